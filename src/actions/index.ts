@@ -1,0 +1,3 @@
+export { type Diagnostic, Refusal } from "../formats/diagnostic.js";
+export type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+export type { ActionOptions, Outcome } from "./outcome.js";

@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { outcome } from "../actions/outcome.js";
+import { error } from "../formats/diagnostic.js";
+import { packageVersion } from "../workspace/package-file.js";
+import { errorCode } from "../workspace/project-path.js";
+import { commands } from "./commands/index.js";
+import { print } from "./respond.js";
+
+// A reader such as `head` may leave early, which is no reason to stop work in progress.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (thrown: unknown) => {
+    if (errorCode(thrown) !== "EPIPE") throw thrown;
+  });
+}
+
+const program = new Command("specproof")
+  .description("A spec goes in, proven commits come out.")
+  .version(packageVersion())
+  .exitOverride()
+  .configureOutput({ outputError: () => {} });
+for (const addCommand of commands) addCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (thrown) {
+  if (!(thrown instanceof CommanderError)) throw thrown;
+  if (thrown.exitCode !== 0) {
+    const message = thrown.code === "commander.help" ? "no command given" : thrown.message.replace(/^error: /, "");
+    const usage = error("bad_usage", message, { fix: "add --help to see what is accepted" });
+    print(outcome(2, [usage]), process.argv.includes("--json"), () => "");
+  }
+}

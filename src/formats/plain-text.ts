@@ -1,0 +1,14 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Control characters other than tab and newline, and the marks that reorder text. */
+const unprintable = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
+
+/** Other people's text, made safe for a terminal or a commit message. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text).replace(unprintable, "");
+}
+
+export function plainLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
+  const line = plainText(text).replace(/\s+/g, " ").trim();
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1).replace(/\p{Surrogate}$/u, "")}…` : line;
+}

@@ -1,0 +1,46 @@
+export const verdicts = ["PASS", "DONE_WITH_CONCERNS", "FAIL", "BLOCKED"] as const;
+export type Verdict = (typeof verdicts)[number];
+
+export interface Check {
+  name: string;
+  status: "PASS" | "WARN" | "FAIL";
+  evidence: string;
+}
+
+export const gateNames = ["build", "typecheck", "lint", "test"] as const;
+export type GateName = (typeof gateNames)[number];
+
+/** Something that a spec or a sprint contract promises. */
+export interface Criterion {
+  /** As people see it: `feat-1/AC2`, `NFR1`, or a contract's own `sc-1-3`. */
+  id: string;
+  text: string;
+  /** The criteria that stand or fall together: a feature's id, else a contract's. */
+  feature: string;
+  mustHave: boolean;
+  /** A test belongs to the criterion when its name holds every id of one of these lists. */
+  testIds: string[][];
+  /** `test` asks for a test of its own; another gate only has to pass; `manual` is left to a person. */
+  method: GateName | "manual";
+  /** Set by a sprint that changes no behaviour, so that no test can fail on the old code. */
+  preservesBehaviour?: boolean;
+}
+
+export interface CriterionResult {
+  id: string;
+  text: string;
+  state: "proven" | "held" | "failed" | "untested";
+  /** Full names of the tests that belong to it. */
+  tests: string[];
+  /** Why it has that state, in a sentence. */
+  evidence: string;
+}
+
+export function verdictOf(checks: readonly Check[]): Verdict {
+  if (checks.some(({ status }) => status === "FAIL")) return "FAIL";
+  return checks.some(({ status }) => status === "WARN") ? "DONE_WITH_CONCERNS" : "PASS";
+}
+
+export function isDone(verdict: Verdict | undefined): boolean {
+  return verdict === "PASS" || verdict === "DONE_WITH_CONCERNS";
+}

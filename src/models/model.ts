@@ -1,0 +1,60 @@
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface ModelRequest {
+  messages: Message[];
+  temperature?: number;
+  /** Room that the reply is expected to need, reserved in a shared window. It is no cap. */
+  expectedTokens?: number;
+  /** Constrains the reply where the server can. The caller still validates what comes back. */
+  schema?: { name: string; schema: Record<string, unknown> };
+  signal?: AbortSignal;
+  /** Called with each piece of the reply, reasoning included, as it arrives. */
+  onText?: (text: string) => void;
+}
+
+export interface Usage {
+  promptTokens: number;
+  completionTokens: number;
+  /** Prompt tokens that the server took from its cache, where it says. */
+  cachedTokens?: number;
+  /** True when the server gave no counts and these are ours. */
+  estimated?: boolean;
+}
+
+/** The server answered. A reply with a `flaw` (cut off, or carrying an error) must not be used, and costs an attempt. */
+export interface Reply {
+  kind: "reply";
+  text: string;
+  reasoning: string;
+  flaw?: string;
+  model: string;
+  usage: Usage;
+  milliseconds: number;
+}
+
+/** No answer can be had for now: the server refused, back-off ran out, or the signal fired. It costs no attempt. */
+export interface Stop {
+  kind: "stop";
+  code: string;
+  reason: string;
+  fix?: string;
+}
+
+export interface Model {
+  readonly name: string;
+  /** How many requests may be in flight. `ask` queues any beyond that. */
+  readonly slots: number;
+  /** The window of one request, where it is known. */
+  readonly contextTokens: number | undefined;
+  /** A model's failure is a value: this never rejects. */
+  ask(request: ModelRequest): Promise<Reply | Stop>;
+  close(): Promise<void>;
+}
+
+/** On the high side for code, since no server's tokenizer is at hand. Other scripts cost about a token a character. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 3);
+}

@@ -1,0 +1,69 @@
+import { spawn } from "node:child_process";
+import { error, Refusal } from "../formats/diagnostic.js";
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string>;
+}
+
+export interface GitResult {
+  ok: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Git sets these for its hooks. Inherited, they would point every call at the hook's repository and index. */
+const inheritedPlace = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_PREFIX: undefined,
+};
+
+/** Runs git and reports how it ended, for calls where failing is an answer. */
+export function tryGit(cwd: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
+  return new Promise((resolve, reject) => {
+    const child = spawn("git", args, {
+      cwd,
+      env: {
+        ...process.env,
+        ...inheritedPlace,
+        GIT_TERMINAL_PROMPT: "0",
+        GIT_OPTIONAL_LOCKS: "0",
+        LC_ALL: "C",
+        ...env,
+      },
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    // Git may exit before it has read its input; its exit code tells that story.
+    child.stdin.on("error", () => {}).end(input);
+    child.on("error", ({ message }) => {
+      reject(new Refusal(error("git_unavailable", `cannot run git: ${message}`, { fix: "install git 2.32 or later" })));
+    });
+    child.on("close", (code) => {
+      resolve({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
+    });
+  });
+}
+
+/** Git's output without its last newline. A failure is a Refusal with git's own reason. */
+export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
+  const { ok, stdout, stderr } = await tryGit(cwd, args, options);
+  if (!ok) throw new Refusal(error("git_failed", `git ${args.join(" ")} failed: ${stderr}`));
+  return stdout.toString().replace(/\n$/, "");
+}
+
+/** The commit that a revision names, if it names one. */
+export async function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
+  const { ok, stdout } = await tryGit(cwd, [
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--end-of-options",
+    `${revision}^{commit}`,
+  ]);
+  return ok ? stdout.toString().trim() : undefined;
+}

@@ -1,0 +1,26 @@
+// Runs before each test file: nothing of the developer's own configuration, cache or git identity is used.
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { afterAll } from "vitest";
+
+const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "specproof-test-")));
+afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+
+for (const name of Object.keys(process.env)) {
+  if (/^(SPECPROOF_|ANTHROPIC_|OPENAI_|GITHUB_|OLLAMA_)/.test(name)) delete process.env[name];
+}
+Object.assign(process.env, {
+  TEST_SCRATCH: scratch,
+  XDG_CACHE_HOME: path.join(scratch, "cache"),
+  XDG_CONFIG_HOME: path.join(scratch, "config"),
+  // No candidates, so that discovery never probes a real default port.
+  SPECPROOF_DISCOVER: "none",
+  NO_COLOR: "1",
+  npm_config_update_notifier: "false",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.invalid",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.invalid",
+});
