@@ -1,0 +1,58 @@
+import { isDocument, languageOf } from "../syntax/language-of.js";
+import type { SyntaxChecker } from "../syntax/syntax.js";
+import { applyEdits, editFormat, hasEditMarkers } from "./apply-edits.js";
+import { dropReasoning } from "./drop-reasoning.js";
+import { findElision } from "./find-elision.js";
+import { findFile } from "./find-file.js";
+import { findFragment } from "./find-fragment.js";
+import { matchStoredForm } from "./match-stored-form.js";
+import { askForWholeFile, type Content, type Target } from "./reading.js";
+
+const conflictMarker = /^(?:<{7}|>{7})/m;
+
+/** A file may show edit markers itself: in a string, or in a page about them. */
+async function holdsMarkersAsText(body: string, { file, current }: Target, check: SyntaxChecker): Promise<boolean> {
+  const [first = ""] = body.trimStart().split("\n", 1);
+  if (!hasEditMarkers(body) || hasEditMarkers(first)) return false;
+  const { kind } = await check(file, body);
+  if (kind !== "unknown" && languageOf(file) !== "yaml") return kind === "valid";
+  return kind !== "invalid" && (current === undefined || (hasEditMarkers(current) && current.startsWith(`${first}\n`)));
+}
+
+async function readContent(text: string, target: Target, check: SyntaxChecker): Promise<Content> {
+  const { file, current, editsOnly } = target;
+  const marked = hasEditMarkers(text);
+  if (editsOnly) {
+    if (marked) return applyEdits(text, current ?? "");
+    return { problem: `You saw only part of ${file}, so send each change as ${editFormat}.` };
+  }
+  const found = await findFile(text, target, check);
+  if (marked && ("problem" in found || !(await holdsMarkersAsText(found.body, target, check)))) {
+    const edited = applyEdits(text, current ?? "");
+    return "problem" in edited && current === undefined
+      ? askForWholeFile("There is no file to edit yet", file)
+      : edited;
+  }
+  if ("problem" in found) return found;
+  const { body, chatter } = found;
+  if (conflictMarker.test(body) && !conflictMarker.test(current ?? "")) {
+    const { kind } = await check(file, body);
+    const replacesFile = kind === "unknown" && current !== undefined && (!isDocument(file) || body.startsWith("<<<"));
+    if (kind === "invalid" || replacesFile)
+      return askForWholeFile("Your code has stray <<<<<<< or >>>>>>> lines", file);
+  }
+  return findFragment(body, chatter, target) ?? { content: body.replace(/^\n+/, "").replace(/(?<!\n)\n+$/, "") };
+}
+
+/** The file that a reply amounts to, ready to store, or why it must not be written. Pure, given a pure checker. */
+export async function extractFile(reply: string, stored: Target, check: SyntaxChecker): Promise<Content> {
+  const answer = dropReasoning(reply);
+  if ("problem" in answer) return answer;
+  const target = { ...stored, current: stored.current?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n") };
+  const read = await readContent(answer.content, target, check);
+  if ("problem" in read) return read;
+  const { content } = read;
+  if (content.trim() === "") return askForWholeFile("Your reply would leave the file empty", target.file);
+  const parses = /\.{3}|…/.test(content) && (await check(target.file, content)).kind === "valid";
+  return findElision(content, target, parses) ?? { content: matchStoredForm(content, stored.current) };
+}

@@ -1,0 +1,74 @@
+import { isDocument, languageOf, languageOfTag } from "../syntax/language-of.js";
+import type { SyntaxChecker } from "../syntax/syntax.js";
+import { isChatter, isRefusal, isSentence, looksLikeCode } from "./chatter.js";
+import { chooseBlock } from "./choose-block.js";
+import { baseName, namesFile } from "./file-label.js";
+import { type Found, readUnfenced } from "./read-unfenced.js";
+import { askForWholeFile, type Problem, type Target, unclosedFence } from "./reading.js";
+import { type Block, type Fences, scanFences } from "./scan-fences.js";
+
+const maxInnerBlocks = 8;
+
+/** Whether a document came wrapped in a fence. If not, its fences are its own. */
+function isWrapped({ blocks, tail }: Fences, { file, current }: Target): boolean {
+  const [first] = blocks;
+  if (!first) return false;
+  const lead = first.lead.split("\n").filter((line) => line.trim() !== "" && !namesFile(line, file));
+  if (lead.some((line) => /^(?:# |---$)/.test(line)) || (lead[0] && current?.startsWith(`${lead[0]}\n`))) return false;
+  if (blocks.some(({ tag }) => languageOfTag(tag) === "markdown") && lead.length < 4) return !/^#/.test(lead[0] ?? "");
+  const plain = languageOf(file) !== "markdown" || (languageOfTag(first.tag) ?? "text") === "text";
+  const introduced = lead.every((line) => isChatter(line) || line.includes(baseName(file)));
+  const alone = blocks.length === 1 && tail.trim() === "" && lead.length === 1 && languageOf(file) !== "markdown";
+  return plain && (alone || (introduced && !/^# /m.test(tail)));
+}
+
+/** Code with a fence in a string or comment. A fence alone proves nothing: in JavaScript it is a template literal. */
+async function isCodeAroundFences(text: string, fences: Fences, file: string, check: SyntaxChecker): Promise<boolean> {
+  const lead = (fences.blocks[0]?.lead ?? fences.tail).trim().split("\n");
+  if (isSentence(lead[0] ?? "")) return false;
+  const startsAsCode =
+    languageOf(file) === "yaml" ? lead.some((line) => /: [|>]/.test(line)) : lead.some(looksLikeCode);
+  return startsAsCode && !/^\s*(?:```|~~~)/.test(lead[0] ?? "") && (await check(file, text)).kind === "valid";
+}
+
+/** An untagged fence inside a string ends a block early; the file then runs on to a later fence. */
+async function extendBlock(
+  block: Block,
+  text: string,
+  fences: Fences,
+  file: string,
+  check: SyntaxChecker,
+): Promise<string> {
+  const later = fences.blocks.filter(({ start, info }) => start > block.end && info === "").slice(0, maxInnerBlocks);
+  if (later.length === 0 || (await check(file, block.body)).kind !== "invalid") return block.body;
+  const lines = text.split("\n");
+  for (const { end } of later) {
+    const body = [block.body, ...lines.slice(block.end, end)].join("\n");
+    if ((await check(file, body)).kind === "valid") return body;
+  }
+  return block.body;
+}
+
+/** Separates a whole file from the talk and other blocks around it. */
+export async function findFile(text: string, target: Target, check: SyntaxChecker): Promise<Found | Problem> {
+  const { file } = target;
+  const fences = scanFences(text, languageOf(file) === "markdown");
+  const declined = askForWholeFile("You have everything that you need for this task", file);
+  if (fences.blocks.length === 0 && !fences.unclosed)
+    return isRefusal(text) ? declined : readUnfenced(text, target, check);
+
+  if (isDocument(file)) {
+    if (!isWrapped(fences, target)) {
+      // Tildes underline headings in reStructuredText, and need no partner there.
+      const cut = scanFences(text).unclosed && (languageOf(file) === "markdown" || text.includes("```"));
+      return cut ? unclosedFence : readUnfenced(text, target, check);
+    }
+  } else if (await isCodeAroundFences(text, fences, file, check)) return readUnfenced(text, target, check);
+  if (fences.unclosed) return unclosedFence;
+
+  const block = await chooseBlock(fences.blocks, target, check);
+  if ("problem" in block) return block;
+  if (isRefusal(block.body) && !isDocument(file)) return declined;
+  const chatter = [...fences.blocks.map(({ lead }) => lead), fences.tail].join("\n");
+  return { body: await extendBlock(block, text, fences, file, check), chatter };
+}

@@ -1,0 +1,23 @@
+/** One sentence that tells the model what to do differently. */
+export interface Problem {
+  problem: string;
+}
+
+export type Content = { content: string } | Problem;
+
+export interface Target {
+  file: string;
+  /** The file now, as stored; undefined when it does not exist. */
+  current: string | undefined;
+  /** The model saw only excerpts, so it cannot have written the whole file. */
+  editsOnly?: boolean;
+}
+
+export const unclosedFence: Problem = {
+  problem:
+    "Your reply ends inside a code block, so send it again in full and close the block with a line of backticks.",
+};
+
+export function askForWholeFile(fault: string, file: string): Problem {
+  return { problem: `${fault}, so send the complete contents of ${file} in one fenced code block.` };
+}
