@@ -1,0 +1,3 @@
+export function subtotal(prices) {
+  return prices.reduce((sum, price) => sum + price, 0);
+}
