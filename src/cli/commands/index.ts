@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { addAnswerCommand } from "./answer.js";
 
 /** In the order of the help. A command imports its action only when it runs, which keeps every start quick. */
-export const commands: ((program: Command) => void)[] = [];
+export const commands: ((program: Command) => void)[] = [addAnswerCommand];
