@@ -1,0 +1,35 @@
+import { type Diagnostic, hasErrors, Refusal } from "../formats/diagnostic.js";
+import type { SettingsFile } from "../formats/settings/settings-schema.js";
+import { chooseSources } from "./choose-sources.js";
+import { readLayers } from "./read-layers.js";
+import { Secret } from "./secret.js";
+import type { SettingFlags, Settings } from "./settings.js";
+
+export type { SettingFlags, Settings };
+
+/** LM Studio, Ollama and llama-server. */
+const usualServers = ["http://127.0.0.1:1234", "http://127.0.0.1:11434", "http://127.0.0.1:8080"];
+
+/** Flags beat SPECPROOF_ variables, then the project's specproof.yaml, then the user's config. */
+export function loadSettings(
+  root: string,
+  flags: SettingFlags,
+  env: NodeJS.ProcessEnv = process.env,
+): { settings: Settings; diagnostics: Diagnostic[] } {
+  const layers = readLayers(root, flags, env);
+  const diagnostics = layers.flatMap((layer) => layer.diagnostics);
+  if (hasErrors(diagnostics)) throw new Refusal(diagnostics);
+  const strongest = <Key extends keyof SettingsFile>(key: Key): Partial<SettingsFile>[Key] | undefined =>
+    layers.find(({ fields }) => fields[key] !== undefined)?.fields[key];
+  const settings = {
+    ...chooseSources(layers, env),
+    discover: strongest("discover") ?? usualServers,
+    hub: {
+      endpoint: env.HF_ENDPOINT?.replace(/\/$/, "") || "https://huggingface.co",
+      token: Secret.from(env.HF_TOKEN),
+    },
+    sandbox: strongest("sandbox") ?? true,
+    passEnv: strongest("passEnv") ?? [],
+  };
+  return { settings, diagnostics };
+}

@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { serverAddress } from "./server-address.js";
+
+export const settingsVersion = 1;
+
+// Each message ends the sentence "<setting> must be …". Flags and variables are text, so each type also reads text.
+const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
+
+const countError = "a whole number above 0";
+const count = z.preprocess(
+  (value) => (typeof value === "string" ? Number(value) : value),
+  z.int(countError).positive(countError),
+);
+
+const onOff = z.union([z.boolean(), z.stringbool(), z.literal([0, 1]).transform(Boolean)], "true or false");
+
+const addressError = "an address such as http://localhost:1234/v1, with no password or query in it";
+const address = z.string(addressError).transform(serverAddress).pipe(z.string(addressError));
+
+const variableError = "the name of an environment variable, not its value";
+const variable = z
+  .string(variableError)
+  .trim()
+  .regex(/^[A-Z_]\w*$/i, variableError);
+
+/** One item may stand for a list of one, and a dash with nothing after it is no item. */
+function listOf<Item extends z.ZodType>(item: Item, separator?: string): z.ZodType<z.output<Item>[]> {
+  const items = (value: unknown): unknown[] =>
+    separator && typeof value === "string" ? value.split(separator) : [value];
+  return z.preprocess(
+    (value) =>
+      items(value)
+        .flat()
+        .filter((each) => each !== null && each !== ""),
+    z.array(item),
+  );
+}
+
+const isOff = (value: unknown): boolean =>
+  value === false || (typeof value === "string" && /^(off|no|none)$/i.test(value));
+
+export const gateSchema = z.object(
+  {
+    command: text("a command"),
+    runner: text("the name of a test runner").optional(),
+    junit: text("the path of a JUnit report").optional(),
+  },
+  "a command, or false",
+);
+
+/** Null stands for false while the gate is read, so that a fault in a gate is reported at its own field. */
+const gate = z
+  .preprocess(
+    (value) => (isOff(value) ? null : typeof value === "string" ? { command: value } : value),
+    gateSchema.nullable(),
+  )
+  .transform((value) => value ?? (false as const))
+  .optional();
+
+export const gatesSchema = z.object(
+  { test: gate, typecheck: gate, lint: gate, build: gate },
+  "a map from gates to commands",
+);
+
+export const roleSchema = z.object(
+  {
+    baseUrl: address.optional(),
+    model: text("a model's name").optional(),
+    apiKeyEnv: variable.optional(),
+    concurrency: count.optional(),
+    contextTokens: count.optional(),
+  },
+  "a map with keys such as baseUrl and model",
+);
+
+export const settingsSchema = z.object(
+  {
+    version: count.optional(),
+    ...roleSchema.shape,
+    planner: roleSchema.optional(),
+    discover: z.preprocess((value) => (isOff(value) ? [] : value), listOf(address, ",")).optional(),
+    sandbox: onOff.optional(),
+    passEnv: listOf(variable, ",").optional(),
+    gates: gatesSchema.optional(),
+    setup: text("a command").optional(),
+    carry: listOf(text("a path")).default([]),
+    knownFailures: listOf(text("a test's name")).default([]),
+    gateTimeoutSeconds: count.optional(),
+  },
+  "a map of `key: value` lines",
+);
+
+export type RoleFields = z.output<typeof roleSchema>;
+export type SettingsFile = z.output<typeof settingsSchema>;
