@@ -54,6 +54,26 @@ export interface Model {
   close(): Promise<void>;
 }
 
+/** Bytes of a model's file. */
+export interface Download {
+  name: string;
+  received: number;
+  total: number;
+}
+
+export interface ModelOptions {
+  onNotice?(message: string): void;
+  onDownload?(download: Download): void;
+  /** Ends a wait for a server or a download. The model that then opens answers with a Stop. */
+  signal?: AbortSignal;
+}
+
+export const cancelled: Stop = { kind: "stop", code: "cancelled", reason: "the request was cancelled" };
+
+export function estimatePrompt(messages: Message[]): number {
+  return messages.reduce((sum, { content }) => sum + estimateTokens(content), 0);
+}
+
 /** On the high side for code, since no server's tokenizer is at hand. Other scripts cost about a token a character. */
 export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3);

@@ -1,0 +1,78 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import type { Hub, Limits } from "../../config/settings.js";
+import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
+import { packageFile } from "../../workspace/package-file.js";
+import { errorCode } from "../../workspace/project-path.js";
+import { cancelled, type Model, type ModelOptions, type Stop } from "../model.js";
+import { queueRequests } from "../queue-requests.js";
+import { askEmbedded } from "./ask-embedded.js";
+import { defaultModel } from "./default-model.js";
+import { installCommand } from "./install-command.js";
+
+const peer = "node-llama-cpp@3.21.1";
+
+/** Left to itself the runtime takes the model's whole trained window, and with it most of the memory. */
+const usualWindow = 16_384;
+
+/** Runs a GGUF file or a model from the hub in this process. With no `named` model, it is the default one. */
+export async function openEmbedded(
+  named: string | undefined,
+  limits: Limits,
+  hub: Hub,
+  options: ModelOptions,
+): Promise<Model | Stop> {
+  const model = named ?? defaultModel();
+  const fromHub = model.startsWith("hf:");
+  if (!fromHub && !statSync(model, { throwIfNoEntry: false })?.isFile()) {
+    throw new Refusal(error("model_not_found", `${model} is not a file`, { fix: "give the path of a .gguf file" }));
+  }
+  // Before the download, so that nobody fetches gigabytes that cannot be run.
+  const { getLlama, LlamaChat } = await importRuntime(named);
+  if (named === undefined) options.onNotice?.(`No model server is running, so ${model} will run in this process.`);
+
+  const log: string[] = [];
+  const logger = (_level: string, message: string): void => void log.push(message.trim());
+  const cannotLoad = (thrown: unknown): Refusal =>
+    new Refusal(
+      error("model_not_loaded", `cannot load ${model}: ${[messageOf(thrown), ...log.slice(0, 2)].join("; ")}`, {
+        fix: "check that it is a whole GGUF file and fits in memory, or use a server with --base-url",
+      }),
+    );
+  const llama = await getLlama({ build: "never", progressLogs: false, logLevel: "error", logger }).catch(
+    (thrown: unknown) => {
+      throw cannotLoad(thrown);
+    },
+  );
+  try {
+    const modelPath = fromHub ? await (await import("./fetch-model.js")).fetchModel(model, hub, options) : model;
+    const loaded = await llama.loadModel({ modelPath, loadSignal: options.signal });
+    const context = await loaded.createContext({ contextSize: limits.contextTokens ?? { max: usualWindow } });
+    const chat = new LlamaChat({ contextSequence: context.getSequence() });
+    const name = fromHub ? model : path.basename(model);
+    // One request already keeps the hardware busy, and each further slot would need a window's worth of memory.
+    const ask = queueRequests({ slots: 1 }, (request) => askEmbedded(llama, chat, name, request));
+    return { name, slots: 1, contextTokens: chat.sequence.contextSize, ask, close: () => llama.dispose() };
+  } catch (thrown) {
+    await llama.dispose();
+    if (options.signal?.aborted) return cancelled;
+    throw thrown instanceof Refusal ? thrown : cannotLoad(thrown);
+  }
+}
+
+async function importRuntime(named: string | undefined): Promise<typeof import("node-llama-cpp")> {
+  try {
+    return await import("node-llama-cpp");
+  } catch (thrown) {
+    const missing =
+      errorCode(thrown) === "ERR_MODULE_NOT_FOUND" ? "is not installed" : `does not load (${messageOf(thrown)})`;
+    const command = installCommand(packageFile("."), peer);
+    throw new Refusal(
+      named === undefined
+        ? error("no_model", `no model server is running, and the embedded runtime ${missing}`, {
+            fix: `start LM Studio, Ollama or llama-server, give --base-url, or add the runtime: ${command}`,
+          })
+        : error("no_model", `${named} needs the embedded runtime, which ${missing}`, { fix: `add it: ${command}` }),
+    );
+  }
+}

@@ -1,0 +1,59 @@
+import type { Limits, ModelSource, Settings } from "../config/settings.js";
+import { error, Refusal } from "../formats/diagnostic.js";
+import { cancelled, type Model, type ModelOptions, type Stop } from "./model.js";
+
+export interface Models {
+  builder(): Promise<Model>;
+  planner(): Promise<Model>;
+  close(): Promise<void>;
+}
+
+/**
+ * Opens each role's model when it is first asked for. Settings that lead to no model are a Refusal.
+ * A server that is down or turns us away gives a model that answers with that Stop, so that the run can be resumed.
+ */
+export function openModels(settings: Settings, options: ModelOptions = {}): Models {
+  const closing = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal;
+  const opened = new Map<ModelSource, Promise<Model>>();
+  const modelOf = (source: ModelSource): Promise<Model> => {
+    const model =
+      opened.get(source) ??
+      open(source, settings, { ...options, signal }).then((result) =>
+        "ask" in result ? result : stopped(source, result),
+      );
+    opened.set(source, model);
+    return model;
+  };
+  return {
+    builder: () => modelOf(settings.builder),
+    planner: () => modelOf(settings.planner),
+    async close() {
+      closing.abort();
+      await Promise.allSettled([...opened.values()].map(async (model) => (await model).close()));
+    },
+  };
+}
+
+async function open(source: ModelSource, settings: Settings, options: ModelOptions): Promise<Model | Stop> {
+  const embedded = async (model: string | undefined, limits: Limits): Promise<Model | Stop> =>
+    (await import("./embedded/open-embedded.js")).openEmbedded(model, limits, settings.hub, options);
+  if (source.kind === "embedded") return embedded(source.model, source);
+
+  const { openServer } = await import("./servers/open-server.js");
+  if (source.kind === "server") return openServer(source, options);
+
+  const { discoverServer } = await import("./servers/discover-server.js");
+  const baseUrl = await discoverServer(settings.discover, source.model, options);
+  if (options.signal?.aborted) return cancelled;
+  if (baseUrl !== undefined) return openServer({ ...source, kind: "server", api: "openai", baseUrl }, options, true);
+  if (source.model === undefined) return embedded(undefined, source);
+  const fix = source.model.startsWith("claude")
+    ? `for Anthropic's API, write anthropic:${source.model}`
+    : "start the server or give --base-url; to run a model without one, name a .gguf file or hf:org/repo:quant";
+  throw new Refusal(error("no_model", `no running server was found for the model ${source.model}`, { fix }));
+}
+
+function stopped({ model = "unavailable", concurrency = 1, contextTokens }: ModelSource, stop: Stop): Model {
+  return { name: model, slots: concurrency, contextTokens, ask: async () => stop, close: async () => {} };
+}

@@ -1,0 +1,45 @@
+import { plainLine } from "../../formats/plain-text.js";
+
+/** A request that got no reply. */
+export interface Failure {
+  kind: "failure";
+  /** Absent when there was no connection, or it dropped before the server answered. */
+  status?: number;
+  reason: string;
+  retryAfterMs?: number;
+}
+
+/** Carries a Failure out through a provider's code. */
+export class HttpError extends Error {
+  readonly failure: Failure;
+
+  constructor(status: number, reason: string, retryAfter: string | null = null) {
+    super(reason);
+    const ms = /^[\d.]+$/.test(retryAfter ?? "")
+      ? Number(retryAfter) * 1000
+      : Date.parse(retryAfter ?? "") - Date.now();
+    this.failure = { kind: "failure", status, reason, retryAfterMs: ms > 0 ? ms : undefined };
+  }
+}
+
+export function failureOf(thrown: unknown): Failure {
+  for (let cause = thrown; cause instanceof Error; cause = cause.cause) {
+    if (cause instanceof HttpError) return cause.failure;
+  }
+  return { kind: "failure", reason: reasonOf(thrown) };
+}
+
+/** The innermost words of an error or an error document, wherever a server or a provider has put them. */
+export function reasonOf(value: unknown): string {
+  return plainLine(wordsIn(value, 0) ?? JSON.stringify(value) ?? "", 500) || "no reason given";
+}
+
+function wordsIn(value: unknown, depth: number): string | undefined {
+  if (typeof value === "string") return value || undefined;
+  if (typeof value !== "object" || value === null || depth > 6) return undefined;
+  for (const key of ["value", "cause", "error", "message", "detail", "code", "0"]) {
+    const words = wordsIn(Reflect.get(value, key), depth + 1);
+    if (words !== undefined) return words;
+  }
+  return undefined;
+}

@@ -1,0 +1,61 @@
+import * as z from "zod";
+import type { Connection } from "./connect.js";
+import { type Failure, failureOf } from "./failure.js";
+import { llamaServer } from "./kinds/llama-server.js";
+import { lmStudio } from "./kinds/lm-studio.js";
+import { ollama } from "./kinds/ollama.js";
+import type { AskServer, ServedModel, ServerKind } from "./kinds/server-kind.js";
+
+const serverKinds = [llamaServer, ollama, lmStudio];
+
+export interface Server {
+  kind: "server";
+  /** With the `/v1` that may have been left out. */
+  baseUrl: string;
+  /** Absent for any other OpenAI-compatible server. */
+  make?: ServerKind;
+  /** Absent when it gives no list. */
+  models?: ServedModel[];
+}
+
+const modelList = z.object({
+  // Ollama's is null while it has no model.
+  data: z.array(z.object({ id: z.string(), max_model_len: z.number().optional().catch(undefined) })).nullable(),
+});
+
+/** Asks a server what it is and what it serves. It loads nothing. */
+export async function inspectServer(
+  connection: Connection,
+  address: string,
+  signal: AbortSignal,
+): Promise<Server | Failure> {
+  const { origin } = new URL(address);
+  const typed = address.slice(origin.length);
+  const paths = /\/v\d+$/.test(typed) ? [typed] : typed === "" ? ["/v1", ""] : [typed, `${typed}/v1`];
+  for (const path of paths) {
+    let document: unknown;
+    try {
+      document = await connection.json(`${path}/models`, signal);
+    } catch (thrown) {
+      const failure = failureOf(thrown);
+      // A server may chat and yet have no list, or keep it from this key. The first request will tell.
+      if (failure.status === undefined || [429, 502, 503].includes(failure.status)) return failure;
+    }
+    const { data } = modelList.safeParse(document);
+    if (data === undefined) continue;
+    const listed = (data.data ?? []).map(({ id, max_model_len }) => ({ name: id, contextTokens: max_model_len }));
+    const server: Server = { kind: "server", baseUrl: origin + path, models: listed };
+    const ask = askServer(connection, server, signal);
+    const found = await Promise.all(
+      serverKinds.map(async (make) => ({ make, models: await make.inspect(ask, listed) })),
+    );
+    return { ...server, ...found.find(({ models }) => models !== undefined) };
+  }
+  return { kind: "server", baseUrl: origin + paths[0] };
+}
+
+/** A server's own API lies beside its `/v1`, also behind a proxy that adds a prefix. */
+export function askServer(connection: Connection, { baseUrl }: Server, signal: AbortSignal | undefined): AskServer {
+  const root = new URL(baseUrl).pathname.replace(/\/(v1)?$/, "");
+  return (path, body) => connection.json(root + path, signal, body).catch(() => undefined);
+}

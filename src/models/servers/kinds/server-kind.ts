@@ -1,0 +1,26 @@
+/** A chat model on a server. What the server does not say is left out. */
+export interface ServedModel {
+  name: string;
+  /** Other names that the server takes for it. */
+  aliases?: string[];
+  loaded?: boolean;
+  /** The window that it was loaded with, never the largest that it could have. */
+  contextTokens?: number;
+  slots?: number;
+}
+
+/** A document from the server's own API, or undefined when it has none there. With a body, it is a POST. */
+export type AskServer = (path: string, body?: object) => Promise<unknown>;
+
+/** All that is particular to one make of server. A new one is one more entry in `serverKinds`. */
+export interface ServerKind {
+  name: string;
+  /** Whether requests in flight draw on one window together. */
+  sharesWindow: boolean;
+  /** Whether its one model serves a request whatever name that gives. */
+  answersToAnyName?: boolean;
+  /** Its chat models, or undefined when the server is of another kind. `listed` is its OpenAI-style list. */
+  inspect(ask: AskServer, listed: ServedModel[]): Promise<ServedModel[] | undefined>;
+  /** Loads a model, so that `inspect` can tell its window. */
+  load?(ask: AskServer, name: string): Promise<unknown>;
+}
