@@ -33,7 +33,11 @@ export function askProvider(provider: LanguageModelV3, waiting: Waiting): Model[
       return attempt({ ...request, [refused.part]: undefined });
     }
   };
-  return (request) => backOff<Reply>(() => attempt(request), { ...waiting, signal: request.signal });
+  return (request) => {
+    // A signal of its own, so that many requests add no listeners to the run's.
+    const signal = AbortSignal.any([request.signal ?? [], waiting.signal ?? []].flat());
+    return backOff<Reply>(() => attempt({ ...request, signal }), { ...waiting, signal });
+  };
 }
 
 function callOptions(
@@ -47,8 +51,7 @@ function callOptions(
     responseFormat: schema && { type: "json", name: schema.name, schema: simplifySchema(schema.schema) },
     // OpenAI's strict mode refuses a schema with an optional field.
     providerOptions: schema && { openaiCompatible: { strictJsonSchema: false } },
-    // A signal of its own, so that many requests add no listeners to the run's.
-    abortSignal: signal && AbortSignal.any([signal]),
+    abortSignal: signal,
   };
 }
 
