@@ -114,5 +114,8 @@ export async function chooseBlock(blocks: Block[], target: Target, check: Syntax
   left = narrow(left, (block) => holdsTheOthers(block, rivals));
   left = narrow(left, ({ caption }) => /\b(?:final|complete|full|whole|corrected|fixed)\b/i.test(caption));
   const [chosen] = left;
+  if (chosen?.label && baseName(chosen.label) !== baseName(file) && !keepsEverything(chosen.body, target)) {
+    return askForWholeFile(`Your code is labelled ${chosen.label}`, file);
+  }
   return chosen && left.every(({ body }) => body.trim() === chosen.body.trim()) ? chosen : ambiguous;
 }

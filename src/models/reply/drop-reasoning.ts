@@ -24,7 +24,7 @@ const maxSections = 16;
 
 const unfinished = { problem: "Your reply held only reasoning, so think less and then give the answer itself." };
 
-/** The offsets at which a tag is markup, and not part of a string, a comment or inline code. */
+/** The first offset at which a tag is markup, and not part of a string, a comment or inline code; else -1. */
 function findMarkup(text: string, tag: string, { inFences }: { inFences: boolean }): number {
   if (!text.includes(tag)) return -1;
   const blocks = inFences ? [] : scanFences(text).blocks;
@@ -33,21 +33,24 @@ function findMarkup(text: string, tag: string, { inFences }: { inFences: boolean
   for (const [number, line] of text.split("\n").entries()) {
     while (number >= (blocks[next]?.end ?? Number.POSITIVE_INFINITY)) next++;
     const fenced = number > (blocks[next]?.start ?? Number.POSITIVE_INFINITY);
-    const at = fenced ? -1 : line.lastIndexOf(tag);
-    if (at >= 0 && !isQuoted(line.slice(0, at), line.slice(at + tag.length))) return offset + at;
+    let at = fenced ? -1 : line.indexOf(tag);
+    for (let tries = 0; at >= 0 && tries < maxSections; tries++, at = line.indexOf(tag, at + 1)) {
+      if (!isQuoted(line.slice(0, at), line.slice(at + tag.length))) return offset + at;
+    }
     offset += line.length + 1;
   }
   return -1;
 }
 
 function isQuoted(before: string, after: string): boolean {
+  if ([before, after].every((side) => side.replace(/\\./g, "").split('"').length % 2 === 0)) return true;
   if (before.trim() === "" || after.trimStart().startsWith("```")) return false;
   if (after.trim() === "") return /^\s*(?:\/\/|#|\*\s)|\s(?:\/\/|#) /.test(before);
   return /^["'`/\\)]|^ [a-z]/.test(after) || (/[`'"/(]$/.test(before.slice(-1)) && !/^[{[A-Z]/.test(after));
 }
 
 /** The text after one section of reasoning; the same text if there is none; undefined if the section never ends. */
-function afterSection(text: string, first: boolean): string | undefined {
+function afterSection(text: string, first: boolean, known: string): string | undefined {
   for (const [open, close] of tags) {
     if (!text.trimStart().startsWith(open)) continue;
     // Reasoning may leave a fence open, which hides its closing tag from the first search.
@@ -58,6 +61,8 @@ function afterSection(text: string, first: boolean): string | undefined {
   for (const [open, close] of tags) {
     const end = findMarkup(text, close, { inFences: false });
     if (end < 0) continue;
+    const line = text.slice(text.lastIndexOf("\n", end) + 1, end + close.length);
+    if (known.includes(line) && line !== close) continue;
     // A chat template can supply the opening tag, so that only the closing one is in the reply.
     const start = text.lastIndexOf(open, end);
     if (start < 0 && first) return text.slice(end + close.length);
@@ -81,11 +86,14 @@ function finalChannel(text: string): string | undefined {
   return bare < 0 ? text : text.slice(bare + "assistantfinal".length);
 }
 
-/** The answer in a reply, with LF line endings and without reasoning or a chat template's tokens. */
-export function dropReasoning(reply: string): Content {
+/**
+ * The answer in a reply, with LF line endings and without reasoning or a chat template's tokens.
+ * A tag in a line that is also in the `known` text is content.
+ */
+export function dropReasoning(reply: string, known = ""): Content {
   let text = finalChannel(reply.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));
   for (let section = 0; text !== undefined && section < maxSections; section++) {
-    const rest: string | undefined = afterSection(text, section === 0);
+    const rest: string | undefined = afterSection(text, section === 0, known);
     if (rest === text) break;
     text = rest?.replace(/^ +(?=\S)/, "");
   }

@@ -19,6 +19,14 @@ async function holdsMarkersAsText(body: string, { file, current }: Target, check
   return kind !== "invalid" && (current === undefined || (hasEditMarkers(current) && current.startsWith(`${first}\n`)));
 }
 
+/** Bare source that parses as it stands has no reasoning in it, whatever tags its strings hold. */
+async function readAnswer(reply: string, { file, current }: Target, check: SyntaxChecker): Promise<Content> {
+  const strict = ["script", "python", "json", "toml", "go", "rust"].includes(languageOf(file) ?? "");
+  const bare = strict && reply.includes("</") && !reply.includes("```") && !reply.trimStart().startsWith("<");
+  if (bare && (await check(file, reply)).kind === "valid") return { content: reply.replaceAll("\r\n", "\n") };
+  return dropReasoning(reply, current);
+}
+
 async function readContent(text: string, target: Target, check: SyntaxChecker): Promise<Content> {
   const { file, current, editsOnly } = target;
   const marked = hasEditMarkers(text);
@@ -46,7 +54,7 @@ async function readContent(text: string, target: Target, check: SyntaxChecker): 
 
 /** The file that a reply amounts to, ready to store, or why it must not be written. Pure, given a pure checker. */
 export async function extractFile(reply: string, stored: Target, check: SyntaxChecker): Promise<Content> {
-  const answer = dropReasoning(reply);
+  const answer = await readAnswer(reply, stored, check);
   if ("problem" in answer) return answer;
   const target = { ...stored, current: stored.current?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n") };
   const read = await readContent(answer.content, target, check);

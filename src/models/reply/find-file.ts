@@ -18,8 +18,9 @@ function isWrapped({ blocks, tail }: Fences, { file, current }: Target): boolean
   if (blocks.some(({ tag }) => languageOfTag(tag) === "markdown") && lead.length < 4) return !/^#/.test(lead[0] ?? "");
   const plain = languageOf(file) !== "markdown" || (languageOfTag(first.tag) ?? "text") === "text";
   const introduced = lead.every((line) => isChatter(line) || line.includes(baseName(file)));
-  const alone = blocks.length === 1 && tail.trim() === "" && lead.length === 1 && languageOf(file) !== "markdown";
-  return plain && (alone || (introduced && !/^# /m.test(tail)));
+  // In Markdown, a block that starts with a title is the page; in plain text, a fence has no other use.
+  const isPage = languageOf(file) === "markdown" ? first.body.startsWith("# ") : blocks.length === 1;
+  return plain && !/^# /m.test(tail) && (introduced || (isPage && lead.length < 3));
 }
 
 /** Code with a fence in a string or comment. A fence alone proves nothing: in JavaScript it is a template literal. */

@@ -13,7 +13,7 @@ const outlines: Partial<Record<Language, RegExp>> = {
 };
 
 const asksToMerge =
-  /(?:^|[.!:,] |\b(?:just|simply|then|can|should|to|please) )(?:add|append|insert|replace|paste|put|swap|change|update) (?:this|these|that|the|it|your|`)|\b(?:updated|modified|changed|new|fixed|corrected|relevant) (?:\S+ )?(?:function|method|part|section|lines?|snippet)\W{0,3}$|\b(?:rest of (?:the|your) \w+|everything else|other \w+) (?:stays?|remains?|is unchanged|are unchanged)/im;
+  /(?:^|[.!:,] |\b(?:just|simply|then|can|should|to|please) )(?:add|append|insert|replace|paste|put|swap|change|update) (?:this|these|that|the|an? |it|your|`|\w+\(|\w+ (?:with|to)\b)|\b(?:updated|modified|changed|new|fixed|corrected|relevant) (?:\S+ )?(?:function|method|part|section|lines?|snippet)\W{0,3}$|\b(?:rest of (?:the|your) \w+|everything else|other \w+) (?:stays?|remains?|is unchanged|are unchanged)/im;
 const saysWhole =
   /\b(?:whole|entire|complete|full) (?:\S+ )?(?:file|contents?|module)\b|\breplace (?:the |your |its )?(?:file|contents?)\b/i;
 const saysRemoved = /\b(?:remov|delet|dropp|renam|mov|inlin|merg)(?:e|ed|ing)\b/i;

@@ -20,10 +20,19 @@ function parseWith(program: string, args: string[], complaint: RegExp): Parser {
 function faultIn(stderr: string, complaint: RegExp, text: string): Fault | undefined {
   const { message, line, column } = complaint.exec(stderr)?.groups ?? {};
   if (message === undefined) return undefined;
-  return { message, line: line ? Number(line) : text.trimEnd().split("\n").length, column: Number(column ?? 1) };
+  // An unexpected end of file is reported past the last line.
+  const last = text.trimEnd().split("\n").length;
+  return { message, line: Math.min(Number(line ?? last), last), column: Number(column ?? 1) };
 }
 
-export const parseGo = parseWith("gofmt", ["-e"], /^<standard input>:(?<line>\d+):(?<column>\d+): (?<message>.+)/m);
+const gofmt = parseWith("gofmt", ["-e"], /^<standard input>:(?<line>\d+):(?<column>\d+): (?<message>.+)/m);
+
+/** On standard input gofmt also takes loose statements, which are not a Go file. */
+export const parseGo: Parser = async (file, text) => {
+  const result = await gofmt(file, text);
+  if (result !== "valid" || /^[ \t]*package\s/m.test(text)) return result;
+  return { message: "a Go file starts with a package clause", line: 1, column: 1 };
+};
 
 export const parseRust = parseWith(
   "rustfmt",
@@ -33,6 +42,6 @@ export const parseRust = parseWith(
 
 export const parseShell = parseWith(
   "bash",
-  ["-O", "extglob", "-n"],
+  ["--norc", "-O", "extglob", "-n"],
   /^\S*bash: (?:line (?<line>\d+): )?(?<message>(?:syntax error|unexpected |warning: here-document).*)/m,
 );
