@@ -35,7 +35,12 @@ export function declareScriptNames(file: string, before: string, after: string, 
 
   const used = new Set(generated.match(/[\p{ID_Continue}$]+/gu));
   const imports = added.filter(({ kind, name }) => kind === "import" && used.has(name));
-  const parts = [insertAll(old.text, insertions), ";", ...imports.map((entry) => declare(entry, from)), ...declarations];
+  const parts = [
+    insertAll(old.text, insertions),
+    ";",
+    ...imports.map((entry) => declare(entry, from)),
+    ...declarations,
+  ];
   const text = `${[...parts, ...(used.has("__inert") ? [inertScript] : [])].join("\n")}\n`;
   // Empty declarations do not keep their types, and a build must not stop at that.
   return /\.[cm]?tsx?$/.test(file) ? text.replace(/^\uFEFF?(#!.*\n)?/, "$1// @ts-nocheck\n") : text;

@@ -55,7 +55,8 @@ export function emptyPythonName(entry: PythonName, emptiness: Emptiness, owner?:
       const inherited = `    if hasattr(super(), "${name}"): return ${isAsync ? "await " : ""}super().${name}(*args, **kwargs)`;
       const head = `${isAsync ? "async " : ""}def ${name}(${mayOverride ? "self, " : ""}*args, **kwargs):`;
       // Without `__iter__`, a loop over an object asks for items until one raises.
-      const bounded = name === "__getitem__" ? ["    if isinstance(args[1], int) and args[1] > 999: raise IndexError"] : [];
+      const bounded =
+        name === "__getitem__" ? ["    if isinstance(args[1], int) and args[1] > 999: raise IndexError"] : [];
       return [...decorators, head, ...(mayOverride ? [inherited] : []), ...bounded, `    return ${result}`];
     }
     case "class": {

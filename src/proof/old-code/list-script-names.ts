@@ -45,7 +45,9 @@ function namesIn(statement: Statement, script: Script): ScriptName[] {
       return [
         ...declared,
         ...declared.map(({ name }) => exported(name.replace(/^type /, ""), `export { ${name} };`)),
-        ...statement.specifiers.map((one) => exported(textOf(one.exported), `export ${type}{ ${textOf(one)} }${source};`)),
+        ...statement.specifiers.map((one) =>
+          exported(textOf(one.exported), `export ${type}{ ${textOf(one)} }${source};`),
+        ),
       ];
     }
     case "ExportDefaultDeclaration": {

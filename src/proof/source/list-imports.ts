@@ -43,7 +43,11 @@ export function scriptImports({ textOf }: Script, statement: Statement): Import[
   return statement.declarations.flatMap(({ id, init }) => {
     const module = init && /^require\(\s*["']([^"']+)["']\s*\)[\w$.]*$/.exec(textOf(init))?.[1];
     if (!module) return [];
-    const bind = (local: string, pattern: string) => ({ module, local, statement: `const ${pattern} = ${textOf(init)};` });
+    const bind = (local: string, pattern: string) => ({
+      module,
+      local,
+      statement: `const ${pattern} = ${textOf(init)};`,
+    });
     if (id.type === "Identifier") return bind(id.name, id.name);
     if (id.type !== "ObjectPattern") return [];
     return id.properties.flatMap((property) =>

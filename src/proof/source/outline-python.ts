@@ -20,7 +20,11 @@ export function outlinePython(text: string): Block[] {
       decorators.push(line);
       continue;
     }
-    const block = { ...line, start: decorators[0]?.start ?? line.start, decorators: decorators.map(({ head }) => head) };
+    const block = {
+      ...line,
+      start: decorators[0]?.start ?? line.start,
+      decorators: decorators.map(({ head }) => head),
+    };
     decorators = [];
     while ((open.at(-1)?.indent.length ?? -1) >= block.indent.length) open.pop();
     (open.at(-1)?.body ?? top).push(block);

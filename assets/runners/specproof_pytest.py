@@ -1,0 +1,94 @@
+"""A pytest plugin that appends one JSON record per result to records.jsonl, beside itself."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+with open(os.path.join(HERE, "only.json"), encoding="utf-8") as source:
+    ONLY = json.load(source)
+
+
+def forget(variable, separator, ours):
+    rest = [entry for entry in os.environ.pop(variable, "").split(separator) if entry not in (ours, "")]
+    if rest:
+        os.environ[variable] = separator.join(rest)
+
+
+# Processes that the tests start must not load this plugin.
+forget("PYTEST_PLUGINS", ",", __name__)
+forget("PYTHONPATH", os.pathsep, HERE)
+
+
+def record(**fields):
+    # Not through open(), which tests often replace.
+    descriptor = os.open(os.path.join(HERE, "records.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    os.write(descriptor, (json.dumps(fields) + "\n").encode())
+    os.close(descriptor)
+
+
+def explain(report):
+    lines = report.longreprtext.splitlines()
+    errors = [line[1:].removeprefix("   ") for line in lines if line.startswith("E ")]
+    frames = [line for line in reversed(lines) if re.search(r":\d+: in ", line[:500])]
+    return {"message": "\n".join(errors or lines)[:20000], "stack": "\n".join(frames)}
+
+
+class Recorder:
+    def __init__(self, root):
+        self.root = root
+        self.outcomes = {}
+
+    def file_of(self, nodeid):
+        return os.path.join(self.root, nodeid.split("::")[0])
+
+    def pytest_collectstart(self, collector):
+        if isinstance(collector, pytest.Module):
+            record(type="opened", file=self.file_of(collector.nodeid))
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            record(type="load_failure", file=self.file_of(report.nodeid), **explain(report))
+        else:
+            record(type="closed", file=self.file_of(report.nodeid))
+
+    def pytest_runtest_logstart(self, nodeid):
+        record(type="opened", file=self.file_of(nodeid))
+
+    def pytest_runtest_logreport(self, report):
+        """Set-up, the call, subtests and tear-down each report. The first failure stands."""
+        if self.outcomes.get(report.nodeid, {}).get("status") == "failed":
+            return
+        if report.failed:
+            self.outcomes[report.nodeid] = {"status": "failed", **explain(report)}
+        elif report.skipped or report.when == "call":
+            self.outcomes[report.nodeid] = {"status": "passed" if report.passed else "skipped"}
+
+    def pytest_runtest_logfinish(self, nodeid, location):
+        path, bracket, parameters = nodeid.partition("::")[2].partition("[")
+        *suite, name = path.split("::")
+        file = self.file_of(nodeid)
+        line = None if location[1] is None else location[1] + 1
+        outcome = self.outcomes.pop(nodeid, {"status": "skipped"})
+        record(type="test", file=file, line=line, suite=suite, name=name + bracket + parameters, **outcome)
+        record(type="closed", file=file)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config):
+    config.option.continue_on_collection_errors = True
+    config.option.maxfail = 0
+    config.option.tbstyle = "short"
+    # Otherwise it is left in the project, and --last-failed lets one run narrow the next.
+    if hasattr(config, "cache"):
+        config.cache._cachedir = Path(HERE, "cache")
+    config.pluginmanager.register(Recorder(str(config.rootpath)))
+    record(type="started")
+
+
+def pytest_ignore_collect(collection_path):
+    unwanted = ONLY is not None and collection_path.is_file() and str(collection_path) not in ONLY
+    return True if unwanted and collection_path.name != "__init__.py" else None

@@ -1,0 +1,70 @@
+import { plainLine } from "../../formats/plain-text.js";
+import type { Check } from "../../formats/verdict.js";
+import { failuresOf } from "../gates/failures-of.js";
+import type { GateRun, TestResult } from "../gates/gate.js";
+import { isKnownFailure } from "../gates/is-known-failure.js";
+import { summariseRun } from "../gates/summarise-run.js";
+import type { Failure } from "../judgement.js";
+
+export interface GateEvidence {
+  runs: readonly GateRun[];
+  knownFailures: readonly string[];
+  /** Full names of tests that may keep failing with no concern. */
+  excused?: readonly string[];
+  /** Names of the tests, or test files, that the change adds and the gate did not run. */
+  addedButNotRun?: readonly string[];
+}
+
+const maxListed = 5;
+
+/** Gates pass when their commands do and no test fails; whatever makes that less certain is a concern. */
+export function gatesPass({ runs, knownFailures, excused = [], addedButNotRun = [] }: GateEvidence): Check {
+  const name = "gates_pass";
+  const failures = failuresOf(runs, [...knownFailures, ...excused]);
+  if (failures.length > 0) return { name, status: "FAIL", evidence: list(failures.map(describe), "\n") };
+
+  const testRun = runs.find(({ gate }) => gate.name === "test");
+  const named = (wanted: (test: TestResult) => unknown) => testRun?.tests?.filter(wanted).map((test) => test.fullName);
+  const concern = (label: string, names: readonly string[] = []) =>
+    names.length > 0 && `${label}: ${list(names, ", ")}`;
+  const concerns = [
+    testRun === undefined && "there is no test gate: add tests, or name their command as gates.test in specproof.yaml",
+    testRun &&
+      testRun.tests === undefined &&
+      `${testRun.gate.command} gave no per-test results: set gates.test.junit in specproof.yaml to its report's path`,
+    concern(
+      "known failures",
+      named((test) => test.status === "failed" && isKnownFailure(test, knownFailures)),
+    ),
+    concern(
+      "passed only on retry",
+      named((test) => test.passedOnRetry),
+    ),
+    concern("added, but did not run", addedButNotRun),
+  ].filter((text) => typeof text === "string");
+  if (concerns.length > 0) return { name, status: "WARN", evidence: concerns.join("\n") };
+  return { name, status: "PASS", evidence: runs.map(tally).join("; ") };
+}
+
+function describe({ test, files, output }: Failure): string {
+  if (test !== undefined) return `"${plainLine(test)}" fails\n${output}`.trim().replaceAll("\n", "\n  ");
+  return (files[0] === undefined || output.includes(files[0]) ? output : `${files[0]}: ${output}`).replaceAll(
+    "\n",
+    "\n  ",
+  );
+}
+
+function tally(run: GateRun): string {
+  const { command, tests } = summariseRun(run);
+  if (tests === undefined) return `${command} passed`;
+  const rest = [
+    tests.skipped > 0 && `${tests.skipped} skipped`,
+    tests.failed > 0 && `${tests.failed} failing as before`,
+  ];
+  return `${command}: ${[`${tests.passed} passed`, ...rest.filter(Boolean)].join(", ")}`;
+}
+
+function list(items: readonly string[], separator: string): string {
+  const more = items.length > maxListed ? [`and ${items.length - maxListed} more`] : [];
+  return [...items.slice(0, maxListed), ...more].join(separator);
+}

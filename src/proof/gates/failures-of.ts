@@ -1,0 +1,48 @@
+import { isTestFile } from "../is-test-file.js";
+import type { Failure } from "../judgement.js";
+import { briefOutput } from "./brief-output.js";
+import type { GateRun, LoadFailure } from "./gate.js";
+import { isKnownFailure } from "./is-known-failure.js";
+import { ranNoTest } from "./summarise-run.js";
+
+/** The test asks for something that the code does not offer, or the code ended the process. */
+const blamesCode =
+  /does not provide an export|Named export|Cannot find module|ImportError|ModuleNotFoundError|AttributeError|TypeError|before its tests/;
+
+/** What has to be repaired for these runs to pass. */
+export function failuresOf(runs: readonly GateRun[], knownFailures: readonly string[] = []): Failure[] {
+  return runs.flatMap((run): Failure[] => {
+    const failed = run.tests?.filter(({ status }) => status === "failed") ?? [];
+    // A test that failed only through its subtests has nothing of its own to say.
+    const parents = new Set(failed.map(({ suite }) => suite.join(" > ")));
+    const failures = [
+      ...run.loadFailures.map(loadFailure),
+      ...failed
+        .filter((test) => !isKnownFailure(test, knownFailures) && !(test.output === "" && parents.has(test.fullName)))
+        .map(({ fullName, file, implicated = [], output }): Failure => {
+          return {
+            kind: "code",
+            test: fullName,
+            files: [...new Set([...(file ? [file] : []), ...implicated])],
+            output,
+          };
+        }),
+    ];
+    const explained = failures.length > 0 || (failed.length > 0 && run.outcome !== "timed_out");
+    return explained ? failures : wholeGateFailure(run);
+  });
+}
+
+function loadFailure({ file, output, implicated = [] }: LoadFailure): Failure {
+  const inItself = implicated.every(isTestFile) && !blamesCode.test(output);
+  return { kind: inItself ? "test_does_not_load" : "code", files: [...new Set([file, ...implicated])], output };
+}
+
+function wholeGateFailure(run: GateRun): Failure[] {
+  const { gate, outcome, output, implicated } = run;
+  if (ranNoTest(run)) return [{ kind: "test_proves_nothing", files: [], output: `${gate.command} ran no test` }];
+  if (outcome === "passed") return [];
+  const ending = { failed: "failed", timed_out: "did not end within the time limit", missing: "could not start" };
+  const text = `${gate.command} ${ending[outcome]}\n${briefOutput(output)}`.trim();
+  return [{ kind: "code", files: implicated, output: text }];
+}

@@ -1,0 +1,72 @@
+import picomatch from "picomatch";
+import { error, Refusal } from "../../formats/diagnostic.js";
+import { mapCommands } from "./map-commands.js";
+
+type Scripts = ReadonlyMap<string, string>;
+
+interface Call {
+  names: string[];
+  args: string[];
+}
+
+const maxLength = 64 * 1024;
+const quietFlags = ["-s", "--silent", "--if-present"];
+const ownCommands = ["install", "add", "exec", "dlx", "workspace", "workspaces", "publish", "pack"];
+
+/** The command, with each call of a package script replaced by that script and its pre- and post-scripts. */
+export function pinScripts(command: string, scripts: Scripts, callers: string[] = []): string {
+  let inOtherPackage = false;
+  const pinned = mapCommands(command, (words) => {
+    inOtherPackage ||= words[0] === "cd" || words[0] === "pushd";
+    const start = words.findIndex((word) => !/^(\w+=|cross-env$|env$)/.test(word));
+    const call = inOtherPackage || start < 0 ? undefined : readCall(words.slice(start), scripts);
+    if (!call?.names.length || call.names.some((name) => !scripts.has(name) || callers.includes(name))) return;
+    const parts = call.names.flatMap((name) =>
+      [`pre${name}`, name, `post${name}`].flatMap((stage) => {
+        const text = scripts.get(stage);
+        if (!text?.trim()) return [];
+        return pinScripts([text, ...(stage === name ? call.args : [])].join(" "), scripts, [...callers, name]);
+      }),
+    );
+    const variables = words.slice(0, start).filter((word) => word.includes("="));
+    const body = parts.length > 1 ? parts.map(subshell).join(" && ") : (parts[0] ?? ":");
+    if (variables.length > 0) return subshell(`export ${variables.join(" ")}\n${body}`);
+    return words.join(" ") === command.trim() ? body : subshell(body);
+  });
+  if (pinned.length <= maxLength) return pinned;
+  const details = { file: "package.json", fix: "name a simpler command under gates in specproof.yaml" };
+  throw new Refusal(error("gate_too_long", "a gate's scripts come to over 64 KiB when written out", details));
+}
+
+/** The line break ends any comment. */
+function subshell(script: string): string {
+  return `( ${script}\n)`;
+}
+
+function readCall([program = "", ...words]: string[], scripts: Scripts): Call | undefined {
+  if (["run-s", "run-p", "npm-run-all"].includes(program)) {
+    const patterns = words.filter((word) => !/^(-[sp]|--(serial|sequential|parallel|silent))$/.test(word));
+    const matches = patterns.map((pattern) => matchScripts(unquote(pattern), scripts));
+    return matches.every((names) => names.length > 0) ? { names: matches.flat(), args: [] } : undefined;
+  }
+  if (!["npm", "pnpm", "yarn"].includes(program)) return undefined;
+  const split = words.includes("--") ? words.indexOf("--") : words.length;
+  const own = words.slice(0, split).filter((word) => !quietFlags.includes(word));
+  const explicit = own[0] === "run" || own[0] === "run-script";
+  const [name = "", ...rest] = explicit ? own.slice(1) : own;
+  if (!explicit && (program === "npm" ? name !== "test" : ownCommands.includes(name))) return undefined;
+  // npm keeps the flags before `--` for itself, and they can mean another package: --workspaces, --prefix.
+  if (program === "npm" && rest.some((word) => word.startsWith("-"))) return undefined;
+  return { names: [unquote(name)], args: [...rest, ...words.slice(split + 1)] };
+}
+
+/** In npm-run-all's patterns, a colon separates as a slash does in a path. */
+function matchScripts(pattern: string, scripts: Scripts): string[] {
+  if (pattern === "") return [];
+  const matches = picomatch(pattern.replaceAll(":", "/"));
+  return [...scripts.keys()].filter((name) => matches(name.replaceAll(":", "/")));
+}
+
+function unquote(word: string): string {
+  return word.replace(/^(["'])(.*)\1$/, "$2");
+}

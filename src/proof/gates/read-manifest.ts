@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { parseJson } from "../../formats/json/parse-json.js";
+import { accept } from "../../formats/reading.js";
+
+/** The entries of an object that are strings. Package managers ignore the others too. */
+export const stringEntries = z
+  .record(z.string(), z.unknown())
+  .catch({})
+  .transform((record) => {
+    const entries = Object.entries(record);
+    return new Map(entries.flatMap(([key, value]) => (typeof value === "string" ? [[key, value] as const] : [])));
+  });
+
+const manifestSchema = z.object({
+  name: z.string().optional().catch(undefined),
+  version: z.string().optional().catch(undefined),
+  packageManager: z.string().optional().catch(undefined),
+  scripts: stringEntries,
+  dependencies: stringEntries,
+  devDependencies: stringEntries,
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** What gates need of package.json. Broken JSON is a Refusal that names the line. */
+export function readManifest(text: string): Manifest {
+  return manifestSchema.catch(() => manifestSchema.parse({})).parse(accept(parseJson(text, "package.json")));
+}

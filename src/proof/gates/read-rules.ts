@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { error, Refusal } from "../../formats/diagnostic.js";
+import { parseJson } from "../../formats/json/parse-json.js";
+import { accept } from "../../formats/reading.js";
+import { readSettings } from "../../formats/settings/read-settings.js";
+import { type GateName, gateNames } from "../../formats/verdict.js";
+import { runners } from "../runners/index.js";
+import { detectCommands } from "./detect-commands.js";
+import type { Gate, Rules } from "./gate.js";
+import { commandsOf } from "./map-commands.js";
+import { pinScripts } from "./pin-scripts.js";
+import { folderFiles, type ProjectFiles, revisionFiles } from "./project-files.js";
+import { readManifest, stringEntries } from "./read-manifest.js";
+
+const settingsFile = "specproof.yaml";
+const defaultTimeoutSeconds = 600;
+
+/** The rules of a commit or a tree. A file of rules that cannot be read is a Refusal. */
+export async function readRules(root: string, revision: string): Promise<Rules> {
+  return rulesOf(await revisionFiles(root, revision));
+}
+
+export function readFolderRules(folder: string): Promise<Rules> {
+  return rulesOf(folderFiles(folder));
+}
+
+async function rulesOf(files: ProjectFiles): Promise<Rules> {
+  const [settingsText, manifestText, boberText] = await Promise.all(
+    [settingsFile, "package.json", "bober.config.json"].map(files.read),
+  );
+  const settings = settingsText === undefined ? undefined : accept(readSettings(settingsText, settingsFile));
+  const manifest = manifestText === undefined ? undefined : readManifest(manifestText);
+  const bober = boberText === undefined ? undefined : boberCommands(boberText);
+  const detected = await detectCommands(files, manifest);
+  const scripts = manifest?.scripts ?? new Map<string, string>();
+
+  const gates = gateNames.flatMap((name) => {
+    const command = bober?.get(name)?.trim() || detected[name];
+    const choice = settings?.gates?.[name] ?? (command ? { command } : false);
+    return choice ? [gateOf(name, choice, scripts)] : [];
+  });
+  const awaitsTests = settings?.gates?.test !== false && !gates.some(({ name }) => name === "test");
+  const firstTest = awaitsTests ? detected.firstTest : undefined;
+  return {
+    gates,
+    firstTestGate: firstTest === undefined ? undefined : gateOf("test", { command: firstTest }, scripts),
+    knownFailures: settings?.knownFailures ?? [],
+    carry: settings?.carry ?? [],
+    setup: settings?.setup ?? (bober?.get("install") || detected.setup),
+    timeoutSeconds: settings?.gateTimeoutSeconds ?? defaultTimeoutSeconds,
+  };
+}
+
+function boberCommands(text: string): Map<string, string> | undefined {
+  const document = accept(parseJson(text, "bober.config.json"));
+  return z.object({ commands: stringEntries }).safeParse(document).data?.commands;
+}
+
+function gateOf(name: GateName, choice: Omit<Gate, "name" | "script">, scripts: Map<string, string>): Gate {
+  const { command, runner, junit } = choice;
+  const script = pinScripts(command, scripts);
+  if (name !== "test") return { name, command, script };
+  if (junit !== undefined) return { name, command, script, runner: "junit", junit };
+  if (runner !== undefined && !runners.some((known) => known.name === runner && known.recognises)) {
+    const names = runners.filter((known) => known.recognises).map((known) => known.name);
+    const fix = `use one of ${names.join(", ")}, or give the path of a JUnit report as junit`;
+    throw new Refusal(error("unknown_runner", `there is no runner named ${runner}`, { file: settingsFile, fix }));
+  }
+  const recognised = runners.find((known) => commandsOf(script).some((words) => known.recognises?.(words)));
+  return { name, command, script, runner: runner ?? recognised?.name };
+}

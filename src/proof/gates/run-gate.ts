@@ -1,0 +1,31 @@
+import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
+import { runners } from "../runners/index.js";
+import { localise } from "./brief-output.js";
+import { filesNamedIn } from "./files-named-in.js";
+import type { Gate, GateRun, RunOptions } from "./gate.js";
+import { gateEnvironment } from "./gate-environment.js";
+import { runScript } from "./run-script.js";
+
+const commandNotFound = 127;
+
+/** One run of one gate, with its runner's adapter around it. */
+export function runGate(folder: string, gate: Gate, timeoutSeconds: number, options: RunOptions): Promise<GateRun> {
+  return withScratchFolder(async (scratch) => {
+    const runner = runners.find(({ name }) => name === gate.runner);
+    const setting = { gate, folder, scratch, only: options.only };
+    const plain = { script: gate.script, env: gateEnvironment(folder, options) };
+    const invocation = runner?.instrument(plain, setting) ?? plain;
+
+    const started = performance.now();
+    const ended = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
+    const milliseconds = Math.round(performance.now() - started);
+
+    const report = await runner?.readReport(setting);
+    const output = localise(ended.output, folder);
+    const missing = report === undefined && (ended.exitCode === commandNotFound || runner?.notInstalled?.test(output));
+    const failure = ended.timedOut ? "timed_out" : missing ? "missing" : "failed";
+    const outcome = ended.exitCode === 0 ? "passed" : failure;
+    const implicated = outcome === "passed" ? [] : filesNamedIn(output, folder);
+    return { gate, outcome, output, implicated, milliseconds, loadFailures: [], ...report };
+  });
+}

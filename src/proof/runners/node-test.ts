@@ -1,0 +1,45 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { quote } from "shell-quote";
+import { mapCommands } from "../gates/map-commands.js";
+import { installReporter, readRecords } from "./read-records.js";
+import type { Runner } from "./runner.js";
+
+const reporter = "node-test-reporter.mjs";
+const preload = "node-test-preload.cjs";
+
+/** Flags are added to the command itself. In NODE_OPTIONS they would reach every process that a test starts. */
+export const nodeTest: Runner = {
+  name: "node:test",
+  recognises: (words) => programIndex(words) >= 0,
+  instrument({ script, env }, setting) {
+    installReporter(setting, reporter, preload);
+    const ours = [
+      ...["--require", path.join(setting.scratch, preload)],
+      ...["--test-reporter", pathToFileURL(path.join(setting.scratch, reporter)).href],
+      "--test-reporter-destination=stdout",
+    ];
+    const instrumented = mapCommands(script, (words) => {
+      const program = programIndex(words);
+      return program < 0 ? undefined : words.toSpliced(program + 1, 0, quote(ours), ...defaults(words)).join(" ");
+    });
+    return { script: instrumented, env };
+  },
+  readReport: readRecords,
+};
+
+function programIndex(words: string[]): number {
+  const before = words.slice(0, Math.max(words.indexOf("--test"), 0));
+  const isProgram = (word: string, index: number) =>
+    /(^|\/)(node|tsx)$/.test(word) && !/^(--import|--loader|--require|-r)$/.test(before[index - 1] ?? "");
+  return before.findLastIndex(isProgram);
+}
+
+/** With a second reporter, Node no longer assumes the first or its destination. */
+function defaults(words: string[]): string[] {
+  const has = (flag: string) => words.some((word) => word.split("=")[0] === flag);
+  return [
+    ...(has("--test-reporter") ? [] : ["--test-reporter=spec"]),
+    ...(has("--test-reporter-destination") ? [] : ["--test-reporter-destination=stdout"]),
+  ];
+}

@@ -1,0 +1,68 @@
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { z } from "zod";
+import { packageFile } from "../../workspace/package-file.js";
+import { relativePath } from "../../workspace/project-path.js";
+import type { TestReport } from "../gates/gate.js";
+import { explainFailure } from "./explain-failure.js";
+import type { RunnerSetting } from "./runner.js";
+
+/** A line of records.jsonl, which our reporters in assets/runners/ append to. Paths are absolute. */
+const recordSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("test"),
+    file: z.string().nullish(),
+    line: z.number().nullish(),
+    suite: z.array(z.string()),
+    name: z.string(),
+    status: z.enum(["passed", "failed", "skipped"]),
+    message: z.string().default(""),
+    stack: z.string().default(""),
+  }),
+  z.object({ type: z.literal("load_failure"), file: z.string(), message: z.string(), stack: z.string().default("") }),
+  // What was opened and never closed was cut short.
+  z.object({ type: z.enum(["opened", "closed"]), file: z.string() }),
+  z.object({ type: z.literal("started") }),
+]);
+
+/** Reporters find their input and output beside themselves, so they need no variable that a test would inherit. */
+export function installReporter({ folder, scratch, only }: RunnerSetting, ...assets: string[]): void {
+  for (const asset of assets) copyFileSync(packageFile(`assets/runners/${asset}`), path.join(scratch, asset));
+  writeFileSync(path.join(scratch, "only.json"), JSON.stringify(only?.map((file) => path.join(folder, file)) ?? null));
+}
+
+export async function readRecords({ folder, scratch }: RunnerSetting): Promise<TestReport | undefined> {
+  const log = path.join(scratch, "records.jsonl");
+  if (!existsSync(log)) return undefined;
+  const report: TestReport = { tests: [], loadFailures: [] };
+  const open = new Set<string>();
+  for (const record of readFileSync(log, "utf8").split("\n").flatMap(parseRecord)) {
+    if (record.type === "opened") open.add(record.file);
+    if (record.type === "closed" || record.type === "load_failure") open.delete(record.file);
+    if (record.type === "load_failure") {
+      report.loadFailures.push({ file: relativePath(folder, record.file), ...explainFailure(record, folder) });
+    }
+    if (record.type === "test") {
+      const { suite, name, status } = record;
+      const file = record.file ? relativePath(folder, record.file) : undefined;
+      const why = status === "failed" ? explainFailure(record, folder) : { output: "" };
+      const fullName = [...suite, name].join(" > ");
+      report.tests.push({ suite, name, fullName, status, file, line: record.line ?? undefined, ...why });
+    }
+  }
+  const failedToLoad = new Set(report.loadFailures.map(({ file }) => file));
+  for (const file of [...open].map((absolute) => relativePath(folder, absolute))) {
+    const output = `${file} was cut short before its tests ended: look for an endless loop, or code that exits the process`;
+    if (!failedToLoad.has(file)) report.loadFailures.push({ file, output, implicated: [] });
+  }
+  return report;
+}
+
+function parseRecord(line: string): z.infer<typeof recordSchema>[] {
+  try {
+    return [recordSchema.parse(JSON.parse(line))];
+  } catch {
+    // The last line is empty, or was cut off with its process.
+    return [];
+  }
+}

@@ -1,0 +1,81 @@
+import { execFile } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { projectCacheFolder } from "./cache-folder.js";
+import { errorCode } from "./project-path.js";
+
+export interface Confinement {
+  root: string;
+  /** A copy of `root`, or `root` itself. */
+  folder: string;
+  /** Writable too. */
+  scratch: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** The network stays shared, so that tests reach loopback. Root keeps its capabilities unless they are dropped. */
+const isolation = "--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-pid --die-with-parent --cap-drop ALL";
+
+/** Tools that fail when they cannot write their cache. They get one per project, apart from the user's own. */
+const cacheVariables = ["npm_config_cache", "YARN_CACHE_FOLDER", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE"];
+const hiddenInHome = [".ssh", ".aws", ".gnupg", ".kube", ".config/gh", ".config/gcloud", ".config/specproof"];
+
+let obstacle: Promise<string | undefined> | undefined;
+let announced = false;
+
+/** Whether bubblewrap works here. If not, the first caller who listens is told why. */
+export async function hasSandbox(onNotice?: (message: string) => void): Promise<boolean> {
+  obstacle ??= findObstacle();
+  const reason = await obstacle;
+  if (reason !== undefined && onNotice !== undefined && !announced) {
+    announced = true;
+    onNotice(`Gates run with no sandbox, so tests can write wherever you can: ${reason}`);
+  }
+  return reason === undefined;
+}
+
+function findObstacle(): Promise<string | undefined> {
+  if (process.platform !== "linux") return Promise.resolve("the sandbox needs Linux");
+  return new Promise((resolve) => {
+    execFile("bwrap", [...isolation.split(" "), "/bin/sh", "-c", ":"], { timeout: 10_000 }, (failure, _, stderr) => {
+      if (errorCode(failure) === "ENOENT") resolve("bubblewrap is not installed");
+      else resolve(failure ? stderr.trim() || "bubblewrap does not start" : undefined);
+    });
+  });
+}
+
+/** The arguments to put before a command, so that it can write only to the folder, its caches and a /tmp of its own. */
+export function sandboxArguments({ root, folder, scratch, env }: Confinement): string[] {
+  const caches = projectCacheFolder(root, "tool-caches");
+  const inPlace = folder === root;
+  const writable = [inPlace ? folder : checkoutTop(folder), scratch, caches];
+  const readOnly = inPlace ? [".git", ".rstack", "specproof.yaml"].map((name) => path.join(root, name)) : [];
+  const hidden = hiddenInHome.map((name) => path.join(homedir(), name)).filter(existsSync);
+  const needed = [root, homedir(), ...Object.values({ ...env, TMPDIR: "" }).flatMap((value = "") => value.split(":"))];
+  const underTmp = new Set(needed.flatMap((file) => /^\/tmp\/[^/]+/.exec(file) ?? []));
+  return [
+    // By its full path, since the command's PATH starts with the project's own folders.
+    findProgram("bwrap"),
+    ...isolation.split(" "),
+    ...[...underTmp].flatMap((file) => ["--ro-bind-try", file, file]),
+    ...hidden.flatMap((file) => ["--tmpfs", realpathSync(file)]),
+    ...writable.flatMap((file) => ["--bind", file, file]),
+    ...readOnly.filter(existsSync).flatMap((file) => ["--ro-bind", realpathSync(file), realpathSync(file)]),
+    ...cacheVariables.flatMap((name) => ["--setenv", name, path.join(caches, name.toLowerCase())]),
+    ...["--setenv", "TMPDIR", "/tmp", "--chdir", folder, "--"],
+  ];
+}
+
+/** The top of the copy that holds `folder`. It is known by its borrowed objects, so no other repository is taken for it. */
+function checkoutTop(folder: string): string {
+  for (let top = folder; top !== path.dirname(top); top = path.dirname(top)) {
+    if (existsSync(path.join(top, ".git/objects/info/alternates"))) return top;
+  }
+  return folder;
+}
+
+function findProgram(name: string): string {
+  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.resolve(folder, name));
+  return candidates.find(existsSync) ?? name;
+}
