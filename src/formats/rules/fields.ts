@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 
-// A check's message names what is expected, and finishes the sentence "… must be".
+// A check's message names what is expected, and finishes the fix "make it …".
 
 export const filledText = z.string().check(z.regex(/\S/, "text that is not blank"));
 

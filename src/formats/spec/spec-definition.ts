@@ -30,7 +30,7 @@ const twoOrThreeSentences = z.refine<string>(
 );
 
 const criterion = z.string().check(
-  z.regex(/^AC\d+:/, 'start with its number: "AC1: When …, then …"'),
+  z.regex(/^AC\d+:/, 'text that starts with its number: "AC1: When …, then …"'),
   z.refine(isTestable, {
     error: 'something that a test can decide: "When <action>, then <result>"',
     params: { code: "untestable_criterion" },
@@ -50,7 +50,7 @@ const feature = z.strictObject({
 const question = z.strictObject({
   questionId: filledText,
   category: z.enum(questionCategories),
-  question: z.string().check(z.regex(/[?？؟]$/, "end in a question mark")),
+  question: z.string().check(z.regex(/[?？؟]$/, "a question that ends in ?")),
   options: z.optional(z.array(z.strictObject({ label: z.string(), description: z.string() }))),
   recommendation: z.optional(z.string()),
   ambiguityWeight: z.optional(score),

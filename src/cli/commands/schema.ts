@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import { defineCommand, type SharedFlags } from "../define-command.js";
+import { respond } from "../respond.js";
+
+export function addSchemaCommand(program: Command): void {
+  defineCommand(
+    program,
+    "schema <format>",
+    "print a JSON Schema: spec, sprint, plan, builder, validation or settings",
+    "schema plan > plan.schema.json",
+  ).action((format: string, flags: SharedFlags) =>
+    respond(
+      flags,
+      async () => (await import("../../actions/schema.js")).schema({ format }),
+      ({ schema }) => JSON.stringify(schema, null, 2),
+    ),
+  );
+}

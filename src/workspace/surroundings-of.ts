@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { fieldsOf } from "../formats/json/is-record.js";
+import { parseJson } from "../formats/json/parse-json.js";
+import type { Surroundings } from "../formats/known-formats.js";
+import { accept } from "../formats/reading.js";
+import { pathInside, relativePath } from "./project-path.js";
+import { readTextIfPresent } from "./read-text.js";
+import { taskOfContract } from "./task-of-contract.js";
+
+/** What the disk says about a file that is being checked. A task id or stages that were `given` come first. */
+export function surroundingsOf(
+  root: string,
+  file: string,
+  given: { taskId?: string; stages?: string[] },
+): Surroundings {
+  const home = homeOf(root, file);
+  return {
+    task() {
+      const found = given.taskId && given.stages?.length ? { stages: [] } : taskOfContract(root, file);
+      return {
+        taskId: given.taskId ?? found.taskId,
+        stages: given.stages?.length ? given.stages : found.stages,
+        fileExists: (listed) => existsSync(path.resolve(home, listed)) && pathInside(home, listed) !== undefined,
+      };
+    },
+    projectConfig() {
+      const config = relativePath(root, path.join(home, "bober.config.json"));
+      const text = readTextIfPresent(root, config);
+      return text === undefined ? {} : fieldsOf(fieldsOf(accept(parseJson(text, config))).project);
+    },
+  };
+}
+
+/** A package in a monorepo may keep its own .bober or .rstack, whose files speak of that package. */
+function homeOf(root: string, file: string): string {
+  const parts = file.split("/");
+  const index = parts.findLastIndex((part) => part === ".bober" || part === ".rstack");
+  return path.resolve(root, ...parts.slice(0, Math.max(index, 0)));
+}
