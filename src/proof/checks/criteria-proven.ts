@@ -1,0 +1,18 @@
+import type { Check } from "../../formats/verdict.js";
+import { type JudgedCriterion, judgeCriteria } from "../criteria/judge-criteria.js";
+import { weighCriteria } from "../criteria/weigh-criteria.js";
+import type { Evidence } from "../evidence.js";
+import { conclude } from "./conclude.js";
+
+export function criteriaProven(evidence: Evidence): Check | undefined {
+  if (!evidence.criteria) return undefined;
+  const judged = judgeCriteria(evidence);
+  const { faults, concerns } = weighCriteria(judged);
+  const describe = ({ result }: JudgedCriterion) => `${result.id} is ${result.state}: ${result.evidence}`;
+  const proven = judged.filter(({ result }) => result.state === "proven").length;
+  return conclude("criteria_proven", {
+    faults: faults.map(describe),
+    concerns: judged.length === 0 ? ["there is no criterion to prove"] : concerns.map(describe),
+    otherwise: `${proven} of ${judged.length} proven${proven < judged.length ? "; the others only had to hold" : ""}`,
+  });
+}

@@ -1,0 +1,37 @@
+import { claimsOf } from "../../formats/builder/claims-of.js";
+import type { Check } from "../../formats/verdict.js";
+import { isBookkeeping } from "../../workspace/list-changes.js";
+import { relativePath } from "../../workspace/project-path.js";
+import type { Evidence } from "../evidence.js";
+import { conclude } from "./conclude.js";
+
+export function filesMatchDiff(evidence: Evidence): Check {
+  const { changes, criteriaChanges, linksOut, contract } = evidence;
+  const empty = changes.length === 0 ? ["nothing changed"] : [];
+  // A reopened sprint may find that its earlier work already meets what is now asked.
+  const builtBefore = criteriaChanges.length > 0;
+  return conclude("files_match_diff", {
+    faults: [
+      ...(builtBefore ? [] : empty),
+      ...linksOut.map((file) => `${file} is a link out of the project; put the file itself there`),
+      ...(contract ? mismatches(evidence, contract.document) : []),
+    ],
+    concerns: builtBefore ? empty : [],
+    otherwise: `${changes.length} ${changes.length === 1 ? "file" : "files"} changed${contract ? ", as listed" : ""}`,
+  });
+}
+
+function mismatches({ root, changes }: Evidence, document: unknown): string[] {
+  const { filesModified, filesDeleted } = claimsOf(document);
+  const normalise = (file: string) => relativePath(root, file.replaceAll("\\", "/"));
+  const listed = new Set([...filesModified, ...filesDeleted].map(normalise).filter((file) => !isBookkeeping(file)));
+  const changed = new Set(changes.map(({ file }) => file));
+  return [
+    ...[...listed].filter((file) => !changed.has(file)).map((file) => `${file} is listed, but did not change`),
+    ...changes
+      .filter(({ file }) => !listed.has(file))
+      .map(
+        ({ file, status }) => `${file} was ${status}; list it in files_${status === "deleted" ? status : "modified"}`,
+      ),
+  ];
+}

@@ -1,0 +1,75 @@
+import type { Criterion, CriterionResult } from "../../formats/verdict.js";
+import type { Evidence } from "../evidence.js";
+import type { TestResult } from "../gates/gate.js";
+import { describeTest, testRunOf } from "../suite/test-results.js";
+import { belongsTo } from "./belongs-to.js";
+
+export interface JudgedCriterion {
+  criterion: Criterion;
+  result: CriterionResult;
+}
+
+type Finding = Pick<CriterionResult, "state" | "evidence">;
+
+export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
+  return (evidence.criteria ?? []).map((criterion) => {
+    const tests =
+      criterion.method === "test" ? evidence.newTests.filter((one) => belongsTo(one.fullName, criterion)) : [];
+    const finding = criterion.method === "test" ? byTests(criterion, tests, evidence) : byGate(criterion, evidence);
+    const { id, text } = criterion;
+    return { criterion, result: { id, text, tests: tests.map(({ fullName }) => fullName), ...finding } };
+  });
+}
+
+function byGate({ method }: Criterion, { runs }: Evidence): Finding {
+  if (method === "manual") return { state: "untested", evidence: "it is left to a person to check" };
+  const run = runs.find(({ gate }) => gate.name === method);
+  if (!run) return { state: "untested", evidence: `no ${method} gate ran; set one under \`gates\` in specproof.yaml` };
+  return run.outcome === "passed"
+    ? { state: "held", evidence: `\`${run.gate.command}\` passes` }
+    : { state: "failed", evidence: `\`${run.gate.command}\` fails` };
+}
+
+function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence): Finding {
+  const failed = tests.find(({ status }) => status === "failed");
+  if (failed) return { state: "failed", evidence: `${describeTest(failed)} fails` };
+  const passed = tests.filter(({ status }) => status === "passed");
+  const proving = passed.find((test) => evidence.onOldCode.get(test) === "fails");
+  if (proving) return { state: "proven", evidence: `${describeTest(proving)} passes, and fails on the old code` };
+  const uncompiled = passed.find((test) => evidence.onOldCode.get(test) === "does_not_compile");
+  if (uncompiled) {
+    const caveat = "does not compile on the old code, which is all that can be shown in its language";
+    return { state: "proven", evidence: `${describeTest(uncompiled)} passes, and ${caveat}` };
+  }
+  const [first] = passed;
+  if (first) return { state: "held", evidence: `${describeTest(first)} passes, but ${whyHeld(first, evidence)}` };
+  return { state: "untested", evidence: whyUntested(criterion, tests, evidence) };
+}
+
+function whyHeld(test: TestResult, { onOldCode }: Evidence): string {
+  switch (onOldCode.get(test)) {
+    case "passes":
+      return "it also passes on the old code, with the new names declared but empty; assert a result that only the change gives";
+    case "asserts_nothing":
+      return "it asserts nothing; assert a result that only the change gives";
+    case "does_not_run":
+      return "it does not run on the old code; call the new code inside the test, not while its file loads";
+    default:
+      return "it was not tried on the old code, because other tests fail";
+  }
+}
+
+function whyUntested(criterion: Criterion, tests: TestResult[], { runs }: Evidence): string {
+  const [skipped] = tests;
+  if (skipped) return `${describeTest(skipped)} is skipped; make it run`;
+  const run = testRunOf(runs);
+  if (run && !run.tests && run.outcome === "passed") {
+    return `\`${run.gate.command}\` gives no per-test results; name its JUnit file under \`gates\` in specproof.yaml`;
+  }
+  const ids = criterion.testIds[0] ?? [criterion.id];
+  const identifier = `test_${ids.join("_").replace(/\W+/g, "_").toLowerCase()}_…`;
+  const name = /^(pytest|unittest)$/.test(run?.gate.runner ?? "") ? identifier : `"${ids.join("/")} …"`;
+  const old = run?.tests?.find((test) => belongsTo(test.fullName, criterion));
+  const note = old ? ` (${describeTest(old)} passed before the change, so it does not count)` : "";
+  return `no new test of it ran${note}; add a test named ${name}`;
+}

@@ -1,0 +1,64 @@
+import type { Criterion } from "../formats/verdict.js";
+import type { Change } from "../workspace/list-changes.js";
+import type { GateOptions } from "./gate-options.js";
+import type { GateRun, Rules, TestResult } from "./gates/gate.js";
+
+export interface VerifyOptions extends GateOptions {
+  root: string;
+  /** A commit, or the empty tree. */
+  base: string;
+  tree: string;
+  criteria?: Criterion[];
+  contract?: { document: unknown; taskId?: string; stages: string[] };
+  /** Old tests, by name or file, that the change means to break. */
+  testsChanged?: { test: string; reason: string }[];
+  allowTestChanges?: boolean;
+  allowGateChanges?: boolean;
+  /** In a spec run, a test that failed on the base and is not of these criteria may keep failing until the last sprint. */
+  sprint?: { last: boolean };
+  /** For a reopened sprint: the older commit against which its criteria count as new. */
+  criteriaBase?: string;
+  /** For repairs: run the changed test files first, and go no further once a test fails. */
+  failFast?: boolean;
+}
+
+/** How a passing test fares on the old code, with the names that the change adds declared but empty. */
+export type OldCodeResult = "fails" | "passes" | "asserts_nothing" | "does_not_run" | "does_not_compile";
+
+/** A test of the base, and what became of it. */
+export interface OldTest {
+  /** As it ran on the base. */
+  test: TestResult;
+  /** Its result on the new code, as the base wrote it. Absent when it did not run. */
+  asWritten?: TestResult;
+  /** Its result as the change has it. */
+  now?: TestResult;
+  /** Why its file did not load on the new code. */
+  loadFailure?: { output: string; implicated?: string[] };
+  /** The change edited its file only to follow code that moved or was renamed. */
+  followsImports: boolean;
+}
+
+/** All that was observed. Checks are pure functions of it. */
+export interface Evidence extends VerifyOptions {
+  changes: Change[];
+  /** The changes since `criteriaBase`, else the same as `changes`. */
+  criteriaChanges: Change[];
+  /** Every file of the judged tree. */
+  files: ReadonlySet<string>;
+  linksOut: string[];
+  /** The rules that were applied, those of the base, and those that the change would have. */
+  rules: Rules;
+  baseRules: Rules;
+  changedRules: Rules;
+  baseRuns: GateRun[];
+  /** The gates on the change, less the failures that a sprint may leave to a later one. */
+  runs: GateRun[];
+  /** The change's tests that had not already passed on the base. Only these can belong to a criterion. */
+  newTests: TestResult[];
+  /** The change's tests that the base did not have at all. */
+  addedTests: TestResult[];
+  onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
+  /** Absent when a repair stopped early. */
+  oldTests?: OldTest[];
+}

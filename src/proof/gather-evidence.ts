@@ -1,0 +1,101 @@
+import { type Change, listChanges } from "../workspace/list-changes.js";
+import { listTree } from "../workspace/list-tree.js";
+import { pathInside } from "../workspace/project-path.js";
+import { belongsTo } from "./criteria/belongs-to.js";
+import type { Evidence, VerifyOptions } from "./evidence.js";
+import { failuresOf } from "./gates/failures-of.js";
+import type { GateRun, TestResult } from "./gates/gate.js";
+import { readRules } from "./gates/read-rules.js";
+import { isTestFile } from "./is-test-file.js";
+import { tryOnOldCode } from "./old-code/try-on-old-code.js";
+import { followOldTests } from "./old-tests/follow-old-tests.js";
+import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
+import { chooseRules, rulesInForce } from "./suite/choose-rules.js";
+import { excuseOldFailures } from "./suite/excuse-old-failures.js";
+import { pairTests } from "./suite/pair-tests.js";
+import { ranNoTest, testRunOf, testsOf } from "./suite/test-results.js";
+import { type Bench, withCopy } from "./suite/with-copy.js";
+
+/** Runs all that the checks need, each in a copy of its own, so that no run sees what another left behind. */
+export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> {
+  const { root, base, tree, criteria = [], criteriaBase = base, failFast } = options;
+  const [changes, files, changedRules, onBase] = await Promise.all([
+    listChanges(root, base, tree),
+    listTree(root, tree),
+    readRules(root, tree),
+    observeBase(options, base),
+  ]);
+  const { rules: baseRules, runs: baseRuns } = onBase;
+  const rules = chooseRules(baseRules, changedRules, { ...options, hasTests: files.some(isTestFile) });
+  const bench = { ...options, rules };
+  const touched = new Set(changes.map(({ file }) => file));
+  const excuse = (runs: GateRun[]) => excuseOldFailures(runs, baseRuns, options, touched);
+  const fails = (runs: GateRun[]) => failuresOf(excuse(runs), rules.knownFailures).length > 0;
+
+  const changedTests = changes.filter(({ file, status }) => status !== "deleted" && isTestFile(file));
+  const first = failFast && testsOf(baseRuns).length > 0 ? changedTests.map(({ file }) => file) : [];
+  const { observed, linksOut } = await observeChange(bench, { tree, changes, first, fails });
+  const runs = excuse(observed);
+  const stopped = failFast && fails(observed);
+
+  const reopened = criteriaBase !== base;
+  const criteriaChanges = reopened ? await listChanges(root, criteriaBase, tree) : changes;
+  const earlierTests = testsOf(reopened ? (await observeBase(options, criteriaBase)).runs : baseRuns);
+  const newTests = testsBeyond(earlierTests, testsOf(runs), ({ status }) => status === "passed");
+  const tests = newTests.filter(
+    ({ status, fullName }) =>
+      status === "passed" && criteria.some((one) => one.method === "test" && belongsTo(fullName, one)),
+  );
+  return {
+    ...options,
+    ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
+    newTests,
+    addedTests: testsBeyond(testsOf(baseRuns), testsOf(runs), () => true),
+    onOldCode: stopped
+      ? new Map()
+      : await tryOnOldCode({ ...bench, base: criteriaBase }, { tree, changes: criteriaChanges, tests }),
+    oldTests: stopped ? undefined : await followOldTests(bench, { tree, changes, baseRuns, runs: observed }),
+  };
+}
+
+async function observeBase(options: VerifyOptions, base: string): Promise<Pick<Evidence, "rules" | "runs">> {
+  const rules = await readRules(options.root, base);
+  const runs = await cachedRuns({ ...options, base, rules }, base);
+  return { rules: rulesInForce(rules, runs), runs };
+}
+
+interface ChangeRun {
+  tree: string;
+  changes: readonly Change[];
+  /** Test files to try before the whole suite, which is left out if these fail. */
+  first: string[];
+  fails(runs: GateRun[]): boolean;
+}
+
+function observeChange(bench: Bench, { tree, changes, first, fails }: ChangeRun) {
+  return withCopy(bench, { tree }, async ({ folder, run }) => {
+    const linksOut = changes.filter(({ file, isLink }) => isLink && leaves(folder, file)).map(({ file }) => file);
+    const early = first.length > 0 ? await run({ only: first }) : [];
+    const earlyTests = testRunOf(early);
+    if (fails(early) && !(earlyTests && ranNoTest(earlyTests))) return { observed: early, linksOut };
+    const observed = await run({ retry: true });
+    await storeRuns(bench, tree, observed);
+    return { observed, linksOut };
+  });
+}
+
+function leaves(folder: string, link: string): boolean {
+  try {
+    return pathInside(folder, link) === undefined;
+  } catch {
+    // A loop of links leads to no file of the project.
+    return true;
+  }
+}
+
+/** The tests that are not one of the earlier ones that `counts`. */
+function testsBeyond(earlier: TestResult[], tests: TestResult[], counts: (test: TestResult) => boolean): TestResult[] {
+  const pairs = [...pairTests(earlier, tests, () => true)];
+  const old = new Set(pairs.filter(([test]) => counts(test)).map(([, twin]) => twin));
+  return tests.filter((test) => !old.has(test));
+}

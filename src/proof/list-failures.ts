@@ -1,0 +1,76 @@
+import type { Check } from "../formats/verdict.js";
+import { blameTest } from "./blame-test.js";
+import { judgeCriteria } from "./criteria/judge-criteria.js";
+import { weighCriteria } from "./criteria/weigh-criteria.js";
+import type { Evidence } from "./evidence.js";
+import { failuresOf } from "./gates/failures-of.js";
+import { isTestFile } from "./is-test-file.js";
+import type { Failure } from "./judgement.js";
+import { outcomeAsWritten, weighOldTests } from "./old-tests/weigh-old-tests.js";
+import { findPlaceholders } from "./source/find-placeholders.js";
+import { ranNoTest } from "./suite/test-results.js";
+
+/** What a repair has to mend. Tests are blamed for proving nothing only once all of them load and pass. */
+export function listFailures(evidence: Evidence, checks: readonly Check[]): Failure[] {
+  const failed = checks.filter(({ status }) => status === "FAIL");
+  if (failed.length === 0) return [];
+  const inGates = gateFailures(evidence);
+  const failures = [
+    ...inGates,
+    ...brokenOldTests(evidence, inGates),
+    ...placeholders(evidence),
+    ...(inGates.length === 0 ? unproven(evidence) : []),
+  ];
+  if (failures.length > 0) return failures;
+  return failed.map(({ name, evidence: output }) => ({
+    kind: "code",
+    files: name === "files_match_diff" ? evidence.linksOut : [],
+    output,
+  }));
+}
+
+function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence): Failure[] {
+  // With criteria, a suite with no test is told better by naming the tests that it lacks.
+  const telling = runs.filter((run) => !(criteria.length > 0 && ranNoTest(run) && run.outcome !== "timed_out"));
+  return failuresOf(telling, rules.knownFailures).map((failure) => ({
+    ...failure,
+    kind: blameTest(failure, changes, files) ? "test_does_not_load" : "code",
+  }));
+}
+
+function brokenOldTests(evidence: Evidence, reported: readonly Failure[]): Failure[] {
+  const told = new Set(reported.map(({ test, files }) => test ?? files[0]));
+  return weighOldTests(evidence)
+    .broken.filter(({ test }) => !told.has(test.fullName) && !told.has(test.file))
+    .map((old) => {
+      const implicated = old.asWritten?.implicated ?? old.loadFailure?.implicated ?? [];
+      return {
+        kind: "code",
+        test: old.test.fullName,
+        files: [...new Set([old.test.file ?? [], implicated].flat())],
+        output: `This test must still pass as it was written before the change, but it ${outcomeAsWritten(old)}`,
+      };
+    });
+}
+
+function placeholders({ changes }: Evidence): Failure[] {
+  return findPlaceholders(changes)
+    .filter(({ mayBeMeant }) => !mayBeMeant)
+    .map(({ file, line, text }) => ({
+      kind: "code",
+      files: [file],
+      output: `${file}:${line} is a placeholder. Write the code that it stands for: ${text}`,
+    }));
+}
+
+function unproven(evidence: Evidence): Failure[] {
+  const files = evidence.criteriaChanges
+    .filter(({ file, status }) => status !== "deleted" && isTestFile(file))
+    .map(({ file }) => file);
+  return weighCriteria(judgeCriteria(evidence)).faults.map(({ result }) => ({
+    kind: result.state === "failed" ? "code" : "test_proves_nothing",
+    test: result.tests[0],
+    files,
+    output: `${result.id} (${result.text}) is not proven: ${result.evidence}`,
+  }));
+}

@@ -1,0 +1,80 @@
+import type { Change } from "../../workspace/list-changes.js";
+import { overlayFiles } from "../../workspace/overlay-files.js";
+import type { OldTest } from "../evidence.js";
+import type { GateRun, TestResult } from "../gates/gate.js";
+import { isTestFile } from "../is-test-file.js";
+import { pairTests } from "../suite/pair-tests.js";
+import { filesOf, loadFailuresOf, testRunOf, testsOf } from "../suite/test-results.js";
+import { type Bench, withCopy } from "../suite/with-copy.js";
+import { followsImports } from "./follows-imports.js";
+
+interface Observed {
+  tree: string;
+  changes: readonly Change[];
+  baseRuns: readonly GateRun[];
+  runs: readonly GateRun[];
+}
+
+/** What became of each test of the base. Only those whose files the change touched are run again, as they were. */
+export async function followOldTests(bench: Bench, { tree, changes, baseRuns, runs }: Observed): Promise<OldTest[]> {
+  const testChanges = changes.filter(({ file }) => isTestFile(file));
+  // pytest loads a conftest.py unasked, so a new one reaches old tests too.
+  const edits = testChanges.filter(({ file, status }) => status !== "added" || file.endsWith("conftest.py"));
+  const edited = new Set(edits.map(({ file }) => file));
+  const baseTests = resultsIn(baseRuns);
+  const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
+  const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
+  const helperEdited = edits.some(({ file }) => !suiteFiles.has(file));
+  const isAffected = ({ file }: { file?: string }) => helperEdited || edited.has(file ?? "");
+
+  const affected = baseTests.filter(isAffected);
+  const revived = unloadable.filter((file) => isAffected({ file }));
+  const files = filesOf(affected);
+  const reruns =
+    affected.length + revived.length === 0
+      ? []
+      : await withCopy(bench, { tree }, async ({ folder, run }) => {
+          await overlayFiles(bench.root, { folder, tree: bench.base, files: testChanges.map(({ file }) => file) });
+          return run({ only: files && [...files, ...revived], retry: true });
+        });
+
+  // A file that did not load on the base shows its tests only now.
+  const tests = [...baseTests, ...testsOf(reruns).filter(({ file }) => revived.includes(file ?? ""))];
+  const now = pairTests(tests, resultsIn(runs), isAffected);
+  const again = pairTests(tests, resultsIn(reruns));
+  const follows = importFollower(changes);
+  return tests.map((test) => {
+    const loadFailures = loadFailuresOf(isAffected(test) ? reruns : runs);
+    return {
+      test,
+      now: now.get(test),
+      asWritten: isAffected(test) ? again.get(test) : now.get(test),
+      loadFailure: loadFailures.find(({ file }) => file === test.file),
+      followsImports: follows(test.file, now.get(test)?.file),
+    };
+  });
+}
+
+/** With no per-test results, the gate as a whole stands in for its tests. */
+function resultsIn(runs: readonly GateRun[]): TestResult[] {
+  const run = testRunOf(runs);
+  if (!run || run.tests) return testsOf(runs);
+  const name = "the test suite";
+  const { outcome, output, implicated } = run;
+  return [{ suite: [], name, fullName: name, status: outcome === "passed" ? "passed" : "failed", output, implicated }];
+}
+
+function importFollower(changes: readonly Change[]): (oldFile?: string, newFile?: string) => boolean {
+  const byFile = new Map(changes.map((change) => [change.file, change]));
+  const sources = changes.map(({ file }) => file).filter((file) => !isTestFile(file));
+  const answers = new Map<string, boolean>();
+  return (oldFile = "", newFile = "") => {
+    const [before, after] = [byFile.get(oldFile)?.before, byFile.get(newFile)?.after];
+    if (before === undefined || after === undefined) return false;
+    const key = `${oldFile}\0${newFile}`;
+    const answer =
+      answers.get(key) ?? followsImports({ file: oldFile, text: before }, { file: newFile, text: after }, sources);
+    answers.set(key, answer);
+    return answer;
+  };
+}

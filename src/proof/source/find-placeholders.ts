@@ -1,0 +1,61 @@
+import type { Change } from "../../workspace/list-changes.js";
+import { isTestFile } from "../is-test-file.js";
+
+export interface Placeholder {
+  file: string;
+  line: number;
+  text: string;
+  /** An abstract method, or one unsupported case of working code. */
+  mayBeMeant: boolean;
+}
+
+const sourceFile = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|sh|vue|svelte)$/;
+const maxLineLength = 400;
+
+const unfinished = /not[ _]?(yet )?implemented|unimplemented|\btodo\b|implement (me|this)/i;
+const raises = /(?:^|[{:;)]\s*|=>\s*)(?:throw\b|raise\b|panic!?\(|(?:todo|unimplemented)!\()/;
+const comment = /^(?:\/\/+|#+|\{?\/\*+)\s*(.*)$/;
+const elisions = [
+  /^(?:\.{3}|…)\s*\(?(?:the )?(?:rest|existing|remaining|previous|other|same|unchanged)\b/i,
+  /^\(?(?:the )?(?:rest of|existing|remaining|previous) (?:the )?(?:code|file|implementation|methods|functions|class)\s*(?:\.{3}|…|(?:is |remains? |stays? |goes )?(?:unchanged|the same|here|as before|omitted))/i,
+  /^(?:(?:add|write|put|insert) )?(?:your )?(?:code|implementation|logic) (?:goes )?here\W*$/i,
+];
+const promise = /^(?:todo|fixme)\W+implement\b/i;
+const excuse = /abstract|subclass|overrid|^(?:\} )?(?:if|elif|else|case|default|except)\b|=> (?:todo|unimplemented)!/i;
+
+/** Stubs and elisions on the lines that the change adds to source code. */
+export function findPlaceholders(changes: readonly Change[]): Placeholder[] {
+  return changes.flatMap(({ file, before = "", after }) => {
+    if (after === undefined || !sourceFile.test(file) || isTestFile(file)) return [];
+    const old = new Map<string, number>();
+    for (const line of before.split("\n")) old.set(line.trim(), (old.get(line.trim()) ?? 0) + 1);
+    const lines = after.split("\n");
+    return lines.flatMap((raw, index) => {
+      const text = raw.trim();
+      const left = old.get(text) ?? 0;
+      old.set(text, left - 1);
+      if (left > 0 || text.length > maxLineLength) return [];
+      const kind = kindOf(text, lines.slice(Math.max(index - 8, 0), index), lines[index + 1] ?? "");
+      return kind ? { file, line: index + 1, text, mayBeMeant: kind === "doubtful" } : [];
+    });
+  });
+}
+
+function kindOf(text: string, above: string[], below: string): "certain" | "doubtful" | undefined {
+  const remark = comment.exec(text)?.[1];
+  if (remark !== undefined) {
+    if (elisions.some((pattern) => pattern.test(remark))) return "certain";
+    return promise.test(remark) ? "doubtful" : undefined;
+  }
+  const code = text.replace(/"[^"]*"|'[^']*'|`[^`]*`/g, '""');
+  const statement = text.endsWith("(") ? text + below.trim() : text;
+  if (!raises.test(code) || /\b501\b/.test(statement)) return undefined;
+  // A to-do application's "Todo not found" is an error like any other.
+  if (!unfinished.test(statement.replace(/(?<!["'`])\btodo\b(?!!)|todo (?=[a-z$#{])(?!implement)/gi, "")))
+    return undefined;
+  const opener = above.findLast((line) => line.trim() !== "")?.trim() ?? "";
+  const header = above.findLast((line) => /^\s*(async )?def /.test(line)) ?? "";
+  const isPythonMethod = /^\s+(async )?def /.test(header) && text.includes("NotImplementedError");
+  const isAbstract = /@abstract|\b(abstract )?class (Base|Abstract)/.test(above.join("\n"));
+  return isPythonMethod || isAbstract || excuse.test(statement) || excuse.test(opener) ? "doubtful" : "certain";
+}

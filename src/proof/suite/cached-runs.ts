@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
+import { hashOf } from "../../formats/hash-of.js";
+import { projectCacheFolder } from "../../workspace/cache-folder.js";
+import { git } from "../../workspace/git.js";
+import { packageVersion } from "../../workspace/package-file.js";
+import { writeAtomically } from "../../workspace/write-atomically.js";
+import type { GateRun } from "../gates/gate.js";
+import { isKnownFailure } from "../gates/is-known-failure.js";
+import { type Bench, installFolders, withCopy } from "./with-copy.js";
+
+interface Entry {
+  runs: GateRun[];
+  /** A failure may be the machine's, and mended by the next command. So it holds only for the process that saw it. */
+  onlyFor?: string;
+}
+
+const formatVersion = 1;
+const thisProcess = randomUUID();
+const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
+
+/** Every gate on a revision: from the cache if this tree has been run under these rules, else from a fresh copy. */
+export async function cachedRuns(bench: Bench, revision: string, { trustFailures = true } = {}): Promise<GateRun[]> {
+  if (bench.rules.gates.length === 0) return [];
+  const entry = readEntry(await entryFile(bench, revision));
+  if (entry && (entry.onlyFor === undefined || (trustFailures && entry.onlyFor === thisProcess))) return entry.runs;
+  const runs = await withCopy(bench, { tree: revision }, (copy) => copy.run({ retry: true }));
+  await storeRuns(bench, revision, runs);
+  return runs;
+}
+
+/** Keeps a whole run, so that a verified tree is not run again when it becomes a base. */
+export async function storeRuns(bench: Bench, revision: string, runs: GateRun[]): Promise<void> {
+  const file = await entryFile(bench, revision);
+  const isSettled = ({ outcome, tests = [], loadFailures }: GateRun): boolean => {
+    const failed = tests.filter(({ status }) => status === "failed");
+    const known = failed.length > 0 && failed.every((test) => isKnownFailure(test, bench.rules.knownFailures));
+    return outcome === "passed" || (outcome === "failed" && known && loadFailures.length === 0);
+  };
+  const entry: Entry = { runs, onlyFor: runs.every(isSettled) ? undefined : thisProcess };
+  writeAtomically(file, JSON.stringify(entry), 0o600);
+  for (const name of readdirSync(path.dirname(file))) {
+    const other = path.join(path.dirname(file), name);
+    if (modifiedAt(other, Date.now()) < Date.now() - keptMilliseconds) rmSync(other, { force: true });
+  }
+}
+
+async function entryFile({ root, rules, sandbox, passEnv = [] }: Bench, revision: string): Promise<string> {
+  const tree = await git(root, ["rev-parse", `${revision}^{tree}`]);
+  const installs = installFolders.map((folder) => modifiedAt(path.join(root, folder), 0));
+  const machine = [formatVersion, packageVersion(), process.version, sandbox, passEnv, installs];
+  const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, machine]));
+  return path.join(projectCacheFolder(root, "gate-runs"), `${key}.json`);
+}
+
+function modifiedAt(file: string, ifAbsent: number): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? ifAbsent;
+}
+
+function readEntry(file: string): Entry | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8"));
+  } catch {
+    return undefined;
+  }
+}

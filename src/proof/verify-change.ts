@@ -1,0 +1,24 @@
+import { verdictOf } from "../formats/verdict.js";
+import { checks } from "./checks/index.js";
+import { judgeCriteria } from "./criteria/judge-criteria.js";
+import type { VerifyOptions } from "./evidence.js";
+import { summariseRun } from "./gates/summarise-run.js";
+import { gatherEvidence } from "./gather-evidence.js";
+import type { Judgement } from "./judgement.js";
+import { listFailures } from "./list-failures.js";
+
+export type { VerifyOptions };
+
+/** Judges a tree against a base, whoever wrote it. The user's files are not touched. */
+export async function verifyChange(options: VerifyOptions): Promise<Judgement> {
+  const evidence = await gatherEvidence(options);
+  const results = checks.flatMap((check) => check(evidence) ?? []);
+  return {
+    verdict: verdictOf(results),
+    checks: results,
+    criteria: judgeCriteria(evidence).map(({ result }) => result),
+    gates: evidence.runs.map(summariseRun),
+    failures: listFailures(evidence, results),
+    tree: options.tree,
+  };
+}
