@@ -6,6 +6,7 @@ import type { Evidence, VerifyOptions } from "./evidence.js";
 import { failuresOf } from "./gates/failures-of.js";
 import type { GateRun, TestResult } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
+import { ranNoTest } from "./gates/summarise-run.js";
 import { isTestFile } from "./is-test-file.js";
 import { tryOnOldCode } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
@@ -13,7 +14,7 @@ import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
 import { chooseRules, rulesInForce } from "./suite/choose-rules.js";
 import { excuseOldFailures } from "./suite/excuse-old-failures.js";
 import { pairTests } from "./suite/pair-tests.js";
-import { ranNoTest, testRunOf, testsOf } from "./suite/test-results.js";
+import { testRunOf, testsOf } from "./suite/test-results.js";
 import { type Bench, withCopy } from "./suite/with-copy.js";
 
 /** Runs all that the checks need, each in a copy of its own, so that no run sees what another left behind. */

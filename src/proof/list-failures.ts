@@ -4,11 +4,11 @@ import { judgeCriteria } from "./criteria/judge-criteria.js";
 import { weighCriteria } from "./criteria/weigh-criteria.js";
 import type { Evidence } from "./evidence.js";
 import { failuresOf } from "./gates/failures-of.js";
+import { ranNoTest } from "./gates/summarise-run.js";
 import { isTestFile } from "./is-test-file.js";
 import type { Failure } from "./judgement.js";
 import { outcomeAsWritten, weighOldTests } from "./old-tests/weigh-old-tests.js";
 import { findPlaceholders } from "./source/find-placeholders.js";
-import { ranNoTest } from "./suite/test-results.js";
 
 /** What a repair has to mend. Tests are blamed for proving nothing only once all of them load and pass. */
 export function listFailures(evidence: Evidence, checks: readonly Check[]): Failure[] {
@@ -34,7 +34,7 @@ function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence):
   const telling = runs.filter((run) => !(criteria.length > 0 && ranNoTest(run) && run.outcome !== "timed_out"));
   return failuresOf(telling, rules.knownFailures).map((failure) => ({
     ...failure,
-    kind: blameTest(failure, changes, files) ? "test_does_not_load" : "code",
+    kind: blameTest(failure, changes, files) ? "test_does_not_load" : failure.kind,
   }));
 }
 

@@ -1,5 +1,6 @@
 import type { Check } from "../../formats/verdict.js";
 import type { Evidence } from "../evidence.js";
+import { listUnrunTests } from "../suite/list-unrun-tests.js";
 import { claimsObserved } from "./claims-observed.js";
 import { contractHolds } from "./contract-holds.js";
 import { criteriaProven } from "./criteria-proven.js";
@@ -13,11 +14,11 @@ import { oldTestsHold } from "./old-tests-hold.js";
 export const checks: ((evidence: Evidence) => Check | Check[] | undefined)[] = [
   contractHolds,
   filesMatchDiff,
-  ({ runs, rules, addedTests }) =>
+  (evidence) =>
     gatesPass({
-      runs,
-      knownFailures: rules.knownFailures,
-      addedButNotRun: addedTests.filter(({ status }) => status === "skipped"),
+      runs: evidence.runs,
+      knownFailures: evidence.rules.knownFailures,
+      addedButNotRun: listUnrunTests(evidence),
     }),
   gatesUnchanged,
   oldTestsHold,

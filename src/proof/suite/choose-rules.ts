@@ -1,6 +1,7 @@
 import { gateNames } from "../../formats/verdict.js";
 import type { GateRun, Rules } from "../gates/gate.js";
-import { ranNoTest, testRunOf } from "./test-results.js";
+import { ranNoTest } from "../gates/summarise-run.js";
+import { testRunOf } from "./test-results.js";
 
 /** The base's rules, less a test gate that ran no test: that counts as none. */
 export function rulesInForce(baseRules: Rules, baseRuns: readonly GateRun[]): Rules {

@@ -12,10 +12,6 @@ export function loadFailuresOf(runs: readonly GateRun[]): LoadFailure[] {
   return testRunOf(runs)?.loadFailures ?? [];
 }
 
-export function ranNoTest(run: GateRun): boolean {
-  return run.tests?.length === 0 && run.loadFailures.length === 0;
-}
-
 /** The files to run for these tests, or undefined (all of them) when the runner does not say where one is. */
 export function filesOf(tests: readonly TestResult[]): string[] | undefined {
   const files = tests.flatMap(({ file }) => file ?? []);

@@ -36,7 +36,8 @@ export async function withCopy<T>(
   const { folder, remove } = await createCopy(root, { tree, commit: base, carry: rules.carry, dependencies: !command });
   let setUp: Promise<string | undefined> | undefined;
   const run: TestCopy["run"] = async (options) => {
-    const output = command && (await (setUp ??= runSetup(folder, rules, bench)));
+    if (command) setUp ??= runSetup(folder, rules, bench);
+    const output = await setUp;
     if (!command || output === undefined) return runGates(folder, rules, { ...bench, ...options });
     const gate = { name: "build", command, script: command } as const;
     return [{ gate, outcome: "missing", output, implicated: [], milliseconds: 0, loadFailures: [] }];

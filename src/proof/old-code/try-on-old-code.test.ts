@@ -1,0 +1,185 @@
+import { spawnSync } from "node:child_process";
+import { describe, expect, test } from "vitest";
+import { criterion, judgeChange, nodeTests } from "../../../test/kit/judge-change.js";
+
+/** Gives each body a criterion of its own, and expects the state that it is listed under. */
+async function expectStates(base, change, write, { proven = [], held = [] }) {
+  const bodies = [...proven, ...held];
+  const criteria = bodies.map((_, index) => criterion(index + 1));
+  const { states, evidence } = await judgeChange(base, { ...change, ...write(bodies) }, { criteria });
+  const expected = bodies.map((body, index) => [body, index < proven.length ? "proven" : "held"]);
+  expect(
+    bodies.map((body, index) => [body, states[index]]),
+    evidence,
+  ).toEqual(expected);
+}
+
+describe("on node:test", () => {
+  const manifest = { "package.json": { type: "module", scripts: { test: "node --test" } } };
+  const tests = (imports) => (bodies) => ({
+    "test/new.test.js": nodeTests(imports, Object.fromEntries(bodies.map((body, at) => [`feat-1/AC${at + 1}`, body]))),
+  });
+
+  test("new modules, re-exports, constants and methods prove only what is asserted of them", async () => {
+    const base = {
+      ...manifest,
+      "lib/index.js": 'export { Stack } from "./stack.js";',
+      "lib/stack.js":
+        "export class Stack { items = []; push(item) { this.items.push(item) } }\nexport const tools = {}",
+    };
+    const change = {
+      "lib/index.js":
+        'export * from "./queue.js";\nexport { Stack, tools } from "./stack.js";\nexport { default as twice } from "./twice.js";',
+      "lib/stack.js": `export class Stack { items = []; push(item) { this.items.push(item) } peek() { return this.items.at(-1) } get size() { return this.items.length } }
+        const half = (n) => n / 2;
+        export const tools = { half };`,
+      "lib/twice.js": "export default async (n) => n * 2;",
+      "lib/queue.js": `export const LIMIT = 8;
+        export class Full extends Error {}
+        export function queue() { const items = []; return { add: (item) => items.push(item), has: (item) => items.includes(item) }; }
+        export function take() { throw new Full("full"); }`,
+    };
+    await expectStates(
+      base,
+      change,
+      tests('import { Full, LIMIT, queue, Stack, take, tools, twice } from "../lib/index.js";'),
+      {
+        proven: [
+          "const s = new Stack(); s.push(3); assert.equal(s.peek(), 3);",
+          "assert.equal(new Stack().size, 0);",
+          "assert.equal(tools.half(4), 2);",
+          "assert.equal(await twice(2), 4);",
+          "assert.equal(LIMIT, 8);",
+          "assert.throws(take, Full);",
+          "const q = queue(); q.add(1); assert.ok(q.has(1));",
+        ],
+        held: [
+          "new Stack().peek(); tools.half(1); await twice(1);",
+          "queue().add(1);",
+          "queue().add(1); assert.ok(true);",
+          "JSON.parse(await twice(1));",
+          'assert.equal(typeof queue, "function"); assert.ok(LIMIT); assert.equal(typeof LIMIT, "number");',
+          "assert.ok(new Full() instanceof Error); assert.ok(Stack.prototype.peek);",
+          "const s = new Stack(); s.push(3); assert.deepEqual(s.items, [3]);",
+        ],
+      },
+    );
+  });
+
+  test("CommonJS exports are declared in each of their spellings", async () => {
+    const base = { ...manifest, "lib/a.cjs": "exports.one = () => 1;\n" };
+    const change = {
+      "lib/a.cjs":
+        'const { three } = require("./b.cjs");\nconst one = () => 1;\nfunction two() { return 2; }\nmodule.exports = { one, two, three };',
+      "lib/b.cjs": "exports.three = () => 3;",
+      "lib/c.cjs": "function C() {}\nC.prototype.four = function () { return 4; };\nmodule.exports = C;",
+    };
+    await expectStates(
+      base,
+      change,
+      tests('import { one, two, three } from "../lib/a.cjs"; import C from "../lib/c.cjs";'),
+      {
+        proven: ["assert.equal(two(), 2);", "assert.equal(three(), 3);", "assert.equal(new C().four(), 4);"],
+        held: ["assert.equal(one(), 1);", "two(); three(); new C().four();"],
+      },
+    );
+  });
+
+  test("a test file that uses the new code as it loads can still prove it", async () => {
+    const change = { "lib/a.js": "export const make = () => ({ size: () => 0 });" };
+    await expectStates(manifest, change, tests('import { make } from "../lib/a.js"; const size = make().size();'), {
+      proven: ["assert.equal(size, 0);"],
+      held: ["String(size);"],
+    });
+  });
+
+  test("code that only moved or was renamed proves nothing", async () => {
+    const base = { ...manifest, "lib/a.js": "export function inc(n) { return n + 1; }" };
+    const change = { "lib/a.js": null, "lib/b.js": "export function next(n) {\n  return n + 1;\n}" };
+    await expectStates(base, change, tests('import { next } from "../lib/b.js";'), {
+      held: ["assert.equal(next(1), 2);"],
+    });
+  });
+});
+
+describe.skipIf(spawnSync("python3", ["-m", "pytest", "--version"]).status !== 0)("on pytest", () => {
+  const base = {
+    "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
+    "deck/__init__.py": "",
+    "deck/pile.py": "class Pile:\n\tdef __init__(self):\n\t\tself.cards = []\n\nclass Joker: pass\n",
+    "tests/test_pile.py": "from deck.pile import Pile\n\ndef test_empty():\n    assert Pile().cards == []\n",
+  };
+  const tests = (imports) => (bodies) => ({
+    "tests/test_new.py": [imports, ...bodies.map((body, at) => `def test_feat_1_ac${at + 1}():\n    ${body}\n`)].join(
+      "\n",
+    ),
+  });
+
+  test("new packages, constants, classes and methods prove only what is asserted of them", async () => {
+    const change = {
+      "deck/pile.py": `${base["deck/pile.py"].replace("\nclass Joker: pass\n", "")}\t@property\n\tdef size(self):\n\t\treturn len(self.cards)\n\nclass Joker:\n\tdef wild(self): return True\n`,
+      "deck/rules/__init__.py": "from .score import (\n    HAND,\n    BadCard,\n    Card,\n    deal,\n    score,\n)\n",
+      "deck/rules/score.py": `from dataclasses import dataclass
+HAND: int = 5
+class BadCard(ValueError):
+    """def fake(): no such card"""
+@dataclass
+class Card:
+    rank: int
+    @staticmethod
+    def ace():
+        return Card(14)
+def deal():
+    return [Card(2)]
+def score(
+    rank,
+):
+    if rank < 0:
+        raise BadCard(rank)
+    return rank * 2
+`,
+    };
+    const imports =
+      "import pytest\nfrom deck.pile import Joker, Pile\nfrom deck.rules import HAND, BadCard, Card, deal, score";
+    await expectStates(base, change, tests(imports), {
+      proven: [
+        "assert score(2) == 4",
+        "assert HAND == 5",
+        "assert Pile().size == 0",
+        "assert Joker().wild()",
+        "assert Card.ace().rank == 14",
+        "assert len(deal()) == 1",
+        "pytest.raises(BadCard, score, -1)",
+      ],
+      held: [
+        "score(2); Card(3); Joker().wild()",
+        "deal()[0].rank; assert True",
+        "assert callable(score) and HAND and hasattr(Pile, 'size') and issubclass(BadCard, ValueError)",
+        "assert Pile().cards == []",
+      ],
+    });
+  });
+
+  const code = { "deck/cut.py": "def cut(n):\n    return n // 2\n" };
+  test.each([
+    ["a test with a syntax error", "def (", code, "test_does_not_load"],
+    ["a test that imports an absent module", "from cutting import cut", code, "test_does_not_load"],
+    ["a test that asks the standard library for what it lacks", "from os import cut", code, "test_does_not_load"],
+    ["a test that forgot its import", "", code, "test_does_not_load"],
+    ["code that lacks the name", "from deck.cut import cut", { "deck/cut.py": "x = 1\n" }, "code"],
+    ["code with a syntax error", "from deck.cut import cut", { "deck/cut.py": "def cut(:\n" }, "code"],
+    ["code that imports an absent module", "from deck.cut import cut", { "deck/cut.py": "import cutting\n" }, "code"],
+  ])("a repair is told about %s", async (_, imports, source, kind) => {
+    const change = { ...source, ...tests(imports)(["assert cut(4) == 2"]) };
+    const result = await judgeChange(base, change, { criteria: [criterion(1)], failFast: true });
+    expect(result.kinds, JSON.stringify(result.failures)).toEqual([kind]);
+  });
+
+  test("a new conftest.py cannot make old tests pass over broken code", async () => {
+    const change = {
+      "deck/pile.py": "class Pile:\n    pass\n",
+      "tests/conftest.py": "from deck.pile import Pile\nPile.cards = []\n",
+    };
+    expect((await judgeChange(base, change)).objections).toEqual({ old_tests_hold: "FAIL" });
+  });
+});
