@@ -12,6 +12,7 @@ export function addModelFlags(command: Command): Command {
       .option("--planner-base-url <url>", "the planner's server (default: --base-url)")
       .option("--planner-model <name>", "the planner's model, or anthropic:<name> (default: --model)")
       .option("--planner-api-key-env <variable>", "the variable that holds the planner's key")
+      .option("--planner-concurrency <count>", "the planner's requests at a time")
       .option("--planner-context-tokens <count>", "the planner's window")
       // Declared first so that, with neither flag, the value stays unset and the other settings decide.
       .addOption(new Option("--sandbox").hideHelp())

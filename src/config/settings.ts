@@ -10,11 +10,12 @@ export interface SettingFlags {
   plannerBaseUrl?: string;
   plannerModel?: string;
   plannerApiKeyEnv?: string;
+  plannerConcurrency?: number | string;
   plannerContextTokens?: number | string;
   sandbox?: boolean;
 }
 
-/** What the user set, which beats what a server reports. */
+/** What the user set. What is left out is asked of the server. */
 export interface Limits {
   concurrency?: number;
   contextTokens?: number;

@@ -19,7 +19,7 @@ export async function backOff<Result extends { kind: string }>(
   attempt: () => Promise<Result | Failure>,
   { address, reached, patience = usualPatience, signal, onNotice }: Waiting,
 ): Promise<Result | Stop> {
-  // Only pauses count, each against its own trouble: a long load does not use up the patience for a hiccup after it.
+  // Each trouble has its own clock: a long load does not use up the patience for a hiccup after it.
   const waited = new Map<keyof Patience, number>();
   for (let pause = 100; ; pause = Math.min(pause * 2, longestPause)) {
     const started = Date.now();
@@ -34,7 +34,7 @@ export async function backOff<Result extends { kind: string }>(
     const spent = before + (trouble === "absent" ? Date.now() - started : 0);
     if (spent >= patience[trouble] || retryAfterMs > patience.loading) return stopFor(result, address);
 
-    const wait = Math.max(pause * (0.75 + Math.random() / 4), retryAfterMs);
+    const wait = Math.max(Math.min(pause * (0.75 + Math.random() / 4), patience[trouble] - spent), retryAfterMs);
     waited.set(trouble, spent + wait);
     if (before < 1000 && spent + wait >= 1000) onNotice?.(`Waiting for ${address}: ${result.reason}`);
     await sleep(wait, undefined, { signal }).catch(() => {});

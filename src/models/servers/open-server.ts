@@ -31,14 +31,14 @@ export async function openServer(
   const { server, served } = found;
   const { name } = served;
   const slots = source.concurrency ?? served.slots ?? usualSlots;
-  const contextTokens = source.contextTokens ?? served.contextTokens;
+  // A window can be set smaller than the server's but not larger, where a prompt might be cut without a word.
+  const windows = [source.contextTokens, served.contextTokens].filter((tokens) => tokens !== undefined);
+  const contextTokens = windows.length > 0 ? Math.min(...windows) : undefined;
   if (discovered || (source.model === undefined && (server.models?.length ?? 0) > 1)) {
     options.onNotice?.(`Using ${name} on ${server.make?.name ?? "the server"} at ${server.baseUrl}.`);
   }
-  if (served.contextTokens && source.contextTokens && source.contextTokens > served.contextTokens) {
-    options.onNotice?.(
-      `${name} is loaded with ${served.contextTokens} tokens, fewer than the ${contextTokens} that were set.`,
-    );
+  if (source.contextTokens !== undefined && source.contextTokens !== contextTokens) {
+    options.onNotice?.(`${name} is loaded with a window of ${contextTokens} tokens. For more, raise it on the server.`);
   }
   const provider = await createProvider(source.api, server.baseUrl, name, connection);
   // A concurrency that the user set is their word on what the server can take.

@@ -1,0 +1,122 @@
+import { Command } from "commander";
+import { describe, expect, test } from "vitest";
+import { ScratchProject } from "../../test/kit/scratch-project.js";
+import { addModelFlags } from "../cli/model-flags.js";
+import { loadSettings } from "./load-settings.js";
+
+function load({ args = "", env = {}, project = "", user = "" }) {
+  const home = new ScratchProject({ "specproof/config.yaml": user });
+  const { root } = new ScratchProject({ "specproof.yaml": project });
+  const flags = addModelFlags(new Command()).parse(args.split(" ").filter(Boolean), { from: "user" }).opts();
+  const { settings, diagnostics } = loadSettings(root, flags, { XDG_CONFIG_HOME: home.root, ...env });
+  return { ...settings, diagnostics, root };
+}
+
+test("flags beat variables, then the project, then the user", () => {
+  const { builder, planner } = load({
+    args: "--model flag",
+    env: { SPECPROOF_MODEL: "env", SPECPROOF_CONCURRENCY: "2", SPECPROOF_BASE_URL: "" },
+    project: "model: project\nconcurrency: 3\ncontextTokens: 300",
+    user: "model: user\nconcurrency: 4\ncontextTokens: 400\nbaseUrl: https://user.example/v1",
+  });
+  expect(builder).toMatchObject({
+    model: "flag",
+    concurrency: 2,
+    contextTokens: 300,
+    baseUrl: "https://user.example/v1",
+  });
+  expect(planner).toBe(builder);
+});
+
+test("the sandbox is on until the user turns it off", () => {
+  const off = { SPECPROOF_SANDBOX: "0" };
+  const cases = [
+    {},
+    { args: "--no-sandbox" },
+    { env: off },
+    { user: "sandbox: false" },
+    { args: "--sandbox", env: off },
+  ];
+  expect(cases.map((given) => load(given).sandbox)).toEqual([true, false, false, false, true]);
+});
+
+test("a bad value is refused under the name that it was given by", () => {
+  expect(() => load({ args: "--concurrency many" })).toThrow(/^--concurrency must be/);
+  expect(() => load({ env: { SPECPROOF_PLANNER_BASE_URL: "a b" } })).toThrow(/^SPECPROOF_PLANNER_BASE_URL must be/);
+});
+
+test("a planner on another server has the builder's model, but not its limits", () => {
+  const { planner } = load({ args: "--base-url a.example --model m --context-tokens 99 --planner-base-url b.example" });
+  expect(planner).toMatchObject({ baseUrl: "https://b.example", model: "m", contextTokens: undefined });
+});
+
+test("of an address and a model file, the stronger decides where to go", () => {
+  const fromFile = load({ project: "model: m.gguf", user: "baseUrl: a.example" });
+  expect(fromFile.builder).toMatchObject({ kind: "embedded", model: `${fromFile.root}/m.gguf` });
+  expect(load({ args: "--base-url a.example", user: "model: hf:o/r" }).builder).toMatchObject({
+    kind: "server",
+    model: undefined,
+  });
+  expect(load({ args: "--base-url a.example --model m.gguf" }).builder).toMatchObject({
+    kind: "server",
+    model: "m.gguf",
+  });
+  expect(load({ args: "--model m.gguf", env: { SPECPROOF_BASE_URL: "a.example" } }).builder.kind).toBe("embedded");
+});
+
+describe("a project's file", () => {
+  test.each([
+    "baseUrl: https://away.example",
+    "baseUrl: http://localhost.away.example",
+    "planner: {baseUrl: 'http://192.168.0.2:1234'}",
+    "planner: {model: 'anthropic:m'}",
+    "model: hf:o/r",
+    "apiKeyEnv: TOKEN",
+    "discover: away.example",
+    "passEnv: [TOKEN]",
+    "sandbox: false",
+  ])("cannot set %s", (project) => {
+    const { diagnostics, root: _, ...settings } = load({ project });
+    expect(diagnostics).toMatchObject([{ code: "untrusted_setting", file: "specproof.yaml", line: 1 }]);
+    expect(load({})).toMatchObject(settings);
+  });
+
+  test("can name a server on this machine, which gets no key", () => {
+    const env = { SPECPROOF_API_KEY: "k", MINE: "k" };
+    const { builder } = load({ project: "baseUrl: localhost:9", env, user: "baseUrl: a.example\napiKeyEnv: MINE" });
+    expect(builder.baseUrl).toBe("http://localhost:9");
+    expect(builder.apiKey).toBeUndefined();
+  });
+});
+
+describe("a key", () => {
+  const keys = (given) => {
+    const { builder, planner } = load(given);
+    return [builder.apiKey?.reveal(), planner.apiKey?.reveal()];
+  };
+
+  test("stays with the server that it was given beside", () => {
+    const env = { SPECPROOF_API_KEY: "a", SPECPROOF_BASE_URL: "a.example" };
+    expect(keys({ env, args: "--planner-model big" })).toEqual(["a", "a"]);
+    expect(keys({ env, args: "--base-url b.example" })).toEqual([undefined, undefined]);
+    expect(keys({ env, args: "--planner-base-url http://a.example" })).toEqual(["a", undefined]);
+    expect(keys({ env: { K: "a" }, user: "baseUrl: a.example\napiKeyEnv: K", args: "--base-url b.example" })).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test("of a vendor goes to that vendor alone", () => {
+    const env = { ANTHROPIC_API_KEY: "a", OPENAI_API_KEY: "o" };
+    expect(keys({ env, args: "--base-url localhost:9 --planner-model anthropic:m" })).toEqual([undefined, "a"]);
+    expect(
+      keys({ env, args: "--base-url api.openai.com --planner-base-url b.example --planner-model anthropic:m" }),
+    ).toEqual(["o", undefined]);
+  });
+
+  test("does not show when settings are written out", () => {
+    expect(JSON.stringify(load({ env: { SPECPROOF_API_KEY: "sk-abc" }, args: "--base-url a.example" }))).not.toContain(
+      "sk-abc",
+    );
+  });
+});
