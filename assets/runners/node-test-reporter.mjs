@@ -39,7 +39,10 @@ export default async function* report(events) {
   const suite = [];
   const stderr = new Map();
   const unfinished = new Map();
-  const count = (file, step) => unfinished.set(file, (unfinished.get(file) ?? 0) + step);
+  const count = (file, step) => {
+    unfinished.set(file, (unfinished.get(file) ?? 0) + step);
+    record({ type: "pending", file, count: unfinished.get(file) });
+  };
   let cancelled = [];
 
   for await (const { type, data } of events) {
@@ -70,7 +73,5 @@ export default async function* report(events) {
     for (const child of children) record({ ...child, ...why });
     if (details.type !== "suite" || (why.message && children.length === 0)) record(test);
   }
-  // A file may exit on purpose once all its tests are reported, as under --test-force-exit.
-  for (const [file, left] of unfinished) if (file && left <= 0) record({ type: "closed", file });
   yield "";
 }

@@ -9,7 +9,7 @@ import type { Failure } from "../judgement.js";
 export interface GateEvidence {
   runs: readonly GateRun[];
   knownFailures: readonly string[];
-  /** Full names of tests that may keep failing with no concern. */
+  /** Full names of tests, or paths of files that do not load, that may keep failing with no concern. */
   excused?: readonly string[];
   /** Names of the tests, or test files, that the change adds and the gate did not run. */
   addedButNotRun?: readonly string[];
@@ -27,6 +27,7 @@ export function gatesPass({ runs, knownFailures, excused = [], addedButNotRun = 
   const named = (wanted: (test: TestResult) => unknown) => testRun?.tests?.filter(wanted).map((test) => test.fullName);
   const concern = (label: string, names: readonly string[] = []) =>
     names.length > 0 && `${label}: ${list(names, ", ")}`;
+  const unloaded = testRun?.loadFailures.map(({ file }) => file);
   const concerns = [
     testRun === undefined && "there is no test gate: add tests, or name their command as gates.test in specproof.yaml",
     testRun &&
@@ -35,6 +36,10 @@ export function gatesPass({ runs, knownFailures, excused = [], addedButNotRun = 
     concern(
       "known failures",
       named((test) => test.status === "failed" && isKnownFailure(test, knownFailures)),
+    ),
+    concern(
+      "known not to load",
+      unloaded?.filter((file) => knownFailures.includes(file)),
     ),
     concern(
       "passed only on retry",

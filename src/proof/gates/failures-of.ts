@@ -16,7 +16,7 @@ export function failuresOf(runs: readonly GateRun[], knownFailures: readonly str
     // A test that failed only through its subtests has nothing of its own to say.
     const parents = new Set(failed.map(({ suite }) => suite.join(" > ")));
     const failures = [
-      ...run.loadFailures.map(loadFailure),
+      ...run.loadFailures.filter(({ file }) => !knownFailures.includes(file)).map(loadFailure),
       ...failed
         .filter((test) => !isKnownFailure(test, knownFailures) && !(test.output === "" && parents.has(test.fullName)))
         .map(({ fullName, file, implicated = [], output }): Failure => {
@@ -28,7 +28,8 @@ export function failuresOf(runs: readonly GateRun[], knownFailures: readonly str
           };
         }),
     ];
-    const explained = failures.length > 0 || (failed.length > 0 && run.outcome !== "timed_out");
+    const explained =
+      failures.length > 0 || (failed.length + run.loadFailures.length > 0 && run.outcome !== "timed_out");
     return explained ? failures : wholeGateFailure(run);
   });
 }

@@ -22,6 +22,8 @@ const recordSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("load_failure"), file: z.string(), message: z.string(), stack: z.string().default("") }),
   // What was opened and never closed was cut short.
   z.object({ type: z.enum(["opened", "closed"]), file: z.string() }),
+  // Unless no test of it is pending: a file may exit on purpose after its last, as under --test-force-exit.
+  z.object({ type: z.literal("pending"), file: z.string(), count: z.number() }),
   z.object({ type: z.literal("started") }),
 ]);
 
@@ -36,7 +38,9 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
   if (!existsSync(log)) return undefined;
   const report: TestReport = { tests: [], loadFailures: [] };
   const open = new Set<string>();
+  const pending = new Map<string, number>();
   for (const record of readFileSync(log, "utf8").split("\n").flatMap(parseRecord)) {
+    if (record.type === "pending") pending.set(record.file, record.count);
     if (record.type === "opened") open.add(record.file);
     if (record.type === "closed" || record.type === "load_failure") open.delete(record.file);
     if (record.type === "load_failure") {
@@ -51,7 +55,8 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
     }
   }
   const failedToLoad = new Set(report.loadFailures.map(({ file }) => file));
-  for (const file of [...open].map((absolute) => relativePath(folder, absolute))) {
+  const cutShort = [...open].filter((file) => (pending.get(file) ?? 1) > 0);
+  for (const file of cutShort.map((absolute) => relativePath(folder, absolute))) {
     const output = `${file} was cut short before its tests ended: look for an endless loop, or code that exits the process`;
     if (!failedToLoad.has(file)) report.loadFailures.push({ file, output, implicated: [] });
   }
