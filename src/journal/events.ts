@@ -1,0 +1,147 @@
+import * as z from "zod";
+import { gateNames, verdicts } from "../formats/verdict.js";
+
+/** Stands in every line. Readers keep opening each earlier version. */
+export const journalVersion = 1;
+
+/** The planner's attempts are filed under this step id, which no plan can use. */
+export const plannerStep = 0;
+
+const blob = z.string().regex(/^[0-9a-f]{64}$/);
+const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
+const taskId = z.string().regex(/^[^./\\][^/\\]*$/);
+const verdict = z.enum(verdicts);
+const inTask = { task: taskId };
+const inStep = { task: taskId, step: z.number() };
+
+const usage = z.object({
+  promptTokens: z.number(),
+  completionTokens: z.number(),
+  cachedTokens: z.number().optional(),
+  estimated: z.boolean().optional(),
+});
+
+const taskOutline = z.object({
+  id: taskId,
+  title: z.string(),
+  dependsOn: z.array(z.string()),
+  criteria: z.array(z.object({ id: z.string(), text: z.string() })),
+});
+
+const stepOutline = z.object({
+  id: z.number(),
+  type: z.string(),
+  description: z.string(),
+  dependsOn: z.array(z.number()),
+  file: z.string().optional(),
+  /** Covers all that the step is asked, and the hashes of the steps that it depends on. */
+  hash: z.string(),
+});
+
+const write = z.object({
+  file: z.string(),
+  /** Absent for a new file. */
+  before: z.object({ blob, mode: z.number() }).optional(),
+  after: blob,
+  /** The folders that the write creates, outermost first. */
+  folders: z.array(z.string()),
+});
+
+const judgement = z.object({
+  verdict,
+  checks: z.array(z.object({ name: z.string(), status: z.enum(["PASS", "WARN", "FAIL"]), evidence: z.string() })),
+  criteria: z.array(
+    z.object({
+      id: z.string(),
+      text: z.string(),
+      state: z.enum(["proven", "held", "failed", "untested"]),
+      tests: z.array(z.string()),
+      evidence: z.string(),
+    }),
+  ),
+  gates: z.array(
+    z.object({
+      name: z.enum(gateNames),
+      command: z.string(),
+      passed: z.boolean(),
+      milliseconds: z.number(),
+      tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number() }).optional(),
+    }),
+  ),
+  tree: objectId.optional(),
+});
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+export const eventSchema = z.discriminatedUnion("type", [
+  event("run_started", {
+    kind: z.enum(["plan", "spec"]),
+    subject: z.string(),
+    title: z.string(),
+    file: z.string(),
+    branch: z.string().optional(),
+  }),
+  event("run_resumed", {}),
+  event("tasks_listed", { tasks: z.array(taskOutline) }),
+  /** A sprint starts, or moves, onto a commit. Unless its work is `carried` there, its files are yet to be written. */
+  event("task_started", {
+    ...inTask,
+    start: objectId.optional(),
+    inputHash: z.string().optional(),
+    carried: z.boolean(),
+  }),
+  event("task_planned", { ...inTask, steps: z.array(stepOutline) }),
+  /** Unfinished steps, and repairs, get fresh attempts. */
+  event("attempts_renewed", inTask),
+  /** The prompt is its blobs, joined by blank lines. */
+  event("attempt_started", { ...inStep, model: z.string(), prompt: z.array(blob) }),
+  /** With `accepted`, the step needs no model again. `over` is the blob of the text that it replaces, or "". */
+  event("attempt_ended", {
+    ...inStep,
+    model: z.string(),
+    reply: blob,
+    usage,
+    milliseconds: z.number(),
+    problem: z.string().optional(),
+    accepted: z.object({ output: blob, over: z.string() }).optional(),
+  }),
+  event("write_announced", { ...inStep, write }),
+  event("step_ended", {
+    ...inStep,
+    status: z.enum(["completed", "failed", "skipped", "not_run"]),
+    reason: z.string().optional(),
+  }),
+  /** One event for a whole round, so that a crash cannot split it. */
+  event("repair_started", {
+    ...inTask,
+    by: z.enum(["builder", "planner"]),
+    steps: z.array(z.object({ id: z.number(), reason: z.string() })),
+  }),
+  event("task_judged", { ...inTask, judgement }),
+  event("rollback_started", { ...inTask, reason: z.string() }),
+  event("writes_reverted", inTask),
+  event("task_ended", {
+    ...inTask,
+    verdict,
+    modified: z.array(z.string()),
+    deleted: z.array(z.string()),
+    commit: objectId.optional(),
+    reason: z.string().optional(),
+  }),
+  event("run_stopped", { reason: z.string() }),
+  event("run_ended", { verdict }),
+  event("run_undone", {}),
+]);
+
+export type JournalEvent = z.infer<typeof eventSchema>;
+/** An event as it is stored: with the format's version and its time. */
+export type JournalEntry = JournalEvent & { v: number; at: string };
+export type EventOf<Type extends JournalEvent["type"]> = Extract<JournalEvent, { type: Type }>;
+
+export type TaskOutline = z.infer<typeof taskOutline>;
+export type StepOutline = z.infer<typeof stepOutline>;
+export type Write = z.infer<typeof write>;
+export type Usage = z.infer<typeof usage>;
+export type RecordedJudgement = z.infer<typeof judgement>;

@@ -1,0 +1,151 @@
+import { type EventOf, type JournalEntry, plannerStep, type StepOutline } from "./events.js";
+import { type RunState, type StepState, stepOf, type TaskState, taskOf } from "./run-state.js";
+
+export function beginRun(
+  runId: string,
+  at: string,
+  { kind, subject, title, file, branch }: Omit<EventOf<"run_started">, "type">,
+): RunState {
+  return {
+    runId,
+    kind,
+    subject,
+    title,
+    file,
+    branch,
+    startedAt: at,
+    updatedAt: at,
+    phase: "open",
+    tasks: new Map(),
+    attempts: [],
+  };
+}
+
+/** Folds one more entry into `run`, in place. */
+export function foldEntry(run: RunState, entry: JournalEntry): void {
+  run.updatedAt = entry.at;
+  switch (entry.type) {
+    case "run_started":
+    case "run_resumed":
+      Object.assign(run, { phase: "open", verdict: undefined, stopReason: undefined });
+      return;
+    case "run_stopped":
+      Object.assign(run, { phase: "stopped", stopReason: entry.reason });
+      return;
+    case "run_ended":
+      Object.assign(run, { phase: "ended", verdict: entry.verdict });
+      return;
+    case "run_undone":
+      run.phase = "undone";
+      return;
+    case "tasks_listed":
+      run.tasks = new Map(
+        entry.tasks.map((outline) => {
+          const known = run.tasks.get(outline.id) ?? { steps: new Map(), writes: [], testsRewritten: false };
+          return [outline.id, { ...known, ...outline }];
+        }),
+      );
+      return;
+    default:
+      foldTaskEntry(run, taskOf(run, entry.task), entry);
+  }
+}
+
+function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEntry, { task: string }>): void {
+  switch (entry.type) {
+    case "task_started":
+      if (entry.inputHash !== task.inputHash) Object.assign(task, { steps: new Map(), testsRewritten: false });
+      if (!entry.carried) forgetWrites(task);
+      task.startedAt ??= entry.at;
+      Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined });
+      return;
+    case "task_planned":
+      task.steps = new Map(entry.steps.map((outline) => [outline.id, keptOrNew(task.steps.get(outline.id), outline)]));
+      return;
+    case "attempts_renewed":
+      for (const step of task.steps.values()) renew(step);
+      task.end = undefined;
+      return;
+    case "attempt_started":
+      stepAsked(task, entry.step).asking = { at: entry.at, model: entry.model, prompt: entry.prompt };
+      return;
+    case "attempt_ended": {
+      const { type, v, at, accepted, ...attempt } = entry;
+      const step = stepAsked(task, entry.step);
+      run.attempts.push({ ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] });
+      endAttempt(step, entry);
+      return;
+    }
+    case "write_announced":
+      task.writes.push(entry.write);
+      return;
+    case "step_ended":
+      Object.assign(stepOf(task, entry.step), { status: entry.status, reason: entry.reason, asking: undefined });
+      return;
+    case "repair_started":
+      if (entry.by === "planner") {
+        task.testsRewritten = true;
+        for (const step of task.steps.values()) step.attempts = 0;
+      }
+      for (const { id, reason } of entry.steps) {
+        Object.assign(stepOf(task, id), { status: "pending", repair: { by: entry.by, reason } });
+      }
+      return;
+    case "task_judged":
+      task.judgement = entry.judgement;
+      return;
+    case "rollback_started":
+      task.rollingBack = entry.reason;
+      return;
+    case "writes_reverted":
+      forgetWrites(task);
+      return;
+    case "task_ended": {
+      const { type, v, task: _, ...end } = entry;
+      Object.assign(task, { end, rollingBack: undefined });
+      return;
+    }
+    default:
+      entry satisfies never;
+  }
+}
+
+function keptOrNew(known: StepState | undefined, outline: StepOutline): StepState {
+  if (known?.hash === outline.hash) return { ...known, ...outline };
+  return { ...outline, status: "pending", attempts: 0, replaces: [] };
+}
+
+/** The planner is listed as a step from its first request until the plan is known. */
+function stepAsked(task: TaskState, id: number): StepState {
+  if (id === plannerStep && !task.steps.has(id)) {
+    task.steps.set(
+      id,
+      keptOrNew(undefined, { id, type: "planning", description: "Plan the sprint", dependsOn: [], hash: "" }),
+    );
+  }
+  return stepOf(task, id);
+}
+
+function endAttempt(step: StepState, { reply, problem, accepted }: EventOf<"attempt_ended">): void {
+  step.attempts++;
+  step.asking = undefined;
+  step.refusal = problem === undefined ? undefined : { reply, problem };
+  if (!accepted) return;
+  step.replaces = [...(step.repair ? step.replaces : []), accepted.over];
+  Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
+}
+
+function renew(step: StepState): void {
+  step.attempts = 0;
+  if (step.status === "completed" || step.status === "accepted") return;
+  Object.assign(step, { status: "pending", refusal: undefined, reason: undefined });
+}
+
+/** The files are as they were before the task, but its outputs are still known and need not be asked for again. */
+function forgetWrites(task: TaskState): void {
+  task.writes = [];
+  for (const step of task.steps.values()) {
+    if (step.file === undefined || step.output === undefined) continue;
+    if (step.status === "completed" || step.repair) Object.assign(step, { status: "accepted", repair: undefined });
+  }
+}

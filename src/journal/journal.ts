@@ -1,0 +1,73 @@
+import {
+  appendFileSync,
+  closeSync,
+  fdatasyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
+import path from "node:path";
+import { BlobStore } from "./blob-store.js";
+import { type EventOf, type JournalEntry, type JournalEvent, journalVersion } from "./events.js";
+import { newRunId } from "./find-run.js";
+import { beginRun, foldEntry } from "./fold.js";
+import { journalFile, runFolder } from "./read-journal.js";
+import type { RunState } from "./run-state.js";
+
+export type Listener = (entry: JournalEntry, run: RunState) => void;
+
+/** A run's journal, open for appending, with its fold kept current. The caller holds the run's lock. */
+export class Journal {
+  readonly blobs: BlobStore;
+  private readonly descriptor: number;
+  private length: number;
+
+  static create(root: string, start: Omit<EventOf<"run_started">, "type">, listener?: Listener): Journal {
+    const run = beginRun(newRunId(start.subject), new Date().toISOString(), start);
+    const folder = path.join(root, runFolder(run.runId));
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(path.join(folder, ".gitignore"), ".gitignore\njournal.jsonl\nblobs/\n");
+    const journal = new Journal(root, run, listener);
+    journal.append({ type: "run_started", ...start });
+    return journal;
+  }
+
+  constructor(
+    readonly root: string,
+    readonly run: RunState,
+    private readonly listener?: Listener,
+  ) {
+    this.blobs = new BlobStore(root, run.runId);
+    mkdirSync(this.blobs.folder, { recursive: true, mode: 0o700 });
+    this.descriptor = openSync(path.join(root, journalFile(run.runId)), "a+", 0o600);
+    this.length = readFileSync(this.descriptor).lastIndexOf("\n") + 1;
+    ftruncateSync(this.descriptor, this.length);
+  }
+
+  /** Once this returns, the event survives a kill. A line that a full disk cut short is taken back. */
+  append(event: JournalEvent): void {
+    const entry = { v: journalVersion, at: new Date().toISOString(), ...event };
+    const line = `${JSON.stringify(entry)}\n`;
+    try {
+      appendFileSync(this.descriptor, line);
+    } catch (thrown) {
+      ftruncateSync(this.descriptor, this.length);
+      throw thrown;
+    }
+    this.length += Buffer.byteLength(line);
+    foldEntry(this.run, entry);
+    this.listener?.(entry, this.run);
+  }
+
+  /** For an event that announces a change to the user's files: it survives a power cut too. */
+  announce(event: JournalEvent): void {
+    this.append(event);
+    fdatasyncSync(this.descriptor);
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+}

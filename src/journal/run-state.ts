@@ -1,0 +1,69 @@
+import type { Verdict } from "../formats/verdict.js";
+import type { EventOf, RecordedJudgement, StepOutline, TaskOutline, Usage, Write } from "./events.js";
+
+/** What a journal says, once folded. */
+export interface RunState extends Omit<EventOf<"run_started">, "type"> {
+  runId: string;
+  startedAt: string;
+  updatedAt: string;
+  /** `open` is running or killed; only the run's lock tells which. */
+  phase: "open" | "stopped" | "ended" | "undone";
+  verdict?: Verdict;
+  stopReason?: string;
+  tasks: Map<string, TaskState>;
+  /** Every answered request of the run, whatever became of its step. */
+  attempts: Attempt[];
+}
+
+export interface TaskState extends TaskOutline {
+  startedAt?: string;
+  start?: string;
+  inputHash?: string;
+  steps: Map<number, StepState>;
+  /** In order, since the last rollback. The last one may not have happened. */
+  writes: Write[];
+  testsRewritten: boolean;
+  /** Why the task failed, from the start of its rollback until its end. */
+  rollingBack?: string;
+  judgement?: RecordedJudgement;
+  end?: Omit<EventOf<"task_ended">, "type" | "task"> & { at: string };
+}
+
+export interface StepState extends StepOutline {
+  /** `accepted` has its output, and has yet to write it. */
+  status: "pending" | "accepted" | "completed" | "failed" | "skipped" | "not_run";
+  /** Since they were last renewed. A request that was never answered is none. */
+  attempts: number;
+  output?: string;
+  /** The texts of its file that the output may replace: what it first saw, and what each repair saw. */
+  replaces: string[];
+  refusal?: { reply: string; problem: string };
+  repair?: { by: "builder" | "planner"; reason: string };
+  reason?: string;
+  /** The request in flight. */
+  asking?: { at: string; model: string; prompt: string[] };
+}
+
+export interface Attempt {
+  task: string;
+  step: number;
+  model: string;
+  endedAt: string;
+  milliseconds: number;
+  prompt: string[];
+  reply: string;
+  usage: Usage;
+  problem?: string;
+}
+
+export function taskOf(run: RunState, id: string): TaskState {
+  const task = run.tasks.get(id);
+  if (!task) throw new Error(`the journal lists no task ${id}`);
+  return task;
+}
+
+export function stepOf(task: TaskState, id: number): StepState {
+  const step = task.steps.get(id);
+  if (!step) throw new Error(`the journal lists no step ${id} in ${task.id}`);
+  return step;
+}
