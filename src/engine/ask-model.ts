@@ -1,0 +1,35 @@
+import type { EventOf } from "../journal/events.js";
+import type { Journal } from "../journal/journal.js";
+import type { Model, ModelRequest, Reply, Stop } from "../models/model.js";
+
+export interface Asking {
+  journal: Journal;
+  task: string;
+  step: number;
+  model: Model;
+  /** The request's text in pieces, so that a piece which many requests share is stored once. */
+  parts?: string[];
+}
+
+export type Assessment = Pick<EventOf<"attempt_ended">, "problem" | "accepted">;
+
+export const interrupted: Stop = { kind: "stop", code: "interrupted", reason: "the run was interrupted" };
+
+/** The one way to a model within a run. The journal gets the request, and the reply with what `assess` made of it. */
+export async function askModel(
+  { journal, task, step, model, parts }: Asking,
+  request: ModelRequest,
+  assess: (text: string) => Promise<Assessment> = async () => ({}),
+): Promise<Reply | Stop> {
+  if (request.signal?.aborted) return interrupted;
+  const prompt = (parts ?? request.messages.map(({ content }) => content)).map((part) => journal.blobs.note(part));
+  journal.append({ type: "attempt_started", task, step, model: model.name, prompt });
+  const reply = await model.ask(request);
+  if (reply.kind === "stop") return request.signal?.aborted ? interrupted : reply;
+
+  const { text, flaw, usage, milliseconds } = reply;
+  const assessment = flaw === undefined ? await assess(text) : { problem: flaw };
+  const answered = { model: reply.model, reply: journal.blobs.note(text), usage, milliseconds };
+  journal.append({ type: "attempt_ended", task, step, ...answered, ...assessment });
+  return reply;
+}

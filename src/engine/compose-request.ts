@@ -1,0 +1,80 @@
+import { fenceText } from "../formats/fence-text.js";
+import { readAsset } from "../workspace/package-file.js";
+import type { Material } from "./gather-material.js";
+import { filesMarked, type LinkedStep } from "./link-steps.js";
+import type { PlanRun } from "./plan-run.js";
+
+export interface StepInput extends Material {
+  step: LinkedStep;
+  /** The target as it is now, if it exists. */
+  target: string | undefined;
+  refusal?: { reply: string; problem: string };
+  repair?: string;
+}
+
+/** Stable parts come first, so that a server can reuse its cache from one step to the next. */
+export interface Request {
+  instructions: string;
+  shared: string;
+  own: string;
+}
+
+export function composeRequest(
+  { plan, sprint, hint }: Pick<PlanRun, "plan" | "sprint" | "hint">,
+  input: StepInput,
+): Request {
+  const { step, loaded, outputs, refusal, repair } = input;
+  const shared = [
+    section("Objective", plan.context.objective),
+    section("Constraints", list(plan.context.constraints)),
+    section("Criteria", list(sprint?.criteria.map(({ id, text }) => `${id}: ${text}`))),
+    section("Answers to questions", list(sprint?.answers.map(({ question, answer }) => `${question} ${answer}`))),
+    section("Other files in the project", list(filesMarked(plan, "REFERENCE"))),
+    ...loaded.map(({ file, text }) => section(`File ${file}`, fenceText(text, file))),
+  ];
+  const own = [
+    ...outputs.map(({ id, description, file, text }) =>
+      file === undefined
+        ? section(`Result of step ${id}: ${description}`, text)
+        : section(`File ${file}`, fenceText(text, file)),
+    ),
+    targetSection(input),
+    section("Task", step.prompt),
+    formatDemand(step),
+    section("Advice from the user", hint),
+    repair && readAsset("prompts/repair.md", { failures: repair, file: step.file ?? "" }),
+    refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
+  ];
+  return { instructions: readAsset(`prompts/${instructionsFor(step)}.md`), shared: join(shared), own: join(own) };
+}
+
+function instructionsFor({ type, file }: LinkedStep): string {
+  if (file !== undefined) return "write-file";
+  return type === "analysis" || type === "decision" ? type : "write-code";
+}
+
+function targetSection({ step: { file }, target, loaded }: StepInput): string | undefined {
+  if (file === undefined) return undefined;
+  const title = `The file to write: ${file}`;
+  if (target === undefined) return section(title, "It does not exist yet.");
+  const shownAbove = loaded.some((shown) => shown.file === file && shown.text === target);
+  return section(title, shownAbove ? "Its present text is shown above." : fenceText(target, file));
+}
+
+function formatDemand({ validation }: LinkedStep): string | undefined {
+  if (validation?.type === "json") return "The result must be valid JSON.";
+  if (validation?.type !== "contains_keys" || !validation.keys?.length) return undefined;
+  return `The result must be a JSON object with the keys ${validation.keys.map((key) => JSON.stringify(key)).join(", ")}.`;
+}
+
+function section(title: string, body: string | undefined): string | undefined {
+  return body ? `## ${title}\n\n${body}` : undefined;
+}
+
+function list(items: readonly string[] = []): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+function join(parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

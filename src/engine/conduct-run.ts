@@ -1,0 +1,62 @@
+import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
+import type { Verdict } from "../formats/verdict.js";
+import type { EventOf } from "../journal/events.js";
+import { Journal, type Listener } from "../journal/journal.js";
+import type { RunState } from "../journal/run-state.js";
+import { writeRunFolder } from "../journal/write-run-folder.js";
+import type { Stop } from "../models/model.js";
+import type { Models } from "../models/open-models.js";
+import type { GateOptions } from "../proof/gate-options.js";
+import { errorCode } from "../workspace/project-path.js";
+
+/** What any run needs from the door that started it. */
+export interface RunSetting {
+  root: string;
+  models: Models;
+  gates: GateOptions;
+  signal: AbortSignal;
+  again?: boolean;
+  hint?: string;
+  allowRead?: string[];
+  listener?: Listener;
+}
+
+export interface RunEnd {
+  run: RunState;
+  diagnostics: Diagnostic[];
+}
+
+/** Opens or resumes a journal around `work`, and leaves it and the run folder telling how that ended. */
+export async function conductRun(
+  { root, listener }: RunSetting,
+  start: Omit<EventOf<"run_started">, "type">,
+  previous: RunState | undefined,
+  work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
+): Promise<RunEnd> {
+  const journal = previous ? new Journal(root, previous, listener) : Journal.create(root, start, listener);
+  const diagnostics: Diagnostic[] = [];
+  try {
+    if (previous) journal.append({ type: "run_resumed" });
+    const end = await work(journal, diagnostics).catch(stopFor);
+    if (typeof end === "string") {
+      journal.append({ type: "run_ended", verdict: end });
+    } else {
+      const fix = [end.fix, "run the same command again to carry on"].filter(Boolean).join("; then ");
+      diagnostics.push(error(end.code, end.reason, { fix }));
+      journal.append({ type: "run_stopped", reason: end.reason });
+    }
+    writeRunFolder(root, journal.run);
+  } finally {
+    journal.close();
+  }
+  return { run: journal.run, diagnostics };
+}
+
+/** Trouble with the machine stops a run where it is. Any other error is a fault of ours, and goes on up. */
+function stopFor(thrown: unknown): Stop {
+  const cause = thrown instanceof Refusal && thrown.diagnostics.find(({ severity }) => severity === "error");
+  if (cause) return { kind: "stop", code: cause.code, reason: cause.message, fix: cause.fix };
+  if (!(thrown instanceof Error && "syscall" in thrown)) throw thrown;
+  const fix = errorCode(thrown) === "ENOSPC" ? "free some disk space" : undefined;
+  return { kind: "stop", code: "system_error", reason: thrown.message, fix };
+}

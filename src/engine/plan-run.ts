@@ -1,0 +1,24 @@
+import type { Plan } from "../formats/plan/plan-schema.js";
+import type { Journal } from "../journal/journal.js";
+import type { Models } from "../models/open-models.js";
+import type { Judgement } from "../proof/judgement.js";
+
+/** What a sprint adds to each request of its plan. */
+export interface Briefing {
+  criteria: { id: string; text: string }[];
+  answers: { question: string; answer: string }[];
+}
+
+/** One plan being carried out in one folder: the project itself, or a sprint's copy. */
+export interface PlanRun {
+  plan: Plan;
+  folder: string;
+  taskId: string;
+  journal: Journal;
+  models: Pick<Models, "builder" | "planner">;
+  signal: AbortSignal;
+  judge(): Promise<Judgement>;
+  sprint?: Briefing;
+  /** A person's advice for the attempts to come. It reopens no finished step. */
+  hint?: string;
+}

@@ -1,0 +1,87 @@
+import { type Diagnostic, error } from "../formats/diagnostic.js";
+import type { Plan } from "../formats/plan/plan-schema.js";
+import { isDone, type Verdict } from "../formats/verdict.js";
+import { latestRunOf } from "../journal/find-run.js";
+import type { Journal } from "../journal/journal.js";
+import { withRunLock } from "../journal/lock-run.js";
+import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
+import type { Stop } from "../models/model.js";
+import { prepareFolderJudge } from "../proof/judge-folder.js";
+import { conductRun, type RunEnd, type RunSetting } from "./conduct-run.js";
+import { linkSteps } from "./link-steps.js";
+import { revertWrites } from "./revert-writes.js";
+import { type PlanResult, runPlan } from "./run-plan.js";
+import { writeStatus } from "./write-status.js";
+
+/** Runs or resumes a checked plan in the project itself. `file` is the plan's path from the project's root. */
+export function runLonePlan(setting: RunSetting, plan: Plan, file: string): Promise<RunEnd> {
+  const { root } = setting;
+  const start = { kind: "plan", subject: plan.id, title: plan.context.objective, file } as const;
+  return withRunLock(root, start, async () => {
+    const previous = setting.again ? undefined : latestRunOf(root, start);
+    const completed = previous !== undefined && hasCompleted(previous, plan, root);
+    if (!completed) await setting.models.builder();
+    return conductRun(setting, start, previous, (journal, diagnostics) =>
+      carryOut({ setting, plan, journal, diagnostics, completed }),
+    );
+  });
+}
+
+/** By the journal and the plan's present text, never by its `status`. */
+function hasCompleted(run: RunState, plan: Plan, root: string): boolean {
+  const task = run.tasks.get(plan.id);
+  if (!isDone(task?.end?.verdict)) return false;
+  return [...linkSteps(plan, root).values()].every(({ id, hash }) => task?.steps.get(id)?.hash === hash);
+}
+
+interface Work {
+  setting: RunSetting;
+  plan: Plan;
+  journal: Journal;
+  diagnostics: Diagnostic[];
+  /** A completed plan is only judged again: no model is asked, and a failure rolls nothing back. */
+  completed: boolean;
+}
+
+async function carryOut({ setting, plan, journal, diagnostics, completed }: Work): Promise<Verdict | Stop> {
+  const { root, models, signal, hint } = setting;
+  const { file } = journal.run;
+  journal.append({
+    type: "tasks_listed",
+    tasks: [{ id: plan.id, title: plan.context.objective, dependsOn: [], criteria: [] }],
+  });
+  const task = taskOf(journal.run, plan.id);
+  if (task.end && !completed) journal.append({ type: "attempts_renewed", task: task.id });
+  if (!completed) {
+    journal.append({ type: "task_started", task: task.id, carried: true });
+    writeStatus(root, file, "in_progress");
+  }
+
+  const judge = await prepareFolderJudge(root, setting.gates);
+  const run = { plan, folder: root, taskId: task.id, journal, models, signal, judge, hint };
+  // A rollback that a crash cut short is finished, since half-restored files must not be judged.
+  const result: PlanResult =
+    task.rollingBack === undefined
+      ? await runPlan(run, { repair: !completed })
+      : { kind: "failed", reason: task.rollingBack };
+  if (result.kind === "stop") return result;
+
+  const verdict = result.kind === "done" ? result.judgement.verdict : "FAIL";
+  const reason = result.kind === "failed" ? result.reason : undefined;
+  if (reason !== undefined) {
+    const fix = 'run it again for fresh attempts, with --hint "…" if you can help';
+    diagnostics.push(error("plan_failed", reason, { file, fix }));
+  }
+  const rollBack = reason !== undefined && plan.rollback_strategy === "revert_files" && !completed;
+  if (rollBack) {
+    journal.announce({ type: "rollback_started", task: task.id, reason });
+    diagnostics.push(...revertWrites(journal, task.id).diagnostics);
+  }
+  journal.append({ type: "task_ended", task: task.id, verdict, modified: filesChanged(task), deleted: [], reason });
+  writeStatus(root, file, isDone(verdict) ? "completed" : "failed");
+  return verdict;
+}
+
+function filesChanged({ writes }: TaskState): string[] {
+  return [...new Set(writes.map(({ file }) => file))];
+}

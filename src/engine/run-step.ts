@@ -1,0 +1,85 @@
+import { type StepState, stepOf, taskOf } from "../journal/run-state.js";
+import type { Stop } from "../models/model.js";
+import { readFileReply, readTextReply } from "../models/reply/read-reply.js";
+import { validateOutput } from "../models/reply/validate-output.js";
+import { readTextIfPresent } from "../workspace/read-text.js";
+import { type Assessment, askModel } from "./ask-model.js";
+import { fitRequest } from "./fit-request.js";
+import type { Material } from "./gather-material.js";
+import type { LinkedStep } from "./link-steps.js";
+import type { PlanRun } from "./plan-run.js";
+import { versionOf, writeOutput } from "./write-output.js";
+
+/** A first attempt wants the likeliest reply; a model that has failed repeats itself unless it is loosened. */
+const temperatures = [0.2, 0.6, 0.8];
+
+export function hasAttemptsLeft(step: LinkedStep, { attempts }: StepState): boolean {
+  return attempts < (step.on_failure === "retry_with_context" ? step.max_retries + 1 : 1);
+}
+
+/** Takes a step from wherever the journal left it to its end, unless the run has to stop first. */
+export async function runStep(run: PlanRun, step: LinkedStep, material: () => Material): Promise<Stop | undefined> {
+  const state = stepOf(taskOf(run.journal.run, run.taskId), step.id);
+  const end = (reason?: string): undefined => {
+    const status = reason === undefined ? "completed" : step.on_failure === "skip" ? "skipped" : "failed";
+    run.journal.append({ type: "step_ended", task: run.taskId, step: step.id, status, reason });
+  };
+  const deliver = ({ output, replaces }: StepState): boolean =>
+    output !== undefined &&
+    (step.file === undefined || writeOutput(run, { step: step.id, file: step.file, output, replaces }));
+  const editedMeanwhile = `${step.file} was edited by someone else meanwhile, and keeps that edit`;
+
+  if (state.status === "accepted" && deliver(state)) return end();
+  while (hasAttemptsLeft(step, state)) {
+    const obstacle = await attempt(run, step, state, material());
+    if (typeof obstacle === "string") return end(obstacle);
+    if (obstacle) return obstacle;
+    if (!state.refusal) return end(deliver(state) ? undefined : editedMeanwhile);
+  }
+  return end(state.refusal?.problem ?? (state.status === "accepted" ? editedMeanwhile : "it has no attempts left"));
+}
+
+/** Asks once; the result is in `state`. Returns why nothing could be asked, if so. */
+async function attempt(
+  run: PlanRun,
+  step: LinkedStep,
+  state: StepState,
+  material: Material,
+): Promise<Stop | string | undefined> {
+  const { journal, signal } = run;
+  const model = await (state.repair?.by === "planner" ? run.models.planner() : run.models.builder());
+  const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
+  const refusal = state.refusal && { ...state.refusal, reply: journal.blobs.text(state.refusal.reply) };
+  const fit = fitRequest(
+    run,
+    { ...material, step, target, refusal, repair: state.repair?.reason },
+    model.contextTokens,
+  );
+  if ("problem" in fit) return fit.problem;
+
+  async function assess(text: string): Promise<Assessment> {
+    const read =
+      step.file === undefined ? readTextReply(text) : await readFileReply(text, { file: step.file, current: target });
+    if ("problem" in read) return { problem: read.problem };
+    const problem = await validateOutput(read.content, step.validation, step.file);
+    return problem === undefined
+      ? { accepted: { output: journal.blobs.keep(read.content), over: versionOf(target) } }
+      : { problem };
+  }
+
+  const { instructions, shared, own } = fit.request;
+  const reply = await askModel(
+    { journal, task: run.taskId, step: step.id, model, parts: [instructions, shared, own] },
+    {
+      messages: [
+        { role: "system", content: instructions },
+        { role: "user", content: `${shared}\n\n${own}` },
+      ],
+      temperature: temperatures[state.attempts] ?? temperatures.at(-1),
+      expectedTokens: fit.expectedTokens,
+      signal,
+    },
+    assess,
+  );
+  return reply.kind === "stop" ? reply : undefined;
+}
