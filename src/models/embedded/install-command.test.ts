@@ -3,7 +3,7 @@ import { ScratchProject } from "../../../test/kit/scratch-project.js";
 import { installCommand } from "./install-command.js";
 
 test.each([
-  ["a clone", ".", {}, "npm install --no-save --prefix ROOT peer"],
+  ["a clone", ".", {}, "npm install --no-save --save-dev --prefix ROOT peer"],
   ["a project", "node_modules/specproof", { "package.json": {} }, "npm install --save-dev --prefix ROOT peer"],
   ["a global install", "lib/node_modules/specproof", {}, "npm install --global --prefix ROOT peer"],
   [

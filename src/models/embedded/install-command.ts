@@ -6,7 +6,8 @@ import { quote } from "shell-quote";
 export function installCommand(folder: string, peer: string): string {
   const parts = path.resolve(folder).split(path.sep);
   const modules = parts.indexOf("node_modules");
-  if (modules < 0) return `npm install --no-save --prefix ${quote([folder])} ${peer}`;
+  // With --no-save alone, npm skips a package that the manifest lists as an optional peer.
+  if (modules < 0) return `npm install --no-save --save-dev --prefix ${quote([folder])} ${peer}`;
 
   const owner = parts.slice(0, modules).join(path.sep);
   const has = (file: string): boolean => existsSync(path.join(owner, file));
