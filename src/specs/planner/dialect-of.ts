@@ -1,0 +1,22 @@
+import { posix } from "node:path";
+import { type Dialect, snakeCase } from "./dialect.js";
+import { javascriptDialect } from "./javascript-dialect.js";
+import { pythonDialect } from "./python-dialect.js";
+
+const goDialect: Dialect = {
+  language: "go",
+  sources: /\.go$/,
+  tests: /_test\.go$/,
+  testFile: (_planning, source, stem) => posix.join(posix.dirname(source), `${snakeCase([stem])}_test.go`),
+  testName: (ids, words) => `Test${snakeCase([...ids, ...words]).replace(/^./, (first) => first.toUpperCase())}`,
+};
+
+/** Undefined for other languages, where the planner says where the tests go. */
+export function dialectOf(file: string): Dialect | undefined {
+  return [javascriptDialect, pythonDialect, goDialect].find(({ sources }) => sources.test(file));
+}
+
+/** Snake case is a valid test name nearly everywhere. */
+export function namingOf(testFile: string): Pick<Dialect, "testName"> {
+  return dialectOf(testFile) ?? pythonDialect;
+}

@@ -1,0 +1,156 @@
+import { posix } from "node:path";
+import { isTestFile } from "../../proof/is-test-file.js";
+import { dialectOf } from "./dialect-of.js";
+import type { Outline } from "./outline-schema.js";
+import type { Checked, Planning } from "./planning.js";
+
+export interface Source {
+  path: string;
+  /** Names with their parameters, as the planner wrote them. */
+  signatures: string[];
+  names: string[];
+  task: string;
+}
+
+export interface MendedOutline {
+  /** A file comes after those whose names it uses. */
+  sources: Source[];
+  /** Absent when no criterion asks for a test. */
+  testFile?: string;
+  read: string[];
+  testsChanged: { file: string; test: string; reason: string }[];
+}
+
+const keywords = /^(?:(?:export|default|async|function|def|class|const|let|func|fn|pub|type|interface)\s+)*/;
+
+/** Puts right whatever needs no judgement, and leaves the rest as problems for the planner. */
+export function mendOutline(planning: Planning, outline: Outline): Checked<MendedOutline> {
+  const sources = inOrderOfUse(mendSources(planning, outline));
+  if (sources.length === 0)
+    return { problems: ['"files" lists only tests. List the source files that the sprint needs.'] };
+  const misnamed = sources.filter(({ path }) => /^\/|^\.\.(?:\/|$)|^\.$|\/$|[*<>|"\n]/.test(path));
+  if (misnamed.length > 0) {
+    return {
+      problems: misnamed.map(({ path }) => `${JSON.stringify(path)} is not the path of a file in the repository.`),
+    };
+  }
+  const needsTests = planning.sprint.criteria.some(({ method }) => method === "test");
+  const testFile = needsTests ? placeTests(planning, sources, outline.test_file) : undefined;
+  if (needsTests && testFile === undefined) {
+    return {
+      problems: ['The tests have no place. List a source code file in "files", or a new test file as "test_file".'],
+    };
+  }
+  const read = outline.read.map(tidyPath).filter((file) => planning.files.has(file));
+  return { value: { sources, testFile, read, testsChanged: findOldTests(planning, sources, outline) } };
+}
+
+export function tidyPath(file: string): string {
+  return posix.normalize(file.trim().replaceAll("\\", "/"));
+}
+
+export function mentions(text: string, name: string): boolean {
+  return text.split(/[^\p{L}\p{N}_$]+/u).includes(name);
+}
+
+function mendSources({ files }: Planning, outline: Outline): Source[] {
+  const byPath = new Map<string, Source>();
+  for (const file of outline.files) {
+    const path = tidyPath(file.path);
+    if (isTestFile(path)) continue;
+    const source = byPath.get(path) ?? { path, signatures: [], names: [], task: "" };
+    for (const written of file.exports) {
+      const signature = written
+        .trim()
+        .replace(keywords, "")
+        .replace(/\s?[{:;]$/, "");
+      const name = /^[\p{L}_$][\p{L}\p{N}_$]*(?=$|\s?[(<:=]| extends )/u.exec(signature)?.[0];
+      if (name === undefined || source.names.includes(name)) continue;
+      source.names.push(name);
+      source.signatures.push(signature);
+    }
+    if (!source.task.includes(file.task.trim())) source.task = `${source.task} ${file.task.trim()}`.trim();
+    byPath.set(path, source);
+  }
+  // A name that another file already declares is one to call, unless the sprint is about that file too.
+  const declared = new Map(
+    [...files.values()].flatMap(({ path, symbols, isTest }) =>
+      isTest ? [] : symbols.map(({ name }) => [name, path] as const),
+    ),
+  );
+  for (const source of byPath.values()) {
+    const own = source.names.map(
+      (name) => files.has(source.path) || !declared.has(name) || byPath.has(declared.get(name) ?? ""),
+    );
+    if (!own.includes(true)) continue;
+    source.signatures = source.signatures.filter((_, index) => own[index]);
+    source.names = source.names.filter((_, index) => own[index]);
+  }
+  return [...byPath.values()];
+}
+
+function inOrderOfUse(sources: Source[]): Source[] {
+  const ordered: Source[] = [];
+  const seen = new Set<Source>();
+  const visit = (source: Source): void => {
+    if (seen.has(source)) return;
+    seen.add(source);
+    sources
+      .filter(({ path, names }) => source.task.includes(path) || names.some((name) => mentions(source.task, name)))
+      .forEach(visit);
+    ordered.push(source);
+  };
+  sources.forEach(visit);
+  return ordered;
+}
+
+/** Always a file of the sprint's own: old tests stay as written, and parallel sprints do not collide. */
+function placeTests(planning: Planning, sources: Source[], proposed: Outline["test_file"]): string | undefined {
+  const { files, earlierTests, sprint } = planning;
+  if (earlierTests[0] !== undefined) return earlierTests[0];
+  const source = sources.findLast(({ path }) => dialectOf(path))?.path;
+  const dialect = source && dialectOf(source);
+  if (!source || !dialect) {
+    const file = proposed && tidyPath(proposed);
+    return file && isTestFile(file) && !files.has(file) ? file : undefined;
+  }
+  const { name, dir } = posix.parse(source);
+  const base = /^(?:index|__init__)$/.test(name) && dir !== "" ? posix.basename(dir) : name;
+  const title =
+    sprint.title
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.slice(0, 4)
+      .join("-") ?? `sprint-${sprint.contract.sprintNumber}`;
+  const stem = files.has(source) && title !== base ? `${base}-${title}` : base;
+  // pytest refuses two test files of one name, even in different folders.
+  const taken = new Set([...files.keys()].map((file) => posix.basename(file)));
+  for (let count = 1; ; count += 1) {
+    const file = dialect.testFile(planning, source, count === 1 ? stem : `${stem}-${count}`);
+    if (!taken.has(posix.basename(file))) return file;
+  }
+}
+
+/** A declaration loosens the proof, so it stands only for a real test, in a sprint that changes existing code. */
+function findOldTests(
+  { files, earlierTests }: Planning,
+  sources: Source[],
+  outline: Outline,
+): MendedOutline["testsChanged"] {
+  if (!sources.some(({ path }) => files.has(path))) return [];
+  const tests = [...files.values()].filter(({ path, isTest }) => isTest && path !== earlierTests[0]);
+  const declared = new Map(outline.tests_changed.map(({ test, reason }) => [test.trim(), reason.trim()]));
+  return [...declared].flatMap(([test, reason]) => {
+    const spellings = [
+      `"${test}"`,
+      `'${test}'`,
+      `\`${test}\``,
+      `def ${test}(`,
+      `func ${test}(`,
+      `fn ${test}(`,
+      `void ${test}(`,
+    ];
+    const home = tests.find(({ path, text }) => path === test || spellings.some((spelling) => text.includes(spelling)));
+    return home && test && reason ? { file: home.path, test, reason } : [];
+  });
+}

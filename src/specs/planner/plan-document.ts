@@ -1,0 +1,50 @@
+import type { Step } from "../../formats/plan/plan-schema.js";
+import { readAsset } from "../../workspace/package-file.js";
+import type { PlannedTest } from "./dialect.js";
+import type { Planning } from "./planning.js";
+
+/** What differs between one plan of a sprint and another. */
+export interface PlanParts {
+  steps: Step[];
+  /** Files to show the builder, the most useful first. */
+  read: string[];
+  constraints?: string[];
+  testsChanged: { test: string; reason: string }[];
+}
+
+/** The bridge plan as it is stored. Files are loaded while they fit a quarter of the window, and else referred to. */
+export function planDocument(planning: Planning, { steps, read, constraints = [], testsChanged }: PlanParts): object {
+  const { spec, sprint, files, earlierTests, contextTokens } = planning;
+  const context: [string, "LOAD" | "REFERENCE"][] = [];
+  let room = contextTokens / 4;
+  for (const file of [...new Set(read)].flatMap((path) => files.get(path) ?? [])) {
+    const tokens = file.bytes / 3;
+    const fits = tokens <= room && (file.text !== "" || /\.(?:md|json|ya?ml|toml|txt|sql|html|css)$/.test(file.path));
+    context.push([file.path, fits ? "LOAD" : "REFERENCE"]);
+    if (fits) room -= tokens;
+  }
+  const rewritten = earlierTests
+    .filter((file) => steps.some((step) => step.file_output === file))
+    .map((test) => ({ test, reason: "The sprint changed after it had landed." }));
+  const declared = [...rewritten, ...testsChanged];
+  return {
+    $schema: "bridge-plan-v1",
+    id: `plan_${sprint.id.toLowerCase().replace(/[^a-z0-9]+/g, "_")}`,
+    status: "pending",
+    planned_from: sprint.inputHash,
+    context: {
+      objective: `${sprint.title}: ${sprint.description}`,
+      constraints: [...new Set([...spec.constraints, ...constraints])],
+      files_context: Object.fromEntries(context),
+    },
+    steps,
+    ...(declared.length > 0 && { tests_changed: declared }),
+    // A sprint works in a copy, and what a failed one wrote is kept for a person to see.
+    rollback_strategy: "none",
+  };
+}
+
+export function testNamesPrompt(tests: PlannedTest[]): string {
+  const names = tests.map(({ name, checks }) => `- ${name}: ${checks}`).join("\n");
+  return readAsset("prompts/planner-step-names.md", { names });
+}

@@ -1,0 +1,179 @@
+import { expect, test } from "vitest";
+import { feature, sampleSpec, specFile, specId, sprintId } from "../../../test/kit/sample-spec.js";
+import { ScratchProject } from "../../../test/kit/scratch-project.js";
+import { readPlan } from "../../formats/plan/read-plan.js";
+import { estimateTokens } from "../../models/model.js";
+import { findSpec } from "../find-spec.js";
+import { loadSprints } from "../load-sprints.js";
+import { planSprint } from "./plan-sprint.js";
+
+const node = {
+  "package.json": { type: "module", scripts: { test: "node --test" } },
+  "src/loan.js": "export function loanDays(book) {\n  return 14;\n}\n",
+  "test/loan.test.js": 'import test from "node:test";\ntest("lends for a fortnight", () => {});\n',
+};
+const outline = (path, more = {}) => ({ files: [{ path, exports: ["lateFee(days)"], task: "Two a day." }], ...more });
+const start = (files, more = {}) => new ScratchProject({ [specFile]: sampleSpec(more), ...files }).commit();
+
+/** Plans the first sprint with a scripted planner, whose last reply repeats. */
+async function plan(project, replies, options = {}) {
+  const found = findSpec(project.root, specId);
+  const [sprint] = loadSprints(project.root, found, { write: false }).sprints;
+  const requests = [];
+  const ask = async ({ messages }) => {
+    const reply = replies[Math.min(requests.length, replies.length - 1)];
+    requests.push(messages.map(({ content }) => content).join("\n"));
+    return reply.kind ? reply : { kind: "reply", text: typeof reply === "string" ? reply : JSON.stringify(reply) };
+  };
+  const result = await planSprint({ folder: project.root, spec: found.spec, sprint, ask, ...options });
+  if (result.kind === "plan") expect(readPlan(JSON.stringify(result.document), "plan.json").diagnostics).toEqual([]);
+  return { ...result, ...result.document, requests, sprint };
+}
+
+test("an outline becomes a strictly valid plan whose code waits for its named tests", async () => {
+  const { steps, planned_from, sprint } = await plan(start(node), [outline("./src/fee.js")]);
+  expect(steps).toMatchObject([
+    {
+      file_output: "test/fee.test.js",
+      depends_on: [],
+      prompt: expect.stringContaining('test("feat-1/AC1 when a book is late"'),
+    },
+    { file_output: "src/fee.js", depends_on: [1] },
+  ]);
+  expect(planned_from).toBe(sprint.inputHash);
+});
+
+test.each([
+  ["modules", node, "src/fee.js", "test/fee.test.js", 'import { lateFee } from "../src/fee.js";'],
+  ["CommonJS", { "package.json": {} }, "fee.js", "test/fee.test.js", 'const { lateFee } = require("../fee.js");'],
+  [
+    "TypeScript with tests beside the code",
+    { "package.json": { scripts: { test: "vitest run" } }, "lib/a.spec.ts": 'import { a } from "./a";\n' },
+    "lib/fees/fee.ts",
+    "lib/fees/fee.spec.ts",
+    'import { expect, test } from "vitest";\nimport { lateFee } from "./fee";',
+  ],
+  [
+    "Python in src",
+    { "tests/test_a.py": "from desk import a\n" },
+    "src/desk/fee.py",
+    "tests/test_fee.py",
+    "from desk.fee import lateFee\n\n\ndef test_feat_1_ac1_",
+  ],
+  ["Python with no tests yet", {}, "fee.py", "test_fee.py", "from fee import lateFee"],
+  ["Go", { "go.mod": "module desk\n" }, "desk/fee.go", "desk/fee_test.go", "TestFeat_1_ac1_"],
+])("tests are placed, named and given their imports: %s", async (_, files, source, testFile, text) => {
+  const { steps } = await plan(start(files), [outline(source)]);
+  expect(steps[0]).toMatchObject({ file_output: testFile, prompt: expect.stringContaining(text) });
+});
+
+test("in another language, the planner says where the tests go", async () => {
+  const { steps, requests } = await plan(start({ "src/lib.rs": "" }), [
+    outline("src/lib.rs", { test_file: "tests/fee.rs" }),
+  ]);
+  expect([steps[0].file_output, requests[0]]).toEqual(["tests/fee.rs", expect.stringContaining('"test_file"')]);
+});
+
+test("files are written in order of use, with their imports, and listed tests are dropped", async () => {
+  const files = [
+    { path: "src/fee.js", exports: ["function lateFee(days) {"], task: "Multiply by dailyRate, after loanDays." },
+    { path: "test/loan.test.js", exports: [], task: "Test it." },
+    { path: "src/rate.js", exports: ["dailyRate()"], task: "Return 2." },
+  ];
+  const { steps, context } = await plan(start(node), [{ files, read: ["src/loan.js", "src/imagined.js"] }]);
+  expect(steps.map((step) => step.file_output)).toEqual(["test/fee.test.js", "src/rate.js", "src/fee.js"]);
+  expect(steps[2].prompt).toContain('import { loanDays } from "./loan.js";\nimport { dailyRate } from "./rate.js";');
+  expect(context.files_context).toEqual({ "src/loan.js": "LOAD" });
+});
+
+test("only real old tests of changed code are declared, and a step updates them", async () => {
+  const tests_changed = ["lends for a fortnight", "imagined"].map((name) => ({
+    test: name,
+    reason: "Loans are longer.",
+  }));
+  const changing = await plan(start(node), [outline("src/loan.js", { tests_changed })]);
+  expect(changing.tests_changed).toEqual([tests_changed[0]]);
+  expect(changing.steps.map((step) => step.file_output)).toEqual([
+    "test/loan-late-fee-1.test.js",
+    "src/loan.js",
+    "test/loan.test.js",
+  ]);
+  expect((await plan(start(node), [outline("src/fee.js", { tests_changed })])).tests_changed).toBeUndefined();
+});
+
+test("a sprint that landed before rewrites its own tests, and says so", async () => {
+  const project = start(node)
+    .write({ "src/fee.js": "", "test/fee.test.js": "" })
+    .commit(`Fee\n\nSprint: ${sprintId(1)}`);
+  project.write({ "test/a.test.js": "" }).commit(`Other\n\nSprint: ${sprintId(10)}`);
+  const { steps, tests_changed } = await plan(project, [outline("src/fee.js")]);
+  expect([steps[0].file_output, tests_changed]).toMatchObject(["test/fee.test.js", [{ test: "test/fee.test.js" }]]);
+});
+
+test("problems are fed back, and three bad replies fail the sprint", async () => {
+  const repaired = await plan(start(node), ["no plan", outline(".claude/fee.js"), outline("src/fee.js")]);
+  expect([repaired.kind, repaired.requests[2]]).toEqual([
+    "plan",
+    expect.stringContaining("may not write .claude/fee.js"),
+  ]);
+  const failed = await plan(start(node), [outline("../fee.js")]);
+  expect([failed.kind, failed.requests.length, failed.reason]).toEqual([
+    "failed",
+    3,
+    expect.stringContaining("../fee.js"),
+  ]);
+});
+
+test("a file that the sprint names and the outline lacks is raised once", async () => {
+  const project = start(node, { features: [feature(1, { description: "Put it in src/fines.js." })] });
+  const { kind, requests } = await plan(project, [outline("src/fee.js")]);
+  expect([kind, requests.length, requests[1]]).toEqual(["plan", 2, expect.stringContaining("names src/fines.js")]);
+});
+
+test("a stop is passed on at once", async () => {
+  const { kind, requests } = await plan(start(node), [{ kind: "stop", code: "refused", reason: "no" }]);
+  expect([kind, requests.length]).toEqual(["stop", 1]);
+});
+
+test("a whole bridge plan is accepted once it has tests, which are put first", async () => {
+  const step = (id, file_output, depends_on = []) => ({
+    id,
+    type: "code_generation",
+    description: "Write",
+    prompt: "Write.",
+    file_output,
+    depends_on,
+  });
+  const context = { objective: "Fees", project: "/elsewhere" };
+  const replies = [
+    { context, steps: [step(1, "src/fee.js")] },
+    { context, steps: [step(1, "src/fee.js"), step(2, "test/fee.test.js", [1])] },
+  ];
+  const adopted = await plan(start(node), replies);
+  expect(adopted.steps).toMatchObject([
+    { depends_on: [2] },
+    { depends_on: [], prompt: expect.stringContaining("feat-1/AC1") },
+  ]);
+  expect(adopted.context.project).toBeUndefined();
+});
+
+test("the request fits the window, leads with what is relevant, and shows no secret", async () => {
+  const many = Object.fromEntries(
+    Array.from({ length: 400 }, (_, n) => [`lib/m${n}.js`, `export function other${n}(a, b) {}\n`]),
+  );
+  const project = start({
+    ...node,
+    ...many,
+    "zz/x.js": "export function lateFee(days) {}\n",
+    ".env": "KEY=hush",
+    "AGENTS.md": "Count in cents.",
+  });
+  const { requests, context } = await plan(project, [outline("src/fee.js", { read: [".env"] })], {
+    contextTokens: 2048,
+  });
+  expect(estimateTokens(requests[0])).toBeLessThan(2048 - 600);
+  expect(requests[0]).toMatch(
+    /Count in cents.*## Files\nzz\/x\.js\n {2}export function lateFee.*lends for a fortnight/s,
+  );
+  expect(requests[0] + JSON.stringify(context)).not.toMatch(/\.env|hush/);
+});

@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+import { type Dialect, snakeCase } from "./dialect.js";
+import { folderLike, folderNamedBy, nearestTest } from "./nearest-test.js";
+import type { Planning } from "./planning.js";
+
+const tests = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
+
+export const pythonDialect: Dialect = {
+  language: "python",
+  sources: /\.py$/,
+  tests,
+
+  testFile(planning, source, stem) {
+    const pattern = nearestTest(planning, source, tests);
+    const name = pattern?.path.endsWith("_test.py") ? `${snakeCase([stem])}_test.py` : `test_${snakeCase([stem])}.py`;
+    if (pattern) return posix.join(folderLike(pattern, source), name);
+    const hasFolder = [...planning.files.keys()].some((file) => file.startsWith("tests/"));
+    // pytest puts a test's own folder on the path, so at the import root it needs no configuration.
+    return posix.join(
+      folderNamedBy(planning.testCommand) ?? (hasFolder ? "tests" : importRoot(planning, source)),
+      name,
+    );
+  },
+
+  testName: (ids, words) => snakeCase(["test", ...ids, ...words]),
+
+  importLine(planning, _from, source, names) {
+    const module = posix.relative(importRoot(planning, source), source).replace(/(?:\/__init__)?\.py$/, "");
+    return `from ${module.replaceAll("/", ".")} import ${names.join(", ")}`;
+  },
+
+  skeleton({ runner, testCommand }, _file, imports, planned) {
+    const assertion = "assert actual == expected";
+    if (!`${runner} ${testCommand}`.includes("unittest")) {
+      const functions = planned.map(({ name, checks }) => `def ${name}():\n    # ${checks}`);
+      return { text: [imports.join("\n"), ...functions].join("\n\n\n"), assertion };
+    }
+    const methods = planned.map(({ name, checks }) => `    def ${name}(self):\n        # ${checks}`).join("\n\n");
+    return {
+      text: `import unittest\n\n${imports.join("\n")}\n\n\nclass Criteria(unittest.TestCase):\n${methods}`,
+      assertion,
+    };
+  },
+};
+
+/** The folder that imports of `source` start from: `src` in that layout, unless the tests spell it out. */
+function importRoot(planning: Planning, source: string): string {
+  const parts = source.split("/");
+  const src = parts.indexOf("src");
+  if (src < 0) return ".";
+  const spelled = /^(?:from|import) src\b/m.test(nearestTest(planning, source, tests)?.text ?? "");
+  return posix.join(".", ...parts.slice(0, spelled ? src : src + 1));
+}

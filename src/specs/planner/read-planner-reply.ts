@@ -1,0 +1,59 @@
+import { checkPlanPaths } from "../../engine/check-plan-paths.js";
+import type { Diagnostic } from "../../formats/diagnostic.js";
+import { fieldsOf } from "../../formats/json/is-record.js";
+import { readPlan } from "../../formats/plan/read-plan.js";
+import { readJsonReply } from "../../models/reply/read-json-reply.js";
+import { adoptPlan } from "./adopt-plan.js";
+import { assemblePlan } from "./assemble-plan.js";
+import { doubtOutline } from "./doubt-outline.js";
+import { mendOutline } from "./mend-outline.js";
+import { outlineSchema } from "./outline-schema.js";
+import { type PlanParts, planDocument } from "./plan-document.js";
+import type { Checked, Planning } from "./planning.js";
+
+interface Proposal {
+  document: object;
+  doubts: string[];
+}
+
+/** A planner's outline, or a whole bridge plan, as a plan that has passed every check. */
+export function readPlannerReply(planning: Planning, text: string): Checked<Proposal> {
+  const json = readJsonReply(text);
+  if ("problem" in json) return { problems: [json.problem] };
+
+  const fields = fieldsOf(json.value);
+  if (Array.isArray(fields.steps)) {
+    const heading = { $schema: "bridge-plan-v1", id: "plan_proposed", status: "pending" };
+    const { value, diagnostics } = readPlan(
+      JSON.stringify({ context: { objective: planning.sprint.title }, ...fields, ...heading }),
+      "plan",
+    );
+    if (value === undefined)
+      return { problems: diagnostics.filter(({ severity }) => severity === "error").map(describe) };
+    const adopted = adoptPlan(planning, value);
+    return "value" in adopted ? check(planning, adopted.value, []) : adopted;
+  }
+
+  const outline = outlineSchema.safeParse(json.value);
+  if (!outline.success) {
+    return {
+      problems: outline.error.issues.map(
+        ({ path }) => `"${path.join(".") || "files"}" is missing, empty or not in the form that was asked for.`,
+      ),
+    };
+  }
+  const mended = mendOutline(planning, outline.data);
+  if ("problems" in mended) return mended;
+  return check(planning, assemblePlan(planning, mended.value), doubtOutline(planning, mended.value));
+}
+
+function check(planning: Planning, parts: PlanParts, doubts: string[]): Checked<Proposal> {
+  const document = planDocument(planning, parts);
+  const { value, diagnostics } = readPlan(JSON.stringify(document), "plan");
+  const faults = [...diagnostics, ...(value ? checkPlanPaths(value, { root: planning.folder }) : [])];
+  return faults.length > 0 ? { problems: faults.map(describe) } : { value: { document, doubts } };
+}
+
+function describe({ message, fix }: Diagnostic): string {
+  return fix === undefined ? message : `${message} (${fix})`;
+}

@@ -1,0 +1,45 @@
+import { featuresOf } from "../../formats/spec/match-promises.js";
+import type { Spec } from "../../formats/spec/spec-schema.js";
+import { tryGit } from "../../workspace/git.js";
+import type { Sprint } from "../sprint.js";
+import { mapRepository } from "./map-repository.js";
+import type { Planning } from "./planning.js";
+
+export async function surveySprint(
+  folder: string,
+  spec: Spec,
+  sprint: Sprint,
+): Promise<Pick<Planning, "task" | "files" | "earlierTests">> {
+  const task = describeSprint(spec, sprint);
+  const [mapped, added] = await Promise.all([mapRepository(folder, task), filesAddedBy(folder, sprint.id)]);
+  const files = new Map(mapped.map((file) => [file.path, file]));
+  return { task, files, earlierTests: added.filter((file) => files.get(file)?.isTest) };
+}
+
+function describeSprint(spec: Spec, { title, description, contract, criteria, answers }: Sprint): string {
+  const features = featuresOf(spec, contract);
+  const untold = features.map((feature) => feature.description).filter((text) => !description.includes(text));
+  const list = (heading: string, lines: string[]): string[] =>
+    lines.length === 0 ? [] : [[`${heading}:`, ...lines.map((line) => `- ${line}`)].join("\n")];
+  return [
+    [`${title}: ${description}`, ...untold].join("\n"),
+    ...list(
+      "Criteria",
+      criteria.map(({ text }) => text),
+    ),
+    ...list(
+      "Decided",
+      answers.map(({ question, answer }) => `${question} ${answer}`),
+    ),
+    ...list("Likely files", contract.estimatedFiles),
+    ...list("Notes", contract.generatorNotes ? [contract.generatorNotes] : []),
+  ].join("\n\n");
+}
+
+/** A landed sprint's commit has a trailer that ends in the sprint's id. */
+async function filesAddedBy(folder: string, sprintId: string): Promise<string[]> {
+  const trailer = `^[A-Za-z-]+: ${sprintId.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+  const log = ["log", "-E", `--grep=${trailer}`, "--diff-filter=A", "--name-only", "--relative", "--format=", "-z"];
+  const { stdout } = await tryGit(folder, log);
+  return stdout.toString().split("\0").filter(Boolean);
+}
