@@ -31,7 +31,7 @@ export function withFindings<T>(reading: Reading<unknown>, findings: Finding[], 
   return { value: hasErrors(diagnostics) ? undefined : value, diagnostics, locate: reading.locate };
 }
 
-export function accept<T>({ value, diagnostics }: Reading<T>): T {
-  if (value === undefined) throw new Refusal(diagnostics);
-  return value;
+export function accept<T>(reading: Reading<T>): T {
+  if (reading.value === undefined) throw new Refusal(reading.diagnostics);
+  return reading.value;
 }

@@ -59,6 +59,10 @@ test("more steps than the limit are refused in one message", () => {
   expect(read({ steps: Array(maxListLength + 1).fill(0) }).diagnostics).toMatchObject([{ code: "too_many" }]);
 });
 
+test("a flood of faults is refused in a message, not a crash", () => {
+  expect(read({ steps: Array(60_000).fill({}) }).diagnostics).toMatchObject([{ severity: "error", code: "too_many" }]);
+});
+
 test("a cycle is reported exactly when the steps have no order", () => {
   const graph = fc.array(fc.subarray([1, 2, 3, 4, 5], { maxLength: 2 }), { minLength: 5, maxLength: 5 });
   fc.assert(

@@ -18,8 +18,12 @@ export function applySchema<T>(
   document: unknown,
   { severity, closed = false }: Options,
 ): { value: T | undefined; findings: Finding[] } {
-  // With no default wording, a message is one that the schema gave.
-  const result = schema.safeParse(document, { reportInput: true, error: () => "" });
+  const result = parse(schema, document);
+  if (result === undefined) {
+    const message = "the document has too many faults to list";
+    const fix = "compare its first entries with `specproof schema`";
+    return { value: undefined, findings: [{ severity, code: "too_many", path: [], message, fix }] };
+  }
   const describe = (issue: Issue, above: Path): Finding[] => {
     const path = [...above, ...issue.path.filter((key) => typeof key !== "symbol")];
     if (issue.code === "unrecognized_keys") {
@@ -29,6 +33,17 @@ export function applySchema<T>(
     return branch?.flatMap((inner) => describe(inner, path)) ?? [wrongValue(issue, path, severity)];
   };
   return { value: result.data, findings: result.error?.issues.flatMap((issue) => describe(issue, [])) ?? [] };
+}
+
+function parse<T>(schema: z.ZodMiniType<T>, document: unknown): z.core.util.SafeParseResult<T> | undefined {
+  try {
+    // With no default wording, a message is one that the schema gave.
+    return schema.safeParse(document, { reportInput: true, error: () => "" });
+  } catch (thrown) {
+    // zod passes issues on as arguments, which overflows the stack at about 100,000 of them.
+    if (thrown instanceof RangeError) return undefined;
+    throw thrown;
+  }
 }
 
 function wrongValue(issue: Issue, path: Path, severity: Finding["severity"]): Finding {

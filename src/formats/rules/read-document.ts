@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import type { Diagnostic } from "../diagnostic.js";
+import { type Diagnostic, hasErrors } from "../diagnostic.js";
 import { isRecord } from "../json/is-record.js";
 import { parseJson } from "../json/parse-json.js";
 import { type Finding, type Reading, withFindings } from "../reading.js";
@@ -31,10 +31,26 @@ export function readDocument<T>(text: string, file: string, rules: DocumentRules
   const given = withoutNulls(json.value);
   const current = rules.modernise && isRecord(given) ? rules.modernise(given) : given;
   const { value, findings: faults } = applySchema(rules.usable, current, { severity: "error" });
-  const departures = applySchema(rules.definition, json.value, { severity: "warning", closed: rules.closed }).findings;
   const findings = [...faults, ...(value === undefined ? [] : rules.relations(value))];
   const failed = new Set(findings.filter(({ severity }) => severity === "error").map(({ path }) => path.join("\0")));
-  return withFindings(json, [...findings, ...departures.filter(({ path }) => !failed.has(path.join("\0")))], value);
+  let diagnostics: Diagnostic[] | undefined;
+  const diagnose = (): Diagnostic[] => {
+    const departures = applySchema(rules.definition, json.value, {
+      severity: "warning",
+      closed: rules.closed,
+    }).findings;
+    const uncovered = departures.filter(({ path }) => !failed.has(path.join("\0")));
+    return withFindings(json, [...findings, ...uncovered], value).diagnostics;
+  };
+  return {
+    value: failed.size > 0 || hasErrors(json.diagnostics) ? undefined : value,
+    locate: json.locate,
+    // Finding and placing warnings is most of the cost, and a caller that lists files never asks for them.
+    get diagnostics() {
+      diagnostics ??= diagnose();
+      return diagnostics;
+    },
+  };
 }
 
 /** One of the two values would be lost without a word, and we cannot know which was meant. */
