@@ -14,9 +14,10 @@ function standsFor(source) {
 }
 
 if (isMainThread && process.env.NODE_TEST_CONTEXT && file) {
-  // fork() hands these flags on.
-  const flag = process.execArgv.findIndex((argument) => argument.endsWith(__filename));
-  if (flag >= 0) process.execArgv.splice(...(process.execArgv[flag] === __filename ? [flag - 1, 2] : [flag, 1]));
+  // fork() hands these flags on. Node 24 lists ours twice, once in each spelling.
+  process.execArgv = process.execArgv.filter(
+    (argument, index, all) => !argument.endsWith(__filename) && all[index + 1] !== __filename,
+  );
 
   const only = JSON.parse(readFileSync(path.join(__dirname, "only.json"), "utf8"));
   if (only !== null && !only.some(standsFor)) process.exit(0);
