@@ -31,7 +31,7 @@ export function adoptPlan({ sprint }: Planning, plan: Plan): Checked<PlanParts> 
   return {
     value: {
       steps: plan.steps.map(mend),
-      read: Object.keys(files_context),
+      filesContext: files_context,
       constraints,
       testsChanged: plan.tests_changed,
     },

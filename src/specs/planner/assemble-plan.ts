@@ -4,24 +4,25 @@ import { readAsset } from "../../workspace/package-file.js";
 import { plannedTests } from "./dialect.js";
 import { dialectOf, namingOf } from "./dialect-of.js";
 import type { MappedFile } from "./map-repository.js";
-import { type MendedOutline, mentions, type Source } from "./mend-outline.js";
+import { calledIn, type MendedOutline, mentions, type Source, uses } from "./mend-outline.js";
 import { nearestTest } from "./nearest-test.js";
-import { type PlanParts, testNamesPrompt } from "./plan-document.js";
+import { budgetFiles, type PlanParts, testNamesPrompt } from "./plan-document.js";
 import type { Planning } from "./planning.js";
 
-/** The new tests, then each source file, then the old tests that must change. */
+/** The new tests, the old tests that must change, then each source file. */
 export function assemblePlan(planning: Planning, outline: MendedOutline): PlanParts {
   const { sources, testFile, testsChanged } = outline;
   const used = usedFiles(planning, outline);
   const steps: Step[] = [];
-  const add = (file: string, description: string, prompt: string): void => {
+  const add = (file: string, description: string, prompt: string, after: string[]): void => {
     steps.push({
       id: steps.length + 1,
       type: planning.files.has(file) ? "code_modification" : "code_generation",
       description: plainLine(description, 200),
       prompt,
-      // A step sees only its direct dependencies' output.
-      depends_on: steps.map(({ id }) => id),
+      depends_on: steps
+        .filter(({ file_output = "" }) => file_output === testFile || after.includes(file_output))
+        .map(({ id }) => id),
       validation: { type: "syntax_check" },
       file_output: file,
       on_failure: "retry_with_context",
@@ -29,8 +30,8 @@ export function assemblePlan(planning: Planning, outline: MendedOutline): PlanPa
     });
   };
 
-  if (testFile) add(testFile, `Write the tests in ${testFile}`, testPrompt(planning, testFile, sources));
-  for (const source of sources) add(source.path, `Write ${source.path}`, codePrompt(planning, source, sources, used));
+  if (testFile) add(testFile, `Write the tests in ${testFile}`, testPrompt(planning, testFile, sources), []);
+
   for (const file of new Set(testsChanged.map((changed) => changed.file))) {
     const tests = testsChanged
       .filter((changed) => changed.file === file)
@@ -39,7 +40,15 @@ export function assemblePlan(planning: Planning, outline: MendedOutline): PlanPa
       file,
       `Update the old tests in ${file}`,
       readAsset("prompts/planner-step-old-tests.md", { file, tests: tests.join("\n") }),
+      [],
     );
+  }
+  for (const source of sources) {
+    // A step is shown what it depends on, and an old file that it does not use may be large.
+    const after = sources
+      .filter((other) => !planning.files.has(other.path) || uses(source, other))
+      .map(({ path }) => path);
+    add(source.path, `Write ${source.path}`, codePrompt(planning, source, sources, used), after);
   }
 
   const dialect = testFile ? dialectOf(testFile) : undefined;
@@ -48,19 +57,19 @@ export function assemblePlan(planning: Planning, outline: MendedOutline): PlanPa
   return {
     steps,
     // A skeleton already carries the pattern, and a small model would copy the old tests into the new file.
-    read: [
+    filesContext: budgetFiles(planning, [
       ...existing,
       ...used.map(({ path }) => path),
-      "AGENTS.md",
+      ...(planning.agentsFile ? [planning.agentsFile] : []),
       ...(pattern && !dialect?.skeleton ? [pattern.path] : []),
-    ],
+    ]),
     testsChanged: testsChanged.map(({ test, reason }) => ({ test, reason })),
   };
 }
 
 /** Existing source files that the planner asked to read, or whose functions the sprint calls by name. */
 function usedFiles({ files, task }: Planning, { sources, read }: MendedOutline): MappedFile[] {
-  const called = new Set(task.match(/(?<![\w$.])[\w$]+(?=\()/g));
+  const called = calledIn(task);
   for (const name of sources.flatMap(({ names }) => names)) called.delete(name);
   return [...files.values()]
     .filter(({ path, isTest }) => !isTest && !sources.some((source) => source.path === path))

@@ -23,6 +23,9 @@ export interface MendedOutline {
 
 const keywords = /^(?:(?:export|default|async|function|def|class|const|let|func|fn|pub|type|interface)\s+)*/;
 
+/** `fee` in `fee(days)`, and `Loan` in `Loan.renew()`. */
+const declaredName = /^[\p{L}_$][\p{L}\p{N}_$]*(?=$|\s?[(<:=]| extends )|^\p{Lu}\w*(?=\.\w+\()/u;
+
 /** Puts right whatever needs no judgement, and leaves the rest as problems for the planner. */
 export function mendOutline(planning: Planning, outline: Outline): Checked<MendedOutline> {
   const sources = inOrderOfUse(mendSources(planning, outline));
@@ -45,12 +48,17 @@ export function mendOutline(planning: Planning, outline: Outline): Checked<Mende
   return { value: { sources, testFile, read, testsChanged: findOldTests(planning, sources, outline) } };
 }
 
-export function tidyPath(file: string): string {
+function tidyPath(file: string): string {
   return posix.normalize(file.trim().replaceAll("\\", "/"));
 }
 
 export function mentions(text: string, name: string): boolean {
   return text.split(/[^\p{L}\p{N}_$]+/u).includes(name);
+}
+
+/** The names that a text calls as plain functions. */
+export function calledIn(text: string): Set<string> {
+  return new Set(text.match(/(?<![\w$.])[\w$]+(?=\()/g));
 }
 
 function mendSources({ files }: Planning, outline: Outline): Source[] {
@@ -64,7 +72,7 @@ function mendSources({ files }: Planning, outline: Outline): Source[] {
         .trim()
         .replace(keywords, "")
         .replace(/\s?[{:;]$/, "");
-      const name = /^[\p{L}_$][\p{L}\p{N}_$]*(?=$|\s?[(<:=]| extends )/u.exec(signature)?.[0];
+      const name = declaredName.exec(signature)?.[0];
       if (name === undefined || source.names.includes(name)) continue;
       source.names.push(name);
       source.signatures.push(signature);
@@ -89,15 +97,17 @@ function mendSources({ files }: Planning, outline: Outline): Source[] {
   return [...byPath.values()];
 }
 
+export function uses({ task }: Source, other: Source): boolean {
+  return task.includes(other.path) || other.names.some((name) => mentions(task, name));
+}
+
 function inOrderOfUse(sources: Source[]): Source[] {
   const ordered: Source[] = [];
   const seen = new Set<Source>();
   const visit = (source: Source): void => {
     if (seen.has(source)) return;
     seen.add(source);
-    sources
-      .filter(({ path, names }) => source.task.includes(path) || names.some((name) => mentions(source.task, name)))
-      .forEach(visit);
+    sources.filter((other) => uses(source, other)).forEach(visit);
     ordered.push(source);
   };
   sources.forEach(visit);

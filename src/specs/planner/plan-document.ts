@@ -1,4 +1,4 @@
-import type { Step } from "../../formats/plan/plan-schema.js";
+import type { Plan, Step } from "../../formats/plan/plan-schema.js";
 import { readAsset } from "../../workspace/package-file.js";
 import type { PlannedTest } from "./dialect.js";
 import type { Planning } from "./planning.js";
@@ -6,23 +6,17 @@ import type { Planning } from "./planning.js";
 /** What differs between one plan of a sprint and another. */
 export interface PlanParts {
   steps: Step[];
-  /** Files to show the builder, the most useful first. */
-  read: string[];
+  filesContext: Plan["context"]["files_context"];
   constraints?: string[];
   testsChanged: { test: string; reason: string }[];
 }
 
-/** The bridge plan as it is stored. Files are loaded while they fit a quarter of the window, and else referred to. */
-export function planDocument(planning: Planning, { steps, read, constraints = [], testsChanged }: PlanParts): object {
-  const { spec, sprint, files, earlierTests, contextTokens } = planning;
-  const context: [string, "LOAD" | "REFERENCE"][] = [];
-  let room = contextTokens / 4;
-  for (const file of [...new Set(read)].flatMap((path) => files.get(path) ?? [])) {
-    const tokens = file.bytes / 3;
-    const fits = tokens <= room && (file.text !== "" || /\.(?:md|json|ya?ml|toml|txt|sql|html|css)$/.test(file.path));
-    context.push([file.path, fits ? "LOAD" : "REFERENCE"]);
-    if (fits) room -= tokens;
-  }
+/** The bridge plan as it is stored. */
+export function planDocument(
+  planning: Planning,
+  { steps, filesContext, constraints = [], testsChanged }: PlanParts,
+): object {
+  const { spec, sprint, earlierTests } = planning;
   const rewritten = earlierTests
     .filter((file) => steps.some((step) => step.file_output === file))
     .map((test) => ({ test, reason: "The sprint changed after it had landed." }));
@@ -35,7 +29,7 @@ export function planDocument(planning: Planning, { steps, read, constraints = []
     context: {
       objective: `${sprint.title}: ${sprint.description}`,
       constraints: [...new Set([...spec.constraints, ...constraints])],
-      files_context: Object.fromEntries(context),
+      files_context: filesContext,
     },
     steps,
     ...(declared.length > 0 && { tests_changed: declared }),
@@ -47,4 +41,17 @@ export function planDocument(planning: Planning, { steps, read, constraints = []
 export function testNamesPrompt(tests: PlannedTest[]): string {
   const names = tests.map(({ name, checks }) => `- ${name}: ${checks}`).join("\n");
   return readAsset("prompts/planner-step-names.md", { names });
+}
+
+/** Files are loaded, in the order given, while they fit a quarter of the window. The rest are referred to. */
+export function budgetFiles({ files, contextTokens }: Planning, read: string[]): PlanParts["filesContext"] {
+  const context: [string, "LOAD" | "REFERENCE"][] = [];
+  let room = contextTokens / 4;
+  for (const file of [...new Set(read)].flatMap((path) => files.get(path) ?? [])) {
+    const tokens = file.bytes / 3;
+    const fits = tokens <= room && (file.text !== "" || /\.(?:md|json|ya?ml|toml|txt|sql|html|css)$/.test(file.path));
+    context.push([file.path, fits ? "LOAD" : "REFERENCE"]);
+    if (fits) room -= tokens;
+  }
+  return Object.fromEntries(context);
 }

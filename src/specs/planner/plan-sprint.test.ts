@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { feature, sampleSpec, specFile, specId, sprintId } from "../../../test/kit/sample-spec.js";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
@@ -95,8 +96,8 @@ test("only real old tests of changed code are declared, and a step updates them"
   expect(changing.tests_changed).toEqual([tests_changed[0]]);
   expect(changing.steps.map((step) => step.file_output)).toEqual([
     "test/loan-late-fee-1.test.js",
-    "src/loan.js",
     "test/loan.test.js",
+    "src/loan.js",
   ]);
   expect((await plan(start(node), [outline("src/fee.js", { tests_changed })])).tests_changed).toBeUndefined();
 });
@@ -128,6 +129,22 @@ test("a file that the sprint names and the outline lacks is raised once", async 
   const project = start(node, { features: [feature(1, { description: "Put it in src/fines.js." })] });
   const { kind, requests } = await plan(project, [outline("src/fee.js")]);
   expect([kind, requests.length, requests[1]]).toEqual(["plan", 2, expect.stringContaining("names src/fines.js")]);
+});
+
+test("a function that the criteria call and the outline lacks is raised", async () => {
+  const project = start(node, { features: [feature(1, { description: "lateFee(days) is two a day." })] });
+  const misnamed = { files: [{ path: "src/fee.js", exports: ["fine(days)"], task: "Two a day." }] };
+  const { steps, requests } = await plan(project, [misnamed, outline("src/fee.js")]);
+  expect([requests[1], steps[0].prompt]).toEqual([
+    expect.stringContaining("call lateFee"),
+    expect.stringContaining("import { lateFee }"),
+  ]);
+});
+
+test("an AGENTS.md that links to another file of the project is read", async () => {
+  const project = start({ ...node, "CLAUDE.md": "Count in cents." });
+  symlinkSync("CLAUDE.md", project.path("AGENTS.md"));
+  expect((await plan(project, [outline("src/fee.js")])).requests[0]).toContain("Count in cents.");
 });
 
 test("a stop is passed on at once", async () => {

@@ -9,7 +9,7 @@ export function plannerMessages(
   planning: Planning,
   { hint, askTestFile }: { hint?: string; askTestFile: boolean },
 ): Message[] {
-  const { folder, spec, task, files, testCommand, contextTokens } = planning;
+  const { folder, spec, task, files, agentsFile, testCommand, contextTokens } = planning;
   const system = [
     readAsset("prompts/planner.md"),
     ...(askTestFile ? [readAsset("prompts/planner-test-file.md")] : []),
@@ -24,7 +24,7 @@ export function plannerMessages(
 
   const all = [...files.values()];
   const pattern = all.find(({ isTest, text }) => isTest && text !== "");
-  const agents = files.has("AGENTS.md") ? readBytes(folder, "AGENTS.md")?.toString() : undefined;
+  const agents = agentsFile && readBytes(folder, agentsFile)?.toString();
   const sections: [string, string | undefined][] = [
     ["AGENTS.md", agents && clip(agents, 0.2)],
     ["Project", clip([spec.description, ...rules.map((rule) => `- ${rule}`)].join("\n"), 0.15)],

@@ -13,6 +13,8 @@ export interface Planning {
   files: Map<string, MappedFile>;
   /** Test files that this sprint added when it landed before. They are written afresh. */
   earlierTests: string[];
+  /** AGENTS.md, or the project file that it links to. */
+  agentsFile?: string;
   runner?: string;
   testCommand?: string;
   /** The window that the planner's request and the plan's LOAD files are sized for. */

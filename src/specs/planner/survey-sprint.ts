@@ -1,6 +1,7 @@
 import { featuresOf } from "../../formats/spec/match-promises.js";
 import type { Spec } from "../../formats/spec/spec-schema.js";
 import { tryGit } from "../../workspace/git.js";
+import { pathInside } from "../../workspace/project-path.js";
 import type { Sprint } from "../sprint.js";
 import { mapRepository } from "./map-repository.js";
 import type { Planning } from "./planning.js";
@@ -9,11 +10,12 @@ export async function surveySprint(
   folder: string,
   spec: Spec,
   sprint: Sprint,
-): Promise<Pick<Planning, "task" | "files" | "earlierTests">> {
+): Promise<Pick<Planning, "task" | "files" | "earlierTests" | "agentsFile">> {
   const task = describeSprint(spec, sprint);
   const [mapped, added] = await Promise.all([mapRepository(folder, task), filesAddedBy(folder, sprint.id)]);
   const files = new Map(mapped.map((file) => [file.path, file]));
-  return { task, files, earlierTests: added.filter((file) => files.get(file)?.isTest) };
+  const agentsFile = files.get(pathInside(folder, "AGENTS.md") ?? "")?.path;
+  return { task, files, agentsFile, earlierTests: added.filter((file) => files.get(file)?.isTest) };
 }
 
 function describeSprint(spec: Spec, { title, description, contract, criteria, answers }: Sprint): string {
