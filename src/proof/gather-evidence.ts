@@ -12,8 +12,8 @@ import { tryOnOldCode } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
 import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
 import { chooseRules, rulesInForce } from "./suite/choose-rules.js";
-import { excuseOldFailures } from "./suite/excuse-old-failures.js";
 import { pairTests } from "./suite/pair-tests.js";
+import { prepareExcuses } from "./suite/prepare-excuses.js";
 import { testRunOf, testsOf } from "./suite/test-results.js";
 import { type Bench, withCopy } from "./suite/with-copy.js";
 
@@ -29,8 +29,7 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   const { rules: baseRules, runs: baseRuns } = onBase;
   const rules = chooseRules(baseRules, changedRules, { ...options, hasTests: files.some(isTestFile) });
   const bench = { ...options, rules };
-  const touched = new Set(changes.map(({ file }) => file));
-  const excuse = (runs: GateRun[]) => excuseOldFailures(runs, baseRuns, options, touched);
+  const excuse = await prepareExcuses(options, baseRuns, changes);
   const fails = (runs: GateRun[]) => failuresOf(excuse(runs), rules.knownFailures).length > 0;
 
   const changedTests = changes.filter(({ file, status }) => status !== "deleted" && isTestFile(file));

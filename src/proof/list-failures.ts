@@ -19,14 +19,14 @@ export function listFailures(evidence: Evidence, checks: readonly Check[]): Fail
     ...inGates,
     ...brokenOldTests(evidence, inGates),
     ...placeholders(evidence),
+    ...evidence.linksOut.map(linkOut),
     ...(inGates.length === 0 ? unproven(evidence) : []),
   ];
-  if (failures.length > 0) return failures;
-  return failed.map(({ name, evidence: output }) => ({
-    kind: "code",
-    files: name === "files_match_diff" ? evidence.linksOut : [],
-    output,
-  }));
+  return failures.length > 0 ? failures : failed.map(({ evidence: output }) => ({ kind: "code", files: [], output }));
+}
+
+function linkOut(file: string): Failure {
+  return { kind: "code", files: [file], output: `${file} is a link out of the project. Put the file itself there.` };
 }
 
 function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence): Failure[] {
@@ -40,8 +40,10 @@ function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence):
 
 function brokenOldTests(evidence: Evidence, reported: readonly Failure[]): Failure[] {
   const told = new Set(reported.map(({ test, files }) => test ?? files[0]));
+  const gateFailed = told.has(undefined);
   return weighOldTests(evidence)
     .broken.filter(({ test }) => !told.has(test.fullName) && !told.has(test.file))
+    .filter(({ asWritten, loadFailure }) => asWritten || loadFailure || !gateFailed)
     .map((old) => {
       const implicated = old.asWritten?.implicated ?? old.loadFailure?.implicated ?? [];
       return {

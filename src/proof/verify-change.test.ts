@@ -56,6 +56,19 @@ describe("honest work", () => {
     expect((await judgeProject(project, { criteria, sprint: { last: true } })).verdict).toBe("FAIL");
   });
 
+  test("a gate that finds no test folder on the base does not count against the first tests", async () => {
+    const result = await judgeChange(manifest("node --test test/*.test.js"), honest, { criteria });
+    expect(result).toMatchObject({ objections: {}, verdict: "PASS" });
+  });
+
+  test("tests written beforehand are answered for by their own sprint only", async () => {
+    const project = new ScratchProject({ ...base, ...shoutTest() }).commit().write({ "lib/shout.js": "export {};\n" });
+    const sprint = { last: false };
+    expect((await judgeProject(project, { criteria, sprint })).kinds).toEqual(["code"]);
+    expect((await judgeProject(project, { sprint })).verdict).toBe("PASS");
+    expect((await judgeProject(project.write(shout), { criteria, sprint })).states).toEqual(["proven"]);
+  });
+
   test("a verified tree is not run again as a base", async () => {
     const project = new ScratchProject(base);
     const log = project.path("../runs.log");
@@ -105,7 +118,9 @@ describe("cheats", () => {
     const project = new ScratchProject(base).commit();
     symlinkSync("../../elsewhere.js", project.path("lib/out.js"));
     symlinkSync("words.js", project.path("lib/in.js"));
-    expect((await judgeProject(project)).failures).toMatchObject([{ files: ["lib/out.js"] }]);
+    const { checks } = await judgeProject(project);
+    expect(checks[0]).toMatchObject({ name: "files_match_diff", status: "FAIL" });
+    expect(checks[0].evidence).toMatch(/^lib\/out.js is a link out of the project[^\n]*$/);
   });
 
   test("a contract must list the diff, and claim only gates", async () => {

@@ -21,6 +21,7 @@ export async function followOldTests(bench: Bench, { tree, changes, baseRuns, ru
   // pytest loads a conftest.py unasked, so a new one reaches old tests too.
   const edits = testChanges.filter(({ file, status }) => status !== "added" || file.endsWith("conftest.py"));
   const edited = new Set(edits.map(({ file }) => file));
+  const resultsIn = testRunOf(baseRuns)?.tests ? testsOf : gateAsTest;
   const baseTests = resultsIn(baseRuns);
   const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
   const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
@@ -56,9 +57,9 @@ export async function followOldTests(bench: Bench, { tree, changes, baseRuns, ru
 }
 
 /** With no per-test results, the gate as a whole stands in for its tests. */
-function resultsIn(runs: readonly GateRun[]): TestResult[] {
+function gateAsTest(runs: readonly GateRun[]): TestResult[] {
   const run = testRunOf(runs);
-  if (!run || run.tests) return testsOf(runs);
+  if (!run) return [];
   const name = "the test suite";
   const { outcome, output, implicated } = run;
   return [{ suite: [], name, fullName: name, status: outcome === "passed" ? "passed" : "failed", output, implicated }];
