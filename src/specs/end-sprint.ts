@@ -1,0 +1,49 @@
+import { writeStatus } from "../engine/write-status.js";
+import type { Verdict } from "../formats/verdict.js";
+import { taskOf } from "../journal/run-state.js";
+import { writeRunFolder } from "../journal/write-run-folder.js";
+import { git } from "../workspace/git.js";
+import { entriesOf } from "../workspace/locate-repository.js";
+import { removeFolder } from "../workspace/with-scratch-folder.js";
+import { planFileOf } from "./obtain-plan.js";
+import { sprintCopyOf } from "./open-sprint-copy.js";
+import type { SpecRun } from "./spec-run.js";
+import type { Sprint } from "./sprint.js";
+
+export function markSprint(
+  root: string,
+  { contractFile }: Sprint,
+  status: "in-progress" | "completed" | "failed",
+): void {
+  if (contractFile !== undefined) writeStatus(root, contractFile, status);
+}
+
+/** Records how a sprint ended, and brings the files that project it into line. It is safe to repeat. */
+export async function endSprint(
+  { root, journal }: SpecRun,
+  sprint: Sprint,
+  end: { verdict: Verdict; commit?: string; reason?: string },
+): Promise<void> {
+  const { commit } = end;
+  const task = taskOf(journal.run, sprint.id);
+  const listed = async (filter: string): Promise<string[]> =>
+    commit
+      ? entriesOf(
+          await git(root, [
+            "diff-tree",
+            "-r", "-z",
+            "--no-commit-id",
+            "--relative",
+            "--name-only",
+            `--diff-filter=${filter}`,
+            commit,
+          ]),
+        )
+      : [];
+  const [modified, deleted] = await Promise.all([listed("d"), listed("D")]);
+  if (commit) await removeFolder(sprintCopyOf(root, journal.run.runId, task));
+  markSprint(root, sprint, commit ? "completed" : "failed");
+  writeStatus(root, planFileOf(sprint), commit ? "completed" : "failed");
+  journal.append({ type: "task_ended", task: task.id, ...end, modified, deleted });
+  writeRunFolder(root, journal.run, [task]);
+}

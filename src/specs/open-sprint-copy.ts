@@ -1,0 +1,61 @@
+import { existsSync, renameSync } from "node:fs";
+import path from "node:path";
+import { type TaskState, taskOf } from "../journal/run-state.js";
+import { projectCacheFolder } from "../workspace/cache-folder.js";
+import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
+import { createCopy } from "../workspace/create-copy.js";
+import { git } from "../workspace/git.js";
+import { locateRepository } from "../workspace/locate-repository.js";
+import { snapshotTree } from "../workspace/snapshot-tree.js";
+import { removeFolder } from "../workspace/with-scratch-folder.js";
+import type { SpecRun } from "./spec-run.js";
+import type { Sprint } from "./sprint.js";
+
+/** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
+export function sprintCopyOf(root: string, runId: string, { id, start }: Pick<TaskState, "id" | "start">): string {
+  return path.join(projectCacheFolder(root, "sprints"), runId, `${id}-${start?.slice(0, 8)}`);
+}
+
+/** The project's folder in a copy of `start` that holds the sprint's work so far, so far as that still applies. */
+export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string): Promise<string> {
+  const { root, journal } = run;
+  const task = taskOf(journal.run, sprint.id);
+  const { prefix } = await locateRepository(root);
+  const old = sprintCopyOf(root, journal.run.runId, task);
+  const copy = sprintCopyOf(root, journal.run.runId, { id: task.id, start });
+  const begin = (carried: boolean): void =>
+    journal.append({ type: "task_started", task: task.id, start, inputHash: sprint.inputHash, carried });
+
+  const base = existsSync(old) ? task.start : undefined;
+  const sameInputs = task.inputHash === sprint.inputHash;
+  if (base === start && sameInputs) {
+    begin(true);
+    return path.resolve(copy, prefix);
+  }
+
+  const tree = base && (await snapshotTree(root, { folder: path.resolve(old, prefix), base }));
+  const carried = base && tree && sameInputs ? await rebaseTree(root, { base, tree, onto: start }) : undefined;
+  if (base && tree && !carried) await shelve(run, sprint, base, tree);
+
+  // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
+  await removeFolder(copy);
+  if (!carried) begin(false);
+  await createCopy(root, { tree: carried ?? start, commit: start, folder: `${copy}.new`, dependencies: false });
+  renameSync(`${copy}.new`, copy);
+  if (carried) begin(true);
+  if (old !== copy) await removeFolder(old);
+  return path.resolve(copy, prefix);
+}
+
+/** Work that cannot be carried may hold a person's edits, so git keeps it. */
+async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tree: string): Promise<void> {
+  if (tree === (await treeOf(root, base))) return;
+  const ref = `refs/specproof/shelved/${id}`;
+  await git(root, [
+    "update-ref",
+    "--create-reflog",
+    ref,
+    await commitTree(root, tree, base, `Unlanded work on ${id}\n`),
+  ]);
+  gates.onNotice?.(`${id} starts again from the latest commit; its earlier work is kept as ${ref}`);
+}

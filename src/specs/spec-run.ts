@@ -1,0 +1,14 @@
+import type { RunSetting } from "../engine/conduct-run.js";
+import type { Spec } from "../formats/spec/spec-schema.js";
+import type { Journal } from "../journal/journal.js";
+import type { Landing } from "./landed-sprints.js";
+
+/** What building or landing any sprint of a spec needs. */
+export interface SpecRun extends RunSetting {
+  spec: Spec;
+  journal: Journal;
+  /** The project's test gate, for the planner. */
+  tests: { testCommand?: string; runner?: string };
+  /** What had landed before this process began. A sprint that is built despite being here was reopened. */
+  landed: ReadonlyMap<string, Landing>;
+}
