@@ -1,7 +1,17 @@
 import type { Command } from "commander";
 import { addAnswerCommand } from "./answer.js";
+import { addApplyCommand } from "./apply.js";
 import { addCheckCommand } from "./check.js";
+import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
+import { addStatusCommand } from "./status.js";
 
 /** In the order of the help. A command imports its action only when it runs, which keeps every start quick. */
-export const commands: ((program: Command) => void)[] = [addAnswerCommand, addCheckCommand, addSchemaCommand];
+export const commands: ((program: Command) => void)[] = [
+  addRunCommand,
+  addStatusCommand,
+  addAnswerCommand,
+  addApplyCommand,
+  addCheckCommand,
+  addSchemaCommand,
+];

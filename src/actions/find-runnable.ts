@@ -1,0 +1,62 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { checkPlanPaths } from "../engine/check-plan-paths.js";
+import { type Diagnostic, error, hasErrors, Refusal } from "../formats/diagnostic.js";
+import { parseJson } from "../formats/json/parse-json.js";
+import type { Plan } from "../formats/plan/plan-schema.js";
+import { readPlan } from "../formats/plan/read-plan.js";
+import { accept } from "../formats/reading.js";
+import { findSpec, type SpecFile } from "../specs/find-spec.js";
+import { findProject } from "../workspace/find-project.js";
+import { relativePath } from "../workspace/project-path.js";
+import { readText } from "../workspace/read-text.js";
+import type { ActionOptions } from "./outcome.js";
+
+export type Runnable = { root: string; diagnostics: Diagnostic[] } & (
+  | { plan: Plan; file: string }
+  | { specFile: SpecFile }
+);
+
+/** What `run` was given, checked, with the project that it works in. A file goes by its content, anything else is a spec's id. */
+export function findRunnable(target: string, options: ActionOptions & { allowRead?: string[] }): Runnable {
+  const current = findProject(options);
+  const absolute = [options.cwd ?? ".", current]
+    .map((from) => path.resolve(from, target))
+    .find((file) => statSync(file, { throwIfNoEntry: false }));
+  if (absolute === undefined) {
+    if (!/\/|\.json$/.test(target)) return specAt(current, target);
+    throw new Refusal(
+      error("file_not_found", `${target} does not exist`, { fix: "name a plan's file, or a spec's file or id" }),
+    );
+  }
+
+  const shown = relativePath(current, absolute);
+  const text = readText(current, absolute);
+  const document = accept(parseJson(text, shown));
+  if (
+    typeof document === "object" &&
+    document !== null &&
+    !("steps" in document) &&
+    ("specId" in document || "features" in document)
+  ) {
+    const inAnotherProject = options.project === undefined && absolute.includes(`${path.sep}.bober${path.sep}`);
+    return specAt(inAnotherProject ? findProject({ cwd: path.dirname(absolute) }) : current, absolute);
+  }
+
+  const reading = readPlan(text, shown);
+  const plan = accept(reading);
+  const named = options.project === undefined ? plan.context.project : undefined;
+  const root = named ? findProject({ cwd: current, project: named }) : current;
+  const file = relativePath(root, absolute);
+  const diagnostics = [
+    ...reading.diagnostics,
+    ...checkPlanPaths(plan, { root, planFile: file, allowRead: options.allowRead, locate: reading.locate }),
+  ];
+  if (hasErrors(diagnostics)) throw new Refusal(diagnostics);
+  return { root, diagnostics, plan, file };
+}
+
+function specAt(root: string, idOrPath: string): Runnable {
+  const specFile = findSpec(root, idOrPath);
+  return { root, diagnostics: specFile.diagnostics, specFile };
+}

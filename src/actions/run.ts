@@ -1,0 +1,63 @@
+import { loadSettings, type SettingFlags } from "../config/load-settings.js";
+import { runLonePlan } from "../engine/run-lone-plan.js";
+import type { JournalEntry } from "../journal/events.js";
+import { openModels } from "../models/open-models.js";
+import { findRunnable } from "./find-runnable.js";
+import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
+import { type RunSummary, shellWord, summariseRun } from "./summarise-run.js";
+
+export interface RunOptions extends ActionOptions, SettingFlags {
+  /** A plan's file, or a spec's file or id. */
+  target: string;
+  /** Start over instead of resuming. */
+  again?: boolean;
+  /** Advice for the model, shown with each request from now on. */
+  hint?: string;
+  /** Secret files that a plan may read. */
+  allowRead?: string[];
+  /** Concerns fail the run. */
+  strict?: boolean;
+  /** Stops the run so that it can be resumed. */
+  signal?: AbortSignal;
+  /** Called with each line of the journal, as it is written. */
+  onEvent?(entry: JournalEntry): void;
+  onNotice?(message: string): void;
+  onDownload?(progress: { name: string; received: number; total: number | undefined }): void;
+}
+
+export type RunOutcome = Outcome & RunSummary;
+
+/** Runs a PlanSpec or a bridge plan, or resumes it. */
+export async function run(options: RunOptions): Promise<RunOutcome> {
+  const { again, hint, allowRead, onNotice, onEvent, signal = new AbortController().signal } = options;
+  const runnable = findRunnable(options.target, options);
+  const { root } = runnable;
+  const { settings, diagnostics } = loadSettings(root, options);
+  const models = openModels(settings, options);
+  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice };
+  const setting = { root, models, gates, signal, again, hint, allowRead, listener: onEvent };
+  try {
+    const end =
+      "plan" in runnable
+        ? await runLonePlan(setting, runnable.plan, runnable.file)
+        : await (await import("../specs/run-spec.js")).runSpec(setting, runnable.specFile);
+    const summary = end.run
+      ? summariseRun(end.run)
+      : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);
+    const all = [...runnable.diagnostics, ...diagnostics, ...end.diagnostics];
+    return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary };
+  } finally {
+    await models.close();
+  }
+}
+
+function waitingSummary(specId: string): RunSummary {
+  return {
+    runId: null,
+    verdict: "BLOCKED",
+    tasks: [],
+    stopped: false,
+    usage: [],
+    next: `specproof answer ${shellWord(specId)}`,
+  };
+}

@@ -1,0 +1,97 @@
+import { error, Refusal } from "../formats/diagnostic.js";
+import { isDone, type Verdict } from "../formats/verdict.js";
+import { isNamedBy } from "../journal/find-run.js";
+import { isLive } from "../journal/lock-run.js";
+import { readRuns } from "../journal/read-journal.js";
+import type { RunState } from "../journal/run-state.js";
+import { clarificationGate } from "../specs/clarification-gate.js";
+import { listSpecs, type SpecFile } from "../specs/find-spec.js";
+import { findProject } from "../workspace/find-project.js";
+import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
+import { nextCommand, shellWord } from "./summarise-run.js";
+
+export interface StatusOptions extends ActionOptions {
+  /** Only this spec, plan or run. */
+  id?: string;
+}
+
+export interface SpecStatus {
+  specId: string;
+  title: string;
+  status: string;
+  file: string;
+  next?: string;
+}
+
+export interface RunStatus {
+  runId: string;
+  kind: "plan" | "spec";
+  /** The id of its plan or spec. */
+  subject: string;
+  /** `interrupted` was killed; like `stopped`, it carries on when it is run again. */
+  state: "running" | "interrupted" | "stopped" | "ended" | "undone";
+  verdict?: Verdict;
+  updatedAt: string;
+  /** Of a plan's steps, or a spec's sprints. */
+  progress: { done: number; total: number };
+  tasks: { taskId: string; title: string; verdict?: Verdict; reason?: string }[];
+  next?: string;
+}
+
+export interface StatusOutcome extends Outcome {
+  specs: SpecStatus[];
+  features: never[];
+  /** Newest first. */
+  runs: RunStatus[];
+}
+
+/** What is where, and what to type next. It only reads. */
+export async function status({ id, ...options }: StatusOptions = {}): Promise<StatusOutcome> {
+  const root = findProject(options);
+  const [found, journals] = [listSpecs(root), readRuns(root)];
+  const specs = found.specs.filter(({ spec, file }) => id === undefined || id === spec.specId || id === file);
+  const runs = journals.runs.filter((run) => id === undefined || isNamedBy(run, id)).reverse();
+  const diagnostics = [...found.diagnostics, ...journals.diagnostics];
+  if (id !== undefined && specs.length + runs.length === 0) {
+    throw new Refusal(
+      diagnostics,
+      error("not_found", `there is no spec or run ${id}`, { fix: "list them all with: specproof status" }),
+    );
+  }
+  return {
+    ...outcome(0, diagnostics),
+    specs: specs.map(specStatus),
+    features: [],
+    runs: runs.map((run) => runStatus(root, run)),
+  };
+}
+
+function specStatus(specFile: SpecFile): SpecStatus {
+  const { specId, title, status } = specFile.spec;
+  const settled = status === "completed" || status === "abandoned";
+  const next = settled
+    ? undefined
+    : `specproof ${clarificationGate(specFile).length > 0 ? "answer" : "run"} ${shellWord(specId)}`;
+  return { specId, title, status, file: specFile.file, next };
+}
+
+function runStatus(root: string, run: RunState): RunStatus {
+  const { runId, kind, subject, verdict, updatedAt } = run;
+  const state = run.phase !== "open" ? run.phase : isLive(root, run) ? "running" : "interrupted";
+  const tasks = [...run.tasks.values()];
+  const parts =
+    kind === "spec"
+      ? tasks.map(({ end }) => isDone(end?.verdict))
+      : tasks.flatMap(({ steps }) => [...steps.values()].map((step) => step.status === "completed"));
+  return {
+    runId,
+    kind,
+    subject,
+    state,
+    verdict,
+    updatedAt,
+    progress: { done: parts.filter(Boolean).length, total: parts.length },
+    tasks: tasks.map(({ id, title, end }) => ({ taskId: id, title, verdict: end?.verdict, reason: end?.reason })),
+    next: state === "running" ? undefined : nextCommand(run),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import type { RunOptions } from "../../actions/run.js";
+import { defineCommand, type SharedFlags } from "../define-command.js";
+import { addModelFlags } from "../model-flags.js";
+import { respond } from "../respond.js";
+
+export function addRunCommand(program: Command): void {
+  const examples = ["run spec-20260301-invoices", "run plan.json --base-url http://localhost:1234/v1"];
+  const command = defineCommand(
+    program,
+    "run <file-or-id>",
+    "run a PlanSpec or a bridge plan, or resume it",
+    ...examples,
+  )
+    .option("--again", "start over instead of resuming")
+    .option("--hint <text>", "advice for the model's next attempts")
+    .option(
+      "--allow-read <file>",
+      "let a plan read a secret file (repeatable)",
+      (file: string, files: string[] = []) => [...files, file],
+    )
+    .option("--strict", "exit 1 on concerns");
+  addModelFlags(command).action(async (target: string, flags: SharedFlags & Omit<RunOptions, "target">) => {
+    const [{ run }, { renderRun }, { watchRun }] = await Promise.all([
+      import("../../actions/run.js"),
+      import("../render-run.js"),
+      import("../watch-run.js"),
+    ]);
+    await respond(flags, () => run({ ...flags, ...watchRun(), target }), renderRun);
+  });
+}

@@ -1,0 +1,39 @@
+import type { RunOutcome } from "../actions/run.js";
+import type { TaskSummary } from "../actions/summarise-run.js";
+import { plainLine } from "../formats/plain-text.js";
+import { paint } from "./paint.js";
+import { renderCheck, renderCriteria, renderVerdict } from "./render-judgement.js";
+import { renderTable } from "./render-table.js";
+
+export function renderRun(result: RunOutcome): string {
+  const usage = result.usage.map(({ model, requests, promptTokens, completionTokens, estimated }) => [
+    plainLine(model, 40),
+    `${requests} ${requests === 1 ? "request" : "requests"}`,
+    `${estimated ? "about " : ""}${promptTokens} tokens in, ${completionTokens} out`,
+  ]);
+  const next = result.next && `Next: ${paint("cyan", plainLine(result.next))}`;
+  const ending = [
+    `${result.stopped ? paint("yellow", "STOPPED") : renderVerdict(result.verdict)}  ${headline(result)}`,
+    next,
+  ];
+  const blocks = [
+    ...(result.stopped ? [] : result.tasks.map(renderTask)),
+    renderTable(usage),
+    ending.filter(Boolean).join("\n"),
+  ];
+  return `\n${blocks.filter(Boolean).join("\n\n")}`;
+}
+
+function headline({ runId, steps, tasks, branch }: RunOutcome): string {
+  if (runId === null) return "the spec waits for answers";
+  if (steps) return `${steps.filter(({ status }) => status === "completed").length} of ${steps.length} steps completed`;
+  return `${tasks.filter(({ commit }) => commit).length} of ${tasks.length} sprints landed on ${plainLine(branch ?? "")}`;
+}
+
+/** Failed checks are left to the diagnostics, which have already shown them. */
+function renderTask({ title, verdict, commit, reason, criteria, checks }: TaskSummary): string {
+  const note = commit?.slice(0, 7) ?? (verdict === "BLOCKED" ? plainLine(reason ?? "") : "");
+  const head = `${renderVerdict(verdict)}  ${paint("bold", plainLine(title, 60))}  ${paint("dim", note)}`.trimEnd();
+  const concerns = checks.filter(({ status }) => status === "WARN").map(renderCheck);
+  return [head, renderCriteria(criteria), ...concerns].filter(Boolean).join("\n");
+}

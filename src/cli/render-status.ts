@@ -1,0 +1,32 @@
+import type { RunStatus, StatusOutcome } from "../actions/status.js";
+import { plainLine } from "../formats/plain-text.js";
+import { paint } from "./paint.js";
+import { renderVerdict } from "./render-judgement.js";
+import { renderTable } from "./render-table.js";
+
+const runsShown = 10;
+
+export function renderStatus({ specs, runs }: StatusOutcome, inDetail: boolean): string {
+  if (specs.length + runs.length === 0)
+    return "No specs or runs here yet. Put a PlanSpec in .bober/specs/, or: specproof run <plan.json>";
+  const specRows = specs.map(({ specId, status, title }) => [plainLine(specId), status, plainLine(title, 40)]);
+  const runRows = runs.slice(0, runsShown).map(runRow);
+  if (runs.length > runsShown) runRows.push([`and ${runs.length - runsShown} older`]);
+  const taskRows = (inDetail ? (runs[0]?.tasks ?? []) : []).map(({ title, verdict, reason }) => [
+    plainLine(title, 40),
+    verdict ? renderVerdict(verdict) : "open",
+    plainLine(reason ?? "", 200),
+  ]);
+  const next = runs[0]?.next ?? specs.find((spec) => spec.next)?.next;
+  const sections = [section("Specs", specRows), section("Runs", runRows), section("Tasks of the latest run", taskRows)];
+  return [...sections, next && `Next: ${paint("cyan", plainLine(next))}`].filter(Boolean).join("\n\n");
+}
+
+function runRow({ runId, kind, state, verdict, progress }: RunStatus): string[] {
+  const outcome = state === "ended" && verdict ? renderVerdict(verdict) : state;
+  return [plainLine(runId), outcome, `${progress.done}/${progress.total} ${kind === "spec" ? "sprints" : "steps"}`];
+}
+
+function section(title: string, rows: string[][]): string {
+  return rows.length === 0 ? "" : `${paint("bold", title)}\n${renderTable(rows)}`;
+}

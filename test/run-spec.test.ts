@@ -1,0 +1,159 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import {
+  branch,
+  codeOf,
+  feature,
+  honestScript,
+  plan,
+  spec,
+  specFile,
+  specId,
+  sprintPlan,
+  step,
+  testOf,
+  units,
+} from "./kit/documents.js";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { fence, scriptedServer, silence, streamReply } from "./kit/scripted-server.js";
+
+const wrongHours = fence(codeOf("hours", "n * 7"));
+const chain = [feature(1), feature(2, { dependencies: ["feat-1"] })];
+
+async function setUp(features, script = {}, files = {}) {
+  const plans = Object.assign({}, ...features.map((_, index) => sprintPlan(index + 1)));
+  const project = new ScratchProject({ ...units, [specFile]: spec(features), ...plans, ...files }).commit();
+  const server = await scriptedServer({ ...honestScript, ...script });
+  return {
+    project,
+    server,
+    run: (...flags) => project.specproof("run", specId, ...server.flags, ...flags),
+    landed: () => project.git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n"),
+  };
+}
+
+test("sprints land as one proven commit each, beside an untouched checkout, and apply brings them in", async () => {
+  const { project, server, run, landed } = await setUp(chain);
+  project.write({ "src/minutes.js": "work in progress" });
+  const result = await run();
+  expect(result).toMatchObject({
+    exitCode: 0,
+    verdict: "PASS",
+    branch,
+    tasks: [{ criteria: [{ id: "feat-1/AC1", state: "proven" }] }, {}],
+  });
+  expect(landed()).toEqual(["Convert hours", "Convert days"]);
+  expect([project.exists("src/hours.js"), project.read("src/minutes.js")]).toEqual([false, "work in progress"]);
+  expect(project.readJson(specFile).status).toBe("completed");
+
+  rmSync(project.path(".rstack"), { recursive: true });
+  expect((await run()).verdict).toBe("PASS");
+  expect(server.requests).toHaveLength(4);
+
+  expect(await project.specproof("apply")).toMatchObject({ exitCode: 0, commits: 2 });
+  expect(project.exists("src/days.js")).toBe(true);
+  expect(await project.specproof("check", "--strict", ".rstack", ".bober")).toMatchObject({
+    exitCode: 0,
+    diagnostics: [],
+  });
+});
+
+test("a failed sprint blocks its dependants, and a person's edit of its kept work lands", async () => {
+  const { server, run, landed } = await setUp(chain, { "<cue hours>": wrongHours });
+  const { tasks, diagnostics } = await run();
+  expect(tasks.map(({ verdict }) => verdict)).toEqual(["FAIL", "BLOCKED"]);
+  const kept = `${diagnostics.at(-1).fix.split(" in ").at(-1)}/src/hours.js`;
+  writeFileSync(kept, readFileSync(kept, "utf8").replace("7", "3600"));
+  expect((await run("--hint", "Think in seconds")).verdict).toBe("PASS");
+  expect([landed().length, server.asked("<cue hours>").length]).toEqual([2, 2]);
+  expect(server.asked("<cue days>")[0].text).toContain("Think in seconds");
+});
+
+test("a test that proves nothing is rewritten", async () => {
+  const hollow = fence(testOf("hours", "feat-1/AC1 runs", "hours(2)"));
+  const { server, run } = await setUp([feature(1)], { "<cue hours test>": [hollow, honestScript["<cue hours test>"]] });
+  expect((await run()).verdict).toBe("PASS");
+  expect(server.requests.map(({ cue }) => cue)).toEqual(["<cue hours test>", "<cue hours>", "<cue hours test>"]);
+});
+
+test("parallel sprints that write the same file both land, the later on top of the earlier", async () => {
+  const listing = (n, name) => {
+    const [[file, document]] = Object.entries(sprintPlan(n));
+    return {
+      [file]: plan([...document.steps, step(3, { prompt: `<cue list ${name}>`, file_output: "UNITS.txt" })], {
+        id: document.id,
+      }),
+    };
+  };
+  const append = (name) => (response) => {
+    const shown = /```txt\n(.*?)```/s.exec(server.asked(`<cue list ${name}>`).at(-1).text)[1];
+    streamReply(response, fence(`${shown}${name}\n`));
+  };
+  const script = { "<cue list hours>": append("hours"), "<cue list days>": append("days") };
+  const { project, server, run } = await setUp([feature(1), feature(2)], script, {
+    "UNITS.txt": "minutes\n",
+    ...listing(1, "hours"),
+    ...listing(2, "days"),
+  });
+  expect((await run("--concurrency", "2")).verdict).toBe("PASS");
+  expect(project.git("show", `${branch}:UNITS.txt`).split("\n").sort()).toEqual(["days", "hours", "minutes"]);
+  expect(server.requests).toHaveLength(7);
+});
+
+test("a kill and a cleared cache cost only the request in flight", async () => {
+  const { project, server, run, landed } = await setUp(chain, { "<cue days>": [silence, honestScript["<cue days>"]] });
+  project.env.XDG_CACHE_HOME = project.path("../cache");
+  const first = project.start("run", specFile, ...server.flags);
+  await vi.waitUntil(() => server.asked("<cue days>").length, { timeout: 100_000 });
+  await first.kill();
+  project.write({ "../cache": null });
+  expect((await run()).verdict).toBe("PASS");
+  expect([landed().length, server.requests.length]).toEqual([2, 5]);
+});
+
+test("a changed feature reopens its own sprint alone", async () => {
+  const { project, server, run, landed } = await setUp([feature(1), feature(2)]);
+  await run("--concurrency", "1");
+  const stored = project.readJson(specFile);
+  stored.features[0].acceptanceCriteria = ["AC1: When hours(2) is called, then it returns exactly 7200."];
+  project.write({ [specFile]: stored });
+  expect((await run()).verdict).toBe("PASS");
+  expect(landed()).toEqual(["Convert hours", "Convert days", "Convert hours"]);
+  expect([project.readJson(specFile).version, server.asked("<cue days>").length]).toEqual([2, 1]);
+});
+
+test("--again starts over and keeps the old commits reachable", async () => {
+  const { project, server, run, landed } = await setUp([feature(1)]);
+  const [{ commit }] = (await run()).tasks;
+  await run("--again");
+  expect([landed().length, server.requests.length]).toEqual([1, 4]);
+  expect(project.git("rev-parse", `refs/specproof/shelved/${specId}`)).toBe(commit);
+});
+
+test("a test that was red before may stay red while sprints land, but fails the run", async () => {
+  const { run, landed } = await setUp([feature(1)], {}, { "src/minutes.js": codeOf("minutes", "n") });
+  expect(await run()).toMatchObject({ exitCode: 1, diagnostics: [{ code: "tests_still_failing" }] });
+  expect(landed()).toEqual(["Convert hours"]);
+});
+
+test("apply changes nothing when the branches conflict", async () => {
+  const { project, run } = await setUp([feature(1)]);
+  await run();
+  project.write({ "src/hours.js": "let mine;\n" }).commit();
+  expect(await project.specproof("apply")).toMatchObject({ exitCode: 1, diagnostics: [{ code: "cannot_apply" }] });
+  expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test.each([
+  ["no_commit", (project) => project.write({ ".git": null })],
+  ["branch_checked_out", (project) => project.git("switch", "--quiet", "--create", branch)],
+  [
+    "protected_path",
+    (project) => project.write(sprintPlan(1, { steps: [step(1, { file_output: "specproof.yaml" })] })),
+  ],
+])("%s is refused before any request", async (code, arrange) => {
+  const { project, server, run } = await setUp([feature(1)]);
+  arrange(project);
+  expect(await run()).toMatchObject({ exitCode: 2, diagnostics: [{ code }] });
+  expect(server.requests).toEqual([]);
+});
