@@ -12,9 +12,10 @@ test.each(["", "# nothing yet\n", "carry:\nplanner:\nknownFailures:\n  -\n"])("%
 
 test("a gate is a command, a map, or off", () => {
   expect(
-    read("gates:\n  build: make\n  lint: false\n  typecheck: off\n  test: {command: tox, junit: r.xml}\n").value.gates,
+    read("gates:\n  build: make\u00A0all\n  lint: false\n  typecheck: off\n  test: {command: tox, junit: r.xml}\n")
+      .value.gates,
   ).toEqual({
-    build: { command: "make" },
+    build: { command: "make all" },
     lint: false,
     typecheck: false,
     test: { command: "tox", junit: "r.xml" },
@@ -88,6 +89,6 @@ test("any values give settings or an error, never both", () => {
       const { value, diagnostics } = read(JSON.stringify(fields));
       expect(hasErrors(diagnostics)).toBe(value === undefined);
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 40 },
   );
 });

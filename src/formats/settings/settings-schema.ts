@@ -6,6 +6,9 @@ export const settingsVersion = 1;
 // Each message ends the sentence "<setting> must be …". Flags and variables are text, so each type also reads text.
 const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
 
+/** A command copied from a web page may hold non-breaking spaces, at which a shell does not split. */
+const command = text("a command").transform((typed) => typed.replaceAll("\u00A0", " "));
+
 const countError = "a whole number above 0";
 const count = z.preprocess(
   (value) => (typeof value === "string" ? Number(value) : value),
@@ -41,7 +44,7 @@ const isOff = (value: unknown): boolean =>
 
 export const gateSchema = z.object(
   {
-    command: text("a command"),
+    command,
     runner: text("the name of a test runner").optional(),
     junit: text("the path of a JUnit report").optional(),
   },
@@ -82,7 +85,7 @@ export const settingsSchema = z.object(
     sandbox: onOff.optional(),
     passEnv: listOf(variable, ",").optional(),
     gates: gatesSchema.optional(),
-    setup: text("a command").optional(),
+    setup: command.optional(),
     carry: listOf(text("a path")).default([]),
     knownFailures: listOf(text("a test's name")).default([]),
     gateTimeoutSeconds: count.optional(),

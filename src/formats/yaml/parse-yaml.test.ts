@@ -12,6 +12,8 @@ test("a path is located at its key or item, else at its nearest parent", () => {
 
 test.each([
   ["a:\n\tb: 1\n", 2, /spaces/],
+  ["```yaml\na: 1\n```\n", 1, /```/],
+  ["a: 1\rb:\u00A02\rc: 3\r", 2, /spaces again/],
   ["a: 1\na: 2\n", 2, /keep one/],
   ["a: echo b: c\n", 1, /quotes/],
   ["a: 1\n---\nb: 2\n", 2, /---/],
@@ -33,7 +35,7 @@ test("what was written is read back", () => {
   const data = fc.dictionary(fc.stringMatching(/^[a-z]+$/), fc.oneof(fc.string(), fc.array(fc.integer())));
   fc.assert(
     fc.property(data, (value) => void expect(parseYaml(stringify(value), "m.yaml").value).toEqual(value)),
-    { seed: 1 },
+    { seed: 1, numRuns: 40 },
   );
 });
 

@@ -13,9 +13,15 @@ const faults: Record<string, { message?: string; fix: string }> = {
   BAD_DQ_ESCAPE: { fix: "use single quotes around a value with backslashes" },
 };
 
+/** What comes along when YAML is copied from a page or a chat. The parser's own message would not name it. */
+const pasted = [
+  { sign: /^```/, message: "this line is a Markdown code fence", fix: "remove the ``` lines" },
+  { sign: /\u00A0/, message: "this line holds a non-breaking space", fix: "type its spaces again" },
+];
+
 /** One YAML document as plain data; an empty one is null. A path is located at its key, else at its nearest parent. */
 export function parseYaml(source: string, file: string): Reading<unknown> {
-  const text = source.replace(/^\uFEFF/, "");
+  const text = source.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
   const lineCounter = new LineCounter();
   const place = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);
@@ -33,7 +39,9 @@ export function parseYaml(source: string, file: string): Reading<unknown> {
     // Later errors are mostly echoes of the first.
     const [first] = document.errors;
     if (first !== undefined) {
-      const { message = first.message, fix = undefined } = faults[first.code] ?? {};
+      const line = text.split("\n")[lineCounter.linePos(first.pos[0]).line - 1] ?? "";
+      const fault = pasted.find(({ sign }) => sign.test(line)) ?? faults[first.code];
+      const { message = first.message, fix = undefined } = fault ?? {};
       return refuse("invalid_yaml", message, { ...place(first.pos[0]), fix });
     }
     return { value: document.toJS(), diagnostics: [], locate: (path) => place(offsetOf(document, path)) };
