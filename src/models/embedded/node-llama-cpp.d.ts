@@ -8,6 +8,8 @@ declare module "node-llama-cpp" {
   }): Promise<Llama>;
 
   export interface Llama {
+    readonly cpuMathCores: number;
+    maxThreads: number;
     loadModel(options: { modelPath: string; loadSignal?: AbortSignal }): Promise<LlamaModel>;
     createGrammarForJsonSchema(schema: Record<string, unknown>): Promise<object>;
     dispose(): Promise<void>;

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import path from "node:path";
 import type { Hub, Limits } from "../../config/settings.js";
 import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
@@ -44,6 +45,8 @@ export async function openEmbedded(
       throw cannotLoad(thrown);
     },
   );
+  // Its default is at least four threads, which spin against each other where there are fewer cores.
+  llama.maxThreads = Math.min(llama.cpuMathCores, availableParallelism());
   try {
     const modelPath = fromHub ? await (await import("./fetch-model.js")).fetchModel(model, hub, options) : model;
     const loaded = await llama.loadModel({ modelPath, loadSignal: options.signal });
