@@ -21,8 +21,12 @@ const program = new Command("specproof")
   .configureOutput({ outputError: () => {} });
 for (const addCommand of commands) addCommand(program);
 
+// `--json` belongs to each command, but is as often typed before one.
+const [first, ...rest] = process.argv.slice(2);
+const words = first === "--json" ? [...rest, ...(rest.length > 0 ? [first] : [])] : process.argv.slice(2);
+
 try {
-  await program.parseAsync();
+  await program.parseAsync(words, { from: "user" });
 } catch (thrown) {
   if (!(thrown instanceof CommanderError)) throw thrown;
   if (thrown.exitCode !== 0) {
