@@ -214,3 +214,20 @@ test("a plan's escapes do not reach the terminal", async () => {
   expect(stdout).toContain("Aim");
   expect(stdout + stderr).not.toContain("\u001b");
 });
+
+test("a failed plan's work that was cleared away is written again, with no request repeated", async () => {
+  const steps = [step(1, { file_output: "a.js" }), step(2, { ...needsJson, max_retries: 0 })];
+  const { project, server, run } = await setUp(plan(steps), { "<cue 1>": fence(one), "<cue 2>": ["Words", "{}"] });
+  expect((await run()).verdict).toBe("FAIL");
+  project.write({ "a.js": null });
+  expect((await run()).exitCode).toBe(0);
+  expect([project.read("a.js"), server.asked("<cue 1>").length]).toEqual([one, 1]);
+});
+
+test("a completed plan whose work is gone does not pass on the gates alone", async () => {
+  const { project, run } = await setUp(plan([step(1, { file_output: "a.js" })]), { "<cue 1>": fence(one) }, units);
+  expect((await run()).verdict).toBe("PASS");
+  project.write({ "a.js": null });
+  const { verdict, tasks } = await run();
+  expect([verdict, tasks[0].checks.at(-1).name]).toEqual(["DONE_WITH_CONCERNS", "outputs_present"]);
+});

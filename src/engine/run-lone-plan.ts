@@ -7,7 +7,9 @@ import { withRunLock } from "../journal/lock-run.js";
 import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { prepareFolderJudge } from "../proof/judge-folder.js";
+import type { Judgement } from "../proof/judgement.js";
 import { conductRun, type RunEnd, type RunSetting } from "./conduct-run.js";
+import { filesTakenBack, withLostFiles } from "./files-taken-back.js";
 import { linkSteps } from "./link-steps.js";
 import { revertWrites } from "./revert-writes.js";
 import { type PlanResult, runPlan } from "./run-plan.js";
@@ -53,11 +55,15 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
   const task = taskOf(journal.run, plan.id);
   if (task.end && !completed) journal.append({ type: "attempts_renewed", task: task.id });
   if (!completed) {
+    // Someone who cleared the plan's work away, with git say, gets it written again from the journal.
+    const lost = filesTakenBack(root, task);
+    if (lost.length > 0 && lost.length === filesChanged(task).length) revertWrites(journal, task.id);
     journal.append({ type: "task_started", task: task.id, carried: true });
     writeStatus(root, file, "in_progress");
   }
 
-  const judge = await prepareFolderJudge(root, setting.gates);
+  const judgeFolder = await prepareFolderJudge(root, setting.gates);
+  const judge = async (): Promise<Judgement> => withLostFiles(await judgeFolder(), filesTakenBack(root, task));
   const run = { plan, folder: root, taskId: task.id, journal, models, signal, judge, hint };
   // A rollback that a crash cut short is finished, since half-restored files must not be judged.
   const result: PlanResult =
