@@ -136,6 +136,52 @@ test("a test that was red before may stay red while sprints land, but fails the 
   expect(landed()).toEqual(["Convert hours"]);
 });
 
+const redBase = { "src/minutes.js": codeOf("minutes", "n") };
+
+test("red tests and gates of the base are named before the first request", async () => {
+  const files = { ...redBase, "specproof.yaml": "gates:\n  test: node --test\n  lint: exit 1\n" };
+  const { project, server } = await setUp([feature(1)], { "<cue hours test>": silence }, files);
+  const running = project.start("run", specId, ...server.flags);
+  await vi.waitUntil(() => server.requests.length, { timeout: 100_000 });
+  const { stderr } = await running.kill();
+  expect(stderr).toContain("these tests already fail: a minute has 60 seconds");
+  expect(stderr).toContain("`exit 1` already fails");
+});
+
+test("a known failure is a concern, and does not fail the run", async () => {
+  const known = {
+    "test/old.test.js": 'import test from "node:test";\ntest("old and red", () => { throw new Error("red"); });\n',
+    "specproof.yaml": "knownFailures: [old and red]\n",
+  };
+  const { run } = await setUp([feature(1)], {}, known);
+  expect(await run()).toMatchObject({ exitCode: 0, verdict: "DONE_WITH_CONCERNS" });
+});
+
+test("a hint revives a failed sprint of a stopped run, and commits that the branch lacks are pointed out", async () => {
+  const refuse = (response) => response.writeHead(400).end("{}");
+  const right = honestScript["<cue hours>"];
+  const script = {
+    "<cue hours>": ["", "", "", right],
+    "<cue days>": [refuse, refuse, honestScript["<cue days>"]],
+  };
+  const { project, run, landed } = await setUp([feature(1), feature(2)], script);
+  expect(await run("--concurrency", "1")).toMatchObject({ stopped: true, tasks: [{ verdict: "FAIL" }, {}] });
+  await run("--concurrency", "1", "--hint", "Reply with the file");
+  expect(landed()).toEqual(["Convert hours"]);
+  project.write({ "NOTES.md": "Later work\n" }).commit();
+  expect(await run()).toMatchObject({ verdict: "PASS", diagnostics: [{ code: "branch_behind" }] });
+});
+
+test("apply spares an ignored file, and has nothing to do once the branch is merged and deleted", async () => {
+  const { project, run } = await setUp([feature(1)], {}, { [`${specId}/notes.md`]: "A folder named as the spec\n" });
+  await run();
+  project.write({ ".git/info/exclude": "hours.js\n", "src/hours.js": "let mine;\n" });
+  expect([(await project.specproof("apply")).exitCode, project.read("src/hours.js")]).toEqual([1, "let mine;\n"]);
+  await project.write({ "src/hours.js": null }).specproof("apply");
+  project.git("branch", "--delete", branch);
+  expect(await project.specproof("apply")).toMatchObject({ exitCode: 0, commits: 0 });
+});
+
 test("apply changes nothing when the branches conflict", async () => {
   const { project, run } = await setUp([feature(1)]);
   await run();

@@ -25,10 +25,16 @@ export async function apply(options: ApplyOptions = {}): Promise<ApplyOutcome> {
     runId,
     subject,
     verdict,
+    tasks,
     branch = "",
   } = findRun(root, options.run, ({ kind, phase }) => kind === "spec" && phase !== "undone");
   const tip = await resolveCommit(root, `refs/heads/${branch}`);
   if (tip === undefined) {
+    const landings = [...tasks.values()].flatMap(({ end }) => end?.commit ?? []);
+    const applied = await Promise.all(
+      landings.map((commit) => tryGit(root, ["merge-base", "--is-ancestor", commit, "HEAD"])),
+    );
+    if (applied.length > 0 && applied.every(({ ok }) => ok)) return { ...outcome(0, []), runId, branch, commits: 0 };
     throw new Refusal(
       error("nothing_landed", `there is no branch ${branch}`, { fix: `land a sprint first: specproof run ${subject}` }),
     );
@@ -39,7 +45,8 @@ export async function apply(options: ApplyOptions = {}): Promise<ApplyOutcome> {
 
   const commits = Number(await git(root, ["rev-list", "--count", `HEAD..${tip}`]));
   const hasMoved = commits > 0 && !(await isAncestor(root, "HEAD", tip));
-  const merge = await tryGit(root, ["merge", "--ff", "--no-edit", "--no-autostash", "-m", `Merge ${branch}`, tip]);
+  const flags = ["--ff", "--no-edit", "--no-autostash", "--no-overwrite-ignore"];
+  const merge = await tryGit(root, ["merge", ...flags, "-m", `Merge ${branch}`, tip]);
   if (!merge.ok) {
     if (await resolveCommit(root, "MERGE_HEAD")) await git(root, ["merge", "--abort"]);
     const message = `${branch} was not applied, and nothing has changed:\n${`${merge.stdout}${merge.stderr}`.trim()}`;

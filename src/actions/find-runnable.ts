@@ -20,11 +20,16 @@ export type Runnable = { root: string; diagnostics: Diagnostic[] } & (
 /** What `run` was given, checked, with the project that it works in. A file goes by its content, anything else is a spec's id. */
 export function findRunnable(target: string, options: ActionOptions & { allowRead?: string[] }): Runnable {
   const current = findProject(options);
+  const isPath = /\/|\.json$/.test(target);
   const absolute = [options.cwd ?? ".", current]
     .map((from) => path.resolve(from, target))
-    .find((file) => statSync(file, { throwIfNoEntry: false }));
+    .find((file) => {
+      // A folder may well share its name with a spec.
+      const found = statSync(file, { throwIfNoEntry: false });
+      return found && (isPath || !found.isDirectory());
+    });
   if (absolute === undefined) {
-    if (!/\/|\.json$/.test(target)) return specAt(current, target);
+    if (!isPath) return specAt(current, target);
     throw new Refusal(
       error("file_not_found", `${target} does not exist`, { fix: "name a plan's file, or a spec's file or id" }),
     );

@@ -1,14 +1,18 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { GateOptions } from "./gate-options.js";
+import { failuresOf } from "./gates/failures-of.js";
 import { readRules } from "./gates/read-rules.js";
 import { cachedRuns } from "./suite/cached-runs.js";
-import { loadFailuresOf, testsOf } from "./suite/test-results.js";
 
 export interface BaseReport {
   testCommand?: string;
   runner?: string;
-  /** Tests that fail, test files that do not load, and the commands of other gates that fail. */
+  /** Tests that fail and test files that do not load, except for known failures. */
   failing: string[];
+  /** The commands of gates that fail with no test to blame. */
+  failingGates: string[];
+  /** Whether something fails that `knownFailures` lists. */
+  hasKnownFailures: boolean;
 }
 
 /** Runs the gates on a base, so that no model is paid for work that could not be judged. Failing tests are no bar. */
@@ -24,10 +28,15 @@ export async function checkBase(options: { root: string; base: string } & GateOp
     throw new Refusal(error("broken_environment", message, { fix: `${fix} in specproof.yaml, and commit that` }));
   }
   const gate = rules.gates.find(({ name }) => name === "test") ?? rules.firstTestGate;
-  const failing = [
-    ...testsOf(runs).flatMap(({ status, fullName }) => (status === "failed" ? fullName : [])),
-    ...loadFailuresOf(runs).map(({ file }) => file),
-    ...runs.flatMap(({ outcome, tests, gate }) => (outcome === "failed" && !tests ? gate.command : [])),
-  ];
-  return { testCommand: gate?.command, runner: gate?.runner, failing };
+  const failing: string[] = [];
+  const failingGates: string[] = [];
+  for (const run of runs) {
+    for (const { kind, test, files } of failuresOf([run], rules.knownFailures)) {
+      const name = test ?? (run.loadFailures.length > 0 ? files[0] : undefined);
+      if (name !== undefined) failing.push(name);
+      else if (kind !== "test_proves_nothing") failingGates.push(run.gate.command);
+    }
+  }
+  const hasKnownFailures = failuresOf(runs).length > failuresOf(runs, rules.knownFailures).length;
+  return { testCommand: gate?.command, runner: gate?.runner, failing, failingGates, hasKnownFailures };
 }

@@ -169,7 +169,13 @@ describe("checkBase", () => {
 
   test("names the failing tests without refusing", async () => {
     const report = await check({ ...base, ...brokenWords });
-    expect(report).toEqual({ testCommand: "npm test", runner: "node:test", failing: ["splits"] });
+    expect(report).toEqual({
+      testCommand: "npm test",
+      runner: "node:test",
+      failing: ["splits"],
+      failingGates: [],
+      hasKnownFailures: false,
+    });
   });
 
   test("refuses when the runner is not installed", async () => {

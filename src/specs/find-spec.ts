@@ -56,5 +56,12 @@ export function listSpecs(root: string): { specs: SpecFile[]; diagnostics: Diagn
 function openSpec(root: string, file: string): SpecFile {
   const text = readText(root, file);
   const reading = readSpec(text, file);
-  return { file, text, spec: accept(reading), diagnostics: reading.diagnostics };
+  return {
+    file,
+    text,
+    spec: accept(reading),
+    get diagnostics() {
+      return reading.diagnostics;
+    },
+  };
 }

@@ -1,18 +1,16 @@
 import { conductRun, type RunEnd, type RunSetting } from "../engine/conduct-run.js";
-import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
+import { type Diagnostic, error, warning } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { latestRunOf } from "../journal/find-run.js";
 import { withRunLock } from "../journal/lock-run.js";
 import { taskOf } from "../journal/run-state.js";
 import { checkBase } from "../proof/check-base.js";
-import { git } from "../workspace/git.js";
-import { bookkeeping } from "../workspace/project-path.js";
+import { checkReadiness, listSome } from "./check-readiness.js";
 import { clarificationGate } from "./clarification-gate.js";
 import { endSprint } from "./end-sprint.js";
 import { findSpec, type SpecFile } from "./find-spec.js";
 import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
-import { planFaults, storedPlan } from "./obtain-plan.js";
 import { sprintCopyOf } from "./open-sprint-copy.js";
 import { runSprints } from "./run-sprints.js";
 import { SpecBranch } from "./spec-branch.js";
@@ -29,12 +27,15 @@ export async function runSpec(
   if (waiting.length > 0) return { diagnostics: waiting };
 
   const { root, again = false } = setting;
-  const { spec, file } = specFile;
-  const subject = { kind: "spec", subject: spec.specId, file } as const;
+  const { file } = specFile;
+  const { specId } = specFile.spec;
+  const subject = { kind: "spec", subject: specId, file } as const;
   return withRunLock(root, subject, async () => {
-    const branch = await SpecBranch.open(root, spec.specId, { fromHead: again });
+    const branch = await SpecBranch.open(root, specId, { fromHead: again });
     const { sprints, diagnostics: notes } = loadSprints(root, specFile, { write: true });
-    const landed = await landedSprints(root, spec.specId, branch.tip);
+    // Loading the sprints may have raised its version and listed them.
+    const { spec } = findSpec(root, file);
+    const landed = await landedSprints(root, specId, branch.tip);
     const open = sprints.filter(({ id, inputHash }) => landed.get(id)?.inputHash !== inputHash);
     const tests = open.length > 0 ? await checkReadiness(setting, branch, open, notes) : {};
 
@@ -62,39 +63,6 @@ export async function runSpec(
   });
 }
 
-/** Whatever can be known to be wrong before a model is asked: the plans, the branch, the model, and the base's gates. */
-async function checkReadiness(
-  setting: RunSetting,
-  branch: SpecBranch,
-  open: Sprint[],
-  notes: Diagnostic[],
-): Promise<SpecRun["tests"]> {
-  const { root, models } = setting;
-  const plans = open.map((sprint) => storedPlan(root, sprint));
-  // A file to load may come from an earlier sprint, so that is checked when the sprint starts.
-  const faults = plans
-    .flatMap((plan) => (plan ? planFaults(plan, root, setting.allowRead) : []))
-    .filter(({ code }) => code !== "missing_file");
-  if (faults.length > 0) throw new Refusal(faults);
-  await branch.refuseIfCheckedOut();
-
-  const { failing, ...tests } = await checkBase({ ...setting.gates, root, base: branch.tip });
-  await models.builder();
-  if (plans.includes(undefined)) await models.planner();
-
-  const edits = await git(root, [
-    "status",
-    "--porcelain",
-    "--untracked-files=no",
-    "--",
-    ".",
-    ...bookkeeping.map((folder) => `:!${folder}`),
-  ]);
-  if (edits !== "")
-    notes.push(warning("uncommitted_changes", "sprints start from the last commit, without your uncommitted changes"));
-  return tests;
-}
-
 /** Brings the journal into line with git, which a crash or another machine may have left ahead of it. */
 async function listSprints(run: SpecRun, sprints: Sprint[], open: Sprint[], retrying: boolean): Promise<void> {
   const { journal } = run;
@@ -106,11 +74,13 @@ async function listSprints(run: SpecRun, sprints: Sprint[], open: Sprint[], retr
   }));
   journal.append({ type: "tasks_listed", tasks });
   for (const sprint of sprints) {
-    const { end } = taskOf(journal.run, sprint.id);
+    const { end, inputHash } = taskOf(journal.run, sprint.id);
     const landing = open.includes(sprint) ? undefined : run.landed.get(sprint.id);
     if (landing && landing.commit !== end?.commit)
       await endSprint(run, sprint, { verdict: landing.verdict, commit: landing.commit });
-    if (!landing && end && (retrying || end.verdict !== "FAIL"))
+    // Resuming alone gives a failed sprint no fresh attempts, but something new to go on does.
+    const hasNews = run.hint !== undefined || inputHash !== sprint.inputHash;
+    if (!landing && end && (retrying || hasNews || end.verdict !== "FAIL"))
       journal.append({ type: "attempts_renewed", task: sprint.id });
   }
 }
@@ -124,15 +94,17 @@ async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagn
   }
   if (!tasks.every(({ end }) => isDone(end?.verdict))) return "FAIL";
 
-  const { failing } = await checkBase({ ...run.gates, root, base: branch.tip });
-  if (failing.length > 0) {
-    const message = `every sprint landed, but these tests failed before the run and still do: ${failing.join(", ")}`;
-    diagnostics.push(
-      error("tests_still_failing", message, { fix: "mend them, or list them under knownFailures in specproof.yaml" }),
-    );
+  const { failing, failingGates, hasKnownFailures } = await checkBase({ ...run.gates, root, base: branch.tip });
+  const red = [...failing, ...failingGates];
+  if (red.length > 0) {
+    const message = `every sprint landed, but these still fail on ${branch.name}: ${listSome(red)}`;
+    // A commit on the user's own branch counts only once that branch holds the sprints.
+    const fix = "run specproof apply; then mend them, or list tests under knownFailures in specproof.yaml, and commit";
+    diagnostics.push(error("tests_still_failing", message, { fix }));
     return "FAIL";
   }
-  return tasks.every(({ end }) => end?.verdict === "PASS") ? "PASS" : "DONE_WITH_CONCERNS";
+  if (hasKnownFailures) diagnostics.push(warning("known_failures", "tests listed under knownFailures still fail"));
+  return !hasKnownFailures && tasks.every(({ end }) => end?.verdict === "PASS") ? "PASS" : "DONE_WITH_CONCERNS";
 }
 
 function setSpecStatus(root: string, file: string, status: "in-progress" | "completed"): void {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { accept } from "../../formats/reading.js";

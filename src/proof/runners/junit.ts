@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { pathInside } from "../../workspace/project-path.js";
 import { readBytes } from "../../workspace/read-text.js";
 import { projectFile } from "../gates/files-named-in.js";

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { packageFile } from "../../workspace/package-file.js";
 import { relativePath } from "../../workspace/project-path.js";
 import type { TestReport } from "../gates/gate.js";

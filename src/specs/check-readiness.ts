@@ -1,0 +1,67 @@
+import type { RunSetting } from "../engine/conduct-run.js";
+import { type Diagnostic, Refusal, warning } from "../formats/diagnostic.js";
+import { checkBase } from "../proof/check-base.js";
+import { git, tryGit } from "../workspace/git.js";
+import { bookkeeping } from "../workspace/project-path.js";
+import { planFaults, storedPlan } from "./obtain-plan.js";
+import type { SpecBranch } from "./spec-branch.js";
+import type { SpecRun } from "./spec-run.js";
+import type { Sprint } from "./sprint.js";
+
+const namesShown = 5;
+
+/** Whatever can be known to be wrong before a model is asked: the plans, the branch, the model, and the base's gates. */
+export async function checkReadiness(
+  setting: RunSetting,
+  branch: SpecBranch,
+  open: Sprint[],
+  notes: Diagnostic[],
+): Promise<SpecRun["tests"]> {
+  const { root, models, gates } = setting;
+  const plans = open.map((sprint) => storedPlan(root, sprint));
+  // A file to load may come from an earlier sprint, so that is checked when the sprint starts.
+  const faults = plans
+    .flatMap((plan) => (plan ? planFaults(plan, root, setting.allowRead) : []))
+    .filter(({ code }) => code !== "missing_file");
+  if (faults.length > 0) throw new Refusal(faults);
+  await branch.refuseIfCheckedOut();
+
+  const { failing, failingGates, testCommand, runner } = await checkBase({ ...gates, root, base: branch.tip });
+  if (failing.length > 0) {
+    gates.onNotice?.(`these tests already fail: ${listSome(failing)}`);
+    gates.onNotice?.("the run fails unless a sprint mends them, or specproof.yaml lists them under knownFailures");
+  }
+  for (const command of failingGates) {
+    const message = `\`${command}\` already fails, so no sprint can land unless it mends that`;
+    gates.onNotice?.(message);
+    notes.push(
+      warning("base_gate_fails", message, { fix: "mend it, or change `gates` in specproof.yaml, and commit" }),
+    );
+  }
+  await models.builder();
+  if (plans.includes(undefined)) await models.planner();
+  notes.push(...(await workLeftOut(root, branch)));
+  return { testCommand, runner };
+}
+
+export function listSome(names: readonly string[]): string {
+  const more = names.length > namesShown ? ` and ${names.length - namesShown} more` : "";
+  return `${names.slice(0, namesShown).join(", ")}${more}`;
+}
+
+/** The user's own work that the sprints will not see. */
+async function workLeftOut(root: string, { name, tip }: SpecBranch): Promise<Diagnostic[]> {
+  const paths = ["--", ".", ...bookkeeping.map((folder) => `:!${folder}`)];
+  const [edits, newer] = await Promise.all([
+    git(root, ["status", "--porcelain", "--untracked-files=no", ...paths]),
+    tryGit(root, ["diff", "--name-only", `${tip}...HEAD`, ...paths]),
+  ]);
+  const found: Diagnostic[] = [];
+  if (edits !== "")
+    found.push(warning("uncommitted_changes", "sprints start from the last commit, without your uncommitted changes"));
+  if (newer.stdout.length > 0) {
+    const fix = "to build on them, run specproof apply and then this command again";
+    found.push(warning("branch_behind", `sprints carry on from ${name}, without your newer commits`, { fix }));
+  }
+  return found;
+}
