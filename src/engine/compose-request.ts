@@ -61,10 +61,11 @@ function targetSection({ step: { file }, target, loaded }: StepInput): string | 
   return section(title, shownAbove ? "Its present text is shown above." : fenceText(target, file));
 }
 
-function formatDemand({ validation }: LinkedStep): string | undefined {
+function formatDemand({ validation, file = ".json" }: LinkedStep): string | undefined {
   if (validation?.type === "json") return "The result must be valid JSON.";
   if (validation?.type !== "contains_keys" || !validation.keys?.length) return undefined;
-  return `The result must be a JSON object with the keys ${validation.keys.map((key) => JSON.stringify(key)).join(", ")}.`;
+  const keys = validation.keys.map((key) => JSON.stringify(key)).join(", ");
+  return `The result must ${file.endsWith(".json") ? "be a JSON object with the keys" : "hold the names"} ${keys}.`;
 }
 
 function section(title: string, body: string | undefined): string | undefined {
