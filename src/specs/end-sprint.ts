@@ -31,7 +31,8 @@ export async function endSprint(
       ? entriesOf(
           await git(root, [
             "diff-tree",
-            "-r", "-z",
+            "-r",
+            "-z",
             "--no-commit-id",
             "--relative",
             "--name-only",

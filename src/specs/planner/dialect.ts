@@ -34,10 +34,7 @@ export function plannedTests(criteria: Criterion[], { testName }: Pick<Dialect, 
   return criteria
     .filter(({ method }) => method === "test")
     .map(({ id, text, testIds }) => {
-      const checks = text
-        .replace(/^\s*AC\d+:/, "")
-        .replace(/\s+/g, " ")
-        .trim();
+      const checks = text.replace(/\s+/g, " ").trim();
       // Words with digits could spell another criterion's id.
       const words = (checks.split(/, |\. |\(/)[0] ?? "").split(" ").filter((word) => /^\p{L}+$/u.test(word));
       return {

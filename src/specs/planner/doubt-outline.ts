@@ -1,15 +1,13 @@
-import { isTestFile } from "../../proof/is-test-file.js";
 import { dialectOf } from "./dialect-of.js";
-import { codeFile } from "./map-repository.js";
 import { calledIn, type MendedOutline } from "./mend-outline.js";
+import { namedNewSources } from "./named-sources.js";
 import type { Planning } from "./planning.js";
 
 /** Where an outline seems to miss the sprint. These are guesses, so the planner hears them once and then decides. */
 export function doubtOutline({ task, files, sprint }: Planning, { sources }: MendedOutline): string[] {
-  const planned = new Set(sources.map(({ path }) => path));
-  const named = task.split(/[^\w./-]+/).map((word) => word.replace(/^\.\/|\.$/g, ""));
-  const forgotten = [...new Set(named)].filter(
-    (file) => file.includes("/") && codeFile.test(file) && !isTestFile(file) && !files.has(file) && !planned.has(file),
+  const planned = sources.map(({ path }) => path);
+  const forgotten = namedNewSources({ task, files }).filter(
+    (file) => !planned.some((path) => `/${path}`.endsWith(`/${file}`)),
   );
   const nameless = sources.filter(({ path, names }) => dialectOf(path) && !files.has(path) && names.length === 0);
   const known = new Set([

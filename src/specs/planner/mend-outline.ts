@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isTestFile } from "../../proof/is-test-file.js";
 import { dialectOf } from "./dialect-of.js";
+import { namedNewSources } from "./named-sources.js";
 import type { Outline } from "./outline-schema.js";
 import type { Checked, Planning } from "./planning.js";
 
@@ -21,6 +22,8 @@ export interface MendedOutline {
   testsChanged: { file: string; test: string; reason: string }[];
 }
 
+const impossiblePath = /^\/|^\.\.(?:\/|$)|^\.$|\/$|[*<>|"\n]/;
+
 const keywords = /^(?:(?:export|default|async|function|def|class|const|let|func|fn|pub|type|interface)\s+)*/;
 
 /** `fee` in `fee(days)`, and `Loan` in `Loan.renew()`. */
@@ -31,7 +34,7 @@ export function mendOutline(planning: Planning, outline: Outline): Checked<Mende
   const sources = inOrderOfUse(mendSources(planning, outline));
   if (sources.length === 0)
     return { problems: ['"files" lists only tests. List the source files that the sprint needs.'] };
-  const misnamed = sources.filter(({ path }) => /^\/|^\.\.(?:\/|$)|^\.$|\/$|[*<>|"\n]/.test(path));
+  const misnamed = sources.filter(({ path }) => impossiblePath.test(path));
   if (misnamed.length > 0) {
     return {
       problems: misnamed.map(({ path }) => `${JSON.stringify(path)} is not the path of a file in the repository.`),
@@ -61,11 +64,15 @@ export function calledIn(text: string): Set<string> {
   return new Set(text.match(/(?<![\w$.])[\w$]+(?=\()/g));
 }
 
-function mendSources({ files }: Planning, outline: Outline): Source[] {
+function mendSources(planning: Planning, outline: Outline): Source[] {
+  const { files } = planning;
+  const [named, ...others] = namedNewSources(planning);
   const byPath = new Map<string, Source>();
   for (const file of outline.files) {
-    const path = tidyPath(file.path);
-    if (isTestFile(path)) continue;
+    const written = tidyPath(file.path);
+    if (isTestFile(written)) continue;
+    // Small models invent a home folder. Where the sprint names one new file, that is the one they mean.
+    const path = impossiblePath.test(written) && named && others.length === 0 ? named : written;
     const source = byPath.get(path) ?? { path, signatures: [], names: [], task: "" };
     for (const written of file.exports) {
       const signature = written

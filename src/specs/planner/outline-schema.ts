@@ -16,9 +16,19 @@ export const outlineSchema = z.object({
 
 export type Outline = z.infer<typeof outlineSchema>;
 
+export interface Asked {
+  askTestFile: boolean;
+  /** In a project with no code or no tests yet, a small model would only invent these. */
+  askRead: boolean;
+  askTestsChanged: boolean;
+  /** The only paths that "files" may have. */
+  paths?: string[];
+}
+
 /** What a server constrains the reply to. Lists are bounded, since a small model may never close one. */
-export function replySchema({ askTestFile }: { askTestFile: boolean }): Record<string, unknown> {
+export function replySchema({ askTestFile, askRead, askTestsChanged, paths }: Asked): Record<string, unknown> {
   const text = { type: "string" };
+  const path = paths ? { ...text, enum: paths } : text;
   const list = (items: object, maxItems: number): object => ({ type: "array", items, maxItems });
   const record = (properties: Record<string, object>): Record<string, unknown> => ({
     type: "object",
@@ -27,9 +37,9 @@ export function replySchema({ askTestFile }: { askTestFile: boolean }): Record<s
     additionalProperties: false,
   });
   return record({
-    files: { ...list(record({ path: text, exports: list(text, 8), task: text }), maxFiles), minItems: 1 },
-    read: list(text, 4),
+    files: { ...list(record({ path, exports: list(text, 8), task: text }), maxFiles), minItems: 1 },
+    ...(askRead && { read: list(text, 4) }),
     ...(askTestFile && { test_file: text }),
-    tests_changed: list(record({ test: text, reason: text }), 8),
+    ...(askTestsChanged && { tests_changed: list(record({ test: text, reason: text }), 8) }),
   });
 }

@@ -194,3 +194,10 @@ test("the request fits the window, leads with what is relevant, and shows no sec
   );
   expect(requests[0] + JSON.stringify(context)).not.toMatch(/\.env|hush/);
 });
+
+test("an invented absolute path becomes the one new file that the sprint names", async () => {
+  const features = [feature(1, { description: "lateFee(days) in fee.py charges two a day." })];
+  const { steps, requests } = await plan(start({}, { features }), [outline("/home/user/project/fees")]);
+  expect(steps.map(({ file_output }) => file_output)).toEqual(["test_fee.py", "fee.py"]);
+  expect(requests).toEqual([expect.not.stringMatching(/"read"|"tests_changed"|"test_file"/)]);
+});

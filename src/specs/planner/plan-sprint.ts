@@ -4,6 +4,7 @@ import { readAsset } from "../../workspace/package-file.js";
 import type { Sprint } from "../sprint.js";
 import { dialectOf } from "./dialect-of.js";
 import { codeFile } from "./map-repository.js";
+import { namedNewSources } from "./named-sources.js";
 import { replySchema } from "./outline-schema.js";
 import { plannerMessages } from "./planner-messages.js";
 import type { Planning } from "./planning.js";
@@ -34,16 +35,25 @@ export async function planSprint(options: PlanSprintOptions): Promise<Planned> {
   const { folder, spec, sprint, runner, testCommand, hint, signal, contextTokens = assumedWindow } = options;
   const survey = await surveySprint(folder, spec, sprint);
   const planning: Planning = { ...survey, folder, spec, sprint, runner, testCommand, contextTokens };
-  const nearestCode = [...survey.files.keys()].find((file) => codeFile.test(file));
-  const askTestFile = nearestCode === undefined || dialectOf(nearestCode) === undefined;
-  const opening = plannerMessages(planning, { hint, askTestFile });
-  const schema = { name: "sprint_outline", schema: replySchema({ askTestFile }) };
+  const existing = [...survey.files.values()].filter(({ path }) => codeFile.test(path));
+  const sources = existing.filter(({ isTest }) => !isTest).map(({ path }) => path);
+  const named = namedNewSources(planning);
+  const nearestCode = named[0] ?? existing[0]?.path;
+  const asked = {
+    askTestFile: nearestCode === undefined || dialectOf(nearestCode) === undefined,
+    askRead: sources.length > 0,
+    askTestsChanged: existing.length > sources.length,
+  };
+  const opening = plannerMessages(planning, { hint, ...asked });
 
   let repair: Message[] = [];
   let problems: string[] = [];
   let doubted: object | undefined;
   for (let attempt = 0; attempt < attempts; attempt += 1) {
     const messages = [...opening, ...repair];
+    // A planner that has gone wrong once chooses among the paths that the sprint names and the likeliest that exist.
+    const paths = attempt > 0 && named.length > 0 ? [...named, ...sources.slice(0, 8)] : undefined;
+    const schema = { name: "sprint_outline", schema: replySchema({ ...asked, paths }) };
     const reply = await options.ask({ messages, schema, signal, temperature: attempt * 0.3, expectedTokens: 600 });
     if (reply.kind === "stop") return reply;
     const read = reply.flaw === undefined ? readPlannerReply(planning, reply.text) : { problems: [reply.flaw] };

@@ -2,17 +2,20 @@ import { estimateTokens, type Message } from "../../models/model.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { readBytes } from "../../workspace/read-text.js";
 import { renderMap } from "./map-repository.js";
+import type { Asked } from "./outline-schema.js";
 import type { Planning } from "./planning.js";
 
 /** The first request. The repository takes what the sprint and the replies leave of the window. */
 export function plannerMessages(
   planning: Planning,
-  { hint, askTestFile }: { hint?: string; askTestFile: boolean },
+  { hint, askTestFile, askRead, askTestsChanged }: Asked & { hint?: string },
 ): Message[] {
   const { folder, spec, task, files, agentsFile, testCommand, contextTokens } = planning;
   const system = [
     readAsset("prompts/planner.md"),
+    ...(askRead ? [readAsset("prompts/planner-read.md")] : []),
     ...(askTestFile ? [readAsset("prompts/planner-test-file.md")] : []),
+    ...(askTestsChanged ? [readAsset("prompts/planner-tests-changed.md")] : []),
   ].join("\n");
   const rules = [...spec.constraints, ...spec.assumptions, ...spec.outOfScope.map((item) => `Out of scope: ${item}`)];
   const fixed = estimateTokens([system, task, hint, spec.description].join());
