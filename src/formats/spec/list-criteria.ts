@@ -39,7 +39,7 @@ export function sprintCriteria(spec: Spec, contract: SprintContract): Criterion[
     const isRequirement = promise !== undefined && promise.featureId === undefined;
     return {
       id: criterionId,
-      text: description,
+      text: withoutLabel(description),
       feature: (isRequirement ? undefined : sharedGroup) ?? known?.feature ?? contract.contractId,
       mustHave: required && (known?.mustHave ?? essential),
       testIds: [...ownTestIds(criterionId, promise), ...(known?.testIds ?? [])],
@@ -51,7 +51,14 @@ export function sprintCriteria(spec: Spec, contract: SprintContract): Criterion[
 
 function criterionOf({ id, label, featureId, text, mustHave, verificationMethod }: Promised): Criterion {
   const testIds = [featureId === undefined ? [label] : [featureId, label]];
-  return { id, text, feature: featureId ?? id, mustHave, testIds, method: methodOf(verificationMethod) };
+  return {
+    id,
+    text: withoutLabel(text),
+    feature: featureId ?? id,
+    mustHave,
+    testIds,
+    method: methodOf(verificationMethod),
+  };
 }
 
 /** A bare `AC1` is left out where its feature is known, since it would also claim other features' tests. */
@@ -65,4 +72,9 @@ function methodOf(verificationMethod: string): Criterion["method"] {
   const method = verificationMethod.trim().toLowerCase();
   if (method === "typecheck" || method === "lint" || method === "build") return method;
   return method === "manual" || method === "agent-evaluation" ? "manual" : "test";
+}
+
+/** The id is always shown beside the text, so the text need not repeat it. */
+function withoutLabel(text: string): string {
+  return text.replace(/^\s*AC\d+:\s*/, "");
 }
