@@ -231,3 +231,12 @@ test("a completed plan whose work is gone does not pass on the gates alone", asy
   const { verdict, tasks } = await run();
   expect([verdict, tasks[0].checks.at(-1).name]).toEqual(["DONE_WITH_CONCERNS", "outputs_present"]);
 });
+
+test("a completed plan is never repaired or rolled back for tests that broke later", async () => {
+  const document = plan([step(1, { file_output: "src/one.js" })], { rollback_strategy: "revert_files" });
+  const { project, server, run } = await setUp(document, { "": fence(one) }, units);
+  await run();
+  project.write({ "src/minutes.js": codeOf("minutes", "0") });
+  expect([(await run()).verdict, (await run()).verdict]).toEqual(["FAIL", "FAIL"]);
+  expect([project.read("src/one.js"), server.requests.length]).toEqual([one, 1]);
+});

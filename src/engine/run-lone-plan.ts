@@ -32,7 +32,7 @@ export function runLonePlan(setting: RunSetting, plan: Plan, file: string): Prom
 /** By the journal and the plan's present text, never by its `status`. */
 function hasCompleted(run: RunState, plan: Plan, root: string): boolean {
   const task = run.tasks.get(plan.id);
-  if (!isDone(task?.end?.verdict)) return false;
+  if (!task?.hasCompleted) return false;
   return [...linkSteps(plan, root).values()].every(({ id, hash }) => task?.steps.get(id)?.hash === hash);
 }
 

@@ -1,3 +1,4 @@
+import { isDone } from "../formats/verdict.js";
 import { type EventOf, type JournalEntry, plannerStep, type StepOutline } from "./events.js";
 import { type RunState, type StepState, stepOf, type TaskState, taskOf } from "./run-state.js";
 
@@ -60,6 +61,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined });
       return;
     case "task_planned":
+      task.hasCompleted &&= entry.steps.every(({ id, hash }) => task.steps.get(id)?.hash === hash);
       task.steps = new Map(entry.steps.map((outline) => [outline.id, keptOrNew(task.steps.get(outline.id), outline)]));
       return;
     case "attempts_renewed":
@@ -102,7 +104,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       return;
     case "task_ended": {
       const { type, v, task: _, ...end } = entry;
-      Object.assign(task, { end, rollingBack: undefined });
+      Object.assign(task, { end, rollingBack: undefined, hasCompleted: task.hasCompleted || isDone(end.verdict) });
       return;
     }
     default:

@@ -23,6 +23,8 @@ export interface TaskState extends TaskOutline {
   /** In order, since the last rollback. The last one may not have happened. */
   writes: Write[];
   testsRewritten: boolean;
+  /** These very steps once ended done. Whatever the gates say later is about other people's edits. */
+  hasCompleted?: boolean;
   /** Why the task failed, from the start of its rollback until its end. */
   rollingBack?: string;
   judgement?: RecordedJudgement;
