@@ -5,6 +5,15 @@ export interface Check {
   name: string;
   status: "PASS" | "WARN" | "FAIL";
   evidence: string;
+  /** The objections in `evidence` one by one, each with its place where it has one. */
+  findings?: CheckFinding[];
+}
+
+export interface CheckFinding {
+  status: "WARN" | "FAIL";
+  message: string;
+  file?: string;
+  line?: number;
 }
 
 export const gateNames = ["build", "typecheck", "lint", "test"] as const;

@@ -9,6 +9,8 @@ export interface VerifyOptions extends GateOptions {
   base: string;
   tree: string;
   criteria?: Criterion[];
+  /** How the change weakened the spec that `criteria` come from. */
+  weakened?: string[];
   contract?: { document: unknown; taskId?: string; stages: string[] };
   /** Old tests, by name or file, that the change means to break. */
   testsChanged?: { test: string; reason: string }[];

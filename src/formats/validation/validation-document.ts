@@ -12,14 +12,15 @@ const nextMoves = { PASS: "none", DONE_WITH_CONCERNS: "none", FAIL: "retry_build
 
 /** validation.json. RStack's `status` is only ever PASS or FAIL, so the verdict stands beside it. */
 export function validationDocument({ taskId, verdict, checks, criteria, tree }: Validation): object {
+  const listed = checks.map(({ name, status, evidence }) => ({ name, status, evidence }));
   return {
     task_id: taskId,
     validator: "specproof",
     harness: "specproof",
     model: null,
     status: isDone(verdict) ? "PASS" : "FAIL",
-    checks,
-    issues: checks.filter(({ status }) => status === "FAIL"),
+    checks: listed,
+    issues: listed.filter(({ status }) => status === "FAIL"),
     retry_recommendation: nextMoves[verdict],
     verdict,
     criteria,

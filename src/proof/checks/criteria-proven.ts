@@ -12,7 +12,10 @@ export function criteriaProven(evidence: Evidence): Check | undefined {
   const proven = judged.filter(({ result }) => result.state === "proven").length;
   return conclude("criteria_proven", {
     faults: faults.map(describe),
-    concerns: judged.length === 0 ? ["there is no criterion to prove"] : concerns.map(describe),
+    concerns: [
+      ...(evidence.weakened ?? []),
+      ...(judged.length === 0 ? ["there is no criterion to prove"] : concerns.map(describe)),
+    ],
     otherwise: `${proven} of ${judged.length} proven${proven < judged.length ? "; the others only had to hold" : ""}`,
   });
 }

@@ -1,0 +1,94 @@
+import { existsSync, realpathSync } from "node:fs";
+import path from "node:path";
+import { loadSettings } from "../config/load-settings.js";
+import { claimsOf } from "../formats/builder/claims-of.js";
+import { error, Refusal } from "../formats/diagnostic.js";
+import { formatOfContent } from "../formats/format-of-content.js";
+import { parseJson } from "../formats/json/parse-json.js";
+import { accept } from "../formats/reading.js";
+import { validationDocument } from "../formats/validation/validation-document.js";
+import { writeLastVerdict } from "../journal/last-verdict.js";
+import type { Judgement } from "../proof/judgement.js";
+import { readDeclarations } from "../proof/old-tests/read-declarations.js";
+import { verifyChange } from "../proof/verify-change.js";
+import { readCriteria } from "../specs/read-criteria.js";
+import { findProject } from "../workspace/find-project.js";
+import { relativePath } from "../workspace/project-path.js";
+import { readText } from "../workspace/read-text.js";
+import { type Base, resolveBase } from "../workspace/resolve-base.js";
+import { snapshotTree } from "../workspace/snapshot-tree.js";
+import { taskOfContract } from "../workspace/task-of-contract.js";
+import { writeJson } from "../workspace/write-atomically.js";
+import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
+
+export interface VerifyOptions extends ActionOptions {
+  /** The path of a builder.json, whose claims are checked too. */
+  contract?: string;
+  /** A branch means where HEAD left it; a commit or a tree is taken as it is. The default is the default branch. */
+  base?: string;
+  /** The path or id of a spec whose criteria the change must prove. */
+  spec?: string;
+  /** Concerns fail the change. */
+  strict?: boolean;
+  allowTestChanges?: boolean;
+  allowGateChanges?: boolean;
+  sandbox?: boolean;
+  /** Ends the gates. The call then rejects with the signal's reason, and records nothing. */
+  signal?: AbortSignal;
+  onNotice?(message: string): void;
+}
+
+export interface VerifyOutcome extends Outcome, Judgement {
+  base: Base;
+  tree: string;
+  /** The validation.json that was written beside the contract. */
+  validation?: string;
+}
+
+/** Judges the working tree against a base, by the diff and by running the project's gates in copies. */
+export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome> {
+  const { cwd = process.cwd(), allowTestChanges, allowGateChanges, signal, onNotice } = options;
+  const root = findProject(options);
+  const locate = (given: string) => {
+    const here = path.resolve(realpathSync(cwd), given);
+    return relativePath(root, existsSync(here) ? here : given);
+  };
+  const { settings, diagnostics } = loadSettings(root, { sandbox: options.sandbox });
+  const contract = options.contract === undefined ? undefined : openContract(root, locate(options.contract));
+  const base = await resolveBase(root, options.base);
+  const spec = options.spec === undefined ? undefined : locate(options.spec);
+  const ignored = contract ? [contract.file, contract.validation] : [];
+  const [tree, testsChanged, promised] = await Promise.all([
+    snapshotTree(root, { base: base.id, ignore: ignored }),
+    readDeclarations(root, base.id),
+    spec === undefined ? undefined : readCriteria(root, base.id, spec),
+  ]);
+
+  const judgement = await verifyChange({
+    ...{ root, base: base.id, tree, contract, testsChanged, allowTestChanges, allowGateChanges, ...promised },
+    ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice },
+  });
+  signal?.throwIfAborted();
+
+  const { verdict, checks } = judgement;
+  if (contract) {
+    const taskId = contract.taskId ?? claimsOf(contract.document).taskId ?? "unknown";
+    writeJson(path.resolve(root, contract.validation), validationDocument({ ...judgement, taskId }));
+  }
+  const at = new Date().toISOString();
+  writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, contract: contract?.file, spec, checks });
+  const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
+  return { ...result, ...judgement, base, tree, validation: contract?.validation };
+}
+
+function openContract(root: string, file: string) {
+  const document = accept(parseJson(readText(root, file), file));
+  const name = path.posix.basename(file);
+  const format = name === "builder.json" ? "builder" : formatOfContent(document, 1)?.name;
+  if (format !== "builder" || name === "validation.json") {
+    const fix = format === "spec" ? "give a spec with --spec" : "name a builder.json, or no file at all";
+    throw new Refusal(error("not_a_contract", "this is not a builder contract", { file, fix }));
+  }
+  const validation = path.posix.join(path.posix.dirname(file), "validation.json");
+  return { file, validation, document, ...taskOfContract(root, file) };
+}
