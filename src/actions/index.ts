@@ -7,3 +7,4 @@ export type { ActionOptions, Outcome } from "./outcome.js";
 export { type RunOptions, type RunOutcome, run } from "./run.js";
 export { type SchemaOptions, type SchemaOutcome, schema } from "./schema.js";
 export { type StatusOptions, type StatusOutcome, status } from "./status.js";
+export { type VerifyOptions, type VerifyOutcome, verify } from "./verify.js";

@@ -5,10 +5,12 @@ import { addCheckCommand } from "./check.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
 import { addStatusCommand } from "./status.js";
+import { addVerifyCommand } from "./verify.js";
 
 /** In the order of the help. A command imports its action only when it runs, which keeps every start quick. */
 export const commands: ((program: Command) => void)[] = [
   addRunCommand,
+  addVerifyCommand,
   addStatusCommand,
   addAnswerCommand,
   addApplyCommand,
