@@ -1,12 +1,13 @@
 import type { GateName } from "../../formats/verdict.js";
 import { isTestFile } from "../is-test-file.js";
+import { detectNativeTests } from "../runners/detect-native-tests.js";
+import { detectPythonTests, pytestCommand } from "../runners/detect-python-tests.js";
 import type { ProjectFiles } from "./project-files.js";
 import type { Manifest } from "./read-manifest.js";
 
 export type Commands = Partial<Record<GateName | "setup" | "firstTest", string>>;
 
 const nodeTest = "node --test";
-const pytest = "python3 -m pytest";
 const scriptNames = { build: ["build"], typecheck: ["typecheck", "type-check", "check-types"], lint: ["lint"] };
 
 /** What a newcomer to the project would type. */
@@ -36,9 +37,8 @@ function packageManager(has: (file: string) => boolean, manifest: Manifest | und
 }
 
 async function testCommandFromFiles({ paths, read }: ProjectFiles): Promise<string | undefined> {
-  if (paths.includes("go.mod")) return "go test ./...";
-  if (paths.includes("Cargo.toml")) return "cargo test";
-  if (paths.some((file) => /(^|\/)test_[^/]*\.py$|_test\.py$/.test(file))) return pytest;
+  const other = (await detectNativeTests({ paths, read })) ?? (await detectPythonTests({ paths, read }));
+  if (other !== undefined) return other;
   const candidates = paths.filter((file) => /\.[cm]?[jt]s$/.test(file) && isTestFile(file));
   for (const file of candidates.slice(0, 20)) {
     const text = await read(file).catch(() => undefined);
@@ -49,7 +49,7 @@ async function testCommandFromFiles({ paths, read }: ProjectFiles): Promise<stri
 
 function firstTestCommand(paths: string[]): string | undefined {
   if (paths.includes("package.json")) return nodeTest;
-  if (paths.some((file) => /\.py$|^(pyproject\.toml|requirements\.txt|pytest\.ini)$/.test(file))) return pytest;
+  if (paths.some((file) => /\.py$|^(pyproject\.toml|requirements\.txt|pytest\.ini)$/.test(file))) return pytestCommand;
   return paths.some((file) => /\.[cm]?js$/.test(file)) ? nodeTest : undefined;
 }
 
