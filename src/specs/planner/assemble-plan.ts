@@ -1,10 +1,11 @@
 import { plainLine } from "../../formats/plain-text.js";
 import type { Step } from "../../formats/plan/plan-schema.js";
 import { readAsset } from "../../workspace/package-file.js";
+import { calledIn, mentions } from "./called-in.js";
 import { plannedTests } from "./dialect.js";
 import { dialectOf, namingOf } from "./dialect-of.js";
 import type { MappedFile } from "./map-repository.js";
-import { calledIn, type MendedOutline, mentions, type Source, uses } from "./mend-outline.js";
+import { type MendedOutline, type Source, uses } from "./mend-outline.js";
 import { nearestTest } from "./nearest-test.js";
 import { budgetFiles, type PlanParts, testNamesPrompt } from "./plan-document.js";
 import type { Planning } from "./planning.js";

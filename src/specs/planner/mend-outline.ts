@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { isTestFile } from "../../proof/is-test-file.js";
+import { mentions } from "./called-in.js";
 import { dialectOf } from "./dialect-of.js";
+import { followSprint, statedFunctions } from "./follow-sprint.js";
 import { namedNewSources } from "./named-sources.js";
 import type { Outline } from "./outline-schema.js";
 import type { Checked, Planning } from "./planning.js";
@@ -31,7 +33,7 @@ const declaredName = /^[\p{L}_$][\p{L}\p{N}_$]*(?=$|\s?[(<:=]| extends )|^\p{Lu}
 
 /** Puts right whatever needs no judgement, and leaves the rest as problems for the planner. */
 export function mendOutline(planning: Planning, outline: Outline): Checked<MendedOutline> {
-  const sources = inOrderOfUse(mendSources(planning, outline));
+  const sources = inOrderOfUse(followSprint(planning, mendSources(planning, outline)));
   if (sources.length === 0)
     return { problems: ['"files" lists only tests. List the source files that the sprint needs.'] };
   const misnamed = sources.filter(({ path }) => impossiblePath.test(path));
@@ -48,20 +50,18 @@ export function mendOutline(planning: Planning, outline: Outline): Checked<Mende
     };
   }
   const read = outline.read.map(tidyPath).filter((file) => planning.files.has(file));
+  const planned = new Set(sources.flatMap(({ names }) => names));
+  const lacking = [...statedFunctions(planning).keys()].filter((name) => !planned.has(name));
+  if (lacking.length > 0) {
+    return {
+      problems: lacking.map((name) => `The criteria call ${name}, which does not exist and is in no "exports".`),
+    };
+  }
   return { value: { sources, testFile, read, testsChanged: findOldTests(planning, sources, outline) } };
 }
 
 function tidyPath(file: string): string {
   return posix.normalize(file.trim().replaceAll("\\", "/"));
-}
-
-export function mentions(text: string, name: string): boolean {
-  return text.split(/[^\p{L}\p{N}_$]+/u).includes(name);
-}
-
-/** The names that a text calls as plain functions. */
-export function calledIn(text: string): Set<string> {
-  return new Set(text.match(/(?<![\w$.])[\w$]+(?=\()/g));
 }
 
 function mendSources(planning: Planning, outline: Outline): Source[] {

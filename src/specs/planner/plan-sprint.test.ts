@@ -131,14 +131,25 @@ test("a file that the sprint names and the outline lacks is raised once", async 
   expect([kind, requests.length, requests[1]]).toEqual(["plan", 2, expect.stringContaining("names src/fines.js")]);
 });
 
-test("a function that the criteria call and the outline lacks is raised", async () => {
-  const project = start(node, { features: [feature(1, { description: "lateFee(days) is two a day." })] });
-  const misnamed = { files: [{ path: "src/fee.js", exports: ["fine(days)"], task: "Two a day." }] };
-  const { steps, requests } = await plan(project, [misnamed, outline("src/fee.js")]);
-  expect([requests[1], steps[0].prompt]).toEqual([
-    expect.stringContaining("call lateFee"),
-    expect.stringContaining("import { lateFee }"),
-  ]);
+const stating = {
+  description: "lateFee(days) in src/fee.js charges two a day.",
+  acceptanceCriteria: ["AC1: When a book is late, lateFee(3) returns 6."],
+};
+
+test("the function and file that the sprint states replace the planner's own", async () => {
+  const strayed = { files: [{ path: "src/loan.js", exports: ["fine"], task: "Something else." }] };
+  const { steps } = await plan(start(node, { features: [feature(1, stating)] }), [strayed]);
+  expect(steps[0].prompt).toContain('import { lateFee } from "../src/fee.js";');
+  expect(steps[1]).toMatchObject({
+    file_output: "src/fee.js",
+    prompt: expect.not.stringMatching(/\bfine\b|Something/),
+  });
+});
+
+test("a plan of several files that never defines a stated function is not used", async () => {
+  const files = ["src/fee.js", "src/rate.js"].map((path) => ({ path, exports: ["other()"], task: "Do it." }));
+  const result = await plan(start(node, { features: [feature(1, stating)] }), [{ files }]);
+  expect(result).toMatchObject({ kind: "failed", reason: expect.stringContaining("The criteria call lateFee") });
 });
 
 test("an AGENTS.md that links to another file of the project is read", async () => {
