@@ -25,9 +25,9 @@ export async function carryFiles({ root, repository, copyTop, entries, carry, de
   const fileOf = (entry: string) => entry.slice(entry.indexOf("\t") + 1);
   const plain: Mirror = { from: top, to: copyTop };
   for (const file of await findCarried(root, carry)) await mirrorPath(prefix + file, plain);
+  for (const entry of entries) if (entry.startsWith("160000")) await mirrorPath(fileOf(entry), plain);
   if (!dependencies) return;
 
-  for (const entry of entries) if (entry.startsWith("160000")) await mirrorPath(fileOf(entry), plain);
   const manifests = entries.map(fileOf).filter((file) => /(^|\/)(package\.json|pyproject\.toml)$/.test(file));
   const homes = new Set([".", path.join(prefix, ".").replace(/\/$/, ""), ...manifests.map(path.dirname)]);
   const store = projectCacheFolder(root, "dependencies");

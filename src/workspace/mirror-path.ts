@@ -13,10 +13,13 @@ export interface Mirror {
 }
 
 /** Caches hold results for the user's files, not for the copy's. */
-const leftOut = /(^|\/)(\.git|__pycache__|node_modules\/\.(cache|vite|vite-temp))$/;
+const leftOut = /(^|\/)(\.git|__pycache__|node_modules\/\.(cache|vite|vite-temp))$|\.tsbuildinfo$/;
 
 /** Where a virtualenv spells out its own place, or that of an editable install. */
 const namesItsPlace = /\/bin\/[^/]+$|\.(pth|egg-link)$|\/(__editable__|_editable_)[^/]*\.py$/;
+
+/** pnpm writes these as scripts, with a NODE_PATH that leads to the user's workspace packages. */
+const launchers = /(^|\/)node_modules\/\.bin\/[^/]+$/;
 
 /** Reproduces a file or folder in the copy, with whatever pointed into the user's checkout pointing into the copy. */
 export async function mirrorPath(file: string, mirror: Mirror): Promise<void> {
@@ -51,7 +54,8 @@ async function mirrorEntry(file: string, kind: fs.Dirent | fs.Stats, mirror: Mir
     const inside = `${pointee}/`.startsWith(`${mirror.from}/`);
     fs.symlinkSync(inside ? path.relative(path.dirname(source), pointee) || "." : pointee, target);
   } else if (existing === undefined && kind.isFile()) {
-    if (mirror.isVirtualenv && namesItsPlace.test(file) && relocate(source, target, mirror)) return;
+    const hasPaths = mirror.isVirtualenv ? namesItsPlace.test(file) : launchers.test(file);
+    if (hasPaths && relocate(source, target, mirror)) return;
     if (mirror.store === undefined) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
     else linkThroughStore(source, path.join(mirror.store, file), target);
   }

@@ -22,6 +22,8 @@ export function gateEnvironment(folder: string, { root, passEnv }: RunOptions): 
     ...packageVariables(folder),
     PATH: joined([...(virtualenv ? [`${virtualenv}/bin`] : []), ...binFolders(folder), ...tools]),
     VIRTUAL_ENV: virtualenv ?? env.VIRTUAL_ENV,
+    // pnpm would see that node_modules has moved, and install again.
+    pnpm_config_verify_deps_before_run: "false",
     NODE_PATH: joined(entries(env.NODE_PATH).map(intoFolder)),
     // Ahead of an editable install in an environment outside the project, which would lead to the user's files.
     PYTHONPATH: joined([...pythonRoots(folder), ...entries(env.PYTHONPATH).map(intoFolder)]),

@@ -20,6 +20,8 @@ export interface Gate {
   command: string;
   /** What is run: `command` with package scripts written out, so that an edit to package.json cannot change it. */
   script: string;
+  /** For a script that fans out over a workspace: its packages' scripts, written out likewise. */
+  packages?: Record<string, string>;
   /** The adapter that gives per-test results: `node:test`, `pytest`. */
   runner?: string;
   /** Where the command writes JUnit XML, for a runner with no adapter. */

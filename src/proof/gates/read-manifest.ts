@@ -11,10 +11,13 @@ export const stringEntries = z
     return new Map(entries.flatMap(([key, value]) => (typeof value === "string" ? [[key, value] as const] : [])));
   });
 
+const patterns = z.array(z.string());
+
 const manifestSchema = z.object({
   name: z.string().optional().catch(undefined),
   version: z.string().optional().catch(undefined),
   packageManager: z.string().optional().catch(undefined),
+  workspaces: z.union([patterns, z.object({ packages: patterns }).transform(({ packages }) => packages)]).catch([]),
   scripts: stringEntries,
   dependencies: stringEntries,
   devDependencies: stringEntries,

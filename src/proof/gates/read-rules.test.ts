@@ -14,7 +14,12 @@ const pinned = (scripts) =>
 test.each([
   [withScripts({ test: "c8 node --import tsx --test src" }), "npm test", "node:test"],
   [{ ...withScripts({ test: "pnpm unit", unit: "tsx --test" }), "pnpm-lock.yaml": "" }, "pnpm test", "node:test"],
-  [{ "package.json": '\uFEFF{"scripts": {"test": "mocha"}}\r\n' }, "npm test", undefined],
+  [{ "package.json": '\uFEFF{"scripts": {"test": "ava"}}\r\n' }, "npm test", undefined],
+  [withScripts({ test: "cross-env A=1 jest --coverage" }), "npm test", "jest"],
+  [withScripts({ test: "node --experimental-vm-modules node_modules/jest/bin/jest.js" }), "npm test", "jest"],
+  [withScripts({ test: "react-scripts test" }), "npm test", "jest"],
+  [withScripts({ test: "eslint jest && nyc --reporter=text mocha" }), "npm test", "mocha"],
+  [{ ...withScripts({ test: "yarn vitest" }), "yarn.lock": "" }, "yarn test", "vitest"],
   [{ "test/a.test.mjs": 'import "node:test";' }, "node --test", "node:test"],
   [{ "tests/test_a.py": "" }, "python3 -m pytest", "pytest"],
   [{ "bober.config.json": { commands: { test: "uv run pytest -q" } } }, "uv run pytest -q", "pytest"],

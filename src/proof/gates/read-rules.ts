@@ -6,11 +6,18 @@ import { readSettings } from "../../formats/settings/read-settings.js";
 import { type GateName, gateNames } from "../../formats/verdict.js";
 import { runners } from "../runners/index.js";
 import { detectCommands } from "./detect-commands.js";
+import { expandWorkspaces } from "./expand-workspaces.js";
 import type { Gate, Rules } from "./gate.js";
 import { commandsOf } from "./map-commands.js";
 import { pinScripts } from "./pin-scripts.js";
 import { folderFiles, type ProjectFiles, revisionFiles } from "./project-files.js";
 import { readManifest, stringEntries } from "./read-manifest.js";
+import { readWorkspace, type WorkspacePackage } from "./read-workspace.js";
+
+interface Project {
+  scripts: Map<string, string>;
+  workspace: WorkspacePackage[];
+}
 
 const settingsFile = "specproof.yaml";
 const defaultTimeoutSeconds = 600;
@@ -32,18 +39,18 @@ async function rulesOf(files: ProjectFiles): Promise<Rules> {
   const manifest = manifestText === undefined ? undefined : readManifest(manifestText);
   const bober = boberText === undefined ? undefined : boberCommands(boberText);
   const detected = await detectCommands(files, manifest);
-  const scripts = manifest?.scripts ?? new Map<string, string>();
+  const project = { scripts: manifest?.scripts ?? new Map<string, string>(), workspace: await readWorkspace(files) };
 
   const gates = gateNames.flatMap((name) => {
-    const command = bober?.get(name)?.trim() || detected[name];
+    const command = bober?.get(name)?.trim() || workspaceCommand(name, project) || detected[name];
     const choice = settings?.gates?.[name] ?? (command ? { command } : false);
-    return choice ? [gateOf(name, choice, scripts)] : [];
+    return choice ? [gateOf(name, choice, project)] : [];
   });
   const awaitsTests = settings?.gates?.test !== false && !gates.some(({ name }) => name === "test");
   const firstTest = awaitsTests ? detected.firstTest : undefined;
   return {
     gates,
-    firstTestGate: firstTest === undefined ? undefined : gateOf("test", { command: firstTest }, scripts),
+    firstTestGate: firstTest === undefined ? undefined : gateOf("test", { command: firstTest }, project),
     knownFailures: settings?.knownFailures ?? [],
     carry: settings?.carry ?? [],
     setup: settings?.setup ?? (bober?.get("install") || detected.setup),
@@ -56,16 +63,26 @@ function boberCommands(text: string): Map<string, string> | undefined {
   return z.object({ commands: stringEntries }).safeParse(document).data?.commands;
 }
 
-function gateOf(name: GateName, choice: Omit<Gate, "name" | "script">, scripts: Map<string, string>): Gate {
+/** A workspace's root often has no script of its own, and leaves building and testing to its packages. */
+function workspaceCommand(name: GateName, { scripts, workspace }: Project): string | undefined {
+  const has = (own: Project["scripts"]) => own.has(name) && !own.get(name)?.includes("no test specified");
+  const isLeftToPackages = !has(scripts) && workspace.some(({ manifest }) => has(manifest.scripts));
+  const applies = isLeftToPackages && (name === "build" || name === "test");
+  return applies ? `npm run ${name} --workspaces --if-present` : undefined;
+}
+
+function gateOf(name: GateName, choice: Omit<Gate, "name" | "script">, { scripts, workspace }: Project): Gate {
   const { command, runner, junit } = choice;
   const script = pinScripts(command, scripts);
-  if (name !== "test") return { name, command, script };
-  if (junit !== undefined) return { name, command, script, runner: "junit", junit };
+  const expanded = expandWorkspaces(script, workspace);
+  const gate = { name, command, script, ...(expanded.script !== script && { packages: expanded.packages }) };
+  if (name !== "test") return gate;
+  if (junit !== undefined) return { ...gate, runner: "junit", junit };
   if (runner !== undefined && !runners.some((known) => known.name === runner && known.recognises)) {
     const names = runners.filter((known) => known.recognises).map((known) => known.name);
     const fix = `use one of ${names.join(", ")}, or give the path of a JUnit report as junit`;
     throw new Refusal(error("unknown_runner", `there is no runner named ${runner}`, { file: settingsFile, fix }));
   }
-  const recognised = runners.find((known) => commandsOf(script).some((words) => known.recognises?.(words)));
-  return { name, command, script, runner: runner ?? recognised?.name };
+  const recognised = runners.find((known) => commandsOf(expanded.script).some((words) => known.recognises?.(words)));
+  return { ...gate, runner: runner ?? recognised?.name };
 }

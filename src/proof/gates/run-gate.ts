@@ -1,10 +1,14 @@
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { runners } from "../runners/index.js";
 import { localise } from "./brief-output.js";
+import { expandWorkspaces } from "./expand-workspaces.js";
 import { filesNamedIn } from "./files-named-in.js";
 import type { Gate, GateRun, RunOptions } from "./gate.js";
 import { gateEnvironment } from "./gate-environment.js";
+import { folderFiles } from "./project-files.js";
+import { readWorkspace } from "./read-workspace.js";
 import { runScript } from "./run-script.js";
+import { spareTests } from "./spare-tests.js";
 
 const commandNotFound = 127;
 
@@ -13,8 +17,9 @@ export function runGate(folder: string, gate: Gate, timeoutSeconds: number, opti
   return withScratchFolder(async (scratch) => {
     const runner = runners.find(({ name }) => name === gate.runner);
     const setting = { gate, folder, scratch, only: options.only };
-    const plain = { script: gate.script, env: gateEnvironment(folder, options) };
-    const invocation = runner?.instrument(plain, setting) ?? plain;
+    const plain = { script: await scriptIn(folder, gate, options), env: gateEnvironment(folder, options) };
+    const adapters = runners.filter((one) => one === runner || (one.isJavaScript && runner?.isJavaScript));
+    const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
 
     const started = performance.now();
     const ended = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
@@ -28,4 +33,9 @@ export function runGate(folder: string, gate: Gate, timeoutSeconds: number, opti
     const implicated = outcome === "passed" ? [] : filesNamedIn(output, folder);
     return { gate, outcome, output, implicated, milliseconds, loadFailures: [], ...report };
   });
+}
+
+async function scriptIn(folder: string, { script, packages }: Gate, { only }: RunOptions): Promise<string> {
+  const whole = packages ? expandWorkspaces(script, await readWorkspace(folderFiles(folder)), packages).script : script;
+  return only === undefined ? whole : spareTests(whole);
 }

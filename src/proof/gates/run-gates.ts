@@ -34,7 +34,7 @@ async function retryFailures(first: GateRun, folder: string, rules: Rules, optio
   if (second.tests?.some(isNewFailure) || !failed.every((test) => passed.has(keyOf(test)))) return first;
 
   // In `a && b`, the failure in a kept b from running at all.
-  const isChain = commandsOf(first.gate.script).length > 1;
+  const isChain = first.gate.packages !== undefined || commandsOf(first.gate.script).length > 1;
   const whole = isChain ? await runGate(folder, first.gate, rules.timeoutSeconds, options) : first;
   if (isChain && whole.tests?.some(isNewFailure)) return whole;
   const flaky = new Set(failed.map(keyOf));

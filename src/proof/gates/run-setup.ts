@@ -1,3 +1,5 @@
+import path from "node:path";
+import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { briefOutput, localise } from "./brief-output.js";
 import type { Rules, RunOptions } from "./gate.js";
@@ -8,7 +10,10 @@ import { runScript } from "./run-script.js";
 export async function runSetup(folder: string, rules: Rules, options: RunOptions): Promise<string | undefined> {
   const { setup: script, timeoutSeconds } = rules;
   if (script === undefined) return undefined;
-  const env = gateEnvironment(folder, options);
+  // The user's own store is read-only in the sandbox. pnpm 11 renamed its variables.
+  const store = path.join(projectCacheFolder(options.root, "tool-caches"), "packages");
+  const stores = { npm_config_store_dir: store, pnpm_config_store_dir: store, YARN_GLOBAL_FOLDER: store };
+  const env = { ...gateEnvironment(folder, options), ...(/\b(pnpm|yarn)\b/.test(script) && stores) };
   const { exitCode, timedOut, output } = await withScratchFolder((scratch) =>
     runScript({ script, env }, { folder, scratch, timeoutSeconds }, options),
   );

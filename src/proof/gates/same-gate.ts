@@ -5,5 +5,7 @@ import { mapCommands } from "./map-commands.js";
 export function sameGate(a: Gate | undefined, b: Gate | undefined): boolean {
   const essence = (gate: Gate | undefined) =>
     gate && JSON.stringify([mapCommands(gate.script, (words) => words.join(" ")).trim(), gate.runner, gate.junit]);
-  return essence(a) === essence(b);
+  // A package that comes or goes changes no gate. What became of its tests is judged elsewhere.
+  const packagesAgree = Object.entries(a?.packages ?? {}).every(([key, text]) => (b?.packages?.[key] ?? text) === text);
+  return essence(a) === essence(b) && packagesAgree;
 }

@@ -1,6 +1,9 @@
+import { jest } from "./jest.js";
 import { junit } from "./junit.js";
+import { mocha } from "./mocha.js";
 import { nodeTest } from "./node-test.js";
 import { pytest } from "./pytest.js";
 import type { Runner } from "./runner.js";
+import { vitest } from "./vitest.js";
 
-export const runners: readonly Runner[] = [nodeTest, pytest, junit];
+export const runners: readonly Runner[] = [nodeTest, vitest, jest, mocha, pytest, junit];

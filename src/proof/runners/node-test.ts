@@ -11,9 +11,10 @@ const preload = "node-test-preload.cjs";
 /** Flags are added to the command itself. In NODE_OPTIONS they would reach every process that a test starts. */
 export const nodeTest: Runner = {
   name: "node:test",
+  isJavaScript: true,
   recognises: (words) => programIndex(words) >= 0,
   instrument({ script, env }, setting) {
-    installReporter(setting, reporter, preload);
+    installReporter(setting, "records.cjs", reporter, preload);
     const ours = [
       ...["--require", path.join(setting.scratch, preload)],
       ...["--test-reporter", pathToFileURL(path.join(setting.scratch, reporter)).href],

@@ -12,6 +12,8 @@ export interface RunnerSetting {
 /** Makes one test runner say how each test ended. */
 export interface Runner {
   name: string;
+  /** These write the same records, so one gate can hold several of them, as a monorepo's does. */
+  isJavaScript?: boolean;
   /** Whether a simple command, as shell words, starts this runner. */
   recognises?(words: string[]): boolean;
   /** What the command prints when the runner is not installed. */

@@ -1,0 +1,18 @@
+// What the JavaScript reporters share. Their input and output lie beside this file.
+const { appendFileSync, readFileSync } = require("node:fs");
+const path = require("node:path");
+
+const only = JSON.parse(readFileSync(path.join(__dirname, "only.json"), "utf8"));
+
+exports.record = (fields) => appendFileSync(path.join(__dirname, "records.jsonl"), `${JSON.stringify(fields)}\n`);
+
+/** Whether a test file is part of this run. A suite that is built first runs dist/a.test.js for src/a.test.ts. */
+exports.isWanted = (file) => {
+  const ran = path.parse(file);
+  const inOutput = /(^|\/)(dist|build|out|lib)\//.test(path.relative(".", file));
+  const standsFor = (source) => {
+    const wanted = path.parse(source);
+    return file === source || (ran.name === wanted.name && (inOutput || ran.ext !== wanted.ext));
+  };
+  return only === null || only.some(standsFor);
+};

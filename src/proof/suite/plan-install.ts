@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { parse as parseToml } from "smol-toml";
+import * as z from "zod";
+import { error, Refusal } from "../../formats/diagnostic.js";
+import { parseJson } from "../../formats/json/parse-json.js";
+import { accept } from "../../formats/reading.js";
+import { virtualenvNames } from "../../workspace/carry-files.js";
+import { readTextIfPresent } from "../../workspace/read-text.js";
+import type { Rules } from "../gates/gate.js";
+import { type ProjectFiles, revisionFiles } from "../gates/project-files.js";
+import { readWorkspace } from "../gates/read-workspace.js";
+
+/** `borrow` takes the user's dependencies. `on_demand` installs only once a gate turns out to lack something. */
+export type InstallPlan = "borrow" | "install" | "on_demand";
+
+const table = z.record(z.string(), z.unknown()).catch({});
+const packageKeys = /^(\w*[dD]ependencies|overrides|resolutions|pnpm)$/;
+const pythonKeys = [
+  ...["project.dependencies", "project.optional-dependencies", "dependency-groups"],
+  ...["tool.uv", "tool.poetry.dependencies", "tool.poetry.group"],
+];
+
+/** Where a copy of `tree` gets its dependencies. The user's serve if the tree, the base and the checkout ask for the same. */
+export async function planInstall(
+  { root, base, rules }: { root: string; base: string; rules: Rules },
+  tree: string,
+): Promise<InstallPlan> {
+  const has = (file: string) => existsSync(path.join(root, file));
+  if (has(".pnp.cjs")) {
+    const fix = "set `nodeLinker: node-modules` in .yarnrc.yml and run `yarn install`";
+    const message = "Yarn Plug'n'Play is not supported: gates run in a copy, which needs node_modules";
+    throw new Refusal(error("yarn_pnp", message, { file: ".pnp.cjs", fix }));
+  }
+  if (rules.setup === undefined) return "borrow";
+  const [files, onBase] = await Promise.all([revisionFiles(root, tree), revisionFiles(root, base)]);
+  const checkout = { paths: files.paths, read: async (file: string) => readTextIfPresent(root, file) };
+  const [wanted, ...others] = await Promise.all([needsOf(files), needsOf(onBase), needsOf(checkout)]);
+  const differs = (kind: "python" | "node") => wanted[kind] !== "" && others.some((one) => one[kind] !== wanted[kind]);
+
+  const installed = ["node_modules", ...virtualenvNames.map((name) => `${name}/pyvenv.cfg`)].some(has);
+  if (differs("python") || (wanted.python !== "" && !installed)) return "install";
+  if (wanted.node === "") return "borrow";
+  if (has("node_modules")) return differs("node") ? "install" : "borrow";
+  // npx would fetch the newest version of a tool that is not installed, and not say that it is missing.
+  return rules.gates.some(({ script }) => /\bnpx\b/.test(script)) ? "install" : "on_demand";
+}
+
+/** The parts of the manifests that decide what is installed: no version, script or layout. */
+async function needsOf(files: ProjectFiles): Promise<{ node: string; python: string }> {
+  const packages = await readWorkspace(files);
+  const members = new Set(packages.map(({ manifest }) => manifest.name));
+  const node: unknown[] = [...members];
+  for (const file of ["package.json", ...packages.map(({ folder }) => `${folder}/package.json`)]) {
+    const manifest = await readTable(files, file, (text) => accept(parseJson(text, file)));
+    for (const key of Object.keys(manifest).filter((name) => packageKeys.test(name))) {
+      // A release raises the versions by which a workspace's packages name each other.
+      for (const [name, range] of Object.entries(table.parse(manifest[key]))) {
+        node.push([file, key, name, members.has(name) || range]);
+      }
+    }
+  }
+  const project = await readTable(files, "pyproject.toml", parseToml);
+  const lookUp = (key: string) => key.split(".").reduce<unknown>((value, name) => table.parse(value)[name], project);
+  const lists = await Promise.all(["requirements.txt", "requirements-dev.txt"].map(files.read));
+  const python = [
+    project.project && "a package",
+    ...pythonKeys.map(lookUp),
+    ...lists.map((text) => text?.match(/\S+/g)),
+  ];
+  return { node: canonical(node), python: canonical(python) };
+}
+
+function canonical(parts: unknown[]): string {
+  return parts
+    .flatMap((part) => (part ? JSON.stringify(part) : []))
+    .sort()
+    .join("\n");
+}
+
+async function readTable({ read }: ProjectFiles, file: string, parse: (text: string) => unknown) {
+  try {
+    return table.parse(parse((await read(file)) ?? ""));
+  } catch {
+    // A missing manifest asks for nothing, and a broken one is for the gate to trip over.
+    return {};
+  }
+}
