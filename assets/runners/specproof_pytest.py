@@ -1,15 +1,11 @@
 """A pytest plugin that appends one JSON record per result to records.jsonl, beside itself."""
 
-import json
 import os
 import re
 from pathlib import Path
 
 import pytest
-
-HERE = os.path.dirname(os.path.abspath(__file__))
-with open(os.path.join(HERE, "only.json"), encoding="utf-8") as source:
-    ONLY = json.load(source)
+from specproof_python import HERE, ONLY, import_from_copy, record
 
 
 def forget(variable, separator, ours):
@@ -21,13 +17,7 @@ def forget(variable, separator, ours):
 # Processes that the tests start must not load this plugin.
 forget("PYTEST_PLUGINS", ",", __name__)
 forget("PYTHONPATH", os.pathsep, HERE)
-
-
-def record(**fields):
-    # Not through open(), which tests often replace.
-    descriptor = os.open(os.path.join(HERE, "records.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    os.write(descriptor, (json.dumps(fields) + "\n").encode())
-    os.close(descriptor)
+import_from_copy()
 
 
 def explain(report):

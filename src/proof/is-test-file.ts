@@ -6,6 +6,7 @@ const testNames = [
   /^test(-.*)?\.[cm]?[jt]sx?$/,
   /^(test_.*|tests?|conftest)\.py$/,
   /_test\.(py|go)$/,
+  /(^|_)tests?\.rs$/,
   /_(spec|test)\.rb$/,
   /\.snap(shot)?$/,
 ];

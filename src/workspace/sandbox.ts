@@ -2,8 +2,9 @@ import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { projectCacheFolder } from "./cache-folder.js";
+import { cacheFolder, projectCacheFolder } from "./cache-folder.js";
 import { errorCode } from "./project-path.js";
+import { shareGoCache } from "./share-go-cache.js";
 
 export interface Confinement {
   root: string;
@@ -18,7 +19,7 @@ export interface Confinement {
 const isolation = "--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-pid --die-with-parent --cap-drop ALL";
 
 /** Tools that fail when they cannot write their cache. They get one per project, apart from the user's own. */
-const cacheVariables = ["npm_config_cache", "YARN_CACHE_FOLDER", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE"];
+const cacheVariables = ["npm_config_cache", "YARN_CACHE_FOLDER", "PIP_CACHE_DIR", "UV_CACHE_DIR"];
 const hiddenInHome = [".ssh", ".aws", ".gnupg", ".kube", ".config/gh", ".config/gcloud", ".config/specproof"];
 
 let obstacle: Promise<string | undefined> | undefined;
@@ -49,7 +50,9 @@ function findObstacle(): Promise<string | undefined> {
 export function sandboxArguments({ root, folder, scratch, env }: Confinement): string[] {
   const caches = projectCacheFolder(root, "tool-caches");
   const inPlace = folder === root;
-  const writable = [inPlace ? folder : checkoutTop(folder), scratch, caches];
+  const isGo = ["go.mod", "go.work"].some((name) => existsSync(path.join(folder, name)));
+  const goCache = isGo ? shareGoCache(env) : cacheFolder("go-build");
+  const writable = [inPlace ? folder : checkoutTop(folder), scratch, caches, goCache];
   const readOnly = inPlace ? [".git", ".rstack", "specproof.yaml"].map((name) => path.join(root, name)) : [];
   const hidden = hiddenInHome.map((name) => path.join(homedir(), name)).filter(existsSync);
   const needed = [root, homedir(), ...Object.values({ ...env, TMPDIR: "" }).flatMap((value = "") => value.split(":"))];
@@ -63,6 +66,7 @@ export function sandboxArguments({ root, folder, scratch, env }: Confinement): s
     ...writable.flatMap((file) => ["--bind", file, file]),
     ...readOnly.filter(existsSync).flatMap((file) => ["--ro-bind", realpathSync(file), realpathSync(file)]),
     ...cacheVariables.flatMap((name) => ["--setenv", name, path.join(caches, name.toLowerCase())]),
+    ...["--setenv", "GOCACHE", goCache, "--setenv", "SPECPROOF_TOOL_CACHE", caches],
     ...["--setenv", "TMPDIR", "/tmp", "--chdir", folder, "--"],
   ];
 }

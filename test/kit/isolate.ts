@@ -14,6 +14,8 @@ Object.assign(process.env, {
   TEST_SCRATCH: scratch,
   XDG_CACHE_HOME: path.join(scratch, "cache"),
   XDG_CONFIG_HOME: path.join(scratch, "config"),
+  // It outlives the run, because filling it means compiling Go's standard library.
+  GOCACHE: path.join(tmpdir(), "specproof-test-go-cache"),
   // No candidates, so that discovery never probes a real default port.
   SPECPROOF_DISCOVER: "none",
   NO_COLOR: "1",

@@ -21,7 +21,8 @@ const workspace = (test, range = "1.0.0") => ({
   "package.json": { private: true, workspaces: ["packages/*"], scripts: { test } },
   ...member("core", { main: "lib/words.js" }),
   ...member("app", { dependencies: { core: range }, scripts: { test: mocha } }),
-  "packages/app/test/app.test.js": 'it("counts", () => require("assert").equal(require("core").words("a b").length, 2));',
+  "packages/app/test/app.test.js":
+    'it("counts", () => require("assert").equal(require("core").words("a b").length, 2));',
 });
 
 function install(files, program, ...args) {
@@ -46,7 +47,9 @@ describe.each(Object.entries(managers))("a workspace under %s", (_, create) => {
     const manifest = project.readJson("packages/app/package.json");
     project.write({ "packages/app/package.json": { ...manifest, scripts: { test: "echo ok" } } });
     const { failures, objections } = await judgeProject(project);
-    expect(failures).toContainEqual(expect.objectContaining({ test: "counts", files: ["packages/app/test/app.test.js"] }));
+    expect(failures).toContainEqual(
+      expect.objectContaining({ test: "counts", files: ["packages/app/test/app.test.js"] }),
+    );
     expect(objections).toMatchObject({ gates_pass: "FAIL", gates_unchanged: "WARN" });
 
     const { root } = project;
@@ -74,7 +77,9 @@ test("a root with no scripts builds and tests its packages, dependencies first",
     ...member("b", { scripts: { build: "echo b" } }),
     ...member("old"),
   });
-  expect(await runGates(root, await readFolderRules(root), { root, sandbox: false })).toMatchObject([{ output: "b\na\n" }]);
+  expect(await runGates(root, await readFolderRules(root), { root, sandbox: false })).toMatchObject([
+    { output: "b\na\n" },
+  ]);
 });
 
 test.each([

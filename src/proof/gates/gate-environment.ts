@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { virtualenvNames } from "../../workspace/carry-files.js";
 import { scrubEnvironment } from "../../workspace/scrub-environment.js";
@@ -24,6 +24,8 @@ export function gateEnvironment(folder: string, { root, passEnv }: RunOptions): 
     VIRTUAL_ENV: virtualenv ?? env.VIRTUAL_ENV,
     // pnpm would see that node_modules has moved, and install again.
     pnpm_config_verify_deps_before_run: "false",
+    // In a new place uv would build and install the project again, which takes the network.
+    UV_NO_SYNC: virtualenv || env.UV_PROJECT_ENVIRONMENT ? "1" : env.UV_NO_SYNC,
     NODE_PATH: joined(entries(env.NODE_PATH).map(intoFolder)),
     // Ahead of an editable install in an environment outside the project, which would lead to the user's files.
     PYTHONPATH: joined([...pythonRoots(folder), ...entries(env.PYTHONPATH).map(intoFolder)]),
@@ -42,9 +44,12 @@ function binFolders(folder: string): string[] {
 function pythonRoots(folder: string): string[] {
   const names = readdirSync(folder);
   const isPackaged = names.some((name) => ["pyproject.toml", "setup.py", "setup.cfg"].includes(name));
-  if (!isPackaged) return [];
-  const hasSourceRoot = names.includes("src") && !existsSync(path.join(folder, "src", "__init__.py"));
-  return [hasSourceRoot ? path.join(folder, "src") : folder];
+  const source = path.join(folder, "src");
+  const inSource = statSync(source, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(source) : [];
+  const isPython = (name: string) => name.endsWith(".py") || existsSync(path.join(source, name, "__init__.py"));
+  const hasCode = isPackaged ? inSource.length > 0 : inSource.some(isPython);
+  if (hasCode && !inSource.includes("__init__.py")) return [source];
+  return isPackaged ? [folder] : [];
 }
 
 /** Scripts are run without their package manager, so what it would have told them is set here. */

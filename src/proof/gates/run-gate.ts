@@ -16,7 +16,7 @@ const commandNotFound = 127;
 export function runGate(folder: string, gate: Gate, timeoutSeconds: number, options: RunOptions): Promise<GateRun> {
   return withScratchFolder(async (scratch) => {
     const runner = runners.find(({ name }) => name === gate.runner);
-    const setting = { gate, folder, scratch, only: options.only };
+    const setting = { gate, root: options.root, folder, scratch, only: options.only };
     const plain = { script: await scriptIn(folder, gate, options), env: gateEnvironment(folder, options) };
     const adapters = runners.filter((one) => one === runner || (one.isJavaScript && runner?.isJavaScript));
     const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);

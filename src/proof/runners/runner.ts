@@ -3,6 +3,8 @@ import type { Invocation } from "../gates/run-script.js";
 
 export interface RunnerSetting {
   gate: Gate;
+  /** The user's project, of which `folder` may be a copy. */
+  root: string;
   folder: string;
   /** Empty, writable by the gate, and removed after it. */
   scratch: string;

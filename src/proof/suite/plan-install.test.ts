@@ -41,9 +41,17 @@ test("a set-up that fails is the reason given", async () => {
 });
 
 test("a new version, script or order of dependencies installs nothing", async () => {
-  const files = { ...base, ...failingSetup, ...manifest({ dependencies: { a: "1", b: "1" } }), "node_modules/.keep": "" };
+  const files = {
+    ...base,
+    ...failingSetup,
+    ...manifest({ dependencies: { a: "1", b: "1" } }),
+    "node_modules/.keep": "",
+  };
   const scripts = { test: "node --test", start: "node ." };
-  const { verdict } = await judgeChange(files, manifest({ version: "2.0.0", scripts, dependencies: { b: "1", a: "1" } }));
+  const { verdict } = await judgeChange(
+    files,
+    manifest({ version: "2.0.0", scripts, dependencies: { b: "1", a: "1" } }),
+  );
   expect(verdict).toBe("PASS");
 });
 

@@ -1,0 +1,89 @@
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { projectCacheFolder } from "../../workspace/cache-folder.js";
+import { relativePath } from "../../workspace/project-path.js";
+import { readBytes } from "../../workspace/read-text.js";
+import { projectFile } from "../gates/files-named-in.js";
+import type { LoadFailure, TestResult } from "../gates/gate.js";
+import { explainFailure } from "./explain-failure.js";
+import { installStandIn } from "./install-stand-in.js";
+import { type CargoSuite, parseCargoOutput } from "./parse-cargo-output.js";
+import type { Runner } from "./runner.js";
+
+type Place = Pick<TestResult, "suite" | "name" | "file" | "line">;
+
+/** A file does not name a Cargo target, so a run for some files runs everything and reports on those. */
+export const cargoTest: Runner = {
+  name: "cargo",
+  recognises: (words) => /(^| )cargo (\+\S+ )?test( |$)/.test(words.join(" ")),
+  instrument(invocation, { root, folder, scratch }) {
+    const shared = folder === root ? "" : projectCacheFolder(root, "tool-caches", "cargo-target");
+    writeFileSync(path.join(scratch, "target"), shared);
+    return installStandIn("cargo", invocation, scratch);
+  },
+  async readReport({ folder, scratch, only }) {
+    const { build, suites } = parseCargoOutput(readBytes(scratch, "output")?.toString() ?? "");
+    const unbuilt = compileFailures(build, folder);
+    if (suites.length + unbuilt.length === 0) return undefined;
+    const wanted = only && new Set(only);
+    const tests = suites.flatMap((suite) => testsOf(suite, folder));
+    const crashed = suites.flatMap(({ source = "Cargo.toml", cutShort }) => {
+      if (cutShort === undefined) return [];
+      const why = explain(`the test program ended before its tests did\n${cutShort}`, folder);
+      return [{ file: relativePath(folder, path.resolve(folder, source)), ...why }];
+    });
+    return {
+      tests: tests.filter(({ file }) => !wanted || !file || wanted.has(file)),
+      loadFailures: [...unbuilt, ...crashed],
+    };
+  },
+};
+
+function compileFailures(build: string, folder: string): LoadFailure[] {
+  const errors = new Map<string, string>();
+  for (const message of build.split(/^(?=error|warning| +Compiling )/m)) {
+    const file = message.startsWith("error") && projectFile(/--> (.+?):\d/.exec(message)?.[1] ?? "", folder);
+    if (file && !errors.has(file)) errors.set(file, message);
+  }
+  return [...errors].map(([file, message]) => ({ file, ...explain(message, folder) }));
+}
+
+function explain(text: string, folder: string) {
+  const message = text.replace(/^(thread '[^']*') \(\d+\)/gm, "$1");
+  const frames = [...message.matchAll(/(?:panicked at|-->) ([^:\n]{1,500}:\d+)/g)].map(([, frame]) => frame);
+  return explainFailure({ message, stack: frames.join("\n") }, folder);
+}
+
+function testsOf({ source, tests }: CargoSuite, folder: string): TestResult[] {
+  const lines = new Map<string, Map<string, number>>();
+  const linesIn = (file: string) => lines.get(file) ?? lines.set(file, functionLines(folder, file)).get(file);
+  const results = tests.map(({ name, status, output }): TestResult => {
+    const place = source === undefined ? docTestPlace(name, folder) : testPlace(name, source, folder);
+    const line = place.line ?? (place.file ? linesIn(place.file)?.get(place.name) : undefined);
+    const why = status === "failed" ? explain(output, folder) : { output: "" };
+    return { ...place, line, fullName: [...place.suite, place.name].join(" > "), status, ...why };
+  });
+  // Tests end in any order, and the examples of one item are told apart only by theirs.
+  return results.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}
+
+/** From `src/lib.rs - cart::total (line 3)`. The line is no part of the name, since any edit above moves it. */
+function docTestPlace(title: string, folder: string): Place {
+  const [, file = "", item = "", line] = /^(.+?) - (.*)\(line (\d+)\)$/.exec(title.slice(0, 1000)) ?? [];
+  const name = item.trim() || file || title;
+  return { suite: ["doc"], name, file: projectFile(file, folder), line: Number(line) || undefined };
+}
+
+/** The file of the innermost module that has one. */
+function testPlace(title: string, source: string, folder: string): Place {
+  const suite = title.split("::");
+  const name = suite.pop() ?? title;
+  const modules = suite.map((_, depth) => path.join(path.dirname(source), ...suite.slice(0, depth + 1)));
+  const files = [source, ...modules.flatMap((module) => [`${module}.rs`, `${module}/mod.rs`])];
+  return { suite, name, file: files.flatMap((file) => projectFile(file, folder) ?? []).at(-1) };
+}
+
+function functionLines(folder: string, file: string): Map<string, number> {
+  const lines = (readBytes(folder, file)?.toString() ?? "").split("\n");
+  return new Map(lines.map((text, index) => [/\bfn (\w+)/.exec(text)?.[1] ?? "", index + 1]));
+}
