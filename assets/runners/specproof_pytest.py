@@ -61,7 +61,9 @@ class Recorder:
         path, bracket, parameters = nodeid.partition("::")[2].partition("[")
         *suite, name = path.split("::")
         file = self.file_of(nodeid)
-        line = None if location[1] is None else location[1] + 1
+        # An inherited test is written in another file.
+        is_here = location[1] is not None and os.path.join(self.root, location[0]) == file
+        line = location[1] + 1 if is_here else None
         outcome = self.outcomes.pop(nodeid, {"status": "skipped"})
         record(type="test", file=file, line=line, suite=suite, name=name + bracket + parameters, **outcome)
         record(type="closed", file=file)

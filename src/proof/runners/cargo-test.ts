@@ -50,7 +50,7 @@ function compileFailures(build: string, folder: string): LoadFailure[] {
 
 function explain(text: string, folder: string) {
   const message = text.replace(/^(thread '[^']*') \(\d+\)/gm, "$1");
-  const frames = [...message.matchAll(/(?:panicked at|-->) ([^:\n]{1,500}:\d+)/g)].map(([, frame]) => frame);
+  const frames = [...message.matchAll(/(?:panicked at|-->|',) ([^:'\n]{1,500}\.rs:\d+)/g)].map(([, frame]) => frame);
   return explainFailure({ message, stack: frames.join("\n") }, folder);
 }
 

@@ -105,6 +105,14 @@ describe.skipIf(lacks("python3", "-m", "pytest", "--version"))("pytest", () => {
   const python = () => run(".", "python3", "-c", "import sys; print(sys.executable)");
   runnerCases({ ...sample, base });
 
+  test("an inherited test is not given a line of another file", async () => {
+    const { lines } = await runTestGate({
+      "mixin.py": "class Mixin:\n    def test_a(self): pass\n",
+      "test_a.py": "import mixin, pytest\nclass TestA(mixin.Mixin): pass\n",
+    });
+    expect(lines).toEqual(["passed TestA > test_a test_a.py:undefined"]);
+  });
+
   test("is taken from PATH when python3 lacks it", async () => {
     const tools = new ScratchProject({ "bin/pytest": `#!${python()}\nimport pytest\nexit(pytest.main())\n` });
     virtualenv(tools.path("bare"));
