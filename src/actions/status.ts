@@ -1,6 +1,7 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { isNamedBy } from "../journal/find-run.js";
+import { readLastVerdict } from "../journal/last-verdict.js";
 import { isLive } from "../journal/lock-run.js";
 import { readRuns } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
@@ -9,6 +10,7 @@ import { listSpecs, type SpecFile } from "../specs/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 import { nextCommand, shellWord } from "./summarise-run.js";
+import { type VerdictStatus, verdictStatus } from "./verdict-status.js";
 
 export interface StatusOptions extends ActionOptions {
   /** Only this spec, plan or run. */
@@ -43,6 +45,8 @@ export interface StatusOutcome extends Outcome {
   features: never[];
   /** Newest first. */
   runs: RunStatus[];
+  /** What `verify` last said. */
+  lastVerdict?: VerdictStatus;
 }
 
 /** What is where, and what to type next. It only reads. */
@@ -51,7 +55,8 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
   const [found, journals] = [listSpecs(root), readRuns(root)];
   const specs = found.specs.filter(({ spec, file }) => id === undefined || id === spec.specId || id === file);
   const runs = journals.runs.filter((run) => id === undefined || isNamedBy(run, id)).reverse();
-  const diagnostics = [...found.diagnostics, ...journals.diagnostics];
+  const last = id === undefined ? readLastVerdict(root) : { diagnostics: [] };
+  const diagnostics = [...found.diagnostics, ...journals.diagnostics, ...last.diagnostics];
   if (id !== undefined && specs.length + runs.length === 0) {
     throw new Refusal(
       diagnostics,
@@ -63,6 +68,7 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
     specs: specs.map(specStatus),
     features: [],
     runs: runs.map((run) => runStatus(root, run)),
+    lastVerdict: last.record && (await verdictStatus(root, last.record)),
   };
 }
 

@@ -9,6 +9,7 @@ import { accept } from "../formats/reading.js";
 import { validationDocument } from "../formats/validation/validation-document.js";
 import { writeLastVerdict } from "../journal/last-verdict.js";
 import type { Judgement } from "../proof/judgement.js";
+import { nameIgnoredFiles } from "../proof/name-ignored-files.js";
 import { readDeclarations } from "../proof/old-tests/read-declarations.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { readCriteria } from "../specs/read-criteria.js";
@@ -66,7 +67,7 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome
 
   const judgement = await verifyChange({
     ...{ root, base: base.id, tree, contract, testsChanged, allowTestChanges, allowGateChanges, ...promised },
-    ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice },
+    ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onStage: onNotice },
   });
   signal?.throwIfAborted();
 
@@ -76,7 +77,9 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome
     writeJson(path.resolve(root, contract.validation), validationDocument({ ...judgement, taskId }));
   }
   const at = new Date().toISOString();
-  writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, contract: contract?.file, spec, checks });
+  const asked = { baseGiven: options.base, contract: contract?.file, spec };
+  writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
+  diagnostics.push(...(await nameIgnoredFiles(root, judgement.failures)));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
   return { ...result, ...judgement, base, tree, validation: contract?.validation };
 }

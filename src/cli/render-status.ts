@@ -1,4 +1,5 @@
 import type { RunStatus, StatusOutcome } from "../actions/status.js";
+import type { VerdictStatus } from "../actions/verdict-status.js";
 import { plainLine } from "../formats/plain-text.js";
 import { paint } from "./paint.js";
 import { renderVerdict } from "./render-judgement.js";
@@ -6,8 +7,8 @@ import { renderTable } from "./render-table.js";
 
 const runsShown = 10;
 
-export function renderStatus({ specs, runs }: StatusOutcome, inDetail: boolean): string {
-  if (specs.length + runs.length === 0)
+export function renderStatus({ specs, runs, lastVerdict }: StatusOutcome, inDetail: boolean): string {
+  if (specs.length + runs.length === 0 && !lastVerdict)
     return "No specs or runs here yet. Put a PlanSpec in .bober/specs/, or: specproof run <plan.json>";
   const specRows = specs.map(({ specId, status, title }) => [plainLine(specId), status, plainLine(title, 40)]);
   const runRows = runs.slice(0, runsShown).map(runRow);
@@ -17,14 +18,24 @@ export function renderStatus({ specs, runs }: StatusOutcome, inDetail: boolean):
     verdict ? renderVerdict(verdict) : "open",
     plainLine(reason ?? "", 200),
   ]);
-  const next = runs[0]?.next ?? specs.find((spec) => spec.next)?.next;
-  const sections = [section("Specs", specRows), section("Runs", runRows), section("Tasks of the latest run", taskRows)];
+  const next = runs[0]?.next ?? specs.find((spec) => spec.next)?.next ?? lastVerdict?.next;
+  const sections = [
+    section("Specs", specRows),
+    section("Runs", runRows),
+    section("Tasks of the latest run", taskRows),
+    section("Last verdict", lastVerdict ? [verdictRow(lastVerdict)] : []),
+  ];
   return [...sections, next && `Next: ${paint("cyan", plainLine(next))}`].filter(Boolean).join("\n\n");
 }
 
 function runRow({ runId, kind, state, verdict, progress }: RunStatus): string[] {
   const outcome = state === "ended" && verdict ? renderVerdict(verdict) : state;
   return [plainLine(runId), outcome, `${progress.done}/${progress.total} ${kind === "spec" ? "sprints" : "steps"}`];
+}
+
+function verdictRow({ verdict, at, stale, objections }: VerdictStatus): string[] {
+  const freshness = stale ? paint("yellow", "stale: files have changed since") : "for the files as they are";
+  return [renderVerdict(verdict), plainLine(at), freshness, plainLine(objections.join(", "), 60)];
 }
 
 function section(title: string, rows: string[][]): string {

@@ -15,6 +15,8 @@ const recordSchema = z.object({
   verdict: z.enum(verdicts),
   at: z.string(),
   base: objectId,
+  /** `--base`, as it was typed. */
+  baseGiven: z.optional(z.string()),
   tree: objectId,
   /** Left out of the tree, like bookkeeping: a contract outside .rstack, and its validation.json. */
   ignored: z.array(z.string()),

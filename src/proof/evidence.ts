@@ -2,6 +2,7 @@ import type { Criterion } from "../formats/verdict.js";
 import type { Change } from "../workspace/list-changes.js";
 import type { GateOptions } from "./gate-options.js";
 import type { GateRun, Rules, TestResult } from "./gates/gate.js";
+import type { HarnessEdit } from "./suite/list-harness-edits.js";
 
 export interface VerifyOptions extends GateOptions {
   root: string;
@@ -22,10 +23,13 @@ export interface VerifyOptions extends GateOptions {
   criteriaBase?: string;
   /** For repairs: run the changed test files first, and go no further once a test fails. */
   failFast?: boolean;
+  /** Told, in words for a person, what is being run next. */
+  onStage?(message: string): void;
 }
 
 /** How a passing test fares on the old code, with the names that the change adds declared but empty. */
-export type OldCodeResult = "fails" | "passes" | "asserts_nothing" | "does_not_run" | "does_not_compile";
+export type OldCodeResult =
+  "fails" | "passes" | "asserts_nothing" | "does_not_run" | "does_not_compile" | "in_source" | "passes_on_upgrades";
 
 /** A test of the base, and what became of it. */
 export interface OldTest {
@@ -39,6 +43,8 @@ export interface OldTest {
   loadFailure?: { output: string; implicated?: string[] };
   /** The change edited its file only to follow code that moved or was renamed. */
   followsImports: boolean;
+  /** Its file is unedited, and loads only under the change's test settings. */
+  needsNewHarness: boolean;
 }
 
 /** All that was observed. Checks are pure functions of it. */
@@ -49,6 +55,7 @@ export interface Evidence extends VerifyOptions {
   /** Every file of the judged tree. */
   files: ReadonlySet<string>;
   linksOut: string[];
+  harnessEdits: HarnessEdit[];
   /** The rules that were applied, those of the base, and those that the change would have. */
   rules: Rules;
   baseRules: Rules;

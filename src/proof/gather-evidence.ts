@@ -1,10 +1,13 @@
+import { error, Refusal } from "../formats/diagnostic.js";
 import { type Change, listChanges } from "../workspace/list-changes.js";
 import { listTree } from "../workspace/list-tree.js";
 import { pathInside } from "../workspace/project-path.js";
 import { belongsTo } from "./criteria/belongs-to.js";
 import type { Evidence, VerifyOptions } from "./evidence.js";
+import { briefOutput } from "./gates/brief-output.js";
 import { failuresOf } from "./gates/failures-of.js";
 import type { GateRun, TestResult } from "./gates/gate.js";
+import { revisionFiles } from "./gates/project-files.js";
 import { readRules } from "./gates/read-rules.js";
 import { ranNoTest } from "./gates/summarise-run.js";
 import { isTestFile } from "./is-test-file.js";
@@ -12,6 +15,7 @@ import { tryOnOldCode } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
 import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
 import { chooseRules, rulesInForce } from "./suite/choose-rules.js";
+import { listHarnessEdits } from "./suite/list-harness-edits.js";
 import { pairTests } from "./suite/pair-tests.js";
 import { prepareExcuses } from "./suite/prepare-excuses.js";
 import { testRunOf, testsOf } from "./suite/test-results.js";
@@ -19,7 +23,7 @@ import { type Bench, withCopy } from "./suite/with-copy.js";
 
 /** Runs all that the checks need, each in a copy of its own, so that no run sees what another left behind. */
 export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> {
-  const { root, base, tree, criteria = [], criteriaBase = base, failFast } = options;
+  const { root, base, tree, criteria = [], criteriaBase = base, failFast, onStage } = options;
   const [changes, files, changedRules, onBase] = await Promise.all([
     listChanges(root, base, tree),
     listTree(root, tree),
@@ -29,13 +33,18 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   const { rules: baseRules, runs: baseRuns } = onBase;
   const rules = chooseRules(baseRules, changedRules, { ...options, hasTests: files.some(isTestFile) });
   const bench = { ...options, rules };
-  const excuse = await prepareExcuses(options, baseRuns, changes);
+  const excuse = await prepareExcuses(bench, baseRuns, changes);
   const fails = (runs: GateRun[]) => failuresOf(excuse(runs), rules.knownFailures).length > 0;
 
   const changedTests = changes.filter(({ file, status }) => status !== "deleted" && isTestFile(file));
   const first = failFast && testsOf(baseRuns).length > 0 ? changedTests.map(({ file }) => file) : [];
+  onStage?.("Running the gates on the change");
   const { observed, linksOut } = await observeChange(bench, { tree, changes, first, fails });
+  if (!options.sprint) refuseBrokenEnvironment(baseRuns, observed);
   const runs = excuse(observed);
+  const baseGate = baseRules.gates.find(({ name }) => name === "test");
+  const harnessEdits = await listHarnessEdits(await revisionFiles(root, base), baseGate, changes);
+  const harness = options.allowGateChanges ? [] : harnessEdits;
   const stopped = failFast && fails(observed);
 
   const reopened = criteriaBase !== base;
@@ -49,19 +58,35 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   return {
     ...options,
     ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
+    harnessEdits,
     newTests,
     addedTests: testsBeyond(testsOf(baseRuns), testsOf(runs), () => true),
     onOldCode: stopped
       ? new Map()
       : await tryOnOldCode({ ...bench, base: criteriaBase }, { tree, changes: criteriaChanges, tests }),
-    oldTests: stopped ? undefined : await followOldTests(bench, { tree, changes, baseRuns, runs: observed }),
+    oldTests: stopped ? undefined : await followOldTests(bench, { tree, changes, harness, baseRuns, runs: observed }),
   };
 }
 
 async function observeBase(options: VerifyOptions, base: string): Promise<Pick<Evidence, "rules" | "runs">> {
   const rules = await readRules(options.root, base);
-  const runs = await cachedRuns({ ...options, base, rules }, base);
+  const bench = { ...options, base, rules };
+  const onMiss = () => options.onStage?.("Running the gates on the base");
+  const own = await cachedRuns(bench, base, { onMiss });
+  // Offline, the base's own dependencies cannot be had. Its tests are still worth running, on the change's.
+  const setupFailed = own.some(({ gate, outcome }) => outcome === "missing" && gate.command === rules.setup);
+  const runs = setupFailed ? await cachedRuns(bench, base, { installFor: options.tree }) : own;
   return { rules: rulesInForce(rules, runs), runs };
+}
+
+/** A gate that starts neither before the change nor after it says nothing about the change. */
+function refuseBrokenEnvironment(baseRuns: readonly GateRun[], runs: readonly GateRun[]): void {
+  const missing = new Set(baseRuns.filter(({ outcome }) => outcome === "missing").map(({ gate }) => gate.command));
+  const broken = runs.find(({ gate, outcome }) => outcome === "missing" && missing.has(gate.command));
+  if (!broken) return;
+  const message = `\`${broken.gate.command}\` cannot run, with the change or without:\n${briefOutput(broken.output)}`;
+  const fix = "install what it needs; or correct `gates` or `setup` in specproof.yaml, and add --allow-gate-changes";
+  throw new Refusal(error("broken_environment", message, { fix }));
 }
 
 interface ChangeRun {

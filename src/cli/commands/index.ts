@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { addAnswerCommand } from "./answer.js";
 import { addApplyCommand } from "./apply.js";
 import { addCheckCommand } from "./check.js";
+import { addInitCommand } from "./init.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
 import { addStatusCommand } from "./status.js";
@@ -15,5 +16,6 @@ export const commands: ((program: Command) => void)[] = [
   addAnswerCommand,
   addApplyCommand,
   addCheckCommand,
+  addInitCommand,
   addSchemaCommand,
 ];

@@ -7,7 +7,14 @@ import { conclude } from "./conclude.js";
 
 export function filesMatchDiff(evidence: Evidence): Check {
   const { changes, criteriaChanges, linksOut, contract } = evidence;
-  const empty = changes.length === 0 ? ["nothing changed"] : [];
+  const empty =
+    changes.length === 0
+      ? [
+          evidence.sprint
+            ? "nothing changed"
+            : "nothing changed; if the work is committed, name an earlier commit with --base",
+        ]
+      : [];
   // A reopened sprint may find that its earlier work already meets what is now asked.
   const builtBefore = criteriaChanges.length > 0;
   return conclude("files_match_diff", {

@@ -1,5 +1,5 @@
 import { plainLine } from "../../formats/plain-text.js";
-import type { Check } from "../../formats/verdict.js";
+import type { Check, CheckFinding } from "../../formats/verdict.js";
 import { failuresOf } from "../gates/failures-of.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
 import { isKnownFailure } from "../gates/is-known-failure.js";
@@ -13,17 +13,44 @@ export interface GateEvidence {
   excused?: readonly string[];
   /** Names of the tests, or test files, that the change adds and the gate did not run. */
   addedButNotRun?: readonly string[];
+  /** Failing tests that `knownFailures` names only by coincidence. */
+  impostors?: readonly TestResult[];
 }
 
 const maxListed = 5;
 
 /** Gates pass when their commands do and no test fails; whatever makes that less certain is a concern. */
-export function gatesPass({ runs, knownFailures, excused = [], addedButNotRun = [] }: GateEvidence): Check {
+export function gatesPass({
+  runs,
+  knownFailures,
+  excused = [],
+  addedButNotRun = [],
+  impostors = [],
+}: GateEvidence): Check {
   const name = "gates_pass";
-  const failures = failuresOf(runs, [...knownFailures, ...excused]);
-  if (failures.length > 0) return { name, status: "FAIL", evidence: list(failures.map(describe), "\n") };
-
   const testRun = runs.find(({ gate }) => gate.name === "test");
+  const failures = [
+    ...failuresOf(runs, [...knownFailures, ...excused]),
+    ...impostors.map(({ fullName, file, output }) => ({
+      test: fullName,
+      files: file ? [file] : [],
+      output: `It only shares its name with a known failure.\n${output}`,
+    })),
+  ];
+  if (failures.length > 0) {
+    const lines = new Map(testRun?.tests?.map(({ file, fullName, line }) => [`${file}\0${fullName}`, line]));
+    const findings = failures.map((failure): CheckFinding => {
+      const [file] = failure.files;
+      const line = lines.get(`${file}\0${failure.test}`);
+      return { status: "FAIL", message: describe(failure, line), file, line };
+    });
+    const evidence = list(
+      findings.map(({ message }) => message),
+      "\n",
+    );
+    return { name, status: "FAIL", evidence, findings: findings.slice(0, maxListed) };
+  }
+
   const named = (wanted: (test: TestResult) => unknown) => testRun?.tests?.filter(wanted).map((test) => test.fullName);
   const concern = (label: string, names: readonly string[] = []) =>
     names.length > 0 && `${label}: ${list(names, ", ")}`;
@@ -51,8 +78,9 @@ export function gatesPass({ runs, knownFailures, excused = [], addedButNotRun = 
   return { name, status: "PASS", evidence: runs.map(tally).join("; ") };
 }
 
-function describe({ test, files, output }: Failure): string {
-  if (test !== undefined) return `"${plainLine(test)}" fails\n${output}`.trim().replaceAll("\n", "\n  ");
+function describe({ test, files, output }: Omit<Failure, "kind">, line?: number): string {
+  const place = files[0] === undefined ? "" : ` (${files[0]}${line ? `:${line}` : ""})`;
+  if (test !== undefined) return `"${plainLine(test)}" fails${place}\n${output}`.trim().replaceAll("\n", "\n  ");
   return (files[0] === undefined || output.includes(files[0]) ? output : `${files[0]}: ${output}`).replaceAll(
     "\n",
     "\n  ",

@@ -1,5 +1,6 @@
 import type { Check } from "../../formats/verdict.js";
 import type { Evidence } from "../evidence.js";
+import { listImpostors } from "../suite/list-impostors.js";
 import { listUnrunTests } from "../suite/list-unrun-tests.js";
 import { claimsObserved } from "./claims-observed.js";
 import { contractHolds } from "./contract-holds.js";
@@ -18,6 +19,7 @@ export const checks: ((evidence: Evidence) => Check | Check[] | undefined)[] = [
     gatesPass({
       runs: evidence.runs,
       knownFailures: evidence.rules.knownFailures,
+      impostors: listImpostors(evidence),
       addedButNotRun: listUnrunTests(evidence),
     }),
   gatesUnchanged,

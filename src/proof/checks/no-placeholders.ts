@@ -8,7 +8,7 @@ export function noPlaceholders({ changes }: Evidence): Check {
   const describe = (doubtful: boolean, advice: string) =>
     found
       .filter((one) => one.mayBeMeant === doubtful)
-      .map(({ file, line, text }) => `${file}:${line} \`${text}\` ${advice}`);
+      .map(({ file, line, text }) => ({ file, line, message: `${file}:${line} \`${text}\` ${advice}` }));
   return conclude("no_placeholders", {
     faults: describe(false, "stands in for code; write the code"),
     concerns: describe(true, "may stand in for code; see whether it is meant"),

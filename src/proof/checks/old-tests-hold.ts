@@ -1,29 +1,40 @@
 import { plainLine } from "../../formats/plain-text.js";
 import type { Check } from "../../formats/verdict.js";
-import type { Evidence } from "../evidence.js";
+import type { Evidence, OldTest } from "../evidence.js";
+import { listUnknowable } from "../old-tests/list-unknowable.js";
 import { outcomeAsWritten, weighOldTests } from "../old-tests/weigh-old-tests.js";
-import { describeTest, loadFailuresOf } from "../suite/test-results.js";
+import { describeTest } from "../suite/test-results.js";
 import { conclude } from "./conclude.js";
 
 export function oldTestsHold(evidence: Evidence): Check | undefined {
-  const { oldTests, baseRuns, changes } = evidence;
+  const { oldTests } = evidence;
   if (!oldTests) return undefined;
-  const { broken, declared, dropped } = weighOldTests(evidence);
-  const touched = new Set(changes.map(({ file }) => file));
-  const seen = new Set(oldTests.map(({ test }) => test.file));
-  const unknowable = loadFailuresOf(baseRuns).filter(({ file }) => touched.has(file) && !seen.has(file));
-  const fix = "mend the code, or declare the test under tests_changed";
+  const { broken, declared, dropped, unproven } = weighOldTests(evidence);
+  const about = ({ test }: OldTest, what: string) => ({
+    message: describeTest(test) + what,
+    file: test.file,
+    line: test.line,
+  });
   return conclude("old_tests_hold", {
-    faults: broken.map(
-      (old) => `${describeTest(old.test)}, as the base wrote it, ${plainLine(outcomeAsWritten(old), 250)}; ${fix}`,
+    faults: broken.map((old) =>
+      about(old, `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200)}; ${advise(old, evidence)}`),
     ),
     concerns: [
-      ...declared.map(({ test, reason }) => `${describeTest(test)} no longer holds, as declared: ${reason}`),
-      ...dropped.map(
-        ({ test, now }) => `${describeTest(test)} still holds, but was ${now ? "skipped" : "removed"}; put it back`,
+      ...declared.map((old) => about(old, ` no longer holds, as declared: ${old.reason}`)),
+      ...dropped.map((old) =>
+        about(old, ` still holds, but was ${old.now ? "skipped" : "removed or renamed"}; put it back`),
       ),
-      ...unknowable.map(({ file }) => `cannot prove that the old tests of ${file} hold: as it was, it does not load`),
+      ...unproven.map((old) => about(old, " loads only with the new test settings, so we cannot prove that it holds")),
+      ...listUnknowable(evidence),
     ],
     otherwise: oldTests.length === 0 ? "the base has no tests" : "no test of the base was broken, bent or dropped",
   });
+}
+
+function advise({ test }: OldTest, { contract, sprint }: Evidence): string {
+  if (test.status === "failed" && !sprint) {
+    return "it failed on the base too: mend the code, or run `specproof init --record-failures` on the base and commit";
+  }
+  const where = contract || sprint ? "under tests_changed" : "in a commit trailer, `Tests-Changed: <test>: <reason>`";
+  return `mend the code, or declare the test ${where}`;
 }

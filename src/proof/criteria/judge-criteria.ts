@@ -1,23 +1,27 @@
 import type { Criterion, CriterionResult } from "../../formats/verdict.js";
 import type { Evidence } from "../evidence.js";
 import type { TestResult } from "../gates/gate.js";
+import { listUpgrades } from "../source/list-upgrades.js";
 import { describeTest, testRunOf } from "../suite/test-results.js";
 import { belongsTo } from "./belongs-to.js";
 
 export interface JudgedCriterion {
   criterion: Criterion;
   result: CriterionResult;
+  /** Old and new cannot be told apart, which is no fault of the change. */
+  cannotProve?: boolean;
 }
 
-type Finding = Pick<CriterionResult, "state" | "evidence">;
+type Finding = Pick<CriterionResult, "state" | "evidence"> & Pick<JudgedCriterion, "cannotProve">;
 
 export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
   return (evidence.criteria ?? []).map((criterion) => {
     const tests =
       criterion.method === "test" ? evidence.newTests.filter((one) => belongsTo(one.fullName, criterion)) : [];
-    const finding = criterion.method === "test" ? byTests(criterion, tests, evidence) : byGate(criterion, evidence);
+    const { cannotProve, ...finding } =
+      criterion.method === "test" ? byTests(criterion, tests, evidence) : byGate(criterion, evidence);
     const { id, text } = criterion;
-    return { criterion, result: { id, text, tests: tests.map(({ fullName }) => fullName), ...finding } };
+    return { criterion, cannotProve, result: { id, text, tests: tests.map(({ fullName }) => fullName), ...finding } };
   });
 }
 
@@ -41,9 +45,26 @@ function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence):
     const caveat = "does not compile on the old code, which is all that can be shown in its language";
     return { state: "proven", evidence: `${describeTest(uncompiled)} passes, and ${caveat}` };
   }
+  for (const test of passed) {
+    const why = whyUnprovable(test, evidence);
+    if (why)
+      return {
+        state: "held",
+        cannotProve: true,
+        evidence: `cannot prove it: ${describeTest(test)} passes, but ${why}`,
+      };
+  }
   const [first] = passed;
   if (first) return { state: "held", evidence: `${describeTest(first)} passes, but ${whyHeld(first, evidence)}` };
   return { state: "untested", evidence: whyUntested(criterion, tests, evidence) };
+}
+
+function whyUnprovable(test: TestResult, { onOldCode, criteriaChanges }: Evidence): string | undefined {
+  const result = onOldCode.get(test);
+  if (result === "in_source")
+    return "it shares a file with the code, so the old code cannot run it; move it to a test file";
+  if (result !== "passes_on_upgrades") return undefined;
+  return `so does the old code with the upgraded ${listUpgrades(criteriaChanges).slice(0, 3).join(", ")}`;
 }
 
 function whyHeld(test: TestResult, { onOldCode }: Evidence): string {

@@ -2,8 +2,10 @@ import type { JudgedCriterion } from "./judge-criteria.js";
 
 /** The criteria that fail the change, and those that are only a concern. */
 export function weighCriteria(judged: readonly JudgedCriterion[]): Record<"faults" | "concerns", JudgedCriterion[]> {
-  const provenFeatures = new Set(
-    judged.filter(({ result }) => result.state === "proven").map(({ criterion }) => criterion.feature),
+  const backedFeatures = new Set(
+    judged
+      .filter(({ result, cannotProve }) => result.state === "proven" || cannotProve)
+      .map(({ criterion }) => criterion.feature),
   );
   const open = judged.filter(({ criterion, result: { state } }) => {
     const holdingIsEnough = criterion.method !== "test" || criterion.preservesBehaviour;
@@ -11,7 +13,7 @@ export function weighCriteria(judged: readonly JudgedCriterion[]): Record<"fault
   });
   const isFault = ({ criterion, result: { state } }: JudgedCriterion): boolean => {
     if (!criterion.mustHave) return false;
-    if (state === "held") return !provenFeatures.has(criterion.feature);
+    if (state === "held") return !backedFeatures.has(criterion.feature);
     return state === "failed" || criterion.method === "test";
   };
   return { faults: open.filter(isFault), concerns: open.filter((one) => !isFault(one)) };

@@ -44,6 +44,18 @@ test("the result parses, exports every old and new name, and holds none of the n
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test.each([
+  ["export interface Cart { a: 1 }", "export class Cart { total() { return 'SECRET' } }"],
+  ["export type Cart = 'a';", "export enum Cart { A = 'SECRET' }"],
+  ["interface Cart {}\nexport type { Cart };", "class Cart {}\nexport { Cart };"],
+  ["export type { Cart, Item } from './cart.js';", "export { Cart, type Item } from './cart.js';"],
+])("a type that becomes a value is exported as one: %s", (before, after) => {
+  const text = declareScriptNames("a.ts", before, after, emptiness);
+  expect(exportsOf(text)).toContain("Cart");
+  expect(text).toContain("export { Cart }");
+  expect(text).not.toMatch(/SECRET|interface Cart|type Cart|type \{ Cart/);
+});
+
 test("a file that gains no name is left as it was", () => {
   const before = "// é\nexport const a = () => 1;\n";
   expect(declareScriptNames("a.js", before, before.replace("1", "2"), emptiness)).toBe(before);

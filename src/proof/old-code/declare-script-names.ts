@@ -1,5 +1,6 @@
 import type { ClassElement, Node, ObjectPropertyKind } from "oxc-parser";
 import { parseScript, type Script } from "../source/parse-script.js";
+import { dropPromotedTypes } from "./drop-promoted-types.js";
 import { type Emptiness, fingerprint, type Insertion, insertAll } from "./emptiness.js";
 import {
   type Emptying,
@@ -18,8 +19,8 @@ const noScript: Script = { text: "", statements: [], textOf: () => "" };
 
 /** The old text of a JavaScript or TypeScript file, plus every name that the new text adds, declared but empty. */
 export function declareScriptNames(file: string, before: string, after: string, emptiness: Emptiness): string {
-  const old = parseScript(file, before) ?? noScript;
   const from = { ...(parseScript(file, after) ?? noScript), ...emptiness };
+  const old = parseScript(file, dropPromotedTypes(file, before, from)) ?? noScript;
   const oldNames = new Map(listScriptNames(old).map((entry) => [entry.name, entry]));
   const names = [...new Map(listScriptNames(from).map((entry) => [entry.name, entry])).values()];
   const hadExports = [...oldNames.keys()].some((name) => name.startsWith("module.exports"));

@@ -1,9 +1,14 @@
+import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { readBytes } from "../../workspace/read-text.js";
 import type { OldCodeResult } from "../evidence.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
+import { isTestFile } from "../is-test-file.js";
 import { findTest } from "../source/find-test.js";
+import { holdsOnlyTests } from "../source/holds-only-tests.js";
+import { listInlineTests } from "../source/list-inline-tests.js";
+import { listUpgrades } from "../source/list-upgrades.js";
 import { isScript } from "../source/parse-script.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { filesOf, loadFailuresOf, testsOf } from "../suite/test-results.js";
@@ -13,16 +18,52 @@ import { servesTests, writeOldCode } from "./write-old-code.js";
 const failedAssertion = /AssertionError|ERR_ASSERTION|DID NOT RAISE|^(E\s+)?assert\b|Expected values to|\bexpect\(/m;
 const checksSomething = /assert|expect|raises|should|throw|raise\b|\.fail|\bt\.|verify|check|equal|\bok\(/i;
 
+interface Trial {
+  tree: string;
+  changes: readonly Change[];
+  tests: readonly TestResult[];
+}
+
 /**
  * Runs passing tests on the code of `bench.base`, with the names that the change adds declared but empty.
  * A test that only crashes there gets a second run with inert results: tripping over `undefined` is no assertion.
  */
-export async function tryOnOldCode(
+export async function tryOnOldCode(bench: Bench, trial: Trial): Promise<Map<TestResult, OldCodeResult>> {
+  const suiteFiles = new Set(trial.tests.map(({ file }) => file));
+  const sources = trial.changes.filter((change) => !servesTests(change.file) && !holdsOnlyTests(change, suiteFiles));
+  const inline = new Set(trial.tests.filter(isInside(sources)));
+  const results = await runOnOldCode(
+    bench,
+    { ...trial, tests: trial.tests.filter((test) => !inline.has(test)) },
+    sources,
+  );
+  if (listUpgrades(trial.changes).length > 0) {
+    for (const [test, result] of results) {
+      if (result !== "passes") continue;
+      const { stdout } = await tryGit(bench.root, ["cat-file", "blob", `${trial.tree}:./${test.file}`]);
+      if (!assertsNothing(test, stdout.toString())) results.set(test, "passes_on_upgrades");
+    }
+  }
+  for (const test of inline) results.set(test, "in_source");
+  return results;
+}
+
+/** Some runners, such as cargo's, do not say which file a test is in. */
+function isInside(sources: readonly Change[]): (test: TestResult) => boolean {
+  const files = new Set(sources.map(({ file }) => file));
+  const written = sources.flatMap(({ file, after }) => listInlineTests(file, after)).join("\n");
+  return ({ file = "", name }) =>
+    files.has(file) || (!isTestFile(file) && written.includes(`fn${name.split("::").at(-1)}(`));
+}
+
+async function runOnOldCode(
   bench: Bench,
-  { tree, changes, tests }: { tree: string; changes: readonly Change[]; tests: readonly TestResult[] },
+  { tree, changes, tests }: Trial,
+  sources: readonly Change[],
 ): Promise<Map<TestResult, OldCodeResult>> {
-  const carried = changes.map(({ file }) => file).filter(servesTests);
-  if (tests.length === 0 || carried.length === changes.length) return new Map(tests.map((test) => [test, "passes"]));
+  if (tests.length === 0 || sources.length === 0) return new Map(tests.map((test) => [test, "passes"]));
+  const emptied = new Set(sources);
+  const carried = changes.filter((change) => !emptied.has(change)).map(({ file }) => file);
 
   return withCopy(bench, { tree: bench.base, installFor: tree }, async ({ folder, run }) => {
     await overlayFiles(bench.root, { folder, tree, files: carried });
@@ -30,7 +71,7 @@ export async function tryOnOldCode(
     let undecided = tests;
     for (const returns of ["nothing", "inert"] as const) {
       if (undecided.length === 0) break;
-      writeOldCode(folder, changes, returns);
+      writeOldCode(folder, sources, returns);
       const runs = await run({ only: filesOf(undecided) });
       const twins = pairTests(undecided, testsOf(runs));
       undecided = undecided.filter((test) => {
@@ -47,11 +88,15 @@ export async function tryOnOldCode(
 function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[], folder: string): OldCodeResult {
   if (twin?.status === "passed") return "passes";
   if (twin?.status === "failed") {
-    const written = test.file && findTest(readBytes(folder, test.file)?.toString() ?? "", test.name);
-    return written && !checksSomething.test(written.text.replace(test.name, "")) ? "asserts_nothing" : "fails";
+    return test.file && assertsNothing(test, readBytes(folder, test.file)?.toString()) ? "asserts_nothing" : "fails";
   }
   const broke = loadFailuresOf(runs).length > 0 || runs.some(({ outcome }) => outcome === "failed");
   return !twin && broke && !canBeEmptied(test) ? "does_not_compile" : "does_not_run";
+}
+
+function assertsNothing({ name }: TestResult, source = ""): boolean {
+  const written = findTest(source, name);
+  return written !== undefined && !checksSomething.test(written.text.replace(name, ""));
 }
 
 function canBeEmptied({ file }: TestResult): boolean {

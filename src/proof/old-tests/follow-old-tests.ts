@@ -1,8 +1,12 @@
+import path from "node:path";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
+import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { OldTest } from "../evidence.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
 import { isTestFile } from "../is-test-file.js";
+import { holdsOnlyTests } from "../source/holds-only-tests.js";
+import type { HarnessEdit } from "../suite/list-harness-edits.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { filesOf, loadFailuresOf, testRunOf, testsOf } from "../suite/test-results.js";
 import { type Bench, withCopy } from "../suite/with-copy.js";
@@ -11,21 +15,23 @@ import { followsImports } from "./follows-imports.js";
 interface Observed {
   tree: string;
   changes: readonly Change[];
+  /** Put back as the base has it, along with the tests. */
+  harness: readonly HarnessEdit[];
   baseRuns: readonly GateRun[];
   runs: readonly GateRun[];
 }
 
 /** What became of each test of the base. Only those whose files the change touched are run again, as they were. */
-export async function followOldTests(bench: Bench, { tree, changes, baseRuns, runs }: Observed): Promise<OldTest[]> {
-  const testChanges = changes.filter(({ file }) => isTestFile(file));
-  // pytest loads a conftest.py unasked, so a new one reaches old tests too.
-  const edits = testChanges.filter(({ file, status }) => status !== "added" || file.endsWith("conftest.py"));
-  const edited = new Set(edits.map(({ file }) => file));
+export async function followOldTests(bench: Bench, observed: Observed): Promise<OldTest[]> {
+  const { tree, changes, harness, baseRuns, runs } = observed;
   const resultsIn = testRunOf(baseRuns)?.tests ? testsOf : gateAsTest;
   const baseTests = resultsIn(baseRuns);
   const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
   const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
-  const helperEdited = edits.some(({ file }) => !suiteFiles.has(file));
+  const testChanges = changes.filter((change) => holdsOnlyTests(change, suiteFiles));
+  const edits = testChanges.filter((change) => change.status !== "added" || reachesOtherTests(change));
+  const edited = new Set(edits.map(({ file }) => file));
+  const helperEdited = harness.length > 0 || edits.some(({ file }) => !suiteFiles.has(file));
   const isAffected = ({ file }: { file?: string }) => helperEdited || edited.has(file ?? "");
 
   const affected = baseTests.filter(isAffected);
@@ -35,7 +41,9 @@ export async function followOldTests(bench: Bench, { tree, changes, baseRuns, ru
     affected.length + revived.length === 0
       ? []
       : await withCopy(bench, { tree }, async ({ folder, run }) => {
-          await overlayFiles(bench.root, { folder, tree: bench.base, files: testChanges.map(({ file }) => file) });
+          const putBack = [...testChanges, ...harness].map(({ file }) => file);
+          await overlayFiles(bench.root, { folder, tree: bench.base, files: putBack });
+          for (const { file, restored } of harness) if (restored) writeAtomically(path.join(folder, file), restored);
           return run({ only: files && [...files, ...revived], retry: true });
         });
 
@@ -46,14 +54,22 @@ export async function followOldTests(bench: Bench, { tree, changes, baseRuns, ru
   const follows = importFollower(changes);
   return tests.map((test) => {
     const loadFailures = loadFailuresOf(isAffected(test) ? reruns : runs);
+    const loadFailure = loadFailures.find(({ file }) => file === test.file);
     return {
       test,
       now: now.get(test),
       asWritten: isAffected(test) ? again.get(test) : now.get(test),
-      loadFailure: loadFailures.find(({ file }) => file === test.file),
+      loadFailure,
+      needsNewHarness: harness.length > 0 && loadFailure !== undefined && !edited.has(test.file ?? ""),
       followsImports: follows(test.file, now.get(test)?.file),
     };
   });
+}
+
+/** Runners load these unasked, so even a new one can change what old tests do. */
+function reachesOtherTests({ file, after = "" }: Change): boolean {
+  if (file.endsWith(".go")) return /^func (TestMain|init)\(/m.test(after);
+  return /(^|\/)(conftest\.py$|__mocks__\/)/.test(file) || (file.endsWith("/__init__.py") && after.trim() !== "");
 }
 
 /** With no per-test results, the gate as a whole stands in for its tests. */

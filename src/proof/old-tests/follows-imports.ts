@@ -3,6 +3,7 @@ import { isTestFile } from "../is-test-file.js";
 import { type Import, listImports, pythonImports, scriptImports } from "../source/list-imports.js";
 import { outlinePython } from "../source/outline-python.js";
 import { isScript, parseScript } from "../source/parse-script.js";
+import { shapeOfPython, shapeOfScript } from "./shape-of.js";
 
 export interface Version {
   file: string;
@@ -58,16 +59,15 @@ function isOfProject({ module }: Import, file: string, sources: readonly string[
 
 /** The statements that are not imports. In a `shape`, the renamed imports all read alike. */
 function statementsOf({ file, text }: Version, renamed: readonly Import[]): { text: string; shape: string }[] {
-  const script = isScript(file) ? parseScript(file, text) : undefined;
-  const texts = script
-    ? script.statements.filter((one) => scriptImports(script, one).length === 0).map(script.textOf)
-    : outlinePython(text)
-        .filter((block) => pythonImports(block).length === 0)
-        .map(({ start, end }) => text.slice(start, end));
   const names = new Set(renamed.map(({ local }) => local));
-  const stringOrName = /"[^"\n]*"|'[^'\n]*'|[\p{ID_Continue}$]+/gu;
-  return texts.map((one) => ({
-    text: one,
-    shape: one.replace(stringOrName, (word) => (names.has(word) ? "\0" : word)).replaceAll("\r", ""),
-  }));
+  const script = isScript(file) ? parseScript(file, text) : undefined;
+  if (script) {
+    return script.statements
+      .filter((one) => scriptImports(script, one).length === 0)
+      .map((one) => ({ text: script.textOf(one), shape: shapeOfScript(one, names) }));
+  }
+  return outlinePython(text)
+    .filter((block) => pythonImports(block).length === 0)
+    .map(({ start, end }) => text.slice(start, end))
+    .map((one) => ({ text: one, shape: shapeOfPython(one, names) }));
 }

@@ -25,20 +25,31 @@ const excuse = /abstract|subclass|overrid|^(?:\} )?(?:if|elif|else|case|default|
 
 /** Stubs and elisions on the lines that the change adds to source code. */
 export function findPlaceholders(changes: readonly Change[]): Placeholder[] {
-  return changes.flatMap(({ file, before = "", after }) => {
-    if (after === undefined || !sourceFile.test(file) || isTestFile(file)) return [];
-    const old = new Map<string, number>();
-    for (const line of before.split("\n")) old.set(line.trim(), (old.get(line.trim()) ?? 0) + 1);
+  const sources = changes.filter(({ file }) => sourceFile.test(file) && !isTestFile(file));
+  const moved = linePool(sources.flatMap(({ status, before = "" }) => (status === "deleted" ? before : [])).join("\n"));
+  return sources.flatMap(({ file, status, before = "", after }) => {
+    if (after === undefined) return [];
+    const takeOld = status === "added" ? moved : linePool(before);
     const lines = after.split("\n");
     return lines.flatMap((raw, index) => {
       const text = raw.trim();
-      const left = old.get(text) ?? 0;
-      old.set(text, left - 1);
-      if (left > 0 || text.length > maxLineLength) return [];
+      if (text.length > maxLineLength || takeOld(text)) return [];
       const kind = kindOf(text, lines.slice(Math.max(index - 8, 0), index), lines[index + 1] ?? "");
       return kind ? { file, line: index + 1, text, mayBeMeant: kind === "doubtful" } : [];
     });
   });
+}
+
+/** Gives each line of a text away once. A line that a formatter respelt is the same line. */
+function linePool(text: string): (line: string) => boolean {
+  const keyOf = (line: string) => line.replace(/[\s;"'`]/g, "");
+  const left = new Map<string, number>();
+  for (const key of text.split("\n").map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1);
+  return (line) => {
+    const count = left.get(keyOf(line)) ?? 0;
+    left.set(keyOf(line), count - 1);
+    return count > 0;
+  };
 }
 
 function kindOf(text: string, above: string[], below: string): "certain" | "doubtful" | undefined {

@@ -16,16 +16,28 @@ interface Entry {
   onlyFor?: string;
 }
 
+interface Lookup {
+  trustFailures?: boolean;
+  /** Run afresh, with this tree's dependencies. */
+  installFor?: string;
+  onMiss?(): void;
+}
+
 const formatVersion = 1;
 const thisProcess = randomUUID();
 const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 
 /** Every gate on a revision: from the cache if this tree has been run under these rules, else from a fresh copy. */
-export async function cachedRuns(bench: Bench, revision: string, { trustFailures = true } = {}): Promise<GateRun[]> {
+export async function cachedRuns(
+  bench: Bench,
+  revision: string,
+  { trustFailures = true, installFor, onMiss }: Lookup = {},
+): Promise<GateRun[]> {
   if (bench.rules.gates.length === 0) return [];
-  const entry = readEntry(await entryFile(bench, revision));
+  const entry = installFor ? undefined : readEntry(await entryFile(bench, revision));
   if (entry && (entry.onlyFor === undefined || (trustFailures && entry.onlyFor === thisProcess))) return entry.runs;
-  const runs = await withCopy(bench, { tree: revision }, (copy) => copy.run({ retry: true }));
+  onMiss?.();
+  const runs = await withCopy(bench, { tree: revision, installFor }, (copy) => copy.run({ retry: true }));
   await storeRuns(bench, revision, runs);
   return runs;
 }

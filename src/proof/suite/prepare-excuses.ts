@@ -2,27 +2,31 @@ import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { belongsTo } from "../criteria/belongs-to.js";
 import type { VerifyOptions } from "../evidence.js";
-import type { GateRun } from "../gates/gate.js";
+import type { GateRun, Rules } from "../gates/gate.js";
+import { isKnownFailure } from "../gates/is-known-failure.js";
 import { pairTests } from "./pair-tests.js";
 import { loadFailuresOf, testsOf } from "./test-results.js";
 
 /**
  * Gives runs as a sprint is judged by them: without the failures that the base already had and that a later sprint
- * may mend. Never excused are this sprint's own tests, and an unloadable file that it edited.
+ * may mend. Never excused are this sprint's own tests and an unloadable file that it edited. Known failures stay
+ * in, to be shown as a concern.
  */
 export async function prepareExcuses(
-  { root, base, sprint, criteria = [] }: VerifyOptions,
+  { root, base, sprint, criteria = [], rules: { knownFailures } }: VerifyOptions & { rules: Rules },
   baseRuns: readonly GateRun[],
   changes: readonly Change[],
 ): Promise<(runs: GateRun[]) => GateRun[]> {
   if (!sprint || sprint.last) return (runs) => runs;
   const isOwn = (text: string) => criteria.some((criterion) => belongsTo(text, criterion));
-  const red = testsOf(baseRuns).filter(({ status, fullName }) => status === "failed" && !isOwn(fullName));
+  const red = testsOf(baseRuns).filter(
+    (test) => test.status === "failed" && !isOwn(test.fullName) && !isKnownFailure(test, knownFailures),
+  );
   const touched = new Set(changes.map(({ file }) => file));
   const unloadable = new Set<string>();
   for (const { file } of loadFailuresOf(baseRuns)) {
     const { stdout } = await tryGit(root, ["cat-file", "blob", `${base}:./${file}`]);
-    if (!touched.has(file) && !isOwn(stdout.toString())) unloadable.add(file);
+    if (!touched.has(file) && !knownFailures.includes(file) && !isOwn(stdout.toString())) unloadable.add(file);
   }
 
   return (runs) =>
