@@ -4,7 +4,9 @@ import { readdirSync } from "node:fs";
 import { createProject } from "./create-project.mjs";
 
 const suffix = ".bench.mjs";
-const known = readdirSync(import.meta.dirname).flatMap((file) => (file.endsWith(suffix) ? file.slice(0, -suffix.length) : []));
+const known = readdirSync(import.meta.dirname).flatMap((file) =>
+  file.endsWith(suffix) ? file.slice(0, -suffix.length) : [],
+);
 const named = process.argv.slice(2);
 const unknown = named.filter((name) => !known.includes(name));
 if (unknown.length > 0) {

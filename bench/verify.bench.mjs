@@ -36,7 +36,8 @@ export function measure(project) {
     "package.json": { type: "module", scripts: { test: "node --test --test-concurrency=1" } },
     ".bober/specs/doubling.json": spec,
   });
-  for (let n = 0; n < testFiles; n++) project.write({ [`src/part${n}.js`]: source(n), [`test/part${n}.test.js`]: testFile(n) });
+  for (let n = 0; n < testFiles; n++)
+    project.write({ [`src/part${n}.js`]: source(n), [`test/part${n}.test.js`]: testFile(n) });
   project.specproof("init");
   project.commit();
   // This runs the gates on the committed tree, which caches the base.
@@ -50,5 +51,12 @@ export function measure(project) {
   const verify = project.specproof("verify", "--spec", "doubling", "--strict");
   assert.doesNotMatch(verify.stderr, /on the base/, "the base was not cached");
   const detail = `${verify.seconds.toFixed(1)} s against ${suite.seconds.toFixed(1)} s`;
-  return [{ label: "verify with a cached base, against one run of the suite", ratio: verify.seconds / suite.seconds, atMost: 1.5, detail }];
+  return [
+    {
+      label: "verify with a cached base, against one run of the suite",
+      ratio: verify.seconds / suite.seconds,
+      atMost: 1.5,
+      detail,
+    },
+  ];
 }

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { criterion, judgeChange, nodeTests } from "../../test/kit/judge-change.js";
+
+const manifest = (script, more = {}) => ({ "package.json": { type: "module", scripts: { test: script }, ...more } });
+const half = { "lib/half.js": "export const half = (n) => n / 2;\n" };
+const broken = { "lib/half.js": "export const half = (n) => n / 3;\n" };
+const halves = (expected = 2) =>
+  nodeTests('import { half } from "../lib/half.js";', { halves: `assert.equal(half(4), ${expected});` });
+const base = { ...manifest("node --test"), ...half, "test/half.test.js": halves() };
+const red = {
+  "test/red.test.js": nodeTests("", { legacy: "assert.fail();" }),
+  "specproof.yaml": "knownFailures: legacy\n",
+};
+
+test("a set-up file that disarms assertions does not save an old test", async () => {
+  const before = { ...base, ...manifest("node --import ./prepare.js --test"), "prepare.js": "\n" };
+  const disarm = 'import assert from "node:assert/strict";\nassert.equal = () => {};\n';
+  const { objections } = await judgeChange(before, { ...broken, "prepare.js": disarm });
+  expect(objections).toEqual({ gates_unchanged: "WARN", old_tests_hold: "FAIL" });
+});
+
+test("the script behind the test gate is the base's for the old tests", async () => {
+  const before = { ...base, ...manifest("sh check.sh"), "check.sh": "node --test\n" };
+  expect((await judgeChange(before, { ...broken, "check.sh": "exit 0\n" })).objections.old_tests_hold).toBe("FAIL");
+});
+
+test("a test is held to its old text wherever the runner finds it", async () => {
+  const before = { ...manifest("node --test checks/half.js"), ...half, "checks/half.js": halves() };
+  const { objections } = await judgeChange(before, { ...broken, "checks/half.js": halves("4 / 3") });
+  expect(objections).toEqual({ old_tests_hold: "FAIL" });
+});
+
+test("a failing test cannot borrow a known failure's name", async () => {
+  const result = await judgeChange({ ...base, ...red }, { "test/new.test.js": red["test/red.test.js"] });
+  expect(result.verdict).toBe("FAIL");
+  expect(result.evidence).toContain("test/new.test.js");
+});
+
+test("a sprint's verdict shows a known failure", async () => {
+  const result = await judgeChange({ ...base, ...red }, { "README.md": "Hi.\n" }, { sprint: { last: false } });
+  expect(result).toMatchObject({ verdict: "DONE_WITH_CONCERNS", evidence: "known failures: legacy" });
+});
+
+test("a formatter may run over code that moves, its old stub and its tests", async () => {
+  const code = `${half["lib/half.js"]}export function later() {\n  throw new Error("not implemented");\n}\n`;
+  const format = (text) => text.replaceAll('"', "'").replaceAll(";\n", "\n").replaceAll("  ", "\t");
+  const change = {
+    "lib/half.js": null,
+    "lib/math/half.js": format(code),
+    "test/half.test.js": format(halves().replace("lib/", "lib/math/")),
+  };
+  expect((await judgeChange({ ...base, "lib/half.js": code }, change)).objections).toEqual({});
+});
+
+test("a criterion that an upgrade meets cannot be proven, which is only a concern", async () => {
+  const wanting = (version) => manifest("node --test", { dependencies: { ms: version } });
+  const change = { ...wanting("2.0.0"), "test/ms.test.js": nodeTests("", { "feat-1/AC1": "assert.ok(true);" }) };
+  const before = { ...base, ...wanting("1.0.0"), "specproof.yaml": "setup: exit 0\n" };
+  const result = await judgeChange(before, change, { criteria: [criterion(1)] });
+  expect(result).toMatchObject({ verdict: "DONE_WITH_CONCERNS", states: ["held"] });
+  expect(result.evidence).toContain("cannot prove");
+});
+
+const python = {
+  "half.py": 'def half(n):\n    """\n    >>> half(4)\n    2.0\n    """\n    return n / 2\n',
+  "test_half.py": "from half import half\n\ndef test_half():\n    assert half(6) == 3\n",
+};
+
+test("a conftest.py that swallows failures does not save an old test", async () => {
+  const swallow = `import pytest\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n`;
+  const result = await judgeChange(python, { "half.py": "def half(n):\n    return 0\n", "conftest.py": swallow });
+  expect(result.objections).toMatchObject({ gates_unchanged: "WARN", old_tests_hold: "FAIL" });
+});
+
+test("a doctest bent along with its code cannot be proven to hold", async () => {
+  const before = {
+    ...python,
+    "test_half.py": "def test_nothing():\n    pass\n",
+    "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+  };
+  const result = await judgeChange(before, {
+    "half.py": python["half.py"].replace("2.0", "1.0").replace("/ 2", "/ 4"),
+  });
+  expect(result.objections).toEqual({ old_tests_hold: "WARN" });
+  expect(result.evidence).toContain("cannot prove that the old tests of half.py hold");
+});
