@@ -1,50 +1,51 @@
 import { homedir } from "node:os";
 import path from "node:path";
 import type { RoleFields } from "../formats/settings/settings-schema.js";
-import { anthropicUrl, findKey, type Role } from "./find-key.js";
-import type { Layer } from "./read-layers.js";
+import { anthropicUrl, findKey } from "./find-key.js";
+import { fieldsOf, type Layer, type Role } from "./read-layers.js";
 import { schemeOf } from "./scheme-of.js";
-import type { ModelSource, Settings } from "./settings.js";
+import type { ModelSource, ServerSource, Settings } from "./settings.js";
 
 type Choice = Omit<RoleFields, "apiKeyEnv">;
 
-/** Where each role's model comes from. The planner has the builder's settings, but for those that it sets itself. */
-export function chooseSources(layers: Layer[], env: NodeJS.ProcessEnv): Pick<Settings, "builder" | "planner"> {
-  const sourceOf = (choice: Choice, role: Role): ModelSource => {
-    const { baseUrl, model, ...limits } = choice;
-    if (model?.startsWith("anthropic:") || (baseUrl && new URL(baseUrl).origin === new URL(anthropicUrl).origin)) {
-      const url = baseUrl ?? anthropicUrl;
+/** Where each role's model comes from. The other roles have the builder's settings, but for those that they set. */
+export function chooseSources(
+  layers: Layer[],
+  env: NodeJS.ProcessEnv,
+): Pick<Settings, "builder" | "planner" | "stronger"> {
+  const sourceOf = ({ baseUrl, model, ...limits }: Choice, role: Role): ModelSource => {
+    const prefixed = model?.startsWith("anthropic:");
+    const servers = [...new Set(baseUrl ?? (prefixed ? [anthropicUrl] : []))].map((url): ServerSource => {
+      const api = prefixed || new URL(url).origin === new URL(anthropicUrl).origin ? "anthropic" : "openai";
       const name = model?.replace(/^anthropic:/, "");
-      return {
-        kind: "server",
-        api: "anthropic",
-        baseUrl: url,
-        model: name,
-        ...limits,
-        ...findKey(url, role, layers, env),
-      };
-    }
-    if (baseUrl)
-      return { kind: "server", api: "openai", baseUrl, model, ...limits, ...findKey(baseUrl, role, layers, env) };
+      return { kind: "server", api, baseUrl: url, model: name, ...limits, ...findKey(url, role, layers, env) };
+    });
+    if (servers.length > 1) return { kind: "pool", model, servers, ...limits };
+    if (servers[0]) return servers[0];
     return model && namesItsPlace(model) ? { kind: "embedded", model, ...limits } : { kind: "found", model, ...limits };
   };
+  const setFor = (role: Role): Choice =>
+    layers.reduceRight<Choice>((under, layer) => overlay(under, fieldsOf(layer, role), layer.folder), {});
 
-  const weakestFirst = layers.toReversed();
-  const forBuilder = weakestFirst.reduce<Choice>((under, { fields, folder }) => overlay(under, fields, folder), {});
-  const own = weakestFirst.reduce<Choice>(
-    (under, { fields, folder }) => overlay(under, fields.planner ?? {}, folder),
-    {},
-  );
-  const place = overlay(forBuilder, own, undefined);
-  // The builder's limits describe its own server, and say nothing of another.
-  const samePlace =
-    place.baseUrl === forBuilder.baseUrl && (place.model === forBuilder.model || !namesItsPlace(place.model));
-  const forPlanner = samePlace ? place : { ...place, concurrency: own.concurrency, contextTokens: own.contextTokens };
-
+  const forBuilder = setFor("builder");
   const builder = sourceOf(forBuilder, "builder");
-  const ownKey = layers.some(({ fields }) => fields.planner?.apiKeyEnv);
-  const same = !ownKey && JSON.stringify(forPlanner) === JSON.stringify(forBuilder);
-  return { builder, planner: same ? builder : sourceOf(forPlanner, "planner") };
+  const beside = (role: Role, inherited: Choice): ModelSource => {
+    const own = setFor(role);
+    const place = overlay(inherited, own, undefined);
+    const sameModel = place.model === forBuilder.model;
+    // The builder's limits describe its own server, and its price its own model.
+    const samePlace = `${place.baseUrl}` === `${forBuilder.baseUrl}` && (sameModel || !namesItsPlace(place.model));
+    const { concurrency, contextTokens } = samePlace ? place : own;
+    const choice = { ...place, concurrency, contextTokens, price: samePlace && sameModel ? place.price : own.price };
+    const ownKey = layers.some((layer) => fieldsOf(layer, role).apiKeyEnv);
+    return !ownKey && JSON.stringify(choice) === JSON.stringify(forBuilder) ? builder : sourceOf(choice, role);
+  };
+  const { baseUrl, model } = setFor("stronger");
+  return {
+    builder,
+    planner: beside("planner", forBuilder),
+    stronger: baseUrl || model ? beside("stronger", { ...forBuilder, model: undefined }) : undefined,
+  };
 }
 
 function namesItsPlace(model: string | undefined): boolean {
@@ -64,6 +65,7 @@ function overlay(under: Choice, over: Choice, folder: string | undefined): Choic
     model: model ?? (displaced ? undefined : under.model),
     concurrency: over.concurrency ?? under.concurrency,
     contextTokens: over.contextTokens ?? under.contextTokens,
+    price: over.price ?? under.price,
   };
 }
 

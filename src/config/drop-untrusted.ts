@@ -18,11 +18,12 @@ export function dropUntrusted(
     const message = `${path.join(".")} is ignored: a project's file may not ${what}`;
     warnings.push(warning("untrusted_setting", message, { ...locate(path), fix }));
   };
-  const role = ({ baseUrl, model, apiKeyEnv, concurrency, contextTokens }: RoleFields, at: Path): RoleFields => {
+  const role = ({ baseUrl, model, apiKeyEnv, concurrency, contextTokens, price }: RoleFields, at: Path): RoleFields => {
     if (apiKeyEnv) drop([...at, "apiKeyEnv"], "name a key's variable");
+    if (price) drop([...at, "price"], "say what your models cost");
     const away = "name a server off this machine";
     return {
-      baseUrl: baseUrl && !isOnThisMachine(baseUrl) ? drop([...at, "baseUrl"], away) : baseUrl,
+      baseUrl: baseUrl && !baseUrl.every(isOnThisMachine) ? drop([...at, "baseUrl"], away) : baseUrl,
       model: model && schemeOf(model) ? drop([...at, "model"], "name a hosted model or a download") : model,
       concurrency,
       contextTokens,
@@ -33,6 +34,10 @@ export function dropUntrusted(
   const fields = {
     ...role(file, []),
     planner: file.planner && role(file.planner, ["planner"]),
+    stronger: file.stronger && role(file.stronger, ["stronger"]),
+    maxTokens: file.maxTokens,
+    maxUsd: file.maxUsd,
+    maxMinutes: file.maxMinutes,
     sandbox: file.sandbox === false ? drop(["sandbox"], "turn the sandbox off") : file.sandbox,
   };
   return { fields, warnings };

@@ -1,8 +1,6 @@
-import type { Layer } from "./read-layers.js";
+import { fieldsOf, type Layer, type Role } from "./read-layers.js";
 import { Secret } from "./secret.js";
 import type { ServerSource } from "./settings.js";
-
-export type Role = "builder" | "planner";
 
 export const anthropicUrl = "https://api.anthropic.com/v1";
 
@@ -19,12 +17,9 @@ export function findKey(
   env: NodeJS.ProcessEnv,
 ): Pick<ServerSource, "apiKey" | "missingKey"> {
   const { origin } = new URL(baseUrl);
-  const roles: Role[] = role === "planner" ? ["planner", "builder"] : ["builder"];
-  const given = roles.flatMap((each) => layers.map((layer) => grant(layer, each, layers)));
-  const variable =
-    given.find(({ variable, server }) => variable && server && new URL(server).origin === origin)?.variable ??
-    vendorVariables[origin];
-  if (variable === undefined) return {};
+  const given = [role, "builder" as const].flatMap((each) => layers.flatMap((layer) => grants(layer, each, layers)));
+  const variable = given.find(({ server }) => new URL(server).origin === origin)?.variable ?? vendorVariables[origin];
+  if (variable === undefined || variable === "none") return {};
   const apiKey = Secret.from(env[variable]);
   return apiKey ? { apiKey } : { missingKey: variable };
 }
@@ -32,14 +27,19 @@ export function findKey(
 /**
  * A key is for the server named beside it. One in a flag or a variable with no server beside it is for the server
  * that the user named elsewhere: never for one that the project chose, or one that was found running.
+ * One key beside a pool is for all of it, and several keys go to its servers in order.
  */
-function grant(layer: Layer, role: Role, layers: Layer[]): { variable?: string; server?: string } {
+function grants(layer: Layer, role: Role, layers: Layer[]): { variable: string; server: string }[] {
   const places = layer.origin === "user" ? [layer] : [layer, ...layers.filter(({ origin }) => origin !== "project")];
-  const servers = (each: Role): (string | undefined)[] =>
-    places.map(({ fields }) => {
-      const { baseUrl, model } = (each === "planner" ? fields.planner : fields) ?? {};
-      return baseUrl ?? (model?.startsWith("anthropic:") ? anthropicUrl : undefined);
+  const named = (each: Role): (string[] | undefined)[] =>
+    places.map((place) => {
+      const { baseUrl, model } = fieldsOf(place, each);
+      return baseUrl ?? (model?.startsWith("anthropic:") ? [anthropicUrl] : undefined);
     });
-  const variable = (role === "planner" ? layer.fields.planner : layer.fields)?.apiKeyEnv;
-  return { variable, server: [...servers(role), ...servers("builder")].find(Boolean) };
+  const variables = fieldsOf(layer, role).apiKeyEnv ?? [];
+  const servers = [...named(role), ...named("builder")].find(Boolean) ?? [];
+  return servers.flatMap((server, index) => {
+    const variable = variables[variables.length > 1 ? index : 0];
+    return variable ? [{ variable, server }] : [];
+  });
 }

@@ -21,8 +21,15 @@ export function loadSettings(
   if (hasErrors(diagnostics)) throw new Refusal(diagnostics);
   const strongest = <Key extends keyof SettingsFile>(key: Key): Partial<SettingsFile>[Key] | undefined =>
     layers.find(({ fields }) => fields[key] !== undefined)?.fields[key];
+  const limit = (key: "maxTokens" | "maxUsd" | "maxMinutes"): number | undefined => {
+    const [first, ...weaker] = layers.filter(({ fields }) => fields[key] !== undefined);
+    // A project's file may lower the user's budget, but not raise it.
+    const binding = first?.origin === "project" ? [first, ...weaker] : [first];
+    return first && Math.min(...binding.map((layer) => layer?.fields[key] ?? Infinity));
+  };
   const settings = {
     ...chooseSources(layers, env),
+    budget: { tokens: limit("maxTokens"), usd: limit("maxUsd"), minutes: limit("maxMinutes") },
     discover: strongest("discover") ?? usualServers,
     hub: {
       endpoint: env.HF_ENDPOINT?.replace(/\/$/, "") || "https://huggingface.co",

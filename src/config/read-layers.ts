@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { type Diagnostic, error } from "../formats/diagnostic.js";
 import { readSettings } from "../formats/settings/read-settings.js";
-import { type SettingsFile, settingsSchema } from "../formats/settings/settings-schema.js";
+import { type RoleFields, roleSchema, type SettingsFile, settingsSchema } from "../formats/settings/settings-schema.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { dropUntrusted } from "./drop-untrusted.js";
 import type { SettingFlags } from "./settings.js";
@@ -14,6 +14,12 @@ export interface Layer {
   folder: string;
   fields: Partial<SettingsFile>;
   diagnostics: Diagnostic[];
+}
+
+export type Role = "builder" | "planner" | "stronger";
+
+export function fieldsOf({ fields }: Layer, role: Role): RoleFields {
+  return (role === "builder" ? fields : fields[role]) ?? {};
 }
 
 export function userConfigFile(env: NodeJS.ProcessEnv = process.env): string {
@@ -40,16 +46,17 @@ export function readLayers(root: string, flags: SettingFlags, env: NodeJS.Proces
 }
 
 const words = (name: string, separator: string): string => name.replace(/[A-Z]/g, `${separator}$&`);
-const roleKeys = ["baseUrl", "model", "apiKeyEnv", "concurrency", "contextTokens"];
-const plannerName = (key: string): string => `planner${key.charAt(0).toUpperCase()}${key.slice(1)}`;
+const roleKeys = Object.keys(roleSchema.shape);
+const otherKeys = ["maxTokens", "maxUsd", "maxMinutes", "discover", "sandbox", "passEnv"];
+const joined = (role: string, key: string): string => `${role}${key.charAt(0).toUpperCase()}${key.slice(1)}`;
 
 /** Flags and variables spell `planner.model` as one name, and are checked by the files' own schema. */
 function flatLayer(origin: Layer["origin"], get: (name: string) => unknown, spell: (name: string) => string): Layer {
-  const top = [...roleKeys, "discover", "sandbox", "passEnv"].map((key) => [key, get(key)]);
-  const planner = Object.fromEntries(roleKeys.map((key) => [key, get(plannerName(key))]));
-  const result = settingsSchema.safeParse({ ...Object.fromEntries(top), planner });
+  const top = Object.fromEntries([...roleKeys, ...otherKeys].map((key) => [key, get(key)]));
+  const role = (name: Role): object => Object.fromEntries(roleKeys.map((key) => [key, get(joined(name, key))]));
+  const result = settingsSchema.safeParse({ ...top, planner: role("planner"), stronger: role("stronger") });
   const diagnostics = (result.error?.issues ?? []).map(({ path: [key, inner], message }) => {
-    const name = key === "planner" ? plannerName(String(inner)) : String(key);
+    const name = typeof inner === "string" ? joined(String(key), inner) : String(key);
     return error("invalid_setting", `${spell(name)} must be ${message}`);
   });
   return { origin, folder: process.cwd(), fields: result.data ?? {}, diagnostics };

@@ -1,24 +1,52 @@
 import type { Secret } from "./secret.js";
 
+/** A list is a pool of servers, and their keys' variables in the same order. */
+type OneOrMore = string | string[];
+
 /** As the command line parses them, or as a program gives them. */
 export interface SettingFlags {
-  baseUrl?: string;
+  baseUrl?: OneOrMore;
   model?: string;
-  apiKeyEnv?: string;
+  apiKeyEnv?: OneOrMore;
   concurrency?: number | string;
   contextTokens?: number | string;
-  plannerBaseUrl?: string;
+  price?: string;
+  plannerBaseUrl?: OneOrMore;
   plannerModel?: string;
-  plannerApiKeyEnv?: string;
+  plannerApiKeyEnv?: OneOrMore;
   plannerConcurrency?: number | string;
   plannerContextTokens?: number | string;
+  plannerPrice?: string;
+  strongerBaseUrl?: OneOrMore;
+  strongerModel?: string;
+  strongerApiKeyEnv?: OneOrMore;
+  strongerConcurrency?: number | string;
+  strongerContextTokens?: number | string;
+  strongerPrice?: string;
+  maxTokens?: number | string;
+  maxUsd?: number | string;
+  maxMinutes?: number | string;
   sandbox?: boolean;
+}
+
+/** What a run may spend. What is left out has no limit. */
+export interface Budget {
+  tokens?: number;
+  usd?: number;
+  minutes?: number;
+}
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
 }
 
 /** What the user set. What is left out is asked of the server. */
 export interface Limits {
   concurrency?: number;
   contextTokens?: number;
+  price?: Price;
 }
 
 export interface ServerSource extends Limits {
@@ -30,6 +58,13 @@ export interface ServerSource extends Limits {
   apiKey?: Secret;
   /** The variable that should hold this server's key, when it is not set. */
   missingKey?: string;
+}
+
+/** Several servers for one role. The limits hold for each of them. */
+export interface PoolSource extends Limits {
+  kind: "pool";
+  model?: string;
+  servers: ServerSource[];
 }
 
 export interface EmbeddedSource extends Limits {
@@ -44,7 +79,7 @@ export interface FoundSource extends Limits {
   model?: string;
 }
 
-export type ModelSource = ServerSource | EmbeddedSource | FoundSource;
+export type ModelSource = ServerSource | PoolSource | EmbeddedSource | FoundSource;
 
 export interface Hub {
   endpoint: string;
@@ -55,6 +90,9 @@ export interface Settings {
   builder: ModelSource;
   /** The very same object as `builder` when one model plays both roles. */
   planner: ModelSource;
+  /** Takes over a step that has run out of attempts, if the user set one. */
+  stronger?: ModelSource;
+  budget: Budget;
   /** Where to look for a running server. */
   discover: string[];
   hub: Hub;

@@ -31,7 +31,11 @@ export interface Reply {
   reasoning: string;
   flaw?: string;
   model: string;
+  /** The address that answered. Absent for the embedded runtime. */
+  server?: string;
   usage: Usage;
+  /** What it cost, where the role has a price. */
+  usd?: number;
   milliseconds: number;
 }
 

@@ -1,10 +1,13 @@
 import type { Limits, ModelSource, Settings } from "../config/settings.js";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { cancelled, type Model, type ModelOptions, type Stop } from "./model.js";
+import { requirePrice, withPrice } from "./with-price.js";
 
 export interface Models {
   builder(): Promise<Model>;
   planner(): Promise<Model>;
+  /** Absent unless the user set one. */
+  stronger?: () => Promise<Model>;
   close(): Promise<void>;
 }
 
@@ -13,6 +16,7 @@ export interface Models {
  * A server that is down or turns us away gives a model that answers with that Stop, so that the run can be resumed.
  */
 export function openModels(settings: Settings, options: ModelOptions = {}): Models {
+  requirePrice(settings);
   const closing = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal;
   const opened = new Map<ModelSource, Promise<Model>>();
@@ -20,14 +24,16 @@ export function openModels(settings: Settings, options: ModelOptions = {}): Mode
     const model =
       opened.get(source) ??
       open(source, settings, { ...options, signal }).then((result) =>
-        "ask" in result ? result : stopped(source, result),
+        "ask" in result ? withPrice(result, source.price) : stopped(source, result),
       );
     opened.set(source, model);
     return model;
   };
+  const { stronger } = settings;
   return {
     builder: () => modelOf(settings.builder),
     planner: () => modelOf(settings.planner),
+    ...(stronger && { stronger: () => modelOf(stronger) }),
     async close() {
       closing.abort();
       await Promise.allSettled([...opened.values()].map(async (model) => (await model).close()));
@@ -39,6 +45,8 @@ async function open(source: ModelSource, settings: Settings, options: ModelOptio
   const embedded = async (model: string | undefined, limits: Limits): Promise<Model | Stop> =>
     (await import("./embedded/open-embedded.js")).openEmbedded(model, limits, settings.hub, options);
   if (source.kind === "embedded") return embedded(source.model, source);
+
+  if (source.kind === "pool") return (await import("./servers/open-pool.js")).openPool(source, options);
 
   const { openServer } = await import("./servers/open-server.js");
   if (source.kind === "server") return openServer(source, options);

@@ -37,7 +37,7 @@ function isMap(value: unknown): value is Record<string, unknown> {
 
 function keysAt([section, gate, ...deeper]: Path): string[] | undefined {
   if (section === undefined) return Object.keys(settingsSchema.shape);
-  if (section === "planner" && gate === undefined) return Object.keys(roleSchema.shape);
+  if ((section === "planner" || section === "stronger") && gate === undefined) return Object.keys(roleSchema.shape);
   if (section !== "gates" || deeper.length > 0) return undefined;
   return Object.keys(gate === undefined ? gatesSchema.shape : gateSchema.shape);
 }

@@ -15,6 +15,24 @@ const count = z.preprocess(
   z.int(countError).positive(countError),
 );
 
+const amountError = "a number above 0, such as 2.5";
+const amount = z.preprocess(
+  (value) => (typeof value === "string" ? Number(value) : value),
+  z.number(amountError).positive(amountError),
+);
+
+const priceError = "US dollars for a million tokens in and out, such as 3,15";
+const dollars = z.preprocess(
+  (value) => (typeof value === "string" && value.trim() ? Number(value.trim().replace(/^\$/, "")) : value),
+  z.number(priceError).nonnegative(priceError),
+);
+const price = z
+  .preprocess(
+    (value) => (typeof value === "string" ? value.split(",") : value),
+    z.tuple([dollars, dollars], priceError),
+  )
+  .transform(([input, output]) => ({ input, output }));
+
 const onOff = z.union([z.boolean(), z.stringbool(), z.literal([0, 1]).transform(Boolean)], "true or false");
 
 const addressError = "an address such as http://localhost:1234/v1, with no password or query in it";
@@ -29,14 +47,20 @@ const variable = z
 /** One item may stand for a list of one, and a dash with nothing after it is no item. */
 function listOf<Item extends z.ZodType>(item: Item, separator?: string): z.ZodType<z.output<Item>[]> {
   const items = (value: unknown): unknown[] =>
-    separator && typeof value === "string" ? value.split(separator) : [value];
+    separator && typeof value === "string" ? value.split(separator).map((each) => each.trim()) : [value];
   return z.preprocess(
     (value) =>
-      items(value)
+      [value]
         .flat()
+        .flatMap(items)
         .filter((each) => each !== null && each !== ""),
     z.array(item),
   );
+}
+
+/** A list for which no item at all means that it is not set. */
+function someOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[] | undefined> {
+  return listOf(item, ",").transform((items) => (items.length > 0 ? items : undefined));
 }
 
 const isOff = (value: unknown): boolean =>
@@ -67,11 +91,12 @@ export const gatesSchema = z.object(
 
 export const roleSchema = z.object(
   {
-    baseUrl: address.optional(),
+    baseUrl: someOf(address).optional(),
     model: text("a model's name").optional(),
-    apiKeyEnv: variable.optional(),
+    apiKeyEnv: someOf(variable).optional(),
     concurrency: count.optional(),
     contextTokens: count.optional(),
+    price: price.optional(),
   },
   "a map with keys such as baseUrl and model",
 );
@@ -81,6 +106,10 @@ export const settingsSchema = z.object(
     version: count.optional(),
     ...roleSchema.shape,
     planner: roleSchema.optional(),
+    stronger: roleSchema.optional(),
+    maxTokens: count.optional(),
+    maxUsd: amount.optional(),
+    maxMinutes: amount.optional(),
     discover: z.preprocess((value) => (isOff(value) ? [] : value), listOf(address, ",")).optional(),
     sandbox: onOff.optional(),
     passEnv: listOf(variable, ",").optional(),

@@ -23,6 +23,7 @@ export function askProvider(provider: LanguageModelV3, waiting: Waiting): Model[
       return {
         kind: "reply",
         model: provider.modelId,
+        server: waiting.address,
         ...reply,
         milliseconds: Math.round(performance.now() - started),
       };
