@@ -64,9 +64,12 @@ test("a feature in one package is proven", async () => {
   expect([evidence, states]).toEqual(["", ["proven"]]);
 });
 
-test("a new package is tested, and changes no gate", async () => {
-  const added = { ...member("extra"), "packages/extra/a.test.js": `${preamble} it("extra", () => {});` };
-  const { evidence, gates } = await judgeProject(managers.pnpm().write(added), { sandbox: true });
+test("a new package is proven, and changes no gate", async () => {
+  const added = { ...member("extra"), ...scriptSample({}, { preamble, folder: "packages/extra/" }).feature };
+  const { evidence, gates } = await judgeProject(managers.pnpm().write(added), {
+    criteria: [criterion(1)],
+    sandbox: true,
+  });
   expect([evidence, gates[0].tests.passed]).toEqual(["", 4]);
 });
 

@@ -40,7 +40,8 @@ export const junit: Runner = {
     const xml = readBytes(folder, file)?.toString() ?? "";
     if (XMLValidator.validate(xml) !== true) return undefined;
     const parser = new XMLParser({
-      ignoreAttributes: false,
+      // Node also writes a failure as an attribute, which would take the place of the element.
+      ignoreAttributes: ["failure", "error", "skipped"],
       attributeNamePrefix: "",
       parseTagValue: false,
       alwaysCreateTextNode: true,

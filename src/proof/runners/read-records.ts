@@ -6,6 +6,7 @@ import { relativePath } from "../../workspace/project-path.js";
 import type { TestReport } from "../gates/gate.js";
 import { explainFailure } from "./explain-failure.js";
 import type { RunnerSetting } from "./runner.js";
+import { sourceOf } from "./source-of.js";
 
 /** A line of records.jsonl, which our reporters in assets/runners/ append to. Paths are absolute. */
 const recordSchema = z.discriminatedUnion("type", [
@@ -37,6 +38,7 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
   const log = path.join(scratch, "records.jsonl");
   if (!existsSync(log)) return undefined;
   const report: TestReport = { tests: [], loadFailures: [] };
+  const sourceFile = (absolute: string) => sourceOf(relativePath(folder, absolute), folder);
   const open = new Set<string>();
   const pending = new Map<string, number>();
   for (const record of readFileSync(log, "utf8").split("\n").flatMap(parseRecord)) {
@@ -44,19 +46,21 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
     if (record.type === "opened") open.add(record.file);
     if (record.type === "closed" || record.type === "load_failure") open.delete(record.file);
     if (record.type === "load_failure") {
-      report.loadFailures.push({ file: relativePath(folder, record.file), ...explainFailure(record, folder) });
+      report.loadFailures.push({ file: sourceFile(record.file), ...explainFailure(record, folder) });
     }
     if (record.type === "test") {
       const { suite, name, status } = record;
-      const file = record.file ? relativePath(folder, record.file) : undefined;
+      const file = record.file ? sourceFile(record.file) : undefined;
       const why = status === "failed" ? explainFailure(record, folder) : { output: "" };
       const fullName = [...suite, name].join(" > ");
-      report.tests.push({ suite, name, fullName, status, file, line: record.line ?? undefined, ...why });
+      const isBuilt = record.file && file !== relativePath(folder, record.file);
+      const line = isBuilt ? undefined : (record.line ?? undefined);
+      report.tests.push({ suite, name, fullName, status, file, line, ...why });
     }
   }
   const failedToLoad = new Set(report.loadFailures.map(({ file }) => file));
   const cutShort = [...open].filter((file) => (pending.get(file) ?? 1) > 0);
-  for (const file of cutShort.map((absolute) => relativePath(folder, absolute))) {
+  for (const file of cutShort.map(sourceFile)) {
     const output = `${file} was cut short before its tests ended: look for an endless loop, or code that exits the process`;
     if (!failedToLoad.has(file)) report.loadFailures.push({ file, output, implicated: [] });
   }
