@@ -1,5 +1,6 @@
 import { fenceText } from "../formats/fence-text.js";
 import { readAsset } from "../workspace/package-file.js";
+import type { Excerpt } from "./choose-excerpts.js";
 import type { Material } from "./gather-material.js";
 import { filesMarked, type LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
@@ -10,6 +11,10 @@ export interface StepInput extends Material {
   target: string | undefined;
   refusal?: { reply: string; problem: string };
   repair?: string;
+  /** Ask for search/replace blocks, as the target is too long to write out. */
+  edits?: boolean;
+  /** Shown in place of a target that is too long even to read. */
+  excerpts?: Excerpt[];
 }
 
 /** Stable parts come first, so that a server can reuse its cache from one step to the next. */
@@ -45,7 +50,11 @@ export function composeRequest(
     repair && readAsset("prompts/repair.md", { failures: repair, file: step.file ?? "" }),
     refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
   ];
-  return { instructions: readAsset(`prompts/${instructionsFor(step)}.md`), shared: join(shared), own: join(own) };
+  return {
+    instructions: readAsset(`prompts/${input.edits ? "edit-file" : instructionsFor(step)}.md`),
+    shared: join(shared),
+    own: join(own),
+  };
 }
 
 function instructionsFor({ type, file }: LinkedStep): string {
@@ -53,10 +62,12 @@ function instructionsFor({ type, file }: LinkedStep): string {
   return type === "analysis" || type === "decision" ? type : "write-code";
 }
 
-function targetSection({ step: { file }, target, loaded }: StepInput): string | undefined {
+function targetSection({ step: { file }, target, loaded, excerpts }: StepInput): string | undefined {
   if (file === undefined) return undefined;
   const title = `The file to write: ${file}`;
   if (target === undefined) return section(title, "It does not exist yet.");
+  const parts = excerpts?.map(({ from, to, text }) => `Lines ${from} to ${to}:\n${fenceText(text, file)}`);
+  if (parts) return section(title, join(["Only these parts of it are shown.", ...parts]));
   const shownAbove = loaded.some((shown) => shown.file === file && shown.text === target);
   return section(title, shownAbove ? "Its present text is shown above." : fenceText(target, file));
 }

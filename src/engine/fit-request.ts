@@ -1,34 +1,66 @@
 import { estimateTokens } from "../models/model.js";
+import { chooseExcerpts } from "./choose-excerpts.js";
 import { composeRequest, type Request, type StepInput } from "./compose-request.js";
 import type { PlanRun } from "./plan-run.js";
 
-/** The least room that any reply is given. */
+/** The least room that any reply is given, and the share of the window that a reply of edits is given. */
 const replyTokens = 256;
+const editShare = 0.2;
 /** How much of a refused reply is shown again, in characters: all of a usual one, or a glimpse when room is short. */
-const refusedLengths = [12_000, 400];
+const [fullRefusal, shortRefusal] = [12_000, 400];
 
-export type Fit = { request: Request; expectedTokens: number } | { problem: string };
+type Composing = Pick<PlanRun, "plan" | "sprint" | "hint">;
+
+interface Sized {
+  request: Request;
+  expectedTokens: number;
+  /** The model sees only part of its file, so a whole file from it would lose the rest. */
+  editsOnly: boolean;
+  needed: number;
+}
 
 /** The fullest request that leaves room for its reply in the window. Nothing is ever cut silently. */
 export function fitRequest(
-  run: Pick<PlanRun, "plan" | "sprint" | "hint">,
+  run: Composing,
   input: StepInput,
   window = Number.POSITIVE_INFINITY,
-): Fit {
-  const expectedTokens = Math.max(replyTokens, estimateTokens(input.target ?? ""));
+): Sized | { problem: string } {
   let needed = 0;
-  for (const length of refusedLengths) {
-    const refusal = input.refusal && { ...input.refusal, reply: shorten(input.refusal.reply, length) };
-    const request = composeRequest(run, { ...input, refusal });
-    needed = estimateTokens(request.instructions + request.shared + request.own) + expectedTokens;
-    if (needed <= window) return { request, expectedTokens };
+  for (const sized of requestsFor(run, input, window)) {
+    if (sized.needed <= window) return sized;
+    needed = sized.needed;
   }
-  const problem = `the request needs about ${needed} tokens and the window holds ${window}; its largest part is ${largestPart(input)}`;
-  return { problem };
+  return {
+    problem: `the request needs about ${needed} tokens and the window holds ${window}; its largest part is ${largestPart(input)}`,
+  };
 }
 
-function shorten(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)}\n(the reply went on)` : text;
+/** From the fullest to the leanest: a rewrite, edits to the whole file, and edits to excerpts. */
+function* requestsFor(run: Composing, input: StepInput, window: number): Generator<Sized> {
+  const { step, target, repair } = input;
+  const size = (shown: StepInput, expectedTokens: number): Sized => {
+    const request = composeRequest(run, shown);
+    const needed = estimateTokens(request.instructions + request.shared + request.own) + expectedTokens;
+    return { request, expectedTokens, editsOnly: shown.excerpts !== undefined, needed };
+  };
+  const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
+  const brief = withRefusalCut(input, shortRefusal);
+  yield size(withRefusalCut(input, fullRefusal), rewrite);
+  yield size(brief, rewrite);
+  if (!target) return;
+
+  const edits = Math.max(replyTokens, Math.floor(window * editShare));
+  yield size({ ...brief, edits: true }, edits);
+  const rest = { ...brief, edits: true, loaded: input.loaded.filter(({ file }) => file !== step.file) };
+  const room = window - size({ ...rest, excerpts: [] }, edits).needed;
+  const excerpts = chooseExcerpts(target, [step.prompt, step.description, repair].join("\n"), room * 0.9);
+  if (excerpts.length > 0) yield size({ ...rest, excerpts }, edits);
+}
+
+function withRefusalCut(input: StepInput, length: number): StepInput {
+  const { refusal } = input;
+  if (!refusal || refusal.reply.length <= length) return input;
+  return { ...input, refusal: { ...refusal, reply: `${refusal.reply.slice(0, length)}\n(the reply went on)` } };
 }
 
 function largestPart({ step, target = "", loaded, outputs }: StepInput): string {
