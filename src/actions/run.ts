@@ -29,13 +29,27 @@ export type RunOutcome = Outcome & RunSummary;
 
 /** Runs a PlanSpec or a bridge plan, or resumes it. */
 export async function run(options: RunOptions): Promise<RunOutcome> {
-  const { again, hint, allowRead, onNotice, onEvent, signal = new AbortController().signal } = options;
+  const { again, hint, allowRead, onNotice, onEvent } = options;
+  const halting = new AbortController();
+  const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
+  const halt = (): void => halting.abort();
   const runnable = findRunnable(options.target, options);
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
-  const models = openModels(settings, options);
+  const models = openModels(settings, { ...options, signal });
   const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice };
-  const setting = { root, models, gates, signal, again, hint, allowRead, listener: onEvent };
+  const setting = {
+    root,
+    models,
+    gates,
+    signal,
+    halt,
+    budget: settings.budget,
+    again,
+    hint,
+    allowRead,
+    listener: onEvent,
+  };
   try {
     const end =
       "plan" in runnable

@@ -6,10 +6,11 @@ import { renderCheck, renderCriteria, renderVerdict } from "./render-judgement.j
 import { renderTable } from "./render-table.js";
 
 export function renderRun(result: RunOutcome): string {
-  const usage = result.usage.map(({ model, requests, promptTokens, completionTokens, estimated }) => [
+  const usage = result.usage.map(({ model, requests, promptTokens, completionTokens, estimated, usd }) => [
     plainLine(model, 40),
     `${requests} ${requests === 1 ? "request" : "requests"}`,
     `${estimated ? "about " : ""}${promptTokens} tokens in, ${completionTokens} out`,
+    usd === undefined ? "" : `$${usd.toFixed(4)}`,
   ]);
   const next = result.next && `Next: ${paint("cyan", plainLine(result.next))}`;
   const ending = [

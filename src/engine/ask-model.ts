@@ -1,12 +1,16 @@
-import type { EventOf } from "../journal/events.js";
+import type { Budget } from "../config/settings.js";
+import type { EventOf, Role } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
 import type { Model, ModelRequest, Reply, Stop } from "../models/model.js";
+import { checkBudget } from "./check-budget.js";
 
 export interface Asking {
   journal: Journal;
   task: string;
   step: number;
   model: Model;
+  role: Role;
+  budget: Budget | undefined;
   /** The request's text in pieces, so that a piece which many requests share is stored once. */
   parts?: string[];
 }
@@ -17,19 +21,26 @@ export const interrupted: Stop = { kind: "stop", code: "interrupted", reason: "t
 
 /** The one way to a model within a run. The journal gets the request, and the reply with what `assess` made of it. */
 export async function askModel(
-  { journal, task, step, model, parts }: Asking,
+  { journal, task, step, model, role, budget, parts }: Asking,
   request: ModelRequest,
   assess: (text: string) => Promise<Assessment> = async () => ({}),
 ): Promise<Reply | Stop> {
   if (request.signal?.aborted) return interrupted;
+  const spent = checkBudget(journal.run, budget);
+  if (spent) return spent;
   const prompt = (parts ?? request.messages.map(({ content }) => content)).map((part) => journal.blobs.note(part));
   journal.append({ type: "attempt_started", task, step, model: model.name, prompt });
   const reply = await model.ask(request);
   if (reply.kind === "stop") return request.signal?.aborted ? interrupted : reply;
 
-  const { text, flaw, usage, milliseconds } = reply;
+  const { text, flaw, usage, milliseconds, usd, server } = reply;
   const assessment = flaw === undefined ? await assess(text) : { problem: flaw };
-  const answered = { model: reply.model, reply: journal.blobs.note(text), usage, milliseconds };
+  const answered = { model: reply.model, role, server, reply: journal.blobs.note(text), usage, milliseconds, usd };
   journal.append({ type: "attempt_ended", task, step, ...answered, ...assessment });
   return reply;
+}
+
+/** Requests in flight when a budget runs out are paid for, so they may finish. Any other stop cancels them. */
+export function cancelsOthers({ code }: Stop): boolean {
+  return code !== "budget_spent";
 }

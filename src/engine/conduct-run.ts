@@ -1,3 +1,4 @@
+import type { Budget } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { EventOf } from "../journal/events.js";
@@ -8,6 +9,8 @@ import type { Stop } from "../models/model.js";
 import type { Models } from "../models/open-models.js";
 import type { GateOptions } from "../proof/gate-options.js";
 import { errorCode } from "../workspace/project-path.js";
+import { checkBudget } from "./check-budget.js";
+import { watchClock } from "./watch-clock.js";
 
 /** What any run needs from the door that started it. */
 export interface RunSetting {
@@ -15,6 +18,9 @@ export interface RunSetting {
   models: Models;
   gates: GateOptions;
   signal: AbortSignal;
+  /** Fires `signal`. */
+  halt(): void;
+  budget: Budget;
   again?: boolean;
   hint?: string;
   allowRead?: string[];
@@ -28,25 +34,37 @@ export interface RunEnd {
 
 /** Opens or resumes a journal around `work`, and leaves it and the run folder telling how that ended. */
 export async function conductRun(
-  { root, listener }: RunSetting,
+  { root, listener, budget, halt }: RunSetting,
   start: Omit<EventOf<"run_started">, "type">,
   previous: RunState | undefined,
   work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
 ): Promise<RunEnd> {
   const journal = previous ? new Journal(root, previous, listener) : Journal.create(root, start, listener);
   const diagnostics: Diagnostic[] = [];
+  let endWatch = (): void => {};
+  const report = ({ code, reason, fix }: Stop): void => {
+    const advice = [fix, "run the same command again to carry on"].filter(Boolean).join("; then ");
+    diagnostics.push(error(code, reason, { fix: advice }));
+  };
   try {
     if (previous) journal.append({ type: "run_resumed" });
+    endWatch = watchClock(journal, budget.minutes, halt);
     const end = await work(journal, diagnostics).catch(stopFor);
     if (typeof end === "string") {
       journal.append({ type: "run_ended", verdict: end });
     } else {
-      const fix = [end.fix, "run the same command again to carry on"].filter(Boolean).join("; then ");
-      diagnostics.push(error(end.code, end.reason, { fix }));
-      journal.append({ type: "run_stopped", reason: end.reason });
+      const stop = checkBudget(journal.run, { minutes: budget.minutes }) ?? end;
+      report(stop);
+      journal.append({ type: "run_stopped", reason: stop.reason });
     }
     writeRunFolder(root, journal.run);
+  } catch (thrown) {
+    // On a full disk even the end cannot be recorded. The run is then as after a kill, and resumes as well.
+    const stop = stopFor(thrown);
+    if (!diagnostics.some(({ code }) => code === stop.code)) report(stop);
+    Object.assign(journal.run, { phase: "stopped", verdict: undefined });
   } finally {
+    endWatch();
     journal.close();
   }
   return { run: journal.run, diagnostics };

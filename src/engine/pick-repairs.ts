@@ -41,7 +41,7 @@ export function pickRepairs(
     for (const writer of writers) blamed.set(writer, (blamed.get(writer) ?? new Set()).add(describe(failure)));
   }
   const retries = [...blamed]
-    .filter(([step]) => hasAttemptsLeft(step, stepOf(task, step.id)))
+    .filter(([step]) => hasAttemptsLeft(run, step, stepOf(task, step.id)))
     .map(([{ id }, reasons]) => ({ id, reason: [...reasons].slice(0, failuresShown).join("\n\n") }));
   if (retries.length > 0) return { by: "builder", steps: retries };
 

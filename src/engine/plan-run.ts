@@ -1,3 +1,4 @@
+import type { Budget } from "../config/settings.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
 import type { Journal } from "../journal/journal.js";
 import type { Models } from "../models/open-models.js";
@@ -15,7 +16,8 @@ export interface PlanRun {
   folder: string;
   taskId: string;
   journal: Journal;
-  models: Pick<Models, "builder" | "planner">;
+  models: Pick<Models, "builder" | "planner" | "stronger">;
+  budget?: Budget;
   signal: AbortSignal;
   judge(): Promise<Judgement>;
   sprint?: Briefing;

@@ -64,7 +64,7 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
 
   const judgeFolder = await prepareFolderJudge(root, setting.gates);
   const judge = async (): Promise<Judgement> => withLostFiles(await judgeFolder(), filesTakenBack(root, task));
-  const run = { plan, folder: root, taskId: task.id, journal, models, signal, judge, hint };
+  const run = { plan, folder: root, taskId: task.id, journal, models, budget: setting.budget, signal, judge, hint };
   // A rollback that a crash cut short is finished, since half-restored files must not be judged.
   const result: PlanResult =
     task.rollingBack === undefined

@@ -13,8 +13,9 @@ import { versionOf, writeOutput } from "./write-output.js";
 /** A first attempt wants the likeliest reply; a model that has failed repeats itself unless it is loosened. */
 const temperatures = [0.2, 0.6, 0.8];
 
-export function hasAttemptsLeft(step: LinkedStep, { attempts }: StepState): boolean {
-  return attempts < (step.on_failure === "retry_with_context" ? step.max_retries + 1 : 1);
+/** Where the user has set a stronger model, a step that retries gets its attempts a second time, there. */
+export function hasAttemptsLeft({ models }: PlanRun, step: LinkedStep, { attempts }: StepState): boolean {
+  return attempts < (step.on_failure === "retry_with_context" ? (step.max_retries + 1) * (models.stronger ? 2 : 1) : 1);
 }
 
 /** Takes a step from wherever the journal left it to its end, unless the run has to stop first. */
@@ -30,7 +31,7 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
   const editedMeanwhile = `${step.file} was edited by someone else meanwhile, and keeps that edit`;
 
   if (state.status === "accepted" && deliver(state)) return end();
-  while (hasAttemptsLeft(step, state)) {
+  while (hasAttemptsLeft(run, step, state)) {
     const obstacle = await attempt(run, step, state, material());
     if (typeof obstacle === "string") return end(obstacle);
     if (obstacle) return obstacle;
@@ -46,8 +47,9 @@ async function attempt(
   state: StepState,
   material: Material,
 ): Promise<Stop | string | undefined> {
-  const { journal, signal } = run;
-  const model = await (state.repair?.by === "planner" ? run.models.planner() : run.models.builder());
+  const { journal, signal, models, budget } = run;
+  const role = state.repair?.by === "planner" ? "planner" : state.attempts > step.max_retries ? "stronger" : "builder";
+  const model = await (models[role] ?? models.builder)();
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
   const refusal = state.refusal && { ...state.refusal, reply: journal.blobs.text(state.refusal.reply) };
   const fit = fitRequest(
@@ -56,10 +58,13 @@ async function attempt(
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
+  const { editsOnly } = fit;
 
   async function assess(text: string): Promise<Assessment> {
     const read =
-      step.file === undefined ? readTextReply(text) : await readFileReply(text, { file: step.file, current: target });
+      step.file === undefined
+        ? readTextReply(text)
+        : await readFileReply(text, { file: step.file, current: target, editsOnly });
     if ("problem" in read) return { problem: read.problem };
     const problem = await validateOutput(read.content, step.validation, step.file);
     return problem === undefined
@@ -69,13 +74,13 @@ async function attempt(
 
   const { instructions, shared, own } = fit.request;
   const reply = await askModel(
-    { journal, task: run.taskId, step: step.id, model, parts: [instructions, shared, own] },
+    { journal, task: run.taskId, step: step.id, model, role, budget, parts: [instructions, shared, own] },
     {
       messages: [
         { role: "system", content: instructions },
         { role: "user", content: `${shared}\n\n${own}` },
       ],
-      temperature: temperatures[state.attempts] ?? temperatures.at(-1),
+      temperature: temperatures[state.attempts % (step.max_retries + 1)] ?? temperatures.at(-1),
       expectedTokens: fit.expectedTokens,
       signal,
     },

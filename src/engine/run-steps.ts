@@ -2,6 +2,7 @@ import { type StepState, stepOf, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { drive } from "../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../schedule/schedule.js";
+import { cancelsOthers } from "./ask-model.js";
 import { materialGatherer } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
@@ -28,10 +29,10 @@ export async function runSteps(run: PlanRun, steps: ReadonlyMap<number, LinkedSt
         halting.abort();
         throw thrown;
       });
-      if (!halting.signal.aborted) stop = stopped;
-      if (stopped || halts(step)) halting.abort();
+      if (!halting.signal.aborted) stop ??= stopped;
+      if ((stopped && cancelsOthers(stopped)) || halts(step)) halting.abort();
     }
-    if (halting.signal.aborted) return "halted";
+    if (stop || halting.signal.aborted) return "halted";
     return state.status === "completed" || state.status === "skipped" ? state.status : "failed";
   }
 

@@ -11,6 +11,7 @@ const blob = z.string().regex(/^[0-9a-f]{64}$/);
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 const taskId = z.string().regex(/^[^./\\][^/\\]*$/);
 const verdict = z.enum(verdicts);
+const role = z.enum(["builder", "planner", "stronger"]);
 const inTask = { task: taskId };
 const inStep = { task: taskId, step: z.number() };
 
@@ -101,6 +102,10 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("attempt_ended", {
     ...inStep,
     model: z.string(),
+    role,
+    server: z.string().optional(),
+    /** Only for a model with a price. */
+    usd: z.number().optional(),
     reply: blob,
     usage,
     milliseconds: z.number(),
@@ -130,6 +135,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     commit: objectId.optional(),
     reason: z.string().optional(),
   }),
+  /** Written every few seconds under a time budget. */
+  event("time_passed", {}),
   event("run_stopped", { reason: z.string() }),
   event("run_ended", { verdict }),
   event("run_undone", {}),
@@ -145,3 +152,4 @@ export type StepOutline = z.infer<typeof stepOutline>;
 export type Write = z.infer<typeof write>;
 export type Usage = z.infer<typeof usage>;
 export type RecordedJudgement = z.infer<typeof judgement>;
+export type Role = z.infer<typeof role>;

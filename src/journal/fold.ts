@@ -19,13 +19,19 @@ export function beginRun(
     phase: "open",
     tasks: new Map(),
     attempts: [],
+    spent: { tokens: 0, usd: 0, milliseconds: 0 },
   };
 }
 
 /** Folds one more entry into `run`, in place. */
 export function foldEntry(run: RunState, entry: JournalEntry): void {
+  if (run.phase === "open" && entry.type !== "run_resumed" && entry.type !== "run_started") {
+    run.spent.milliseconds += Math.max(0, Date.parse(entry.at) - Date.parse(run.updatedAt));
+  }
   run.updatedAt = entry.at;
   switch (entry.type) {
+    case "time_passed":
+      return;
     case "run_started":
     case "run_resumed":
       Object.assign(run, { phase: "open", verdict: undefined, stopReason: undefined });
@@ -75,6 +81,8 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       const { type, v, at, accepted, ...attempt } = entry;
       const step = stepAsked(task, entry.step);
       run.attempts.push({ ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] });
+      run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
+      run.spent.usd += entry.usd ?? 0;
       endAttempt(step, entry);
       return;
     }

@@ -12,6 +12,7 @@ const answered = {
   task: "t",
   step: 1,
   model: "m",
+  role: "builder",
   reply: blob,
   milliseconds: 1,
   usage: { promptTokens: 1, completionTokens: 1 },

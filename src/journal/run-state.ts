@@ -1,5 +1,5 @@
 import type { Verdict } from "../formats/verdict.js";
-import type { EventOf, RecordedJudgement, StepOutline, TaskOutline, Usage, Write } from "./events.js";
+import type { EventOf, RecordedJudgement, Role, StepOutline, TaskOutline, Usage, Write } from "./events.js";
 
 /** What a journal says, once folded. */
 export interface RunState extends Omit<EventOf<"run_started">, "type"> {
@@ -13,6 +13,8 @@ export interface RunState extends Omit<EventOf<"run_started">, "type"> {
   tasks: Map<string, TaskState>;
   /** Every answered request of the run, whatever became of its step. */
   attempts: Attempt[];
+  /** The time is that of processes at work, without the pauses between them. */
+  spent: { tokens: number; usd: number; milliseconds: number };
 }
 
 export interface TaskState extends TaskOutline {
@@ -50,6 +52,9 @@ export interface Attempt {
   task: string;
   step: number;
   model: string;
+  role: Role;
+  server?: string;
+  usd?: number;
   endedAt: string;
   milliseconds: number;
   prompt: string[];

@@ -22,13 +22,21 @@ export async function drive<Id>(initial: Schedule<Id>, worker: Worker<Id>): Prom
     wake();
   }
 
+  function drop(id: Id, as: Dropped): void {
+    try {
+      worker.drop?.(id, as);
+    } catch (reason) {
+      thrown.push(reason);
+    }
+  }
+
   for (;;) {
     for (const event of events.splice(0)) {
       const next = advance(schedule, event);
       schedule = next.schedule;
       for (const command of next.commands) {
         if (command.type === "start") void start(command.id);
-        else if (!schedule.halted) worker.drop?.(command.id, command.as);
+        else if (!schedule.halted) drop(command.id, command.as);
       }
     }
     if (schedule.running === 0) break;

@@ -36,7 +36,18 @@ export async function buildSprint(run: SpecRun, sprint: Sprint, start: string): 
   }
 
   writeStatus(root, planFileOf(sprint), "in_progress");
-  const result = await runPlan({ plan, folder, taskId: sprint.id, journal, models, signal, hint, sprint, judge });
+  const result = await runPlan({
+    plan,
+    folder,
+    taskId: sprint.id,
+    journal,
+    models,
+    budget: run.budget,
+    signal,
+    hint,
+    sprint,
+    judge,
+  });
   return result.kind === "done" ? { kind: "proven", change, judgement: result.judgement } : result;
 }
 

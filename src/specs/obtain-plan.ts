@@ -46,7 +46,11 @@ export async function obtainPlan(
       hint,
       signal,
       contextTokens: model.contextTokens,
-      ask: (request) => askModel({ journal, task: sprint.id, step: plannerStep, model }, { ...request, signal }),
+      ask: (request) =>
+        askModel(
+          { journal, task: sprint.id, step: plannerStep, model, role: "planner", budget: run.budget },
+          { ...request, signal },
+        ),
     });
     if (planned.kind !== "plan") return planned;
     writeJson(path.join(root, file), planned.document);

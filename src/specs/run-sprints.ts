@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { interrupted } from "../engine/ask-model.js";
+import { cancelsOthers, interrupted } from "../engine/ask-model.js";
 import { taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { drive } from "../schedule/drive.js";
@@ -49,7 +49,7 @@ export async function runSprints(whole: SpecRun, branch: SpecBranch, open: Sprin
     });
     if (typeof end === "string") return end;
     stop ??= end;
-    halting.abort();
+    if (cancelsOthers(end)) halting.abort();
     return "halted";
   }
 
