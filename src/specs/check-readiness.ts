@@ -18,11 +18,7 @@ export async function checkReadiness(
   notes: Diagnostic[],
 ): Promise<SpecRun["tests"]> {
   const { root, models, gates } = setting;
-  const plans = open.map((sprint) => storedPlan(root, sprint));
-  // A file to load may come from an earlier sprint, so that is checked when the sprint starts.
-  const faults = plans
-    .flatMap((plan) => (plan ? planFaults(plan, root, setting.allowRead) : []))
-    .filter(({ code }) => code !== "missing_file");
+  const faults = storedPlanFaults(root, open, setting.allowRead);
   if (faults.length > 0) throw new Refusal(faults);
   await branch.refuseIfCheckedOut();
 
@@ -39,9 +35,17 @@ export async function checkReadiness(
     );
   }
   await models.builder();
-  if (plans.includes(undefined)) await models.planner();
+  if (open.some((sprint) => !storedPlan(root, sprint))) await models.planner();
   notes.push(...(await workLeftOut(root, branch)));
   return { testCommand, runner };
+}
+
+/** A file to load may come from an earlier sprint, so that is checked when its sprint starts. */
+export function storedPlanFaults(root: string, open: Sprint[], allowRead?: string[]): Diagnostic[] {
+  return open.flatMap((sprint) => {
+    const plan = storedPlan(root, sprint);
+    return (plan ? planFaults(plan, root, allowRead) : []).filter(({ code }) => code !== "missing_file");
+  });
 }
 
 export function listSome(names: readonly string[]): string {

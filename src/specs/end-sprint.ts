@@ -13,7 +13,7 @@ import type { Sprint } from "./sprint.js";
 export function markSprint(
   root: string,
   { contractFile }: Sprint,
-  status: "in-progress" | "completed" | "failed",
+  status: "proposed" | "in-progress" | "completed" | "failed",
 ): void {
   if (contractFile !== undefined) writeStatus(root, contractFile, status);
 }

@@ -32,16 +32,30 @@ export class SpecBranch {
   async refuseIfCheckedOut(): Promise<void> {
     const checkouts = await git(this.root, ["worktree", "list", "--porcelain"]);
     if (!checkouts.split("\n").includes(`branch refs/heads/${this.name}`)) return;
-    const message = `${this.name} is checked out, so no sprint can land on it`;
+    const message = `${this.name} is checked out, so specproof cannot move it`;
     throw new Refusal(error("branch_checked_out", message, { fix: "switch to another branch" }));
   }
 
   /** Takes the branch's commits off it, and returns the ref that keeps them, if there were any. */
   async shelve(): Promise<string | undefined> {
     if (this.stored === undefined || (await isAncestor(this.root, this.stored, this.tip))) return undefined;
-    const ref = `refs/specproof/shelved/${this.name.split("/").at(-1)}`;
-    await git(this.root, ["update-ref", "--create-reflog", ref, this.stored]);
+    const ref = await this.keep(this.stored);
     await this.moveTo(this.tip);
+    return ref;
+  }
+
+  /** Deletes the branch, and returns the ref that keeps its commits, if it existed. */
+  async remove(): Promise<string | undefined> {
+    if (this.stored === undefined) return undefined;
+    await this.refuseIfCheckedOut();
+    const ref = await this.keep(this.stored);
+    await git(this.root, ["update-ref", "-d", `refs/heads/${this.name}`, this.stored]);
+    return ref;
+  }
+
+  private async keep(commit: string): Promise<string> {
+    const ref = `refs/specproof/shelved/${this.name.split("/").at(-1)}`;
+    await git(this.root, ["update-ref", "--create-reflog", ref, commit]);
     return ref;
   }
 

@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import { addAnswerCommand } from "./answer.js";
 import { addApplyCommand } from "./apply.js";
 import { addCheckCommand } from "./check.js";
+import { addCleanCommand } from "./clean.js";
 import { addInitCommand } from "./init.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
 import { addStatusCommand } from "./status.js";
+import { addUndoCommand } from "./undo.js";
 import { addVerifyCommand } from "./verify.js";
 
 /** In the order of the help. A command imports its action only when it runs, which keeps every start quick. */
@@ -15,7 +17,9 @@ export const commands: ((program: Command) => void)[] = [
   addStatusCommand,
   addAnswerCommand,
   addApplyCommand,
+  addUndoCommand,
   addCheckCommand,
   addInitCommand,
   addSchemaCommand,
+  addCleanCommand,
 ];

@@ -13,6 +13,7 @@ export function addRunCommand(program: Command): void {
     ...examples,
   )
     .option("--again", "start over instead of resuming")
+    .option("--dry-run", "check and show what would run; call no model and write nothing")
     .option("--hint <text>", "advice for the model's next attempts")
     .option(
       "--allow-read <file>",
@@ -20,12 +21,21 @@ export function addRunCommand(program: Command): void {
       (file: string, files: string[] = []) => [...files, file],
     )
     .option("--strict", "exit 1 on concerns");
-  addModelFlags(command).action(async (target: string, flags: SharedFlags & Omit<RunOptions, "target">) => {
-    const [{ run }, { renderRun }, { watchRun }] = await Promise.all([
-      import("../../actions/run.js"),
-      import("../render-run.js"),
-      import("../watch-run.js"),
-    ]);
-    await respond(flags, () => run({ ...flags, ...watchRun(), target }), renderRun);
-  });
+  addModelFlags(command).action(
+    async (target: string, flags: SharedFlags & Omit<RunOptions, "target"> & { dryRun?: boolean }) => {
+      if (flags.dryRun) {
+        const [{ dryRun }, { renderDryRun }] = await Promise.all([
+          import("../../actions/dry-run.js"),
+          import("../render-dry-run.js"),
+        ]);
+        return respond(flags, () => dryRun({ ...flags, target }), renderDryRun);
+      }
+      const [{ run }, { renderRun }, { watchRun }] = await Promise.all([
+        import("../../actions/run.js"),
+        import("../render-run.js"),
+        import("../watch-run.js"),
+      ]);
+      await respond(flags, () => run({ ...flags, ...watchRun(), target }), renderRun);
+    },
+  );
 }

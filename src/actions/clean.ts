@@ -1,0 +1,55 @@
+import { existsSync, readdirSync } from "node:fs";
+import path from "node:path";
+import { error, Refusal } from "../formats/diagnostic.js";
+import { isDone } from "../formats/verdict.js";
+import { isLive } from "../journal/lock-run.js";
+import { readRuns, runFolder } from "../journal/read-journal.js";
+import type { RunState } from "../journal/run-state.js";
+import { projectCacheFolder } from "../workspace/cache-folder.js";
+import { findProject } from "../workspace/find-project.js";
+import { removeFolder } from "../workspace/with-scratch-folder.js";
+import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
+
+export interface CleanOptions extends ActionOptions {
+  /** Only runs that have not changed for this many days. The default is 14, or 0 with `all`. */
+  olderThan?: number;
+  /** Also runs that could still be resumed, with their unlanded work, and the project's caches. */
+  all?: boolean;
+  dryRun?: boolean;
+}
+
+export interface CleanOutcome extends Outcome {
+  /** The runs that were removed, or with `dryRun` would be. */
+  removed: string[];
+  kept: string[];
+}
+
+/** Removes old runs with their copies. Live runs, RStack's own runs, branches and project files are never touched. */
+export async function clean(options: CleanOptions = {}): Promise<CleanOutcome> {
+  const { all = false, olderThan = all ? 0 : 14, dryRun } = options;
+  if (!(olderThan >= 0)) throw new Refusal(error("bad_usage", "--older-than must be a number of days"));
+  const root = findProject(options);
+  const { runs, diagnostics } = readRuns(root);
+  const live = runs.filter((run) => isLive(root, run));
+  const isOver = ({ phase, verdict }: RunState): boolean => phase === "undone" || isDone(verdict);
+  const isOld = ({ updatedAt }: RunState): boolean => Date.now() - Date.parse(updatedAt) >= olderThan * 86_400_000;
+  const removed = runs
+    .filter((run) => !live.includes(run) && isOld(run) && (all || isOver(run)))
+    .map(({ runId }) => runId);
+
+  if (!dryRun) {
+    for (const runId of removed) await removeFolder(path.join(root, runFolder(runId)));
+    const copies = projectCacheFolder(root, "sprints");
+    const orphans = readdirSync(copies).filter((runId) => !existsSync(path.join(root, runFolder(runId))));
+    for (const runId of orphans) await removeFolder(path.join(copies, runId));
+    const cache = projectCacheFolder(root);
+    const caches = all && live.length === 0 ? readdirSync(cache).filter((name) => name !== "sprints") : [];
+    for (const name of caches) await removeFolder(path.join(cache, name));
+  }
+  const gone = new Set(removed);
+  return {
+    ...outcome(0, diagnostics),
+    removed,
+    kept: runs.map(({ runId }) => runId).filter((runId) => !gone.has(runId)),
+  };
+}

@@ -1,0 +1,79 @@
+import { loadSettings } from "../config/load-settings.js";
+import { previewPlan, type StepPreview } from "../engine/preview-plan.js";
+import { error, hasErrors, Refusal } from "../formats/diagnostic.js";
+import { latestRunOf } from "../journal/find-run.js";
+import { storedPlanFaults } from "../specs/check-readiness.js";
+import { clarificationGate } from "../specs/clarification-gate.js";
+import type { SpecFile } from "../specs/find-spec.js";
+import { landedSprints } from "../specs/landed-sprints.js";
+import { loadSprints } from "../specs/load-sprints.js";
+import { planFileOf, storedPlan } from "../specs/obtain-plan.js";
+import { SpecBranch } from "../specs/spec-branch.js";
+import { findRunnable } from "./find-runnable.js";
+import { type Outcome, outcome } from "./outcome.js";
+import type { RunOptions } from "./run.js";
+
+export interface SprintPreview {
+  taskId: string;
+  title: string;
+  dependsOn: string[];
+  criteria: string[];
+  landed: boolean;
+  /** Absent when the planner has yet to write it. */
+  plan?: string;
+}
+
+/** Nothing ran, so there is no run, no task and, unless the spec waits for answers, no verdict. */
+export interface DryRunOutcome extends Outcome {
+  runId: null;
+  verdict: "BLOCKED" | null;
+  tasks: never[];
+  steps?: StepPreview[];
+  sprints?: SprintPreview[];
+  branch?: string;
+}
+
+/** Checks all that `run` would check of the files, and says what it would do. It calls no model and writes nothing. */
+export async function dryRun(options: RunOptions): Promise<DryRunOutcome> {
+  const runnable = findRunnable(options.target, options);
+  const { root } = runnable;
+  const { settings, diagnostics } = loadSettings(root, options);
+  diagnostics.unshift(...runnable.diagnostics);
+  const nothing = { runId: null, verdict: null, tasks: [] };
+  if ("specFile" in runnable) {
+    const waiting = clarificationGate(runnable.specFile);
+    if (waiting.length > 0) return { ...outcome(3, [...diagnostics, ...waiting]), ...nothing, verdict: "BLOCKED" };
+    const { notes, ...preview } = await previewSpec(root, runnable.specFile, options);
+    return { ...outcome(0, [...diagnostics, ...notes]), ...nothing, ...preview };
+  }
+
+  const { plan, file } = runnable;
+  const previous = options.again ? undefined : latestRunOf(root, { kind: "plan", subject: plan.id, file });
+  const steps = await previewPlan(plan, root, previous?.tasks.get(plan.id), settings.builder.contextTokens);
+  for (const { id, problem } of steps)
+    if (problem) diagnostics.push(error("request_too_large", `step ${id}: ${problem}`, { file }));
+  return { ...outcome(hasErrors(diagnostics) ? 1 : 0, diagnostics), ...nothing, steps };
+}
+
+async function previewSpec(root: string, specFile: SpecFile, { again = false, allowRead }: RunOptions) {
+  const { specId } = specFile.spec;
+  const branch = await SpecBranch.open(root, specId, { fromHead: again });
+  const { sprints, diagnostics: notes } = loadSprints(root, specFile, { write: false });
+  const landings = await landedSprints(root, specId, branch.tip);
+  const open = sprints.filter(({ id, inputHash }) => landings.get(id)?.inputHash !== inputHash);
+  const faults = storedPlanFaults(root, open, allowRead);
+  if (faults.length > 0) throw new Refusal(faults);
+  const previews = sprints.map((sprint): SprintPreview => {
+    const { id, title, dependsOn, criteria } = sprint;
+    const plan = storedPlan(root, sprint) && planFileOf(sprint);
+    return {
+      taskId: id,
+      title,
+      dependsOn,
+      criteria: criteria.map((criterion) => criterion.id),
+      landed: !open.includes(sprint),
+      plan,
+    };
+  });
+  return { notes, branch: branch.name, sprints: previews };
+}

@@ -1,0 +1,50 @@
+import { revertWrites } from "../engine/revert-writes.js";
+import { writeStatus } from "../engine/write-status.js";
+import { findRun } from "../journal/find-run.js";
+import { Journal } from "../journal/journal.js";
+import { withRunLock } from "../journal/lock-run.js";
+import { writeRunFolder } from "../journal/write-run-folder.js";
+import { undoSpecRun } from "../specs/undo-spec-run.js";
+import { findProject } from "../workspace/find-project.js";
+import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
+
+export interface UndoOptions extends ActionOptions {
+  /** A run's id, or its plan's or spec's. The default is the latest run that is not undone. */
+  run?: string;
+}
+
+export interface UndoOutcome extends Outcome {
+  runId: string;
+  /** The files of a plan that are as they were before it. */
+  restored: string[];
+  /** The ref that keeps the commits of a spec's removed branch. */
+  keptAs?: string;
+}
+
+/** Takes a run back: a plan's files, or a spec's branch. What someone else has changed since is kept and named. */
+export async function undo(options: UndoOptions = {}): Promise<UndoOutcome> {
+  const root = findProject(options);
+  const found = findRun(root, options.run, ({ phase }) => phase !== "undone");
+  const { runId } = found;
+  return withRunLock(root, found, async () => {
+    const journal = new Journal(root, findRun(root, runId));
+    try {
+      const { undone, diagnostics, ...taken } =
+        found.kind === "spec" ? { restored: [], ...(await undoSpecRun(root, journal.run)) } : undoPlanRun(journal);
+      if (undone) {
+        journal.append({ type: "run_undone" });
+        writeRunFolder(root, journal.run, []);
+      }
+      return { ...outcome(undone ? 0 : 1, diagnostics), runId, ...taken };
+    } finally {
+      journal.close();
+    }
+  });
+}
+
+function undoPlanRun(journal: Journal): ReturnType<typeof revertWrites> & { undone: true } {
+  const { subject, file, tasks } = journal.run;
+  const reverted = tasks.has(subject) ? revertWrites(journal, subject) : { restored: [], diagnostics: [] };
+  writeStatus(journal.root, file, "pending");
+  return { ...reverted, undone: true };
+}
