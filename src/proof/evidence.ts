@@ -41,9 +41,9 @@ export interface OldTest {
   now?: TestResult;
   /** Why its file did not load on the new code. */
   loadFailure?: { output: string; implicated?: string[] };
-  /** The change edited its file only to follow code that moved or was renamed. */
+  /** Its file or a helper was edited only to follow moved or renamed code, and with no other edit it passes. */
   followsImports: boolean;
-  /** Its file is unedited, and loads only under the change's test settings. */
+  /** Its text is kept, and loads only with the change's test settings or helpers. */
   needsNewHarness: boolean;
 }
 

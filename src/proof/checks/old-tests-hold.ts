@@ -9,7 +9,7 @@ import { conclude } from "./conclude.js";
 export function oldTestsHold(evidence: Evidence): Check | undefined {
   const { oldTests } = evidence;
   if (!oldTests) return undefined;
-  const { broken, declared, dropped, unproven } = weighOldTests(evidence);
+  const { broken, declared, dropped, unproven, redirected } = weighOldTests(evidence);
   const about = ({ test }: OldTest, what: string) => ({
     message: describeTest(test) + what,
     file: test.file,
@@ -24,7 +24,12 @@ export function oldTestsHold(evidence: Evidence): Check | undefined {
       ...dropped.map((old) =>
         about(old, ` still holds, but was ${old.now ? "skipped" : "removed or renamed"}; put it back`),
       ),
-      ...unproven.map((old) => about(old, " loads only with the new test settings, so we cannot prove that it holds")),
+      ...unproven.map((old) =>
+        about(old, " loads only with the new test settings or helpers, so we cannot prove that it holds"),
+      ),
+      ...redirected.map((old) =>
+        about(old, " now imports other code, and fails on the code that it imported before; check who still uses that"),
+      ),
       ...listUnknowable(evidence),
     ],
     otherwise: oldTests.length === 0 ? "the base has no tests" : "no test of the base was broken, bent or dropped",

@@ -11,11 +11,10 @@ import { listInlineTests } from "../source/list-inline-tests.js";
 import { listUpgrades } from "../source/list-upgrades.js";
 import { isScript } from "../source/parse-script.js";
 import { pairTests } from "../suite/pair-tests.js";
-import { filesOf, loadFailuresOf, testsOf } from "../suite/test-results.js";
+import { filesOf, isFailedAssertion, loadFailuresOf, testsOf } from "../suite/test-results.js";
 import { type Bench, withCopy } from "../suite/with-copy.js";
 import { servesTests, writeOldCode } from "./write-old-code.js";
 
-const failedAssertion = /AssertionError|ERR_ASSERTION|DID NOT RAISE|^(E\s+)?assert\b|Expected values to|\bexpect\(/m;
 const checksSomething = /assert|expect|raises|should|throw|raise\b|\.fail|\bt\.|verify|check|equal|\bok\(/i;
 
 interface Trial {
@@ -76,7 +75,7 @@ async function runOnOldCode(
       const twins = pairTests(undecided, testsOf(runs));
       undecided = undecided.filter((test) => {
         const twin = twins.get(test);
-        const asserted = twin?.status === "failed" && failedAssertion.test(twin.output);
+        const asserted = isFailedAssertion(twin);
         results.set(test, asserted ? "fails" : resultOf(test, twin, runs, folder));
         return !asserted && twin?.status !== "passed" && canBeEmptied(test);
       });

@@ -11,6 +11,7 @@ import { pairTests } from "../suite/pair-tests.js";
 import { filesOf, loadFailuresOf, testRunOf, testsOf } from "../suite/test-results.js";
 import { type Bench, withCopy } from "../suite/with-copy.js";
 import { followsImports } from "./follows-imports.js";
+import { listHelpers, reachesOtherTests } from "./list-helpers.js";
 
 interface Observed {
   tree: string;
@@ -29,47 +30,65 @@ export async function followOldTests(bench: Bench, observed: Observed): Promise<
   const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
   const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
   const testChanges = changes.filter((change) => holdsOnlyTests(change, suiteFiles));
-  const edits = testChanges.filter((change) => change.status !== "added" || reachesOtherTests(change));
+  const edits = testChanges.filter((change) => change.status !== "added" || reachesOtherTests(change, changes));
   const edited = new Set(edits.map(({ file }) => file));
-  const helperEdited = harness.length > 0 || edits.some(({ file }) => !suiteFiles.has(file));
+  const helpers = await listHelpers(bench, [...edited], suiteFiles);
+  const helperEdited = harness.length > 0 || helpers.length > 0;
   const isAffected = ({ file }: { file?: string }) => helperEdited || edited.has(file ?? "");
 
   const affected = baseTests.filter(isAffected);
   const revived = unloadable.filter((file) => isAffected({ file }));
   const files = filesOf(affected);
-  const reruns =
-    affected.length + revived.length === 0
-      ? []
-      : await withCopy(bench, { tree }, async ({ folder, run }) => {
-          const putBack = [...testChanges, ...harness].map(({ file }) => file);
-          await overlayFiles(bench.root, { folder, tree: bench.base, files: putBack });
-          for (const { file, restored } of harness) if (restored) writeAtomically(path.join(folder, file), restored);
-          return run({ only: files && [...files, ...revived], retry: true });
-        });
+  const rerun = (putBack: readonly string[], only: string[] | undefined) =>
+    withCopy(bench, { tree }, async ({ folder, run }) => {
+      const files = [...putBack, ...harness.map(({ file }) => file)];
+      await overlayFiles(bench.root, { folder, tree: bench.base, files });
+      for (const { file, restored } of harness) if (restored) writeAtomically(path.join(folder, file), restored);
+      return run({ only, retry: true });
+    });
+  const testFiles = testChanges.map(({ file }) => file);
+  const reruns = affected.length + revived.length === 0 ? [] : await rerun(testFiles, files && [...files, ...revived]);
 
   // A file that did not load on the base shows its tests only now.
   const tests = [...baseTests, ...testsOf(reruns).filter(({ file }) => revived.includes(file ?? ""))];
   const now = pairTests(tests, resultsIn(runs), isAffected);
   const again = pairTests(tests, resultsIn(reruns));
+  const asWritten = (test: TestResult) => (isAffected(test) ? again : now).get(test);
+
   const follows = importFollower(changes);
+  const otherHelpers = helpers.filter((file) => !follows(file, file));
+  const followers = tests.flatMap((test) => {
+    const twin = now.get(test);
+    if (twin?.status !== "passed" || asWritten(test)?.status === "passed") return [];
+    const followed = edited.has(test.file ?? "") ? follows(test.file, twin.file) : otherHelpers.length < helpers.length;
+    return followed ? [twin] : [];
+  });
+  // Following an import excuses nothing else: a fixture or a snapshot may have been bent in the same change.
+  const recheck = followers.length > 0 && otherHelpers.length + harness.length > 0;
+  const withOldHelpers = recheck ? await rerun(otherHelpers, filesOf(followers)) : runs;
+  const rechecked = pairTests(followers, testsOf(withOldHelpers));
+  const following = new Set(followers);
+
   return tests.map((test) => {
-    const loadFailures = loadFailuresOf(isAffected(test) ? reruns : runs);
-    const loadFailure = loadFailures.find(({ file }) => file === test.file);
+    const twin = now.get(test);
+    const followed = twin && following.has(twin) ? rechecked.get(twin) : undefined;
+    const failsFollowing = followed?.status === "failed";
+    const loadFailure = loadFailuresOf(isAffected(test) ? reruns : runs).find(({ file }) => file === test.file);
+    const needsNewHelpers =
+      twin !== undefined &&
+      following.has(twin) &&
+      loadFailuresOf(withOldHelpers).some(({ file }) => file === twin.file);
     return {
       test,
-      now: now.get(test),
-      asWritten: isAffected(test) ? again.get(test) : now.get(test),
+      now: twin,
+      asWritten: failsFollowing ? followed : asWritten(test),
       loadFailure,
-      needsNewHarness: harness.length > 0 && loadFailure !== undefined && !edited.has(test.file ?? ""),
-      followsImports: follows(test.file, now.get(test)?.file),
+      needsNewHarness:
+        needsNewHelpers ||
+        (harness.length > 0 && loadFailure !== undefined && !failsFollowing && !edited.has(test.file ?? "")),
+      followsImports: followed?.status === "passed",
     };
   });
-}
-
-/** Runners load these unasked, so even a new one can change what old tests do. */
-function reachesOtherTests({ file, after = "" }: Change): boolean {
-  if (file.endsWith(".go")) return /^func (TestMain|init)\(/m.test(after);
-  return /(^|\/)(conftest\.py$|__mocks__\/)/.test(file) || (file.endsWith("/__init__.py") && after.trim() !== "");
 }
 
 /** With no per-test results, the gate as a whole stands in for its tests. */

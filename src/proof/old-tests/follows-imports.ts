@@ -26,6 +26,8 @@ export function followsImports(before: Version, after: Version, sources: readonl
   const lost = dropped.filter(({ local }) => !newNames.has(local));
   const gained = taken.filter((one) => !oldNames.has(one.local) && isOfProject(one, after.file, sources));
   if (dropped.length === 0 || !dropped.every((one) => isOfProject(one, before.file, sources))) return false;
+  const mayOverride = ({ local }: Import) => local === "" || local === "*" || oldNames.has(local);
+  if (taken.some((one) => mayOverride(one) && !droppedNames.has(one.local))) return false;
   if (!rebound.every((one) => isOfProject(one, after.file, sources))) return false;
 
   const kept = statementsOf(before, lost);
@@ -45,6 +47,10 @@ function without(imports: readonly Import[], others: readonly Import[]): Import[
 
 function isOfProject({ module }: Import, file: string, sources: readonly string[]): boolean {
   if (file.endsWith(".py")) {
+    const dots = module.search(/[^.]|$/);
+    const from = dots === 0 ? "" : path.posix.join(path.posix.dirname(file), "../".repeat(dots - 1));
+    if (isTestFile(`${path.posix.join(from, module.slice(dots).replaceAll(".", "/") || "__init__")}.py`)) return false;
+    if (dots > 0) return true;
     const [first] = module.split(".");
     return sources.some((source) =>
       source

@@ -1,5 +1,12 @@
 import type { GateRun, LoadFailure, TestResult } from "../gates/gate.js";
 
+const failedAssertion = /AssertionError|ERR_ASSERTION|DID NOT RAISE|^(E\s+)?assert\b|Expected values to|\bexpect\(/m;
+
+/** A test that failed on a wrong result, and did not merely crash. */
+export function isFailedAssertion(test: TestResult | undefined): boolean {
+  return test?.status === "failed" && failedAssertion.test(test.output);
+}
+
 export function testRunOf(runs: readonly GateRun[]): GateRun | undefined {
   return runs.find(({ gate }) => gate.name === "test");
 }
