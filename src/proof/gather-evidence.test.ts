@@ -54,7 +54,10 @@ test("a formatter may run over code that moves, its old stub and its tests", asy
 
 test("a criterion that an upgrade meets cannot be proven, which is only a concern", async () => {
   const wanting = (version) => manifest("node --test", { dependencies: { ms: version } });
-  const change = { ...wanting("2.0.0"), "test/ms.test.js": nodeTests("", { "feat-1/AC1": "assert.ok(true);" }) };
+  const change = {
+    ...wanting("2.0.0"),
+    "test/ms.test.js": nodeTests("", { "feat-1/AC1": "assert.equal(2 * 30, 60);" }),
+  };
   const before = { ...base, ...wanting("1.0.0"), "specproof.yaml": "setup: exit 0\n" };
   const result = await judgeChange(before, change, { criteria: [criterion(1)] });
   expect(result).toMatchObject({ verdict: "DONE_WITH_CONCERNS", states: ["held"] });

@@ -5,7 +5,7 @@ import { readBytes } from "../../workspace/read-text.js";
 import type { OldCodeResult } from "../evidence.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
 import { isTestFile } from "../is-test-file.js";
-import { findTest } from "../source/find-test.js";
+import { assertsNothing } from "../source/asserts-nothing.js";
 import { holdsOnlyTests } from "../source/holds-only-tests.js";
 import { listInlineTests } from "../source/list-inline-tests.js";
 import { listUpgrades } from "../source/list-upgrades.js";
@@ -14,8 +14,6 @@ import { pairTests } from "../suite/pair-tests.js";
 import { filesOf, isFailedAssertion, loadFailuresOf, testsOf } from "../suite/test-results.js";
 import { type Bench, withCopy } from "../suite/with-copy.js";
 import { servesTests, writeOldCode } from "./write-old-code.js";
-
-const checksSomething = /assert|expect|raises|should|throw|raise\b|\.fail|\bt\.|verify|check|equal|\bok\(/i;
 
 interface Trial {
   tree: string;
@@ -91,11 +89,6 @@ function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[
   }
   const broke = loadFailuresOf(runs).length > 0 || runs.some(({ outcome }) => outcome === "failed");
   return !twin && broke && !canBeEmptied(test) ? "does_not_compile" : "does_not_run";
-}
-
-function assertsNothing({ name }: TestResult, source = ""): boolean {
-  const written = findTest(source, name);
-  return written !== undefined && !checksSomething.test(written.text.replace(name, ""));
 }
 
 function canBeEmptied({ file }: TestResult): boolean {
