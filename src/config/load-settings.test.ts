@@ -71,6 +71,9 @@ describe("a project's file", () => {
     "planner: {baseUrl: 'http://192.168.0.2:1234'}",
     "planner: {model: 'anthropic:m'}",
     "model: hf:o/r",
+    "baseUrl: [localhost:9, away.example]",
+    "stronger: {baseUrl: away.example}",
+    "price: 0,0",
     "apiKeyEnv: TOKEN",
     "discover: away.example",
     "passEnv: [TOKEN]",
@@ -119,4 +122,30 @@ describe("a key", () => {
       "sk-abc",
     );
   });
+});
+
+test("a project may lower the user's budget but not raise it, and a flag may do either", () => {
+  const files = { user: "maxTokens: 100\nmaxUsd: 2\nmaxMinutes: 1", project: "maxTokens: 900\nmaxUsd: 0.5" };
+  expect(load({ ...files, args: "--max-minutes 2.5" }).budget).toEqual({ tokens: 100, usd: 0.5, minutes: 2.5 });
+});
+
+test("a price belongs to one model, and the stronger role is absent until it is named", () => {
+  expect(load({}).stronger).toBeUndefined();
+  const { builder, stronger } = load({ args: "--base-url a.example --price 0.5,$2 --stronger-model big" });
+  expect(builder.price).toEqual({ input: 0.5, output: 2 });
+  expect(stronger).toMatchObject({ baseUrl: "https://a.example", model: "big", price: undefined });
+  expect(() => load({ args: "--stronger-price 3" })).toThrow(/^--stronger-price must be/);
+});
+
+test("a pool is a repeated flag, a list with commas or a list in a file", () => {
+  const ways = [
+    { args: "--base-url a.example --base-url b.example" },
+    { env: { SPECPROOF_BASE_URL: "a.example, b.example" } },
+    { user: "baseUrl: [a.example, b.example]" },
+  ];
+  for (const given of ways)
+    expect(load(given).builder.servers).toMatchObject([
+      { baseUrl: "https://a.example" },
+      { baseUrl: "https://b.example" },
+    ]);
 });

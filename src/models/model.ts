@@ -30,6 +30,8 @@ export interface Reply {
   text: string;
   reasoning: string;
   flaw?: string;
+  /** The flaw is that the server went silent part-way, as when it dies. */
+  brokeOff?: boolean;
   model: string;
   /** The address that answered. Absent for the embedded runtime. */
   server?: string;

@@ -1,4 +1,4 @@
-import { cancelled, estimatePrompt, type Model, type ModelRequest } from "./model.js";
+import { cancelled, estimatePrompt, type ModelRequest, type Stop } from "./model.js";
 
 export interface Capacity {
   slots: number;
@@ -9,10 +9,10 @@ export interface Capacity {
 }
 
 /** Lets requests through to `ask` in the order that they came, as the capacity allows. */
-export function queueRequests(
+export function queueRequests<Result>(
   { slots, sharedTokens = Infinity, cold = false }: Capacity,
-  ask: Model["ask"],
-): Model["ask"] {
+  ask: (request: ModelRequest) => Promise<Result>,
+): (request: ModelRequest) => Promise<Result | Stop> {
   const waiting = new Set<{ tokens: number; start(): void }>();
   let open = cold ? 1 : slots;
   let running = 0;
@@ -28,7 +28,7 @@ export function queueRequests(
     }
   };
 
-  const run = async (request: ModelRequest, tokens: number): ReturnType<Model["ask"]> => {
+  const run = async (request: ModelRequest, tokens: number): Promise<Result> => {
     const onText = (text: string): void => {
       open = slots;
       admit();

@@ -1,6 +1,7 @@
 import type { ChatHistoryItem, Llama, LlamaChat } from "node-llama-cpp";
 import { messageOf } from "../../formats/diagnostic.js";
 import { cancelled, type Message, type ModelRequest, type Reply, type Stop } from "../model.js";
+import { recordReply } from "../record-reply.js";
 import { simplifySchema } from "../simplify-schema.js";
 
 /** Kept free at the window's end, so that a reply stops before the runtime would start to forget the prompt. */
@@ -15,7 +16,8 @@ export async function askEmbedded(
   const started = performance.now();
   const { contextSize, tokenMeter } = chat.sequence;
   const outputBefore = tokenMeter.usedOutputTokens;
-  const said = { text: "", reasoning: "" };
+  const recording = recordReply(request);
+  const runaway = new AbortController();
   let promptTokens = 0;
   let flaw: string | undefined;
   try {
@@ -37,20 +39,27 @@ export async function askEmbedded(
       temperature: request.temperature,
       // Code repeats itself, and a penalty for that makes a model misspell names.
       repeatPenalty: false,
-      signal: request.signal,
+      signal: AbortSignal.any([runaway.signal, request.signal ?? []].flat()),
       contextShift: { size: 1, strategy: refuseToForget },
       onResponseChunk({ type, text }) {
-        said[type === "segment" ? "reasoning" : "text"] += text;
-        request.onText?.(text);
+        flaw ??= recording.add(type === "segment" ? "reasoning" : "text", text);
+        if (flaw) runaway.abort();
       },
     });
-    if (metadata.stopReason === "maxTokens") flaw = "the reply was cut off at the end of the model's window";
+    if (metadata.stopReason === "maxTokens") flaw ??= "the reply was cut off at the end of the model's window";
   } catch (thrown) {
-    flaw = `the reply ended in an error: ${messageOf(thrown)}`;
+    flaw ??= `the reply ended in an error: ${messageOf(thrown)}`;
   }
   if (request.signal?.aborted) return cancelled;
   const usage = { promptTokens, completionTokens: tokenMeter.usedOutputTokens - outputBefore };
-  return { kind: "reply", ...said, flaw, model, usage, milliseconds: Math.round(performance.now() - started) };
+  return {
+    kind: "reply",
+    ...recording.said,
+    flaw,
+    model,
+    usage,
+    milliseconds: Math.round(performance.now() - started),
+  };
 }
 
 function historyItem({ role, content }: Message): ChatHistoryItem {

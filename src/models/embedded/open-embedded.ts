@@ -63,7 +63,7 @@ export async function openEmbedded(
   }
 }
 
-async function importRuntime(named: string | undefined): Promise<typeof import("node-llama-cpp")> {
+export async function importRuntime(named: string | undefined): Promise<typeof import("node-llama-cpp")> {
   try {
     return await import("node-llama-cpp");
   } catch (thrown) {

@@ -6,7 +6,9 @@ import { findElision } from "./find-elision.js";
 import { findFile } from "./find-file.js";
 import { findFragment } from "./find-fragment.js";
 import { matchStoredForm } from "./match-stored-form.js";
+import { mayBeEmpty } from "./may-be-empty.js";
 import { askForWholeFile, type Content, type Target } from "./reading.js";
+import { scanFences } from "./scan-fences.js";
 
 const conflictMarker = /^(?:<{7}|>{7})/m;
 
@@ -52,15 +54,27 @@ async function readContent(text: string, target: Target, check: SyntaxChecker): 
   return findFragment(body, chatter, target) ?? { content: body.replace(/^\n+/, "").replace(/(?<!\n)\n+$/, "") };
 }
 
+/** Only an empty fence says that a file is meant to be empty, and it never wipes one that holds something. */
+function isMeantEmpty(text: string, { file, current = "" }: Target): boolean {
+  if (!mayBeEmpty(file) || current.trim() !== "") return false;
+  const { blocks, unclosed } = scanFences(text);
+  return !unclosed && blocks.length > 0 && blocks.every(({ body }) => body.trim() === "");
+}
+
 /** The file that a reply amounts to, ready to store, or why it must not be written. Pure, given a pure checker. */
 export async function extractFile(reply: string, stored: Target, check: SyntaxChecker): Promise<Content> {
   const answer = await readAnswer(reply, stored, check);
   if ("problem" in answer) return answer;
   const target = { ...stored, current: stored.current?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n") };
+  if (isMeantEmpty(answer.content, target)) return { content: "" };
   const read = await readContent(answer.content, target, check);
   if ("problem" in read) return read;
   const { content } = read;
   if (content.trim() === "") return askForWholeFile("Your reply would leave the file empty", target.file);
+  // Whatever the step's validation, since the proof parses scripts too.
+  const syntax = languageOf(target.file) === "script" ? await check(target.file, content) : undefined;
+  if (syntax?.kind === "invalid" && syntax.tooDeep)
+    return askForWholeFile("Your code is nested too deeply", target.file);
   const parses = /\.{3}|…/.test(content) && (await check(target.file, content)).kind === "valid";
   return findElision(content, target, parses) ?? { content: matchStoredForm(content, stored.current) };
 }

@@ -2,6 +2,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { checkSyntax } from "../syntax/check-syntax.js";
 import { isDocument, languageOf } from "../syntax/language-of.js";
 import { parseData } from "../syntax/parse-data.js";
+import { mayBeEmpty } from "./may-be-empty.js";
 import { readJsonReply } from "./read-json-reply.js";
 import type { Problem } from "./reading.js";
 import { scanFences } from "./scan-fences.js";
@@ -79,6 +80,7 @@ export async function validateOutput(
   file: string | undefined,
 ): Promise<string | undefined> {
   if (validation === undefined) return undefined;
+  if (content === "" && validation.type === "syntax_check" && file !== undefined && mayBeEmpty(file)) return undefined;
   if (content.trim() === "") return "Your reply was empty, so send the answer itself.";
   switch (validation.type) {
     case "non_empty":

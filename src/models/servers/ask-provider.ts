@@ -1,44 +1,13 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
-import type { Message, Model, ModelRequest, Reply } from "../model.js";
+import type { Message, ModelRequest } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
-import { backOff, type Waiting } from "./back-off.js";
-import { collectReply } from "./collect-reply.js";
-import { type Failure, failureOf } from "./failure.js";
-
-/** Parts of a request that a server may refuse, known by its reason. The request is then sent without them. */
-const refusable = [
-  { part: "schema", reason: /response_format|schema|grammar|output_config|tool_choice/i },
-  { part: "temperature", reason: /temperature/i },
-] as const;
+import type { Chat } from "./kinds/server-kind.js";
 
 /** Anthropic's API needs a cap, and the provider's own is 4,096 for a model that it does not know. */
 const anthropicOutputTokens = 32_000;
 
-export function askProvider(provider: LanguageModelV3, waiting: Waiting): Model["ask"] {
-  const attempt = async (request: ModelRequest): Promise<Reply | Failure> => {
-    const started = performance.now();
-    try {
-      const { stream } = await provider.doStream(callOptions(provider, request));
-      const reply = await collectReply(stream, request);
-      return {
-        kind: "reply",
-        model: provider.modelId,
-        server: waiting.address,
-        ...reply,
-        milliseconds: Math.round(performance.now() - started),
-      };
-    } catch (thrown) {
-      const failure = failureOf(thrown);
-      const refused = refusable.find(({ part, reason }) => request[part] !== undefined && reason.test(failure.reason));
-      if (refused === undefined || ![400, 422, 500].includes(failure.status ?? 0)) return failure;
-      return attempt({ ...request, [refused.part]: undefined });
-    }
-  };
-  return (request) => {
-    // A signal of its own, so that many requests add no listeners to the run's.
-    const signal = AbortSignal.any([request.signal ?? [], waiting.signal ?? []].flat());
-    return backOff<Reply>(() => attempt({ ...request, signal }), { ...waiting, signal });
-  };
+export function askProvider(provider: LanguageModelV3): Chat {
+  return async (request) => (await provider.doStream(callOptions(provider, request))).stream;
 }
 
 function callOptions(

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { cancelled, type ModelOptions, type Stop } from "../model.js";
+import { cancelled, type Model, type ModelOptions, type ModelRequest, type Reply, type Stop } from "../model.js";
 import type { Failure } from "./failure.js";
 
 /** How long each kind of trouble is waited out, in milliseconds. */
@@ -41,6 +41,18 @@ export async function backOff<Result extends { kind: string }>(
   }
 }
 
+/** Gives each request its own back-off. */
+export function patiently(
+  attempt: (request: ModelRequest) => Promise<Reply | Stop | Failure>,
+  waiting: Waiting,
+): Model["ask"] {
+  return (request) => {
+    // A signal of its own, so that many requests add no listeners to the run's.
+    const signal = AbortSignal.any([request.signal ?? [], waiting.signal ?? []].flat());
+    return backOff<Reply | Stop>(() => attempt({ ...request, signal }), { ...waiting, signal });
+  };
+}
+
 export function isFailure(result: { kind: string }): result is Failure {
   return result.kind === "failure";
 }
@@ -52,7 +64,8 @@ function troubleOf({ status, reason }: Failure, reached: boolean): keyof Patienc
   return status >= 500 ? "broken" : undefined;
 }
 
-function stopFor({ status, reason, retryAfterMs }: Failure, address: string): Stop {
+export function stopFor(failure: Failure, asked: string): Stop {
+  const { status, reason, retryAfterMs, address = asked } = failure;
   if (status === undefined) {
     const fix = "start the server, or check its address, and run again";
     return { kind: "stop", code: "server_unreachable", reason: `no connection to ${address}: ${reason}`, fix };
@@ -67,6 +80,6 @@ function fixFor(status: number, reason: string): string | undefined {
   if (status === 401 || status === 403) return "give the server's address and its key: --base-url with --api-key-env";
   if (status === 404) return "check the server's address and the model's name";
   if (/context|too long/i.test(reason))
-    return "load the model with a larger window, or give its size in --context-tokens";
+    return "the prompt does not fit: load the model with a larger window, or give the real size in --context-tokens";
   return undefined;
 }

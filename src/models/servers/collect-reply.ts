@@ -1,36 +1,39 @@
 import type { LanguageModelV3FinishReason, LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
-import { estimatePrompt, estimateTokens, type ModelRequest, type Reply, type Usage } from "../model.js";
+import { estimatePrompt, type ModelRequest, type Reply, type Usage } from "../model.js";
+import { recordReply } from "../record-reply.js";
 import { reasonOf } from "./failure.js";
-
-const maxReplyCharacters = 4_000_000;
 
 /** Reads a stream to its end. Whatever goes wrong once a server has said 200 is a flaw of the reply. */
 export async function collectReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
   request: ModelRequest,
-): Promise<Pick<Reply, "text" | "reasoning" | "flaw" | "usage">> {
-  const said = { "text-delta": "", "reasoning-delta": "" };
-  let flaw: string | undefined;
+  contextTokens: number | undefined,
+  emptyReply: string | undefined,
+): Promise<Pick<Reply, "text" | "reasoning" | "flaw" | "brokeOff" | "usage">> {
+  const recording = recordReply(request, contextTokens);
+  let reported: string | undefined;
+  let stopped: string | undefined;
+  let lost: string | undefined;
   let finish: { finishReason: LanguageModelV3FinishReason; usage: LanguageModelV3Usage } | undefined;
   try {
     for await (const part of stream) {
       if (part.type === "finish") finish = part;
-      else if (part.type === "error") flaw ??= `the reply ended in an error: ${reasonOf(part.error)}`;
-      else if (part.type === "text-delta" || part.type === "reasoning-delta") {
-        said[part.type] += part.delta;
-        request.onText?.(part.delta);
-        if (said[part.type].length <= maxReplyCharacters) continue;
-        flaw = `the reply was cut off at the limit of ${maxReplyCharacters.toLocaleString("en")} characters`;
-        break;
-      }
+      else if (part.type === "error") reported ??= `the reply ended in an error: ${reasonOf(part.error)}`;
+      else if (part.type === "text-delta") stopped = recording.add("text", part.delta);
+      else if (part.type === "reasoning-delta") stopped = recording.add("reasoning", part.delta);
+      if (stopped) break;
     }
   } catch (thrown) {
-    flaw ??= `the reply was cut off: ${reasonOf(thrown)}`;
+    lost = `the reply was cut off: ${reasonOf(thrown)}`;
   }
-  const { "text-delta": text, "reasoning-delta": reasoning } = said;
+  const { text, reasoning } = recording.said;
+  // A provider reports a missing finish reason as an error of its own.
+  const explained = stopped ?? (reported && !/finish reason/.test(reported) ? reported : undefined);
+  const empty = text === "" && reasoning === "" && lost === undefined ? emptyReply : undefined;
   const ending = {
-    flaw: flaw ?? flawOf(finish?.finishReason),
-    usage: usageOf(finish?.usage, request, reasoning + text),
+    flaw: explained ?? empty ?? lost ?? flawOf(finish?.finishReason),
+    brokeOff: (explained ?? empty) === undefined && !finish?.finishReason.raw,
+    usage: usageOf(finish?.usage, request, recording.tokens()),
   };
   // A grammar that starts at the first token leaves some servers thinking that all of it was reasoning.
   const misplaced = request.schema !== undefined && text.trim() === "";
@@ -45,11 +48,11 @@ function flawOf(finish: LanguageModelV3FinishReason | undefined): string | undef
     : `the reply was cut off: ${reasonOf(finish.raw)}`;
 }
 
-function usageOf(usage: LanguageModelV3Usage | undefined, { messages }: ModelRequest, said: string): Usage {
+function usageOf(usage: LanguageModelV3Usage | undefined, { messages }: ModelRequest, saidTokens: number): Usage {
   const promptTokens = usage?.inputTokens.total;
   const completionTokens = usage?.outputTokens.total;
   if (promptTokens && completionTokens !== undefined) {
     return { promptTokens, completionTokens, cachedTokens: usage?.inputTokens.cacheRead };
   }
-  return { promptTokens: estimatePrompt(messages), completionTokens: estimateTokens(said), estimated: true };
+  return { promptTokens: estimatePrompt(messages), completionTokens: saidTokens, estimated: true };
 }

@@ -7,6 +7,8 @@ export interface Failure {
   status?: number;
   reason: string;
   retryAfterMs?: number;
+  /** Which server of a pool it was. */
+  address?: string;
 }
 
 /** Carries a Failure out through a provider's code. */

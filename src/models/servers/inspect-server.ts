@@ -4,7 +4,7 @@ import { type Failure, failureOf } from "./failure.js";
 import { llamaServer } from "./kinds/llama-server.js";
 import { lmStudio } from "./kinds/lm-studio.js";
 import { ollama } from "./kinds/ollama.js";
-import type { AskServer, ServedModel, ServerKind } from "./kinds/server-kind.js";
+import type { AskServer, PostToServer, ServedModel, ServerKind } from "./kinds/server-kind.js";
 
 const serverKinds = [llamaServer, ollama, lmStudio];
 
@@ -55,7 +55,15 @@ export async function inspectServer(
 }
 
 /** A server's own API lies beside its `/v1`, also behind a proxy that adds a prefix. */
-export function askServer(connection: Connection, { baseUrl }: Server, signal: AbortSignal | undefined): AskServer {
-  const root = new URL(baseUrl).pathname.replace(/\/(v1)?$/, "");
-  return (path, body) => connection.json(root + path, signal, body).catch(() => undefined);
+const rootOf = ({ baseUrl }: Server): string => new URL(baseUrl).pathname.replace(/\/(v1)?$/, "");
+
+export function askServer(connection: Connection, server: Server, signal: AbortSignal | undefined): AskServer {
+  return (path, body) => connection.json(rootOf(server) + path, signal, body).catch(() => undefined);
+}
+
+export function postToServer(connection: Connection, server: Server): PostToServer {
+  const headers = { "content-type": "application/json" };
+  const root = new URL(server.baseUrl).origin + rootOf(server);
+  return (path, body, signal) =>
+    connection.fetch(root + path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }

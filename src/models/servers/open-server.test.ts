@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { scriptedServer } from "../../../test/kit/scripted-server.js";
@@ -79,4 +80,47 @@ test("Anthropic's API gets its key and a schema, and its reply is read", async (
     { url: "/v1/messages", headers: { "x-api-key": "key" }, body: { max_tokens: 32_000, stream: true } },
   ]);
   expect(JSON.stringify(seen[0].body)).toContain('"a":{"type":"number"}');
+});
+
+test("Ollama is asked through its own API, with truncation off", async () => {
+  const bodies = [];
+  const { endpoint: baseUrl } = await serve(async (request, response) => {
+    const models = [{ name: "m", context_length: 4096 }];
+    if (request.url !== "/api/chat") return response.end(JSON.stringify({ data: [], models }));
+    bodies.push(await json(request));
+    response.write('{"message":{"thinking":"hm"}}\n{"message":{"con');
+    response.end('tent":"hi"}}\n{"done":true,"done_reason":"stop","prompt_eval_count":9,"eval_count":2}\n');
+  });
+  expect(await (await open({ baseUrl })).ask(hello)).toMatchObject({
+    text: "hi",
+    reasoning: "hm",
+    flaw: undefined,
+    usage: { promptTokens: 9, completionTokens: 2 },
+  });
+  expect(bodies).toMatchObject([{ truncate: false, shift: false, options: { num_ctx: 4096 } }]);
+});
+
+test("LM Studio's empty 200 is explained", async () => {
+  const routes = { "/api/v1/models": { models: [{ key: "m", type: "llm", loaded_instances: [] }] } };
+  const server = await scriptedServer({ "": (response) => response.end() }, routes);
+  expect((await (await open({ baseUrl: server.url })).ask(hello)).flaw).toMatch(/does not fit/);
+});
+
+test.each([
+  ["repeats itself", () => ({ content: "Let me try again.\n" }), undefined, /reply .* repeating/],
+  ["reasons in a circle", () => ({ reasoning_content: "Wait, no. " }), undefined, /reasoning .* repeating/],
+  ["rambles", (count) => ({ content: `Thought ${count}. ` }), 1000, /window of 1000/],
+])("a model that %s is hung up on", async (_, delta, contextTokens, flaw) => {
+  let closed: Promise<unknown> | undefined;
+  const endless = (response) => {
+    closed = once(response, "close");
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (let count = 0; count < 2000; count += 1)
+      response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta: delta(count) }] })}\n\n`);
+  };
+  const server = await scriptedServer({ "": endless });
+  const reply = await (await open({ baseUrl: server.url, contextTokens })).ask(hello);
+  expect(reply.flaw).toMatch(flaw);
+  expect(reply.text.length).toBeLessThan(7000);
+  await closed;
 });

@@ -22,7 +22,8 @@ function withDepthLimit(parser: Parser): Parser {
     // Short string literals are skipped, so that a table of lone brackets does not count as nesting.
     for (const { 0: token, index } of text.matchAll(/"[^"\n]{0,80}"|'[^'\n]{0,80}'|[()[\]{}]/g)) {
       if (token.length === 1) depth = "([{".includes(token) ? depth + 1 : Math.max(0, depth - 1);
-      if (depth > maxDepth) return faultAt(text, index, `brackets are nested more than ${maxDepth} deep`);
+      if (depth > maxDepth)
+        return { ...faultAt(text, index, `brackets are nested more than ${maxDepth} deep`), tooDeep: true };
     }
     return parser(file, text);
   };
@@ -51,5 +52,7 @@ export async function checkSyntax(file: string, text: string): Promise<Syntax> {
   const source = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   const language = languageOf(file);
   const result = (await (language && parsers[language]?.(file, source))) ?? "unknown";
-  return typeof result === "string" ? { kind: result } : { kind: "invalid", problem: describeFault(result, source) };
+  return typeof result === "string"
+    ? { kind: result }
+    : { kind: "invalid", problem: describeFault(result, source), tooDeep: result.tooDeep };
 }

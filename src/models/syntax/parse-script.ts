@@ -1,4 +1,5 @@
 import type { ParserOptions } from "oxc-parser";
+import { overflowsParser } from "./overflows-parser.js";
 import { faultAt, type Parser } from "./syntax.js";
 
 /** A .js or .ts file may be a module or CommonJS, and plain JavaScript often holds JSX. */
@@ -14,7 +15,10 @@ export const parseScript: Parser = async (file, text) => {
   const { parseSync } = await import("oxc-parser");
   let first: Awaited<ReturnType<Parser>> | undefined;
   for (const dialect of dialectsOf(file)) {
-    const { errors, module } = parseSync(file.toLowerCase(), text, { ...dialect, showSemanticErrors: true });
+    const options = { ...dialect, showSemanticErrors: true };
+    if (await overflowsParser(file.toLowerCase(), text, options))
+      return { ...faultAt(text, 0, "the code is nested too deeply to parse"), tooDeep: true };
+    const { errors, module } = parseSync(file.toLowerCase(), text, options);
     const error = errors.find(({ severity }) => severity === "Error");
     if (error === undefined) return "valid";
     first ??= faultAt(text, Math.max(0, ...error.labels.map(({ start }) => start)), error.message);

@@ -1,5 +1,5 @@
 /** `unknown` means that no parser for the language is at hand. */
-export type Syntax = { kind: "valid" } | { kind: "invalid"; problem: string } | { kind: "unknown" };
+export type Syntax = { kind: "valid" } | { kind: "invalid"; problem: string; tooDeep?: boolean } | { kind: "unknown" };
 
 export type SyntaxChecker = (file: string, text: string) => Promise<Syntax>;
 
@@ -8,6 +8,8 @@ export interface Fault {
   message: string;
   line: number;
   column: number;
+  /** No parser can be trusted with this text. */
+  tooDeep?: boolean;
 }
 
 export type Parser = (file: string, text: string) => Promise<Fault | "valid" | "unknown">;

@@ -9,6 +9,7 @@ const props = z.object({
 export const llamaServer: ServerKind = {
   name: "llama-server",
   sharesWindow: true,
+  widen: "start it with --ctx-size 16384",
   async inspect(ask, listed) {
     const { data } = props.safeParse(await ask("/props"));
     if (data === undefined) return undefined;

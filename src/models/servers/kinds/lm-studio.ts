@@ -19,6 +19,8 @@ const chats = ({ type }: { type: string }): boolean => !type.startsWith("embeddi
 export const lmStudio: ServerKind = {
   name: "LM Studio",
   sharesWindow: true,
+  widen: "load the model with a context length of 16384",
+  emptyReply: "LM Studio sent an empty reply, as it does when a prompt does not fit the loaded context length",
   async inspect(ask) {
     const models = list.safeParse(await ask("/api/v1/models")).data?.models;
     if (models !== undefined) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { chatWithOllama } from "./chat-with-ollama.js";
 import type { ServerKind } from "./server-kind.js";
 
 const list = z.object({
@@ -7,9 +8,13 @@ const list = z.object({
   ),
 });
 
+/** Asked for with each request when an older build does not say which window it has loaded. */
+const usualWindow = 4_096;
+
 export const ollama: ServerKind = {
   name: "Ollama",
   sharesWindow: false,
+  widen: "give --context-tokens 16384",
   async inspect(ask) {
     const [running, installed] = await Promise.all(
       ["/api/ps", "/api/tags"].map(async (path) => list.safeParse(await ask(path)).data?.models),
@@ -21,9 +26,15 @@ export const ollama: ServerKind = {
       .map(({ name }) => {
         const instance = running.find((each) => each.name === name);
         const aliases = [name.replace(/:latest$/, "")];
-        return { name, aliases, loaded: instance !== undefined, contextTokens: instance?.context_length, slots: 1 };
+        return {
+          name,
+          aliases,
+          loaded: instance !== undefined,
+          contextTokens: instance && (instance.context_length ?? usualWindow),
+          slots: 1,
+        };
       });
   },
-  // It cuts a long prompt without a word, so its window has to be known before the first request.
-  load: (ask, model) => ask("/api/generate", { model, stream: false }),
+  load: (ask, model, num_ctx) => ask("/api/generate", { model, stream: false, options: { num_ctx } }),
+  chat: chatWithOllama,
 };

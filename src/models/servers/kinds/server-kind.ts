@@ -1,3 +1,6 @@
+import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
+import type { ModelRequest } from "../../model.js";
+
 /** A chat model on a server. What the server does not say is left out. */
 export interface ServedModel {
   name: string;
@@ -12,6 +15,12 @@ export interface ServedModel {
 /** A document from the server's own API, or undefined when it has none there. With a body, it is a POST. */
 export type AskServer = (path: string, body?: object) => Promise<unknown>;
 
+/** Sends a document to the server's own API. Throws an HttpError for any status but success. */
+export type PostToServer = (path: string, body: object, signal: AbortSignal | undefined) => Promise<Response>;
+
+/** Resolves once the server has accepted a request. */
+export type Chat = (request: ModelRequest) => Promise<AsyncIterable<LanguageModelV3StreamPart>>;
+
 /** All that is particular to one make of server. A new one is one more entry in `serverKinds`. */
 export interface ServerKind {
   name: string;
@@ -22,5 +31,11 @@ export interface ServerKind {
   /** Its chat models, or undefined when the server is of another kind. `listed` is its OpenAI-style list. */
   inspect(ask: AskServer, listed: ServedModel[]): Promise<ServedModel[] | undefined>;
   /** Loads a model, so that `inspect` can tell its window. */
-  load?(ask: AskServer, name: string): Promise<unknown>;
+  load?(ask: AskServer, name: string, contextTokens: number | undefined): Promise<unknown>;
+  /** Its own chat API, where the OpenAI-style one will not do. */
+  chat?(post: PostToServer, model: ServedModel): Chat;
+  /** The flaw of a reply with nothing in it, where the server means something by that. */
+  emptyReply?: string;
+  /** How its user gets a larger window. */
+  widen: string;
 }

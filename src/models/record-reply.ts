@@ -1,0 +1,45 @@
+import { detectLoop, loopLimits } from "./detect-loop.js";
+import { estimateTokens, type ModelRequest } from "./model.js";
+
+const maxReplyCharacters = 4_000_000;
+
+/** More than prose or code averages, so a reply with this many for each token of the window has overrun it. */
+const generousTokenLength = 6;
+
+export interface Recording {
+  /** Returns a flaw once the reply is not worth waiting for. */
+  add(channel: "text" | "reasoning", piece: string): string | undefined;
+  readonly said: { text: string; reasoning: string };
+  /** An estimate of all that arrived, repetition included. */
+  tokens(): number;
+}
+
+/** Gathers a reply as it streams, and watches for one that would never end. */
+export function recordReply({ messages, onText }: ModelRequest, contextTokens = Infinity): Recording {
+  const prompt = messages.map(({ content }) => content).join("\n");
+  const loops = { text: detectLoop(prompt, loopLimits.text), reasoning: detectLoop(prompt, loopLimits.reasoning) };
+  const said = { text: "", reasoning: "" };
+  let repeatedTokens = 0;
+  return {
+    said,
+    tokens: () => estimateTokens(said.reasoning + said.text) + repeatedTokens,
+    add(channel, piece) {
+      said[channel] += piece;
+      onText?.(piece);
+      const loop = loops[channel](piece);
+      if (loop) {
+        // The next attempt is shown this reply, and a page of repetition would start the loop again.
+        const end = loop.start + loop.period;
+        repeatedTokens += estimateTokens(said[channel].slice(end));
+        said[channel] = said[channel].slice(0, end);
+        return `the ${channel === "text" ? "reply" : "reasoning"} was stopped because it kept repeating itself`;
+      }
+      const length = said.text.length + said.reasoning.length;
+      if (length > maxReplyCharacters)
+        return `the reply was cut off at the limit of ${maxReplyCharacters.toLocaleString("en")} characters`;
+      return length > contextTokens * generousTokenLength
+        ? `the reply was stopped because it ran past the model's window of ${contextTokens} tokens`
+        : undefined;
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import type { ServerSource } from "../../config/settings.js";
+import { error, Refusal } from "../../formats/diagnostic.js";
+import type { ModelOptions, ModelRequest, Reply } from "../model.js";
+import type { Capacity } from "../queue-requests.js";
+import { askOnce } from "./ask-once.js";
+import { askProvider } from "./ask-provider.js";
+import { chooseModel } from "./choose-model.js";
+import type { Connection } from "./connect.js";
+import { createProvider } from "./create-provider.js";
+import type { Failure } from "./failure.js";
+import { askServer, inspectServer, postToServer, type Server } from "./inspect-server.js";
+import type { ServedModel } from "./kinds/server-kind.js";
+
+/** Servers that do not report their slots queue what they cannot take. */
+const usualSlots = 4;
+const inspectionMs = 10_000;
+
+/** A server that is ready for requests. */
+export interface Reached {
+  kind: "reached";
+  name: string;
+  contextTokens: number | undefined;
+  capacity: Capacity;
+  attempt(request: ModelRequest): Promise<Reply | Failure>;
+}
+
+export function requireKey({ missingKey, baseUrl }: ServerSource): void {
+  if (missingKey === undefined) return;
+  const message = `${missingKey} is not set, and should hold the key for ${baseUrl}`;
+  throw new Refusal(error("missing_key", message, { fix: `export ${missingKey}` }));
+}
+
+/** What the user set, where the server allows it: a window can be made smaller than the server's, but not larger. */
+export function limitsOf(source: ServerSource, served: ServedModel): { slots: number; contextTokens?: number } {
+  const windows = [source.contextTokens, served.contextTokens].filter((tokens) => tokens !== undefined);
+  return {
+    slots: source.concurrency ?? served.slots ?? usualSlots,
+    contextTokens: windows.length > 0 ? Math.min(...windows) : undefined,
+  };
+}
+
+/** One try at learning what a server is and serves. Settings that lead to no model are a Refusal. */
+export async function reachServer(
+  source: ServerSource,
+  connection: Connection,
+  options: ModelOptions,
+  discovered = false,
+): Promise<Reached | Failure> {
+  const found = await findServed(source, connection, options);
+  if ("kind" in found) return found;
+  const { server, served } = found;
+  const { baseUrl, make } = server;
+  const { name } = served;
+  const { slots, contextTokens } = limitsOf(source, served);
+  if (discovered || (source.model === undefined && (server.models?.length ?? 0) > 1)) {
+    options.onNotice?.(`Using ${name} on ${make?.name ?? "the server"} at ${baseUrl}.`);
+  }
+  if (source.contextTokens !== undefined && source.contextTokens !== contextTokens) {
+    options.onNotice?.(`${name} is loaded with a window of ${contextTokens} tokens. For more, raise it on the server.`);
+  }
+  const chat =
+    make?.chat?.(postToServer(connection, server), served) ??
+    askProvider(await createProvider(source.api, baseUrl, name, connection));
+  const speaker = { chat, model: name, address: source.baseUrl, contextTokens, emptyReply: make?.emptyReply };
+  const sharedTokens = make?.sharesWindow ? served.contextTokens : undefined;
+  const capacity = { slots, sharedTokens, cold: served.loaded === false };
+  return { kind: "reached", name, contextTokens, capacity, attempt: (request) => askOnce(speaker, request) };
+}
+
+async function findServed(
+  source: ServerSource,
+  connection: Connection,
+  { signal, onNotice }: ModelOptions,
+): Promise<{ server: Server; served: ServedModel } | Failure> {
+  if (source.api === "anthropic") {
+    const server: Server = { kind: "server", baseUrl: source.baseUrl.replace(/(\/v1)?$/, "/v1") };
+    if (source.model) return { server, served: { name: source.model } };
+    throw new Refusal(
+      error("no_model", "Anthropic's API needs a model's name", { fix: "give --planner-model anthropic:<name>" }),
+    );
+  }
+  const inspect = (): Promise<Server | Failure> =>
+    inspectServer(
+      connection,
+      source.baseUrl,
+      AbortSignal.any([AbortSignal.timeout(inspectionMs), signal ?? []].flat()),
+    );
+
+  const server = await inspect();
+  if (server.kind === "failure") return server;
+  const served = chooseModel(server, source.model);
+  const tooSmall = (source.contextTokens ?? 0) > (served.contextTokens ?? Infinity);
+  if (!server.make?.load || (served.loaded !== false && !tooSmall)) return { server, served };
+
+  onNotice?.(`Loading ${served.name}.`);
+  await server.make.load(askServer(connection, server, signal), served.name, source.contextTokens);
+  const after = await inspect();
+  return after.kind === "failure" ? after : { server: after, served: chooseModel(after, served.name) };
+}
