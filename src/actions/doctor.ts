@@ -1,0 +1,91 @@
+import { listSettings, type SettingInForce } from "../config/list-settings.js";
+import { loadSettings, type SettingFlags } from "../config/load-settings.js";
+import { type Diagnostic, error, hasErrors, Refusal, warning } from "../formats/diagnostic.js";
+import type { ModelsReport } from "../models/examine-models.js";
+import { readFolderRules } from "../proof/gates/read-rules.js";
+import { findProject } from "../workspace/find-project.js";
+import { resolveCommit, tryGit } from "../workspace/git.js";
+import { hasSandbox } from "../workspace/sandbox.js";
+import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
+
+export interface DoctorOptions extends ActionOptions, SettingFlags {}
+
+export interface DoctorOutcome extends Outcome, Omit<ModelsReport, "faults"> {
+  node: string;
+  /** Its version, or null when it is not installed. */
+  git: string | null;
+  project: string;
+  gates: { name: string; command: string; runner?: string }[];
+  sandbox: "on" | "off" | "unavailable";
+  settings: SettingInForce[];
+}
+
+const oldest = { node: "20.19", git: "2.31" };
+const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
+
+/** Shows what a run would find, and what to fix. It runs no gate, asks no model and changes nothing. */
+export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
+  const project = findProject(options);
+  const { settings, diagnostics } = loadSettings(project, options);
+  const { node } = process.versions;
+  if (isOlder(node, oldest.node))
+    diagnostics.push(error("old_node", `Node ${node} is too old`, { fix: `install Node ${oldest.node} or later` }));
+  const git = await examineGit(project, diagnostics);
+  const gates = await examineGates(project, diagnostics);
+  const sandbox = settings.sandbox ? await examineSandbox(diagnostics) : "off";
+  const { faults, ...models } = await (await import("../models/examine-models.js")).examineModels(settings);
+  diagnostics.push(...faults);
+  const found = {
+    node,
+    git,
+    project,
+    gates,
+    sandbox,
+    ...models,
+    settings: listSettings(project, options, process.env),
+  };
+  return { ...outcome(hasErrors(diagnostics) ? 1 : 0, diagnostics), ...found };
+}
+
+async function examineGit(project: string, faults: Diagnostic[]): Promise<string | null> {
+  const answer = await tryGit(project, ["--version"]).catch(() => undefined);
+  const version = answer?.stdout.toString().match(/\d+\.\d+(\.\d+)?/)?.[0] ?? null;
+  if (version === null || isOlder(version, oldest.git)) {
+    const message = `specs and verify need git, which is ${version ? "too old" : "not installed"}`;
+    faults.push(error("no_git", message, { fix: `install git ${oldest.git} or later` }));
+  } else if ((await resolveCommit(project, "HEAD")) === undefined) {
+    const fix = "run git init if need be, and make a first commit";
+    faults.push(warning("no_commit", "the project has no git commit, which a spec needs to start from", { fix }));
+  }
+  return version;
+}
+
+async function examineGates(project: string, faults: Diagnostic[]): Promise<DoctorOutcome["gates"]> {
+  try {
+    const { gates, firstTestGate } = await readFolderRules(project);
+    const test = gates.find(({ name }) => name === "test") ?? firstTestGate;
+    if (test === undefined) {
+      const fix = "name your test command as gates.test in specproof.yaml";
+      faults.push(warning("no_test_gate", "no test command was found, so nothing can be proven", { fix }));
+    } else if (test.runner === undefined) {
+      const fix = "give gates.test.runner or gates.test.junit in specproof.yaml";
+      faults.push(warning("no_test_results", `${test.command} gives no results for single tests`, { fix }));
+    }
+    return gates.map(({ name, command, runner }) => ({ name, command, runner }));
+  } catch (thrown) {
+    if (!(thrown instanceof Refusal)) throw thrown;
+    faults.push(...thrown.diagnostics);
+    return [];
+  }
+}
+
+async function examineSandbox(faults: Diagnostic[]): Promise<DoctorOutcome["sandbox"]> {
+  let message = "gates run with no sandbox";
+  const works = await hasSandbox((notice) => {
+    message = notice;
+  });
+  if (works) return "on";
+  const fix = "on Linux, install bubblewrap and allow it user namespaces; elsewhere, work in a container";
+  faults.push(warning("no_sandbox", message, { fix }));
+  return "unavailable";
+}

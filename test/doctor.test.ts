@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { scriptedServer } from "./kit/scripted-server.js";
+
+const project = () =>
+  new ScratchProject({
+    "package.json": { scripts: { test: "node --test" } },
+    "specproof.yaml": "maxTokens: 500",
+  }).commit();
+
+test("shows the gates, each server found and where settings come from, and asks no model", async () => {
+  const server = await scriptedServer(
+    {},
+    { "/props": { default_generation_settings: { n_ctx: 4096 }, total_slots: 2 } },
+  );
+  const here = project();
+  here.env = { SPECPROOF_DISCOVER: server.url };
+  const found = await here.specproof("doctor");
+  expect(found).toMatchObject({
+    exitCode: 0,
+    gates: [{ name: "test", command: "npm test" }],
+    servers: [
+      { make: "llama-server", model: "scripted", contextTokens: 4096, slots: 2, roles: ["builder", "planner"] },
+    ],
+  });
+  expect(found.settings).toContainEqual({ name: "maxTokens", value: "500", from: "project" });
+  expect(found.diagnostics).toContainEqual(expect.objectContaining({ fix: expect.stringContaining("--ctx-size") }));
+  expect(server.requests).toEqual([]);
+});
+
+test("a dead server is an error alone, and a warning in a pool", async () => {
+  const [dead, alive] = [await scriptedServer({}), await scriptedServer({})];
+  dead.close();
+  expect(await project().specproof("doctor", ...dead.flags)).toMatchObject({ exitCode: 1 });
+  const { exitCode, diagnostics } = await project().specproof("doctor", ...dead.flags, ...alive.flags);
+  expect(exitCode).toBe(0);
+  expect(diagnostics).toContainEqual(expect.objectContaining({ code: "server_unreachable", severity: "warning" }));
+});
+
+test("prints no key, even one given in place of a variable's name", async () => {
+  const server = await scriptedServer({});
+  const here = project();
+  here.env = { SPECPROOF_API_KEY: "key_0123456789" };
+  for (const more of [[], ["--json", "--api-key-env", "key_0123456789"]]) {
+    const { stdout, stderr } = await here.shell("doctor", ...server.flags, ...more);
+    expect(stdout).toContain("apiKeyEnv");
+    expect(stdout + stderr).not.toContain("0123456789");
+  }
+});
