@@ -4,6 +4,7 @@ export { type AnswerOptions, type AnswerOutcome, answer, type Interview, type Qu
 export { type ApplyOptions, type ApplyOutcome, apply } from "./apply.js";
 export { type CheckOptions, type CheckOutcome, check } from "./check.js";
 export { type CleanOptions, type CleanOutcome, clean } from "./clean.js";
+export { type DoctorOptions, type DoctorOutcome, doctor } from "./doctor.js";
 export { type DryRunOutcome, dryRun } from "./dry-run.js";
 export { type InitOptions, type InitOutcome, init } from "./init.js";
 export type { ActionOptions, Outcome } from "./outcome.js";

@@ -3,6 +3,7 @@ import { addAnswerCommand } from "./answer.js";
 import { addApplyCommand } from "./apply.js";
 import { addCheckCommand } from "./check.js";
 import { addCleanCommand } from "./clean.js";
+import { addDoctorCommand } from "./doctor.js";
 import { addInitCommand } from "./init.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
@@ -20,6 +21,7 @@ export const commands: ((program: Command) => void)[] = [
   addUndoCommand,
   addCheckCommand,
   addInitCommand,
+  addDoctorCommand,
   addSchemaCommand,
   addCleanCommand,
 ];
