@@ -1,5 +1,7 @@
 import { loadSettings, type SettingFlags } from "../config/load-settings.js";
+import { lackOfRoom } from "../engine/lack-of-room.js";
 import { runLonePlan } from "../engine/run-lone-plan.js";
+import { error, Refusal } from "../formats/diagnostic.js";
 import type { JournalEntry } from "../journal/events.js";
 import { openModels } from "../models/open-models.js";
 import { findRunnable } from "./find-runnable.js";
@@ -60,6 +62,9 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
       : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);
     const all = [...runnable.diagnostics, ...diagnostics, ...end.diagnostics];
     return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary };
+  } catch (thrown) {
+    const full = lackOfRoom(root, thrown);
+    throw full ? new Refusal(error(full.code, full.reason, { fix: full.fix })) : thrown;
   } finally {
     await models.close();
   }

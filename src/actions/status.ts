@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { isNamedBy } from "../journal/find-run.js";
@@ -7,6 +8,7 @@ import { readRuns } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { clarificationGate } from "../specs/clarification-gate.js";
 import { listSpecs, type SpecFile } from "../specs/find-spec.js";
+import { isAncestor } from "../workspace/commit-tree.js";
 import { findProject } from "../workspace/find-project.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 import { nextCommand, shellWord } from "./summarise-run.js";
@@ -63,11 +65,12 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
       error("not_found", `there is no spec or run ${id}`, { fix: "list them all with: specproof status" }),
     );
   }
+  const aFewAtATime = pLimit(4);
   return {
     ...outcome(0, diagnostics),
     specs: specs.map(specStatus),
     features: [],
-    runs: runs.map((run) => runStatus(root, run)),
+    runs: await Promise.all(runs.map((run) => aFewAtATime(runStatus, root, run))),
     lastVerdict: last.record && (await verdictStatus(root, last.record)),
   };
 }
@@ -81,7 +84,7 @@ function specStatus(specFile: SpecFile): SpecStatus {
   return { specId, title, status, file: specFile.file, next };
 }
 
-function runStatus(root: string, run: RunState): RunStatus {
+async function runStatus(root: string, run: RunState): Promise<RunStatus> {
   const { runId, kind, subject, verdict, updatedAt } = run;
   const state = run.phase !== "open" ? run.phase : isLive(root, run) ? "running" : "interrupted";
   const tasks = [...run.tasks.values()];
@@ -98,6 +101,13 @@ function runStatus(root: string, run: RunState): RunStatus {
     updatedAt,
     progress: { done: parts.filter(Boolean).length, total: parts.length },
     tasks: tasks.map(({ id, title, end }) => ({ taskId: id, title, verdict: end?.verdict, reason: end?.reason })),
-    next: state === "running" ? undefined : nextCommand(run),
+    next: state === "running" || (await isApplied(root, run)) ? undefined : nextCommand(run),
   };
+}
+
+/** Whether the user's own branch has all that a finished spec landed. */
+async function isApplied(root: string, { kind, verdict, tasks }: RunState): Promise<boolean> {
+  if (kind !== "spec" || !isDone(verdict)) return false;
+  for (const { end } of tasks.values()) if (end?.commit && !(await isAncestor(root, end.commit, "HEAD"))) return false;
+  return true;
 }

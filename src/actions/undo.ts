@@ -1,6 +1,7 @@
 import { revertWrites } from "../engine/revert-writes.js";
 import { writeStatus } from "../engine/write-status.js";
 import { findRun } from "../journal/find-run.js";
+import { runAfter } from "../journal/fold.js";
 import { Journal } from "../journal/journal.js";
 import { withRunLock } from "../journal/lock-run.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
@@ -32,8 +33,8 @@ export async function undo(options: UndoOptions = {}): Promise<UndoOutcome> {
       const { undone, diagnostics, ...taken } =
         found.kind === "spec" ? { restored: [], ...(await undoSpecRun(root, journal.run)) } : undoPlanRun(journal);
       if (undone) {
+        writeRunFolder(root, runAfter(journal.run, { type: "run_undone" }), []);
         journal.append({ type: "run_undone" });
-        writeRunFolder(root, journal.run, []);
       }
       return { ...outcome(undone ? 0 : 1, diagnostics), runId, ...taken };
     } finally {

@@ -2,14 +2,15 @@ import type { Budget } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { EventOf } from "../journal/events.js";
+import { runAfter } from "../journal/fold.js";
 import { Journal, type Listener } from "../journal/journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
 import type { Stop } from "../models/model.js";
 import type { Models } from "../models/open-models.js";
 import type { GateOptions } from "../proof/gate-options.js";
-import { errorCode } from "../workspace/project-path.js";
 import { checkBudget } from "./check-budget.js";
+import { lackOfRoom } from "./lack-of-room.js";
 import { watchClock } from "./watch-clock.js";
 
 /** What any run needs from the door that started it. */
@@ -41,40 +42,44 @@ export async function conductRun(
 ): Promise<RunEnd> {
   const journal = previous ? new Journal(root, previous, listener) : Journal.create(root, start, listener);
   const diagnostics: Diagnostic[] = [];
-  let endWatch = (): void => {};
-  const report = ({ code, reason, fix }: Stop): void => {
-    const advice = [fix, "run the same command again to carry on"].filter(Boolean).join("; then ");
-    diagnostics.push(error(code, reason, { fix: advice }));
-  };
+  let endWatch: (() => void) | undefined;
+  let end: Verdict | Stop | undefined;
   try {
     if (previous) journal.append({ type: "run_resumed" });
     endWatch = watchClock(journal, budget.minutes, halt);
-    const end = await work(journal, diagnostics).catch(stopFor);
-    if (typeof end === "string") {
-      journal.append({ type: "run_ended", verdict: end });
-    } else {
-      const stop = checkBudget(journal.run, { minutes: budget.minutes }) ?? end;
-      report(stop);
-      journal.append({ type: "run_stopped", reason: stop.reason });
-    }
-    writeRunFolder(root, journal.run);
+    end = await work(journal, diagnostics).catch((thrown: unknown) => stopFor(root, thrown));
+    if (typeof end !== "string") end = checkBudget(journal.run, { minutes: budget.minutes }) ?? end;
+    recordEnd(journal, end);
   } catch (thrown) {
     // On a full disk even the end cannot be recorded. The run is then as after a kill, and resumes as well.
-    const stop = stopFor(thrown);
-    if (!diagnostics.some(({ code }) => code === stop.code)) report(stop);
+    const stop = stopFor(root, thrown);
+    if (typeof end !== "object") end = stop;
     Object.assign(journal.run, { phase: "stopped", verdict: undefined });
   } finally {
-    endWatch();
+    endWatch?.();
     journal.close();
   }
-  return { run: journal.run, diagnostics };
+  return { run: journal.run, diagnostics: typeof end === "string" ? diagnostics : [...diagnostics, explain(end)] };
+}
+
+/** The journal's line goes last, so that a run which has ended has nothing left to do. */
+function recordEnd(journal: Journal, end: Verdict | Stop): void {
+  const closing: EventOf<"run_ended" | "run_stopped"> =
+    typeof end === "string" ? { type: "run_ended", verdict: end } : { type: "run_stopped", reason: end.reason };
+  writeRunFolder(journal.root, runAfter(journal.run, closing));
+  journal.append(closing);
+}
+
+function explain({ code, reason, fix }: Stop): Diagnostic {
+  return error(code, reason, { fix: [fix, "run the same command again to carry on"].filter(Boolean).join("; then ") });
 }
 
 /** Trouble with the machine stops a run where it is. Any other error is a fault of ours, and goes on up. */
-function stopFor(thrown: unknown): Stop {
+function stopFor(root: string, thrown: unknown): Stop {
+  const full = lackOfRoom(root, thrown);
+  if (full) return full;
   const cause = thrown instanceof Refusal && thrown.diagnostics.find(({ severity }) => severity === "error");
   if (cause) return { kind: "stop", code: cause.code, reason: cause.message, fix: cause.fix };
   if (!(thrown instanceof Error && "syscall" in thrown)) throw thrown;
-  const fix = errorCode(thrown) === "ENOSPC" ? "free some disk space" : undefined;
-  return { kind: "stop", code: "system_error", reason: thrown.message, fix };
+  return { kind: "stop", code: "system_error", reason: thrown.message };
 }

@@ -4,7 +4,7 @@ import { isDone, type Verdict } from "../formats/verdict.js";
 import { latestRunOf } from "../journal/find-run.js";
 import type { Journal } from "../journal/journal.js";
 import { withRunLock } from "../journal/lock-run.js";
-import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
+import { staysFailed, type TaskState, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { prepareFolderJudge } from "../proof/judge-folder.js";
 import type { Judgement } from "../proof/judgement.js";
@@ -21,7 +21,12 @@ export function runLonePlan(setting: RunSetting, plan: Plan, file: string): Prom
   const start = { kind: "plan", subject: plan.id, title: plan.context.objective, file } as const;
   return withRunLock(root, start, async () => {
     const previous = setting.again ? undefined : latestRunOf(root, start);
-    const completed = previous !== undefined && hasCompleted(previous, plan, root);
+    const task = previous?.tasks.get(plan.id);
+    const unchanged = task !== undefined && hasSameSteps(task, plan, root);
+    if (unchanged && staysFailed(task, setting.hint)) {
+      return conductRun(setting, start, previous, async (journal, diagnostics) => report(journal, task, diagnostics));
+    }
+    const completed = unchanged && task.hasCompleted === true;
     if (!completed) await setting.models.builder();
     return conductRun(setting, start, previous, (journal, diagnostics) =>
       carryOut({ setting, plan, journal, diagnostics, completed }),
@@ -30,10 +35,8 @@ export function runLonePlan(setting: RunSetting, plan: Plan, file: string): Prom
 }
 
 /** By the journal and the plan's present text, never by its `status`. */
-function hasCompleted(run: RunState, plan: Plan, root: string): boolean {
-  const task = run.tasks.get(plan.id);
-  if (!task?.hasCompleted) return false;
-  return [...linkSteps(plan, root).values()].every(({ id, hash }) => task?.steps.get(id)?.hash === hash);
+function hasSameSteps(task: TaskState, plan: Plan, root: string): boolean {
+  return [...linkSteps(plan, root).values()].every(({ id, hash }) => task.steps.get(id)?.hash === hash);
 }
 
 interface Work {
@@ -74,16 +77,28 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
 
   const verdict = result.kind === "done" ? result.judgement.verdict : "FAIL";
   const reason = result.kind === "failed" ? result.reason : undefined;
-  if (reason !== undefined) {
-    const fix = 'run it again for fresh attempts, with --hint "…" if you can help';
-    diagnostics.push(error("plan_failed", reason, { file, fix }));
-  }
   const rollBack = reason !== undefined && plan.rollback_strategy === "revert_files" && !completed;
   if (rollBack) {
     journal.announce({ type: "rollback_started", task: task.id, reason });
     diagnostics.push(...revertWrites(journal, task.id).diagnostics);
   }
-  journal.append({ type: "task_ended", task: task.id, verdict, modified: filesChanged(task), deleted: [], reason });
+  journal.append({
+    type: "task_ended",
+    task: task.id,
+    verdict,
+    modified: filesChanged(task),
+    deleted: [],
+    reason,
+    hint,
+  });
+  return report(journal, task, diagnostics);
+}
+
+/** Tells the plan's file, and the user, how its task ended. */
+function report({ root, run: { file } }: Journal, { end }: TaskState, diagnostics: Diagnostic[]): Verdict {
+  const { verdict = "FAIL", reason } = end ?? {};
+  const fix = 'run it again for fresh attempts, with --hint "…" if you can help';
+  if (reason !== undefined) diagnostics.unshift(error("plan_failed", reason, { file, fix }));
   writeStatus(root, file, isDone(verdict) ? "completed" : "failed");
   return verdict;
 }

@@ -3,6 +3,7 @@ import { type TaskState, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import type { Judgement } from "../proof/judgement.js";
 import { interrupted } from "./ask-model.js";
+import { fullDisk } from "./lack-of-room.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
 import { pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
@@ -26,6 +27,10 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
     const judgement = await judgeWork(run, task);
     if (!judgement) return interrupted;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
+
+    // Gates that could not write say nothing about the work, and must cost no attempt.
+    const full = fullDisk(journal.root);
+    if (full) return full;
 
     const repairs = repair ? pickRepairs(run, steps, judgement.failures) : undefined;
     if (!repairs) return { kind: "failed", reason: whyRefused(judgement) };

@@ -134,6 +134,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     deleted: z.array(z.string()),
     commit: objectId.optional(),
     reason: z.string().optional(),
+    /** The advice that the task had. */
+    hint: z.string().optional(),
   }),
   /** Written every few seconds under a time budget. */
   event("time_passed", {}),

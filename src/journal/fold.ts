@@ -1,5 +1,5 @@
 import { isDone } from "../formats/verdict.js";
-import { type EventOf, type JournalEntry, plannerStep, type StepOutline } from "./events.js";
+import { type EventOf, type JournalEntry, journalVersion, plannerStep, type StepOutline } from "./events.js";
 import { type RunState, type StepState, stepOf, type TaskState, taskOf } from "./run-state.js";
 
 export function beginRun(
@@ -41,6 +41,7 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
       return;
     case "run_ended":
       Object.assign(run, { phase: "ended", verdict: entry.verdict });
+      for (const task of run.tasks.values()) task.endReported = true;
       return;
     case "run_undone":
       run.phase = "undone";
@@ -56,6 +57,14 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
     default:
       foldTaskEntry(run, taskOf(run, entry.task), entry);
   }
+}
+
+/** The run as it will be once `closing` is folded in, so that its files can be written first. */
+export function runAfter(run: RunState, closing: EventOf<"run_ended" | "run_stopped" | "run_undone">): RunState {
+  const tasks = new Map([...run.tasks].map(([id, task]) => [id, { ...task }]));
+  const copy = { ...run, tasks, spent: { ...run.spent } };
+  foldEntry(copy, { v: journalVersion, at: new Date().toISOString(), ...closing });
+  return copy;
 }
 
 function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEntry, { task: string }>): void {
@@ -112,7 +121,8 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       return;
     case "task_ended": {
       const { type, v, task: _, ...end } = entry;
-      Object.assign(task, { end, rollingBack: undefined, hasCompleted: task.hasCompleted || isDone(end.verdict) });
+      task.hasCompleted ||= isDone(end.verdict);
+      Object.assign(task, { end, endReported: false, rollingBack: undefined });
       return;
     }
     default:

@@ -29,6 +29,8 @@ export interface TaskState extends TaskOutline {
   hasCompleted?: boolean;
   /** Why the task failed, from the start of its rollback until its end. */
   rollingBack?: string;
+  /** The run has ended since the task did, so running again is a person's retry and no mere recovery. */
+  endReported?: boolean;
   judgement?: RecordedJudgement;
   end?: Omit<EventOf<"task_ended">, "type" | "task"> & { at: string };
 }
@@ -67,6 +69,11 @@ export function taskOf(run: RunState, id: string): TaskState {
   const task = run.tasks.get(id);
   if (!task) throw new Error(`the journal lists no task ${id}`);
   return task;
+}
+
+/** Recovery from a crash gives a failed task no fresh attempts. A person's retry does, and so does new advice. */
+export function staysFailed({ end, endReported }: TaskState, hint: string | undefined): boolean {
+  return end?.verdict === "FAIL" && !endReported && (hint === undefined || hint === end.hint);
 }
 
 export function stepOf(task: TaskState, id: number): StepState {

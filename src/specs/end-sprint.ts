@@ -20,7 +20,7 @@ export function markSprint(
 
 /** Records how a sprint ended, and brings the files that project it into line. It is safe to repeat. */
 export async function endSprint(
-  { root, journal }: SpecRun,
+  { root, journal, hint }: SpecRun,
   sprint: Sprint,
   end: { verdict: Verdict; commit?: string; reason?: string },
 ): Promise<void> {
@@ -45,6 +45,6 @@ export async function endSprint(
   if (commit) await removeFolder(sprintCopyOf(root, journal.run.runId, task));
   markSprint(root, sprint, commit ? "completed" : "failed");
   writeStatus(root, planFileOf(sprint), commit ? "completed" : "failed");
-  journal.append({ type: "task_ended", task: task.id, ...end, modified, deleted });
+  journal.append({ type: "task_ended", task: task.id, ...end, modified, deleted, hint });
   writeRunFolder(root, journal.run, [task]);
 }

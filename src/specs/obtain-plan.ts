@@ -1,15 +1,15 @@
 import path from "node:path";
-import { askModel } from "../engine/ask-model.js";
 import { checkPlanPaths } from "../engine/check-plan-paths.js";
 import type { Diagnostic } from "../formats/diagnostic.js";
+import { hashOf } from "../formats/hash-of.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
 import { readPlan } from "../formats/plan/read-plan.js";
 import { accept, type Reading } from "../formats/reading.js";
-import { plannerStep } from "../journal/events.js";
 import type { Stop } from "../models/model.js";
 import { readText, readTextIfPresent } from "../workspace/read-text.js";
-import { writeJson } from "../workspace/write-atomically.js";
+import { writeAtomically, writeJson } from "../workspace/write-atomically.js";
 import { planSprint } from "./planner/plan-sprint.js";
+import { plannerAsker } from "./planner-asker.js";
 import type { SpecRun } from "./spec-run.js";
 import type { Sprint } from "./sprint.js";
 
@@ -33,7 +33,7 @@ export async function obtainPlan(
   sprint: Sprint,
   folder: string,
 ): Promise<{ kind: "plan"; plan: Plan } | { kind: "failed"; reason: string } | Stop> {
-  const { root, journal, spec, hint, signal } = run;
+  const { root, spec, hint, signal } = run;
   const file = planFileOf(sprint);
   let reading = storedPlan(root, sprint);
   if (!reading) {
@@ -46,17 +46,23 @@ export async function obtainPlan(
       hint,
       signal,
       contextTokens: model.contextTokens,
-      ask: (request) =>
-        askModel(
-          { journal, task: sprint.id, step: plannerStep, model, role: "planner", budget: run.budget },
-          { ...request, signal },
-        ),
+      ask: plannerAsker(run, sprint.id, model),
     });
     if (planned.kind !== "plan") return planned;
+    keepOutdatedPlan(run, file);
     writeJson(path.join(root, file), planned.document);
     reading = readPlan(readText(root, file), file);
   }
   const faults = planFaults(reading, folder, run.allowRead);
   if (faults.length === 0) return { kind: "plan", plan: accept(reading) };
   return { kind: "failed", reason: faults.map(({ line, message }) => `${file}:${line ?? 1} ${message}`).join("\n") };
+}
+
+/** A plan that is about to be replaced may hold a person's edits. */
+function keepOutdatedPlan({ root, gates }: SpecRun, file: string): void {
+  const text = readTextIfPresent(root, file);
+  if (text === undefined) return;
+  const kept = `${file}.${hashOf(text).slice(0, 8)}.old`;
+  writeAtomically(path.join(root, kept), text);
+  gates.onNotice?.(`${file} was planned for criteria that have since changed; it is kept as ${kept}`);
 }

@@ -1,13 +1,13 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import path from "node:path";
 import { type TaskState, taskOf } from "../journal/run-state.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { createCopy } from "../workspace/create-copy.js";
-import { git } from "../workspace/git.js";
+import { updateRef } from "../workspace/git.js";
 import { locateRepository } from "../workspace/locate-repository.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import { removeFolder } from "../workspace/with-scratch-folder.js";
+import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
 import type { SpecRun } from "./spec-run.js";
 import type { Sprint } from "./sprint.js";
 
@@ -40,8 +40,11 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
   await removeFolder(copy);
   if (!carried) begin(false);
-  await createCopy(root, { tree: carried ?? start, commit: start, folder: `${copy}.new`, dependencies: false });
-  renameSync(`${copy}.new`, copy);
+  // Under a name of its own, since the git of a killed process may still be filling the last one.
+  const fresh = await createScratchFolder();
+  await createCopy(root, { tree: carried ?? start, commit: start, folder: fresh, dependencies: false });
+  mkdirSync(path.dirname(copy), { recursive: true });
+  renameSync(fresh, copy);
   if (carried) begin(true);
   if (old !== copy) await removeFolder(old);
   return path.resolve(copy, prefix);
@@ -51,11 +54,6 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
 async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tree: string): Promise<void> {
   if (tree === (await treeOf(root, base))) return;
   const ref = `refs/specproof/shelved/${id}`;
-  await git(root, [
-    "update-ref",
-    "--create-reflog",
-    ref,
-    await commitTree(root, tree, base, `Unlanded work on ${id}\n`),
-  ]);
+  await updateRef(root, ["--create-reflog", ref, await commitTree(root, tree, base, `Unlanded work on ${id}\n`)]);
   gates.onNotice?.(`${id} starts again from the latest commit; its earlier work is kept as ${ref}`);
 }

@@ -1,6 +1,6 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import { isAncestor } from "../workspace/commit-tree.js";
-import { git, resolveCommit } from "../workspace/git.js";
+import { git, resolveCommit, updateRef } from "../workspace/git.js";
 import { branchOf } from "./landed-sprints.js";
 
 /** The branch that a spec's sprints land on. Its ref is created, or moved, only by a landing. */
@@ -49,19 +49,19 @@ export class SpecBranch {
     if (this.stored === undefined) return undefined;
     await this.refuseIfCheckedOut();
     const ref = await this.keep(this.stored);
-    await git(this.root, ["update-ref", "-d", `refs/heads/${this.name}`, this.stored]);
+    await updateRef(this.root, ["-d", `refs/heads/${this.name}`, this.stored]);
     return ref;
   }
 
   private async keep(commit: string): Promise<string> {
     const ref = `refs/specproof/shelved/${this.name.split("/").at(-1)}`;
-    await git(this.root, ["update-ref", "--create-reflog", ref, commit]);
+    await updateRef(this.root, ["--create-reflog", ref, commit]);
     return ref;
   }
 
   async moveTo(commit: string): Promise<void> {
     await this.refuseIfCheckedOut();
-    await git(this.root, ["update-ref", "-m", "specproof", `refs/heads/${this.name}`, commit, this.stored ?? ""]);
+    await updateRef(this.root, ["-m", "specproof", `refs/heads/${this.name}`, commit, this.stored ?? ""]);
     this.tip = this.stored = commit;
   }
 }

@@ -7,6 +7,7 @@ import { isAncestor } from "../workspace/commit-tree.js";
 import { resolveCommit } from "../workspace/git.js";
 import { markSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
+import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
 import { planFileOf } from "./obtain-plan.js";
 import { SpecBranch } from "./spec-branch.js";
@@ -17,7 +18,8 @@ export async function undoSpecRun(
   root: string,
   run: RunState,
 ): Promise<{ undone: boolean; keptAs?: string; diagnostics: Diagnostic[] }> {
-  const commits = [...run.tasks.values()].flatMap(({ end }) => end?.commit ?? []);
+  const tip = await resolveCommit(root, `refs/heads/${run.branch}`);
+  const commits = await commitsOf(root, run, tip);
   const applied: string[] = [];
   for (const commit of commits) if (await isAncestor(root, commit, "HEAD")) applied.unshift(commit.slice(0, 10));
   if (applied.length > 0) {
@@ -27,7 +29,6 @@ export async function undoSpecRun(
       diagnostics: [warning("already_applied", "the run's commits are on your branch", { fix })],
     };
   }
-  const tip = await resolveCommit(root, `refs/heads/${run.branch}`);
   if (tip !== undefined && commits.length > 0 && !commits.includes(tip)) {
     const fix = `to drop them too: git branch -D ${run.branch}`;
     return {
@@ -40,6 +41,15 @@ export async function undoSpecRun(
   const keptAs = commits.length > 0 ? await branch.remove() : undefined;
   if (existsSync(path.resolve(root, run.file))) resetStatuses(root, run.file);
   return { undone: true, keptAs, diagnostics: [] };
+}
+
+/** With any landing that a crash kept out of the journal. */
+async function commitsOf(root: string, run: RunState, tip: string | undefined): Promise<string[]> {
+  const landed = tip === undefined ? undefined : await landedSprints(root, run.subject, tip);
+  return [...run.tasks.values()].flatMap(({ id, end, inputHash }) => {
+    const landing = landed?.get(id);
+    return end?.commit ?? (landing && landing.inputHash === inputHash ? landing.commit : []);
+  });
 }
 
 function resetStatuses(root: string, file: string): void {

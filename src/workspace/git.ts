@@ -4,6 +4,8 @@ import { error, Refusal } from "../formats/diagnostic.js";
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
+  /** Out of reach of a signal to our process group. */
+  detached?: boolean;
 }
 
 export interface GitResult {
@@ -21,10 +23,15 @@ const inheritedPlace = {
 };
 
 /** Runs git and reports how it ended, for calls where failing is an answer. */
-export function tryGit(cwd: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
+export function tryGit(
+  cwd: string,
+  args: readonly string[],
+  { input, env, detached }: GitOptions = {},
+): Promise<GitResult> {
   return new Promise((resolve, reject) => {
     const child = spawn("git", args, {
       cwd,
+      detached,
       env: {
         ...process.env,
         ...inheritedPlace,
@@ -43,7 +50,9 @@ export function tryGit(cwd: string, args: readonly string[], { input, env }: Git
     child.on("error", ({ message }) => {
       reject(new Refusal(error("git_unavailable", `cannot run git: ${message}`, { fix: "install git 2.32 or later" })));
     });
-    child.on("close", (code) => {
+    child.on("close", (code, signal) => {
+      // Ctrl-C reaches git too, and a git that was cut short has not answered "no".
+      if (signal) reject(new Refusal(error("interrupted", `git was interrupted by ${signal}`)));
       resolve({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
     });
   });
@@ -54,6 +63,11 @@ export async function git(cwd: string, args: readonly string[], options?: GitOpt
   const { ok, stdout, stderr } = await tryGit(cwd, args, options);
   if (!ok) throw new Refusal(error("git_failed", `git ${args.join(" ")} failed: ${stderr}`));
   return stdout.toString().replace(/\n$/, "");
+}
+
+/** Git finishes this even if we are killed. Killed with us, it would leave a lock that blocks the ref for good. */
+export async function updateRef(cwd: string, args: readonly string[]): Promise<void> {
+  await git(cwd, ["update-ref", ...args], { detached: true });
 }
 
 /** The commit that a revision names, if it names one. */

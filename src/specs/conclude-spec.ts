@@ -1,0 +1,30 @@
+import { type Diagnostic, error, warning } from "../formats/diagnostic.js";
+import { isDone, type Verdict } from "../formats/verdict.js";
+import { checkBase } from "../proof/check-base.js";
+import { listSome } from "./check-readiness.js";
+import { sprintCopyOf } from "./open-sprint-copy.js";
+import type { SpecBranch } from "./spec-branch.js";
+import type { SpecRun } from "./spec-run.js";
+
+/** The verdict on a spec whose sprints have all ended. Why it falls short is added to `diagnostics`. */
+export async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagnostic[]): Promise<Verdict> {
+  const { root, journal } = run;
+  const tasks = [...journal.run.tasks.values()];
+  for (const task of tasks.filter(({ end }) => end?.verdict === "FAIL")) {
+    const fix = `run it again for fresh attempts, with --hint "…" or after editing its work in ${sprintCopyOf(root, journal.run.runId, task)}`;
+    diagnostics.push(error("sprint_failed", `${task.id} did not land\n${task.end?.reason}`, { fix }));
+  }
+  if (!tasks.every(({ end }) => isDone(end?.verdict))) return "FAIL";
+
+  const { failing, failingGates, hasKnownFailures } = await checkBase({ ...run.gates, root, base: branch.tip });
+  const red = [...failing, ...failingGates];
+  if (red.length > 0) {
+    const message = `every sprint landed, but these still fail on ${branch.name}: ${listSome(red)}`;
+    // A commit on the user's own branch counts only once that branch holds the sprints.
+    const fix = "run specproof apply; then mend them, or list tests under knownFailures in specproof.yaml, and commit";
+    diagnostics.push(error("tests_still_failing", message, { fix }));
+    return "FAIL";
+  }
+  if (hasKnownFailures) diagnostics.push(warning("known_failures", "tests listed under knownFailures still fail"));
+  return !hasKnownFailures && tasks.every(({ end }) => end?.verdict === "PASS") ? "PASS" : "DONE_WITH_CONCERNS";
+}
