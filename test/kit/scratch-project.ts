@@ -69,12 +69,13 @@ export class ScratchProject {
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]).then(
       ([stdout, stderr]) => ({ exitCode: child.exitCode, stdout, stderr }),
     );
+    const isRunning = () => child.exitCode === null && child.signalCode === null;
     const kill = (signal: NodeJS.Signals = "SIGKILL") => {
-      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, signal);
+      if (child.pid && isRunning()) process.kill(-child.pid, signal);
       return ended;
     };
     onTestFinished(async () => void (await kill()));
-    return { stdin: child.stdin, ended, kill };
+    return { pid: child.pid, stdin: child.stdin, ended, kill, isRunning };
   }
 
   /** What a person would see. */
