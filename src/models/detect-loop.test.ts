@@ -43,3 +43,8 @@ test("a grid of zeros and a fixture of equal lines pass", () => {
   expect(judge(`[${"0, ".repeat(128)}],\n`.repeat(128))).toBeUndefined();
   expect(judge('{ "status": "ok" },\n'.repeat(500))).toBeUndefined();
 });
+
+test("under the limit for schemas, a loop is caught within a few hundred tokens", () => {
+  const stuck = `{"exports": ["${fill("import division; ", 1300)}`;
+  expect([detectLoop("", loopLimits.schema)(stuck)?.period, judge(stuck)]).toEqual([17, undefined]);
+});

@@ -1,9 +1,8 @@
 /** The latest characters that are searched for a period. They must hold it twice. */
-const tailLength = 8_192;
-const searchEvery = 1_024;
+const longestTail = 8_192;
 
 /** How many characters of exact repetition make a loop. */
-export const loopLimits = { text: 16_384, reasoning: 8_192 };
+export const loopLimits = { text: 16_384, reasoning: 8_192, schema: 1_024 };
 
 /** A table of equal numbers is far more often meant than a page of equal sentences. */
 const tableFactor = 4;
@@ -20,6 +19,8 @@ export interface Loop {
  * The time is linear, and the answer does not depend on how the text is cut into pieces.
  */
 export function detectLoop(prompt: string, limit: number): (piece: string) => Loop | undefined {
+  const tailLength = Math.min(longestTail, limit);
+  const searchEvery = tailLength / 8;
   const ring = new Uint16Array(tailLength);
   let length = 0;
   let run: (Loop & { allowed: number }) | undefined;

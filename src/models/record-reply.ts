@@ -15,9 +15,11 @@ export interface Recording {
 }
 
 /** Gathers a reply as it streams, and watches for one that would never end. */
-export function recordReply({ messages, onText }: ModelRequest, contextTokens = Infinity): Recording {
+export function recordReply({ messages, schema, onText }: ModelRequest, contextTokens = Infinity): Recording {
   const prompt = messages.map(({ content }) => content).join("\n");
-  const loops = { text: detectLoop(prompt, loopLimits.text), reasoning: detectLoop(prompt, loopLimits.reasoning) };
+  // What a schema asks for is short and is no file, so it has no honest reason to repeat itself.
+  const textLimit = schema ? loopLimits.schema : loopLimits.text;
+  const loops = { text: detectLoop(prompt, textLimit), reasoning: detectLoop(prompt, loopLimits.reasoning) };
   const said = { text: "", reasoning: "" };
   let repeatedTokens = 0;
   return {

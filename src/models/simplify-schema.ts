@@ -2,6 +2,8 @@ type Schema = Record<string, unknown>;
 
 /** What gives a value its shape. Patterns, formats and bounds break grammars, or are refused by some API. */
 const kept = new Set(["type", "description", "enum", "const", "required", "$ref"]);
+/** A grammar spells out each item of a bounded list, so only a low bound is kept. A small model needs it to stop. */
+const shortList = 16;
 const schemaMaps = new Set(["properties", "$defs", "definitions"]);
 const nested = new Set(["items", "prefixItems", "additionalProperties", "allOf"]);
 
@@ -15,6 +17,7 @@ export function simplifySchema(schema: Schema, alternatives: "anyOf" | "oneOf" =
   for (const [keyword, value] of Object.entries(schema)) {
     if (kept.has(keyword)) simple[keyword] = value;
     else if (keyword === "minItems") simple.minItems = Math.min(Number(value), 1);
+    else if (keyword === "maxItems" && Number(value) <= shortList) simple.maxItems = value;
     else if (keyword === "anyOf" || keyword === "oneOf") simple[alternatives] = simplifyAny(value);
     else if (nested.has(keyword)) simple[keyword] = simplifyAny(value);
     else if (schemaMaps.has(keyword) && isSchema(value)) {
