@@ -49,3 +49,8 @@ test("any text gives a value or an error, never both", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test("nesting past the parser's reach is named as such", () => {
+  const { diagnostics } = parseYaml(`${"[".repeat(20_000)}${"]".repeat(20_000)}`, "deep.yaml");
+  expect(diagnostics).toMatchObject([{ message: expect.stringContaining("nested far too deeply") }]);
+});

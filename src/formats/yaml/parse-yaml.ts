@@ -5,11 +5,14 @@ import type { Path, Place, Reading } from "../reading.js";
 /** The parser's check for duplicate keys is quadratic, and no YAML that we read comes near this. */
 const maxCharacters = 256 * 1024;
 
+const tooDeep = { message: "this is nested far too deeply to be read", fix: "flatten it" };
+
 const faults: Record<string, { message?: string; fix: string }> = {
   TAB_AS_INDENT: { fix: "indent with spaces" },
   DUPLICATE_KEY: { message: "this key appears twice", fix: "keep one of them" },
   MULTIPLE_DOCS: { message: "the file holds more than one document", fix: "remove the --- between them" },
   BLOCK_AS_IMPLICIT_KEY: { fix: 'check the indentation, and put a value that holds ": " in quotes' },
+  RESOURCE_EXHAUSTION: tooDeep,
   BAD_DQ_ESCAPE: { fix: "use single quotes around a value with backslashes" },
 };
 
@@ -46,7 +49,7 @@ export function parseYaml(source: string, file: string): Reading<unknown> {
     }
     return { value: document.toJS(), diagnostics: [], locate: (path) => place(offsetOf(document, path)) };
   } catch (thrown) {
-    return refuse("invalid_yaml", messageOf(thrown));
+    return refuse("invalid_yaml", thrown instanceof RangeError ? tooDeep.message : messageOf(thrown));
   }
 }
 
