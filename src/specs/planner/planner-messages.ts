@@ -1,7 +1,7 @@
 import { estimateTokens, type Message } from "../../models/model.js";
 import { readAsset } from "../../workspace/package-file.js";
-import { readBytes } from "../../workspace/read-text.js";
-import { renderMap } from "./map-repository.js";
+import { clipText } from "./clip-text.js";
+import { describeFiles } from "./describe-repository.js";
 import type { Asked } from "./outline-schema.js";
 import type { Planning } from "./planning.js";
 
@@ -10,7 +10,7 @@ export function plannerMessages(
   planning: Planning,
   { hint, askTestFile, askRead, askTestsChanged }: Asked & { hint?: string },
 ): Message[] {
-  const { folder, spec, task, files, agentsFile, testCommand, contextTokens } = planning;
+  const { folder, spec, task, files, testCommand, contextTokens } = planning;
   const system = [
     readAsset("prompts/planner.md"),
     ...(askRead ? [readAsset("prompts/planner-read.md")] : []),
@@ -20,24 +20,19 @@ export function plannerMessages(
   const rules = [...spec.constraints, ...spec.assumptions, ...spec.outOfScope.map((item) => `Out of scope: ${item}`)];
   const fixed = estimateTokens([system, task, hint, spec.description].join());
   const room = Math.max(0, Math.min(contextTokens * 0.65, 16_000) - fixed);
-  const clip = (text: string, share: number): string => {
-    const bytes = Math.floor(room * share * 3);
-    return Buffer.byteLength(text) <= bytes ? text : `${Buffer.from(text).toString("utf8", 0, bytes)}\n(cut short)`;
-  };
-
-  const all = [...files.values()];
-  const pattern = all.find(({ isTest, text }) => isTest && text !== "");
-  const agents = agentsFile && readBytes(folder, agentsFile)?.toString();
-  const sections: [string, string | undefined][] = [
-    ["AGENTS.md", agents && clip(agents, 0.2)],
-    ["Project", clip([spec.description, ...rules.map((rule) => `- ${rule}`)].join("\n"), 0.15)],
-    ["Files", renderMap(all, room * 0.45) || "(none yet)"],
-    ["Test command", testCommand],
-    [`An existing test: ${pattern?.path}`, pattern && clip(pattern.text.trim(), 0.2)],
-    ["Sprint to plan", task],
-    ["Hint", hint],
-  ];
-  const user = sections.flatMap(([heading, body]) => (body ? `## ${heading}\n${body}` : [])).join("\n\n");
+  const project = clipText([spec.description, ...rules.map((rule) => `- ${rule}`)].join("\n"), room * 0.15);
+  const section = (heading: string, body?: string): string => (body ? `## ${heading}\n${body}` : "");
+  const user = [
+    section("Project", project),
+    files.size === 0
+      ? section("Files", "(none yet)")
+      : describeFiles(folder, files, task, room - estimateTokens(project)),
+    section("Test command", testCommand),
+    section("Sprint to plan", task),
+    section("Hint", hint),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
   return [
     { role: "system", content: system },
     { role: "user", content: user },

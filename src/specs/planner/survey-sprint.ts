@@ -1,8 +1,8 @@
 import { featuresOf } from "../../formats/spec/match-promises.js";
 import type { Spec } from "../../formats/spec/spec-schema.js";
 import { tryGit } from "../../workspace/git.js";
-import { pathInside } from "../../workspace/project-path.js";
 import type { Sprint } from "../sprint.js";
+import { findAgentsFile } from "./describe-repository.js";
 import { mapRepository } from "./map-repository.js";
 import type { Planning } from "./planning.js";
 
@@ -14,7 +14,7 @@ export async function surveySprint(
   const task = describeSprint(spec, sprint);
   const [mapped, added] = await Promise.all([mapRepository(folder, task), filesAddedBy(folder, sprint.id)]);
   const files = new Map(mapped.map((file) => [file.path, file]));
-  const agentsFile = files.get(pathInside(folder, "AGENTS.md") ?? "")?.path;
+  const agentsFile = findAgentsFile(folder, files);
   return { task, files, agentsFile, earlierTests: added.filter((file) => files.get(file)?.isTest) };
 }
 

@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { calledIn } from "./called-in.js";
+import { findImports } from "./find-imports.js";
+import type { MappedFile } from "./map-repository.js";
+import { resolveImport } from "./resolve-import.js";
+import { scoreFiles } from "./score-files.js";
+import { identifiers, termsOf } from "./terms-of.js";
+
+export type UnrankedFile = Omit<MappedFile, "relevant">;
+
+const foreign =
+  /(?:^|\/)(?:_?vendor(?:ed)?|third[_-]?party|dist|generated|examples?|coverage)\/|^(?:build|out)\/|\.d\.ts$|_pb2\.py$|\.(?:pb|gen|generated)\.\w+$/;
+const generated = /@generated|\bdo not edit\b|\bauto-?generated\b/i;
+
+/** The best matches, which lend a part of their score to the files that they import. */
+const lenders = 5;
+const lentShare = 0.1;
+
+/** Nearest to `request` first: what it names, then by text score. Hand-written source comes before the rest. */
+export function rankFiles(files: readonly UnrankedFile[], request: string): MappedFile[] {
+  const wanted = new Set(termsOf(request));
+  const scores = scoreFiles(files, wanted);
+  const isNamed = namedBy(request, files);
+  const entries = files.map((file, index) => {
+    const { score = 0, matched = 0, matchedInNames = 0 } = scores[index] ?? {};
+    const weight = weightOf(file);
+    // A score is relative, so some file always leads. Sharing much of the request's wording is what makes it relevant.
+    const share = matched / Math.min(wanted.size, 20);
+    const close = matched >= 2 && share >= (matchedInNames > 0 ? 0.4 : 0.6) && weight === 1;
+    return { file, weight, close, named: isNamed(file), score: score * weight };
+  });
+  const byRank = (a: (typeof entries)[number], b: (typeof entries)[number]): number =>
+    +b.named - +a.named || b.score - a.score || b.weight - a.weight;
+
+  const byPath = new Map(entries.map((entry) => [entry.file.path, entry]));
+  const loans = new Map<string | undefined, number>();
+  for (const { file, score } of entries.sort(byRank).slice(0, lenders)) {
+    for (const { module } of findImports(file.path, file.text)) {
+      const imported = resolveImport(file.path, module, byPath);
+      loans.set(imported, Math.max(loans.get(imported) ?? 0, score * lentShare));
+    }
+  }
+  for (const entry of entries) entry.score += (loans.get(entry.file.path) ?? 0) * entry.weight;
+
+  const best = entries.reduce((most, { score }) => Math.max(most, score), 0);
+  return entries.sort(byRank).map(({ file, named, close, score }) => ({
+    ...file,
+    relevant: !file.isTest && file.text !== "" && (named || (close && score >= best * 0.6)),
+  }));
+}
+
+function weightOf({ path, text, isTest }: UnrankedFile): number {
+  if (foreign.test(path) || generated.test(text.slice(0, 300))) return 0.2;
+  return isTest || text === "" ? 0.4 : 1;
+}
+
+/** By its path, or by a file name or declared name that few files share and that is written as code. */
+function namedBy(request: string, files: readonly UnrankedFile[]): (file: UnrankedFile) => boolean {
+  const paths = new Set(request.split(/[^\p{L}\p{N}_./@-]+/u).map((word) => word.replace(/^\.\/|\.$/g, "")));
+  const spelled = new Set([
+    ...calledIn(request),
+    ...(request.match(identifiers) ?? []).filter((word) => /._|\p{Ll}\p{Lu}/u.test(word)),
+    ...(request.match(/(?<=`)[\w$]+(?=`)/g) ?? []),
+    ...[...paths].filter((word) => word.includes(".")),
+  ]);
+  const owners = new Map<string, Set<UnrankedFile>>();
+  for (const file of files) {
+    const names = [posix.basename(file.path), ...file.symbols.map(({ name }) => name)].filter((name) =>
+      spelled.has(name),
+    );
+    if (names.length === 0 || weightOf(file) < 1) continue;
+    for (const name of names) owners.set(name, (owners.get(name) ?? new Set()).add(file));
+  }
+  const named = new Set([...owners.values()].flatMap((holders) => (holders.size <= 2 ? [...holders] : [])));
+  return (file) => named.has(file) || (/[./]/.test(file.path) && paths.has(file.path));
+}
