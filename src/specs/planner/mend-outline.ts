@@ -6,6 +6,7 @@ import { followSprint, statedFunctions } from "./follow-sprint.js";
 import { namedNewSources } from "./named-sources.js";
 import type { Outline } from "./outline-schema.js";
 import type { Checked, Planning } from "./planning.js";
+import { existingPath, intendedPath } from "./similar-paths.js";
 
 export interface Source {
   path: string;
@@ -49,7 +50,7 @@ export function mendOutline(planning: Planning, outline: Outline): Checked<Mende
       problems: ['The tests have no place. List a source code file in "files", or a new test file as "test_file".'],
     };
   }
-  const read = outline.read.map(tidyPath).filter((file) => planning.files.has(file));
+  const read = outline.read.flatMap((file) => existingPath(planning, tidyPath(file)) ?? []);
   const planned = new Set(sources.flatMap(({ names }) => names));
   const lacking = [...statedFunctions(planning).keys()].filter((name) => !planned.has(name));
   if (lacking.length > 0) {
@@ -69,7 +70,10 @@ function mendSources(planning: Planning, outline: Outline): Source[] {
   const [named, ...others] = namedNewSources(planning);
   const byPath = new Map<string, Source>();
   for (const file of outline.files) {
-    const written = tidyPath(file.path);
+    const exported = file.exports.flatMap(
+      (signature) => declaredName.exec(signature.trim().replace(keywords, ""))?.[0] ?? [],
+    );
+    const written = intendedPath(planning, tidyPath(file.path), exported);
     if (isTestFile(written)) continue;
     // Small models invent a home folder. Where the sprint names one new file, that is the one they mean.
     const path = impossiblePath.test(written) && named && others.length === 0 ? named : written;

@@ -212,3 +212,64 @@ test("an invented absolute path becomes the one new file that the sprint names",
   expect(steps.map(({ file_output }) => file_output)).toEqual(["test_fee.py", "fee.py"]);
   expect(requests).toEqual([expect.not.stringMatching(/"read"|"tests_changed"|"test_file"/)]);
 });
+
+const changing = (path, task = "Lend for longer.") => ({ files: [{ path, exports: ["loanDays(book)"], task }] });
+
+test.each(["loan.js", "src/Loan.js", "src/loans.js", "src/loan.ts", "lib/loan.js", "/home/me/desk/src/loan.js"])(
+  "%s is mended to the file that declares the planned function",
+  async (path) => {
+    const { steps, requests } = await plan(start(node), [changing(path)]);
+    expect([steps.at(-1).file_output, requests.length]).toEqual(["src/loan.js", 1]);
+  },
+);
+
+test("a new path that resembles an old one is raised once, with the candidate", async () => {
+  const { steps, requests } = await plan(start(node), [outline("src/loans.js")]);
+  expect(requests[1]).toContain("src/loans.js does not exist. Did you mean src/loan.js?");
+  expect([steps.at(-1).file_output, requests.length]).toEqual(["src/loans.js", 2]);
+});
+
+const python = {
+  "desk/__init__.py": "",
+  "desk/loan.py": "def loan_days():\n    pass\n",
+  "requirements.txt": "Flask>=3\n",
+};
+
+test.each([
+  [node, "src/fee.js", 'import { loanDays } from "./loans.js"', "no step writes. Did you mean src/loan.js?"],
+  [node, "src/fee.js", 'import { dueDays } from "./loan.js"', "no such name. It has loanDays."],
+  [node, "src/fee.js", 'const dayjs = require("dayjs")', "dayjs, which the project does not have"],
+  [python, "desk/fee.py", "from desk.loans import loan_days", "Did you mean desk/loan.py?"],
+  [python, "desk/fee.py", "from .loan import due_days", "It has loan_days."],
+  [python, "desk/fee.py", "`import numpy as np`", "numpy, which the project does not have"],
+])("an import that would fail is fed back: %#", async (files, path, statement, problem) => {
+  const faulty = { files: [{ path, exports: ["lateFee(days)"], task: `Use ${statement}.` }] };
+  const { steps, requests } = await plan(start(files), [faulty, outline(path)]);
+  expect(requests[1]).toContain(problem);
+  expect(steps.at(-1).prompt).not.toContain(statement);
+});
+
+test.each([
+  [{ "package.json": { dependencies: { dayjs: "1" } } }, "fee.js", 'require("dayjs/plugin/utc") and require("fs")'],
+  [python, "desk/fee.py", "from desk.loan import loan_days, and from desk import loan"],
+  [python, "desk/fee.py", "`from flask import g` and `import os.path`"],
+])("an import that will work is left alone: %#", async (files, path, statement) => {
+  const { requests } = await plan(start(files), [{ files: [{ path, exports: ["fee()"], task: `Use ${statement}.` }] }]);
+  expect(requests).toHaveLength(1);
+});
+
+test("a whole plan's near misses are mended, and its absent files and imports are fed back", async () => {
+  const whole = (file, testPrompt = "Test it.") => ({
+    context: { objective: "Fees", files_context: { [file]: "LOAD" } },
+    steps: [
+      { id: 1, type: "code_generation", description: "Test", prompt: testPrompt, file_output: "test/fee.test.js" },
+      { id: 2, type: "code_modification", description: "Code", prompt: `Change ${file}.`, file_output: file },
+    ].map((step) => ({ ...step, depends_on: [] })),
+  });
+  const replies = [whole("src/ledger.js"), whole("loan.js", 'import { expect } from "chai";'), whole("loan.js")];
+  const { steps, context, requests } = await plan(start(node), replies);
+  expect(requests[1]).toMatch(/src\/ledger\.js is to be modified .* does not exist/);
+  expect(requests[2]).toContain("imports chai, which the project does not have");
+  expect(steps[1]).toMatchObject({ file_output: "src/loan.js", prompt: "Change src/loan.js." });
+  expect(context.files_context).toEqual({ "src/loan.js": "LOAD" });
+});

@@ -5,8 +5,10 @@ import { readPlan } from "../../formats/plan/read-plan.js";
 import { readJsonReply } from "../../models/reply/read-json-reply.js";
 import { adoptPlan } from "./adopt-plan.js";
 import { assemblePlan } from "./assemble-plan.js";
+import { checkImports } from "./check-imports.js";
 import { doubtOutline } from "./doubt-outline.js";
 import { mendOutline } from "./mend-outline.js";
+import { mendPlanPaths } from "./mend-plan-paths.js";
 import { outlineSchema } from "./outline-schema.js";
 import { type PlanParts, planDocument } from "./plan-document.js";
 import type { Checked, Planning } from "./planning.js";
@@ -30,7 +32,8 @@ export function readPlannerReply(planning: Planning, text: string): Checked<Prop
     );
     if (value === undefined)
       return { problems: diagnostics.filter(({ severity }) => severity === "error").map(describe) };
-    const adopted = adoptPlan(planning, value);
+    const placed = mendPlanPaths(planning, value);
+    const adopted = "value" in placed ? adoptPlan(planning, placed.value) : placed;
     return "value" in adopted ? check(planning, adopted.value, []) : adopted;
   }
 
@@ -51,7 +54,10 @@ function check(planning: Planning, parts: PlanParts, doubts: string[]): Checked<
   const document = planDocument(planning, parts);
   const { value, diagnostics } = readPlan(JSON.stringify(document), "plan");
   const faults = [...diagnostics, ...(value ? checkPlanPaths(value, { root: planning.folder }) : [])];
-  return faults.length > 0 ? { problems: faults.map(describe) } : { value: { document, doubts } };
+  if (faults.length > 0) return { problems: faults.map(describe) };
+  const imports = checkImports(planning, parts.steps);
+  if (imports.problems.length > 0) return { problems: imports.problems };
+  return { value: { document, doubts: [...doubts, ...imports.doubts] } };
 }
 
 function describe({ message, fix }: Diagnostic): string {
