@@ -23,7 +23,7 @@ export const questionCategories = [
 /** The format says "number", but its home tool reads only whole ones. */
 const score = z.int().check(z.gte(0), z.lte(10));
 
-const sentenceBreak = /[.!?]["'”’)\]`]?\s+(?=[^\p{Ll}\s])|[。！？](?=.)/gu;
+export const sentenceBreak = /[.!?]["'”’)\]`]?\s+(?=[^\p{Ll}\s])|[。！？](?=.)/gu;
 const twoOrThreeSentences = z.refine<string>(
   (text) => [1, 2].includes(text.match(sentenceBreak)?.length ?? 0),
   "two or three sentences",

@@ -1,0 +1,87 @@
+import { closestByWords } from "./closest-by-words.js";
+import type { Declaration } from "./list-declarations.js";
+import type { Scenario, Story } from "./list-scenarios.js";
+import type { FeatureSpec } from "./read-feature-spec.js";
+
+/** The work of one sprint. */
+export interface Group {
+  story?: Story;
+  requirements: Declaration[];
+  scenarios: Scenario[];
+  edgeCases: string[];
+}
+
+/** More than a handful in one sprint is more than a small model keeps in mind. */
+const mostTogether = 5;
+
+/** A story takes the requirements that it covers. The others stand alone, or with neighbours on the same code. */
+export function groupRequirements({ stories, requirements, scenarios, edgeCases }: FeatureSpec): Group[] {
+  const told = new Map<Story | undefined, Group>(stories.map((story) => [story, { ...emptyGroup(), story }]));
+  for (const scenario of scenarios) told.get(scenario.story)?.scenarios.push(scenario);
+  const storyGroups = [...told.values()].filter(({ story, scenarios }) => story?.text || scenarios.length > 0);
+  const groups = [...storyGroups, ...groupNeighbours(giveToStories(storyGroups, requirements))];
+  if (groups.length === 0) return [];
+
+  const homes = new Map(groups.flatMap((group) => group.requirements.map(({ key }) => [key, group] as const)));
+  const closest = closestByWords(groups.map(wordsOf));
+  const nearest = (text: string): Group | undefined => groups.at(closest(text) ?? -1);
+  for (const scenario of scenarios.filter(({ story }) => story === undefined)) {
+    // A scenario about several requirements can pass only once the last of them is built.
+    const named = scenario.covers.map((key) => homes.get(key)).findLast(Boolean);
+    (named ?? nearest(scenario.text))?.scenarios.push(scenario);
+  }
+  const stated = new Set(scenarios.map(({ text }) => text));
+  for (const edgeCase of edgeCases.filter((text) => !stated.has(text))) nearest(edgeCase)?.edgeCases.push(edgeCase);
+  return groups;
+}
+
+/** The files and functions that a requirement names. */
+export function subjectsOf({ text }: Declaration): string[] {
+  const spans = text.match(/`[^`]+`/g) ?? [];
+  const calls = spans.flatMap((span) => /^`([\w.]+\()/.exec(span)?.[1] ?? []);
+  const files = text.split(/[\s`(),;:]+/).map((word) => word.replace(/\.$/, ""));
+  return [...calls, ...files.filter((word) => /\w\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|c|cpp|sh)$/.test(word))];
+}
+
+const emptyGroup = (): Group => ({ requirements: [], scenarios: [], edgeCases: [] });
+
+function wordsOf({ story, requirements, scenarios }: Group): string {
+  return [story?.title, story?.text, ...[...requirements, ...scenarios].map(({ text }) => text)].join(" ");
+}
+
+/** Returns the requirements that no story takes. */
+function giveToStories(groups: Group[], requirements: Declaration[]): Declaration[] {
+  const naming = new Map(groups.toReversed().flatMap((group) => group.story?.covers.map((key) => [key, group] as const) ?? []));
+  const numbered = new Map(groups.map((group) => [group.story?.number, group]));
+  const closest = closestByWords(groups.map(wordsOf));
+  return requirements.filter((requirement) => {
+    const { key, title = "", text, block } = requirement;
+    const numbers = [...block.text.matchAll(/\b(?:US|(?:User )?Story)[ -]?(\d+)/g)].map(([, number]) => number);
+    const linked = naming.get(key) ?? numbers.map((number) => numbered.get(number)).findLast(Boolean);
+    const guessed = groups[closest(`${title} ${text}`) ?? -1];
+    const home = linked ?? (guessed && fits(guessed, requirement) ? guessed : undefined);
+    home?.requirements.push(requirement);
+    return home === undefined;
+  });
+}
+
+/** A guess may neither overfill a story nor change the priority that a requirement was given. */
+function fits({ story, requirements }: Group, { priority }: Declaration): boolean {
+  return requirements.length < mostTogether && (priority === undefined || priority === (story?.priority ?? "must-have"));
+}
+
+function groupNeighbours(requirements: Declaration[]): Group[] {
+  const groups: Group[] = [];
+  for (const requirement of requirements) {
+    const last = groups.at(-1);
+    if (last && belongsWith(last.requirements, requirement)) last.requirements.push(requirement);
+    else groups.push({ ...emptyGroup(), requirements: [requirement] });
+  }
+  return groups;
+}
+
+function belongsWith(members: Declaration[], next: Declaration): boolean {
+  const samePriority = (members[0]?.priority ?? "must-have") === (next.priority ?? "must-have");
+  const subjects = new Set(members.flatMap(subjectsOf));
+  return members.length < mostTogether && samePriority && subjectsOf(next).some((subject) => subjects.has(subject));
+}
