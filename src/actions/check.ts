@@ -45,11 +45,14 @@ export async function check(options: CheckOptions = {}): Promise<CheckOutcome> {
   const checked: Checked[] = [];
   for (const [file, named] of targets) checked.push(...(await checkFile(root, file, named, options)));
   if (checked.length === 0) {
-    const fix = "name a file, or a folder that holds .bober, .rstack or specproof.yaml";
+    const fix = "name a file, or a folder that holds .bober, .kittify, .rstack or specproof.yaml";
     problems.push(warning("nothing_to_check", "found no file of a known format", { fix }));
   }
 
-  const found = [...problems, ...checked.flatMap(({ diagnostics }) => diagnostics), ...checkTogether(root, checked)];
+  // A template is reached both by the walk and through its mission.
+  const ofFiles = checked.flatMap(({ diagnostics }) => diagnostics);
+  const distinct = new Map(ofFiles.map((entry) => [JSON.stringify(entry), entry]));
+  const found = [...problems, ...distinct.values(), ...checkTogether(root, checked)];
   const diagnostics = options.strict ? found.map((entry): Diagnostic => ({ ...entry, severity: "error" })) : found;
   const failed = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ file }) => file));
   const files = checked.map(({ file, format, diagnostics }) => ({

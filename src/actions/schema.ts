@@ -6,7 +6,7 @@ import { suggestChoice } from "../formats/rules/suggest-choice.js";
 import { type Outcome, outcome } from "./outcome.js";
 
 export interface SchemaOptions {
-  /** spec, sprint, plan, builder, validation or settings. */
+  /** spec, sprint, plan, builder, validation, settings, mission or template. */
   format: string;
 }
 

@@ -2,6 +2,8 @@ import type { core } from "zod/mini";
 import { builderDefinition } from "./builder/builder-definition.js";
 import type { BuilderTask } from "./builder/check-builder-contract.js";
 import { readBuilderContract } from "./builder/read-builder-contract.js";
+import { hasErrors } from "./diagnostic.js";
+import type { MissionFiles } from "./mission/mission-files.js";
 import { planDefinition } from "./plan/plan-definition.js";
 import { readPlan } from "./plan/read-plan.js";
 import type { Reading } from "./reading.js";
@@ -16,6 +18,8 @@ import { validationDefinition } from "./validation/validation-definition.js";
 export interface Surroundings {
   task(): BuilderTask;
   projectConfig(): ProjectConfig;
+  /** The files of the mission whose folder this is, given from the checked file's own. */
+  missionFiles(folder: string): MissionFiles;
 }
 
 export interface Format {
@@ -88,5 +92,30 @@ export const knownFormats: Format[] = [
     marks: [],
     read: async (text, file) => (await import("./settings/read-settings.js")).readSettings(text, file),
     definition: async () => (await import("./settings/settings-schema.js")).settingsSchema,
+  },
+  {
+    name: "mission",
+    title: "Mission runtime",
+    place: /\/mission-runtime\.yaml$/,
+    goesByName: true,
+    marks: [],
+    read: async (text, file, { missionFiles }) =>
+      (await import("./mission/check-mission.js")).checkMission(text, file, missionFiles(".")),
+    definition: async () => (await import("./mission/mission-schema.js")).missionSchema,
+  },
+  {
+    name: "template",
+    title: "Front matter of a command template",
+    place: /\/missions\/[^/]+\/command-templates\/[^/]+\.md$/,
+    goesByName: true,
+    marks: [],
+    async read(text, file, { missionFiles }) {
+      const diagnostics = (await import("./mission/check-template.js")).checkTemplate(
+        { text, file },
+        missionFiles(".."),
+      );
+      return { value: hasErrors(diagnostics) ? undefined : text, diagnostics, locate: () => ({ file }) };
+    },
+    definition: async () => (await import("./mission/template-schema.js")).templateSchema,
   },
 ];

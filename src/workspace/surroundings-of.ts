@@ -4,6 +4,7 @@ import { fieldsOf } from "../formats/json/is-record.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import type { Surroundings } from "../formats/known-formats.js";
 import { accept } from "../formats/reading.js";
+import { filesAround } from "./mission-files.js";
 import { pathInside, relativePath } from "./project-path.js";
 import { readTextIfPresent } from "./read-text.js";
 import { taskOfContract } from "./task-of-contract.js";
@@ -24,6 +25,7 @@ export function surroundingsOf(
         fileExists: (listed) => existsSync(path.resolve(home, listed)) && pathInside(home, listed) !== undefined,
       };
     },
+    missionFiles: (folder) => filesAround(root, path.join(path.dirname(file), folder)),
     projectConfig() {
       const config = relativePath(root, path.join(home, "bober.config.json"));
       const text = readTextIfPresent(root, config);

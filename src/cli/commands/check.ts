@@ -15,7 +15,7 @@ export function addCheckCommand(program: Command): void {
   defineCommand(
     program,
     "check [paths...]",
-    "validate specs, contracts, plans and settings",
+    "validate specs, contracts, plans, missions and settings",
     "check",
     "check plan.json --strict",
     "check builder.json --task-id 004-implementation --stage 07-code",

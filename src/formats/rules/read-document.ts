@@ -67,7 +67,7 @@ function longLists(document: unknown): Finding[] {
 }
 
 /** Models and serialisers write null for a field that they mean to leave out. */
-function withoutNulls(value: unknown): unknown {
+export function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isRecord(value)) return value;
   const kept: Record<string, unknown> = {};
