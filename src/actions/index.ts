@@ -7,6 +7,8 @@ export { type CleanOptions, type CleanOutcome, clean } from "./clean.js";
 export { type DoctorOptions, type DoctorOutcome, doctor } from "./doctor.js";
 export { type DryRunOutcome, dryRun } from "./dry-run.js";
 export { type InitOptions, type InitOutcome, init } from "./init.js";
+export { type NewOptions, type NewOutcome, newFeature } from "./new.js";
+export { type NextOptions, type NextOutcome, next } from "./next.js";
 export type { ActionOptions, Outcome } from "./outcome.js";
 export { type RunOptions, type RunOutcome, run } from "./run.js";
 export { type SchemaOptions, type SchemaOutcome, schema } from "./schema.js";

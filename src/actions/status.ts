@@ -6,16 +6,18 @@ import { readLastVerdict } from "../journal/last-verdict.js";
 import { isLive } from "../journal/lock-run.js";
 import { readRuns } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
+import { listFeatures } from "../missions/find-feature.js";
 import { clarificationGate } from "../specs/clarification-gate.js";
 import { listSpecs, type SpecFile } from "../specs/find-spec.js";
 import { isAncestor } from "../workspace/commit-tree.js";
 import { findProject } from "../workspace/find-project.js";
+import type { FeatureStatus } from "./feature-status.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 import { nextCommand, shellWord } from "./summarise-run.js";
 import { type VerdictStatus, verdictStatus } from "./verdict-status.js";
 
 export interface StatusOptions extends ActionOptions {
-  /** Only this spec, plan or run. */
+  /** Only this feature, spec, plan or run. */
   id?: string;
 }
 
@@ -44,7 +46,7 @@ export interface RunStatus {
 
 export interface StatusOutcome extends Outcome {
   specs: SpecStatus[];
-  features: never[];
+  features: FeatureStatus[];
   /** Newest first. */
   runs: RunStatus[];
   /** What `verify` last said. */
@@ -59,17 +61,20 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
   const runs = journals.runs.filter((run) => id === undefined || isNamedBy(run, id)).reverse();
   const last = id === undefined ? readLastVerdict(root) : { diagnostics: [] };
   const diagnostics = [...found.diagnostics, ...journals.diagnostics, ...last.diagnostics];
-  if (id !== undefined && specs.length + runs.length === 0) {
+  const folders = listFeatures(root, diagnostics).filter(({ name }) => id === undefined || id === name);
+  const features =
+    folders.length === 0 ? [] : await (await import("./feature-status.js")).featureStatuses(root, folders, diagnostics);
+  if (id !== undefined && specs.length + runs.length + features.length === 0) {
     throw new Refusal(
       diagnostics,
-      error("not_found", `there is no spec or run ${id}`, { fix: "list them all with: specproof status" }),
+      error("not_found", `there is no feature, spec or run ${id}`, { fix: "list them all with: specproof status" }),
     );
   }
   const aFewAtATime = pLimit(4);
   return {
     ...outcome(0, diagnostics),
     specs: specs.map(specStatus),
-    features: [],
+    features,
     runs: await Promise.all(runs.map((run) => aFewAtATime(runStatus, root, run))),
     lastVerdict: last.record && (await verdictStatus(root, last.record)),
   };

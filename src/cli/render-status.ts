@@ -1,3 +1,4 @@
+import type { FeatureStatus } from "../actions/feature-status.js";
 import type { RunStatus, StatusOutcome } from "../actions/status.js";
 import type { VerdictStatus } from "../actions/verdict-status.js";
 import { plainLine } from "../formats/plain-text.js";
@@ -7,8 +8,8 @@ import { renderTable } from "./render-table.js";
 
 const runsShown = 10;
 
-export function renderStatus({ specs, runs, lastVerdict }: StatusOutcome, inDetail: boolean): string {
-  if (specs.length + runs.length === 0 && !lastVerdict)
+export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutcome, inDetail: boolean): string {
+  if (features.length + specs.length + runs.length === 0 && !lastVerdict)
     return "No specs or runs here yet. Put a PlanSpec in .bober/specs/, or: specproof run <plan.json>";
   const specRows = specs.map(({ specId, status, title }) => [plainLine(specId), status, plainLine(title, 40)]);
   const runRows = runs.slice(0, runsShown).map(runRow);
@@ -18,14 +19,35 @@ export function renderStatus({ specs, runs, lastVerdict }: StatusOutcome, inDeta
     verdict ? renderVerdict(verdict) : "open",
     plainLine(reason ?? "", 200),
   ]);
-  const next = runs[0]?.next ?? specs.find((spec) => spec.next)?.next ?? lastVerdict?.next;
+  const next =
+    runs[0]?.next ??
+    specs.find((spec) => spec.next)?.next ??
+    features.findLast((feature) => feature.next)?.next ??
+    lastVerdict?.next;
   const sections = [
+    section("Features", features.map(featureRow)),
     section("Specs", specRows),
     section("Runs", runRows),
     section("Tasks of the latest run", taskRows),
     section("Last verdict", lastVerdict ? [verdictRow(lastVerdict)] : []),
   ];
   return [...sections, next && `Next: ${paint("cyan", plainLine(next))}`].filter(Boolean).join("\n\n");
+}
+
+function featureRow({ feature, mission, kind, step, progress }: FeatureStatus): string[] {
+  const states = {
+    step: `at ${step}`,
+    decision_required: `${step} needs an answer`,
+    blocked: `blocked at ${step}`,
+    terminal: "finished",
+    unknown: "unknown",
+  };
+  return [
+    plainLine(feature),
+    plainLine(mission),
+    states[kind],
+    progress ? `${progress.done}/${progress.total} steps` : "",
+  ];
 }
 
 function runRow({ runId, kind, state, verdict, progress }: RunStatus): string[] {

@@ -5,6 +5,8 @@ import { addCheckCommand } from "./check.js";
 import { addCleanCommand } from "./clean.js";
 import { addDoctorCommand } from "./doctor.js";
 import { addInitCommand } from "./init.js";
+import { addNewCommand } from "./new.js";
+import { addNextCommand } from "./next.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
 import { addStatusCommand } from "./status.js";
@@ -16,6 +18,8 @@ export const commands: ((program: Command) => void)[] = [
   addRunCommand,
   addVerifyCommand,
   addStatusCommand,
+  addNewCommand,
+  addNextCommand,
   addAnswerCommand,
   addApplyCommand,
   addUndoCommand,

@@ -6,7 +6,7 @@ export function addStatusCommand(program: Command): void {
   defineCommand(
     program,
     "status [id]",
-    "show specs and runs, and what to type next",
+    "show features, specs and runs, and what to type next",
     "status",
     "status spec-20260301-invoices",
   ).action(async (id: string | undefined, flags: SharedFlags) => {
