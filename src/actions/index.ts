@@ -2,6 +2,7 @@ export { type Diagnostic, Refusal } from "../formats/diagnostic.js";
 export type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
 export { type AnswerOptions, type AnswerOutcome, answer, type Interview, type Question } from "./answer.js";
 export { type ApplyOptions, type ApplyOutcome, apply } from "./apply.js";
+export { type BuildInterview, type BuildOptions, type BuildOutcome, build, type Proposal } from "./build.js";
 export { type CheckOptions, type CheckOutcome, check } from "./check.js";
 export { type CleanOptions, type CleanOutcome, clean } from "./clean.js";
 export { type DoctorOptions, type DoctorOutcome, doctor } from "./doctor.js";

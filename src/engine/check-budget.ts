@@ -3,7 +3,7 @@ import type { RunState } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 
 /** What a run has spent is in its journal, so neither a crash nor resuming gives any back. */
-export function checkBudget({ spent }: RunState, budget: Budget = {}): Stop | undefined {
+export function checkBudget({ spent }: Pick<RunState, "spent">, budget: Budget = {}): Stop | undefined {
   const minutes = spent.milliseconds / 60_000;
   const accounts = [
     { limit: budget.tokens, used: spent.tokens, shown: `${spent.tokens} tokens`, flag: "--max-tokens" },

@@ -13,7 +13,7 @@ export interface ModelUsage {
   estimated: boolean;
 }
 
-export function sumUsage(attempts: readonly Attempt[]): ModelUsage[] {
+export function sumUsage(attempts: readonly Pick<Attempt, "model" | "usage" | "milliseconds" | "usd">[]): ModelUsage[] {
   const sums = new Map<string, ModelUsage>();
   for (const { model, usage, milliseconds, usd } of attempts) {
     const sum = sums.get(model);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { addAnswerCommand } from "./answer.js";
 import { addApplyCommand } from "./apply.js";
+import { addBuildCommand } from "./build.js";
 import { addCheckCommand } from "./check.js";
 import { addCleanCommand } from "./clean.js";
 import { addDoctorCommand } from "./doctor.js";
@@ -15,6 +16,7 @@ import { addVerifyCommand } from "./verify.js";
 
 /** In the order of the help. A command imports its action only when it runs, which keeps every start quick. */
 export const commands: ((program: Command) => void)[] = [
+  addBuildCommand,
   addRunCommand,
   addVerifyCommand,
   addStatusCommand,

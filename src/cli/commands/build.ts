@@ -1,0 +1,56 @@
+import { type Command, Option } from "commander";
+import type { BuildOptions } from "../../actions/build.js";
+import { defineCommand, type SharedFlags } from "../define-command.js";
+import { addModelFlags } from "../model-flags.js";
+import { respond } from "../respond.js";
+
+type Flags = SharedFlags & Omit<BuildOptions, "request"> & { dryRun?: boolean };
+
+export function addBuildCommand(program: Command): void {
+  const examples = ['build "add rate limiting to the API"', 'build --quick "add slugify(title) to src/text.js"'];
+  const command = defineCommand(
+    program,
+    "build <request...>",
+    "take a request to a spec and to proven commits, or resume that",
+    ...examples,
+  )
+    .option("--quick", "go straight to a one-feature spec, with no mission")
+    .option("-y, --yes", "approve the criteria without being asked")
+    .addOption(new Option("--scaffold <kind>", "what an empty folder starts as").choices(["node", "python"]))
+    .option("--again", "start over instead of resuming")
+    .option("--dry-run", "show what the drafted spec would run; call no model and write nothing")
+    .option("--hint <text>", "advice for the model's next attempts")
+    .option(
+      "--allow-read <file>",
+      "let a plan read a secret file (repeatable)",
+      (file: string, files: string[] = []) => [...files, file],
+    )
+    .option("--strict", "exit 1 on concerns");
+  addModelFlags(command).action((words: string[], flags: Flags) => perform(words.join(" "), flags));
+}
+
+async function perform(request: string, flags: Flags): Promise<void> {
+  if (flags.dryRun) {
+    const [{ dryBuild }, { renderDryRun }] = await Promise.all([
+      import("../../actions/dry-build.js"),
+      import("../render-dry-run.js"),
+    ]);
+    return respond(flags, () => dryBuild({ ...flags, request }), renderDryRun);
+  }
+  const [{ build }, { shellWord }, { renderBuild }, { watchRun }] = await Promise.all([
+    import("../../actions/build.js"),
+    import("../../actions/summarise-run.js"),
+    import("../render-build.js"),
+    import("../watch-run.js"),
+  ]);
+  // A prompt with no terminal would wait for ever.
+  const canAsk = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
+  const interview = canAsk ? (await import("../build-interview.js")).buildInterview : undefined;
+  const resuming = process.argv.slice(2).filter((word) => word !== "--again");
+  const command = ["specproof", ...resuming.map(shellWord)].join(" ");
+  await respond(
+    flags,
+    () => build({ ...flags, ...watchRun(), request, interview, command }),
+    (result) => renderBuild(result, !canAsk),
+  );
+}

@@ -1,0 +1,39 @@
+import type { BuildOutcome, Proposal } from "../actions/build.js";
+import { plainLine, plainText } from "../formats/plain-text.js";
+import { paint } from "./paint.js";
+import { renderVerdict } from "./render-judgement.js";
+import { renderRun } from "./render-run.js";
+
+/** `withProposal` is false where a prompt has already shown it. */
+export function renderBuild(result: BuildOutcome, withProposal: boolean): string {
+  const planning = result.planningUsage.map((usage) => ({ ...usage, model: `planning: ${usage.model}` }));
+  if (result.runId !== null) return renderRun({ ...result, usage: [...planning, ...result.usage] });
+
+  const tokens = planning.reduce((sum, usage) => sum + usage.promptTokens + usage.completionTokens, 0);
+  const state = result.stopped ? paint("yellow", "STOPPED") : renderVerdict(result.verdict);
+  return [
+    ...(withProposal && result.proposal ? ["", renderProposal(result.proposal)] : []),
+    "",
+    `${state}  no sprint has started${tokens > 0 ? `; planning has used ${tokens} tokens` : ""}`,
+    `Next: ${paint("cyan", plainText(result.next ?? ""))}`,
+  ].join("\n");
+}
+
+export function renderProposal({ file, title, features, criteria, answers }: Proposal): string {
+  const listed = (some: Proposal["criteria"]): string[] =>
+    some.map(({ id, text }) => `  ${paint("dim", plainLine(id))}  ${plainLine(text)}`);
+  const belongs = (id: string, featureId: string): boolean => id.startsWith(`${featureId}/`);
+  const blocks = [
+    [`${paint("bold", plainLine(title))}  ${paint("dim", plainLine(file))}`],
+    ...features.map(({ featureId, description, priority }) => [
+      `${plainLine(description)}${priority === "must-have" ? "" : ` (${plainLine(priority)})`}`,
+      ...listed(criteria.filter(({ id }) => belongs(id, featureId))),
+    ]),
+    listed(criteria.filter(({ id }) => !features.some(({ featureId }) => belongs(id, featureId)))),
+    answers.map(({ question, answer }) => plainLine(`${question} → ${answer}`)),
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

@@ -1,0 +1,76 @@
+import path from "node:path";
+import * as z from "zod";
+import { error, Refusal } from "../../formats/diagnostic.js";
+import { hashOf } from "../../formats/hash-of.js";
+import { parseJson } from "../../formats/json/parse-json.js";
+import { readTextIfPresent } from "../../workspace/read-text.js";
+import { writeAtomically } from "../../workspace/write-atomically.js";
+
+const folder = ".rstack/builds";
+
+export const scaffolds = ["node", "python"] as const;
+export type Scaffold = (typeof scaffolds)[number];
+
+const spending = z.object({
+  model: z.string(),
+  usage: z.object({
+    promptTokens: z.number(),
+    completionTokens: z.number(),
+    cachedTokens: z.number().optional(),
+    estimated: z.boolean().optional(),
+  }),
+  usd: z.number().optional(),
+  milliseconds: z.number(),
+});
+
+const stateSchema = z.object({
+  version: z.literal(1),
+  request: z.string(),
+  /** Set before its files are written, and cleared once they are committed. */
+  scaffold: z.enum(scaffolds).optional(),
+  feature: z.string().optional(),
+  /** The mission's steps, in the order that they first opened. */
+  steps: z.array(z.string()).default([]),
+  /** The step in hand, with the deliverables that need no model again. */
+  open: z.object({ step: z.string(), reopened: z.boolean(), written: z.array(z.string()) }).optional(),
+  /** The text of a quick spec, until it is in its own file. */
+  draft: z.string().optional(),
+  specId: z.string().optional(),
+  /** The hash of what was approved. */
+  approved: z.string().optional(),
+  spent: z.array(spending).default([]),
+});
+
+type BuildState = z.infer<typeof stateSchema>;
+
+/** How far one request has come. The feature's folder and the spec hold the work; this only finds them again. */
+export class BuildRecord {
+  private constructor(
+    private readonly root: string,
+    private readonly file: string,
+    public state: BuildState,
+  ) {}
+
+  /** Requests that differ only in spacing are the same build. */
+  static fileOf(request: string, quick = false): string {
+    const key = hashOf(request.normalize().trim().replace(/\s+/g, " ")).slice(0, 16);
+    return `${folder}/${key}${quick ? "-quick" : ""}.json`;
+  }
+
+  static open(root: string, request: string, { quick, again }: { quick?: boolean; again?: boolean }): BuildRecord {
+    const file = BuildRecord.fileOf(request, quick);
+    const text = again ? undefined : readTextIfPresent(root, file);
+    const state = stateSchema.safeParse(text === undefined ? { version: 1, request } : parseJson(text, file).value);
+    if (state.success) return new BuildRecord(root, file, state.data);
+    const fix = "start over with --again";
+    throw new Refusal(
+      error("unreadable_build", "this build's record is damaged, or from a newer version", { file, fix }),
+    );
+  }
+
+  save(change: Partial<BuildState> = {}): void {
+    this.state = { ...this.state, ...change };
+    writeAtomically(path.join(this.root, folder, ".gitignore"), "*\n");
+    writeAtomically(path.join(this.root, this.file), `${JSON.stringify(this.state, null, 2)}\n`, 0o600);
+  }
+}

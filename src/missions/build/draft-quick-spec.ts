@@ -1,0 +1,50 @@
+import path from "node:path";
+import { draftSpec } from "../../formats/spec/draft-spec.js";
+import type { Stop } from "../../models/model.js";
+import { newSpecId } from "../../specs/new-spec-id.js";
+import { readAsset } from "../../workspace/package-file.js";
+import { writeAtomically } from "../../workspace/write-atomically.js";
+import type { BuildRecord } from "./build-record.js";
+import { feedBack, gaveUp, maxAttempts, type Setback } from "./planner.js";
+import { openingMessages, type Planning } from "./planning.js";
+import { quickSchema, readQuickReply } from "./read-quick-reply.js";
+
+/** A small model loses the request behind more than this. */
+const repositoryTokens = 2000;
+
+/** Has the planner describe the request as one feature, and writes that as a spec. Returns the spec's id. */
+export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "brownfield"): Promise<string | Stop> {
+  const { root, request, record, planner, onNotice } = planning;
+  const instructions = readAsset("prompts/build-quick.md");
+  const opening = await openingMessages(planning, instructions, [`# The request\n\n${request}`], repositoryTokens);
+  const schema = { name: "quick_spec", schema: quickSchema };
+  let setback: Setback | undefined;
+  for (let attempt = 0; attempt < maxAttempts; attempt += 1) {
+    onNotice?.(setback ? `asking again: ${setback.problems.join(" ")}` : "drafting a spec");
+    const messages = [...opening, ...feedBack(setback, planner)];
+    const reply = await planner.ask({ messages, schema, temperature: attempt * 0.3, expectedTokens: 300 });
+    if (reply.kind === "stop") return reply;
+    const read = reply.flaw === undefined ? readQuickReply(reply.text, request) : { problems: [reply.flaw] };
+    if ("problems" in read) {
+      setback = { text: reply.text, problems: read.problems };
+      continue;
+    }
+    const { title, summary, criteria, questions } = read;
+    const specId = newSpecId(root, title);
+    const description = `${summary}\n\nThe request: ${request}`;
+    const features = [{ title, description, criteria }];
+    const spec = draftSpec({ specId, title, description, mode, now: new Date(), features, questions });
+    record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
+    placeDraft(root, record);
+    return specId;
+  }
+  return gaveUp("spec", setback?.problems ?? []);
+}
+
+/** Moves a draft from the record to its own file. A kill on either side of the write loses nothing. */
+export function placeDraft(root: string, record: BuildRecord): void {
+  const { specId, draft } = record.state;
+  if (specId === undefined || draft === undefined) return;
+  writeAtomically(path.join(root, ".bober/specs", `${path.basename(specId)}.json`), draft);
+  record.save({ draft: undefined });
+}

@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import * as z from "zod";
+import { plainLine } from "../../formats/plain-text.js";
+import { readJsonReply } from "../../models/reply/read-json-reply.js";
+import { isTestFile } from "../../proof/is-test-file.js";
+
+const line = z.string().transform((text) => plainLine(text, 500).replace(/^`([^`]*)`$/, "$1"));
+const filled = line.pipe(z.string().min(1, "must not be empty"));
+
+const replySchema = z.object({
+  title: filled,
+  file: filled,
+  function: filled,
+  does: filled,
+  examples: z.array(z.object({ call: filled, outcome: filled })),
+  clear: z.boolean().default(true),
+  question: line.nullish(),
+});
+
+const text = { type: "string" };
+const record = (properties: Record<string, object>): Record<string, unknown> => ({
+  type: "object",
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
+
+/** What a server constrains the reply to. `clear` comes first, or a small model would always think of a question. */
+export const quickSchema = record({
+  title: text,
+  file: text,
+  function: text,
+  does: text,
+  examples: { type: "array", items: record({ call: text, outcome: text }), minItems: 2, maxItems: 3 },
+  clear: { type: "boolean" },
+  question: text,
+});
+
+export interface QuickFeature {
+  title: string;
+  /** Names the function, its parameters and its file. */
+  summary: string;
+  criteria: string[];
+  questions: string[];
+}
+
+/** The feature that a reply describes, or sentences that tell the planner what to put right. */
+export function readQuickReply(reply: string, request: string): QuickFeature | { problems: string[] } {
+  const json = readJsonReply(reply);
+  if ("problem" in json) return { problems: [json.problem] };
+  const parsed = replySchema.safeParse(json.value);
+  if (!parsed.success)
+    return { problems: parsed.error.issues.map(({ path, message }) => `"${path.join(".")}": ${message}.`) };
+
+  const { title, does, clear, question } = parsed.data;
+  const file = posix.normalize(parsed.data.file);
+  const signature = parsed.data.function.replace(/^(?:(?:export|async|function|def|func|fn) )+/, "");
+  const examples = [...new Map(parsed.data.examples.map((example) => [example.call, example])).values()];
+  const calls = examples.map(({ call }) => call);
+  const problems = [...fileProblems(file), ...callProblems(signature, calls, request)];
+  if (problems.length > 0) return { problems };
+  return {
+    title: plainLine(title, 72),
+    summary: `\`${signature}\` in \`${file}\`: ${sentence(does)}`,
+    criteria: examples.map(({ call, outcome }) => sentence(`When \`${call}\` is called, then ${clauseOf(outcome)}`)),
+    questions: !clear && question ? [question] : [],
+  };
+}
+
+const sentence = (words: string): string => (/[.!?]$/.test(words) ? words : `${words}.`);
+
+/** A model gives a verb and a value, a whole clause, or the bare value. */
+function clauseOf(outcome: string): string {
+  if (/^(?:return|throw|raise|print|resolve|reject|yield|give|write)s /i.test(outcome))
+    return `it ${outcome.charAt(0).toLowerCase()}${outcome.slice(1)}`;
+  return /^(?:it|the|an?) \S+ /i.test(outcome) ? outcome : `it returns ${outcome}`;
+}
+
+function fileProblems(file: string): string[] {
+  if (/^(?:\/|\.\.\/|~|\w:)/.test(file) || posix.extname(file) === "")
+    return ['"file" must be a path inside the project, with its extension.'];
+  return isTestFile(file) ? [`"file" must be the source file, and ${file} is a test.`] : [];
+}
+
+function callProblems(signature: string, calls: string[], request: string): string[] {
+  const [, path, parameters] = /^([\p{L}\p{N}_$.:]+) ?\((.*)\)/u.exec(signature) ?? [];
+  const name = path?.split(/[.:]/).at(-1);
+  if (!name) return ['"function" must be a name with its parameters in brackets.'];
+  if (name === "countVowels" && !/vowel/i.test(request)) return [`Describe this request, not the sample: ${request}`];
+  const problems = calls.flatMap((call) => {
+    if (!call.includes(`${name}(`)) return [`The example "${call}" must call ${name}(…).`];
+    return parameters && call === signature ? [`Put real values in place of the parameters in "${call}".`] : [];
+  });
+  // With no parameters there is only one call to show.
+  return calls.length < (parameters ? 2 : 1) ? [...problems, "Give two examples with different values."] : problems;
+}

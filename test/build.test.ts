@@ -1,0 +1,143 @@
+// Only the model's words are scripted.
+import { expect, test, vi } from "vitest";
+import { codeOf, testOf, units } from "./kit/documents.js";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { fence, scriptedServer, silence } from "./kit/scripted-server.js";
+
+const request = "add hours(n), which gives the seconds in n hours";
+const quick = (more = {}) =>
+  JSON.stringify({
+    title: "Convert hours",
+    file: "src/hours.js",
+    function: "hours(n)",
+    does: "Gives the seconds in n hours",
+    examples: [
+      { call: "hours(2)", outcome: "returns 7200" },
+      { call: "hours(1)", outcome: "3600" },
+    ],
+    clear: true,
+    question: "",
+    ...more,
+  });
+const specMd = `# Hours\n\nHours convert to seconds.\n\n## Requirements\n\n- **FR-001**: \`hours(n)\` in \`src/hours.js\` returns the seconds in n hours.\n\n## Scenarios\n\n- FR-001: Given two hours, when \`hours(2)\` is called, then it returns 7200.\n`;
+const planMd = (note) => `# Plan\n\nFR-001: add \`hours(n)\` to \`src/hours.js\`, as src/minutes.js does it. ${note}\n`;
+const reviewMd = (verdict) => `# Review\n\nThe plan was read against each requirement.\n\nVerdict: ${verdict}\n`;
+const asks = (file) => `/${file}.`;
+const cues = { quick: "into a short spec", tests: "Copy this file, keeping", code: "The tests must pass" };
+const script = {
+  [cues.quick]: quick(),
+  [asks("spec.md")]: specMd,
+  [asks("research.md")]: "# Research\n\nsrc/minutes.js is the pattern to follow, and node:test runs the tests.\n",
+  [asks("plan.md")]: planMd(""),
+  [asks("review.md")]: reviewMd("approved"),
+  "You plan one sprint": JSON.stringify({
+    files: [{ path: "src/hours.js", exports: ["hours(n)"], task: "Multiply." }],
+  }),
+  [cues.tests]: fence(
+    `${testOf("hours", "feat-1/AC1 two", "assert.equal(hours(2), 7200)")}test("feat-1/AC2 one", () => assert.equal(hours(1), 3600));\n`,
+  ),
+  [cues.code]: fence(codeOf("hours", "n * 3600")),
+};
+
+async function setUp(lines = {}, project = new ScratchProject(units).commit()) {
+  const server = await scriptedServer({ ...script, ...lines });
+  const args = ["build", request, ...server.flags];
+  return { project, server, args, build: (...flags) => project.specproof(...args, ...flags) };
+}
+const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);
+
+test("the planner walks the mission past a guard and a review, and the feature lands", async () => {
+  const { project, server, build } = await setUp({
+    [asks("spec.md")]: ["# Hours\n\nHours convert to seconds, somehow.\n", specMd],
+    [asks("plan.md")]: [planMd(""), planMd("Zero gives zero.")],
+    [asks("review.md")]: [reviewMd("changes-requested"), reviewMd("approved")],
+  });
+  const result = await build("--yes");
+  expect(result).toMatchObject({ exitCode: 0, verdict: "PASS", planningUsage: [{ requests: 7 }] });
+  expect(project.exists(`kitty-specs/${result.feature}/review.md`)).toBe(true);
+  expect(project.git("show", `specproof/${result.specId}:src/hours.js`)).toContain("n * 3600");
+  expect(server.requests[0].text).toContain("src/minutes.js");
+  expect(server.requests[1].text).toContain("That cannot be used yet");
+  expect(server.asked(asks("plan.md"))[1].text).toContain("The plan was read against each requirement");
+
+  const asked = server.requests.length;
+  expect(await build()).toMatchObject({ exitCode: 0, specId: result.specId });
+  expect(server.requests).toHaveLength(asked);
+});
+
+test("an empty folder gets a committed scaffold, and then the feature", async () => {
+  const { project, server, build } = await setUp({}, new ScratchProject());
+  expect(await build("--quick")).toMatchObject({ exitCode: 3, diagnostics: [{ code: "scaffold_needed" }] });
+  expect(server.requests).toEqual([]);
+  const result = await build("--quick", "--yes");
+  expect(result).toMatchObject({ exitCode: 0, verdict: "PASS", feature: null });
+  expect(project.git("log", "--format=%s", result.branch)).toBe("Convert hours\nStart a Node project");
+  expect(project.readJson(`.bober/specs/${result.specId}.json`).features[0].description).toContain(request);
+  expect(await project.specproof("check", "--strict", ".bober")).toMatchObject({ exitCode: 0, diagnostics: [] });
+});
+
+test("the Python scaffold has a test gate that passes", async () => {
+  const { project, build } = await setUp({}, new ScratchProject());
+  expect(codes(await build("--quick", "--scaffold", "python"))).toEqual(["approval_needed"]);
+  expect(await project.specproof("init", "--record-failures")).toMatchObject({
+    gates: [{ runner: "unittest" }],
+    recorded: [],
+    diagnostics: [],
+  });
+});
+
+test("a build waits at a question, then for approval, and again when the spec changes", async () => {
+  const { project, server, args, build } = await setUp({
+    [cues.quick]: quick({ clear: false, question: "May n be negative?" }),
+  });
+  const { exitCode, specId, diagnostics } = await build("--quick", "--yes");
+  expect([exitCode, diagnostics[0].fix]).toEqual([3, `specproof answer ${specId} Q1 "your answer"`]);
+  await project.specproof("answer", specId, "Q1", "No");
+  const shown = await project.shell(...args, "--quick");
+  expect(shown.exitCode).toBe(3);
+  expect(shown.stdout).toMatch(/then it returns 3600[\s\S]*--quick --yes/);
+  expect(await build("--quick", "--yes")).toMatchObject({ verdict: "PASS", specId });
+  expect(server.asked(cues.quick)).toHaveLength(1);
+
+  const file = `.bober/specs/${specId}.json`;
+  project.write({ [file]: project.read(file).replace("7200", "7201") });
+  expect(codes(await build("--quick"))).toEqual(["approval_needed"]);
+  expect((await build("--quick", "--again")).specId).not.toBe(specId);
+});
+
+test("a killed build resumes at the document that it was on, and a live one admits no second", async () => {
+  const { project, server, args, build } = await setUp({ [asks("plan.md")]: [silence, planMd("")] });
+  const first = project.start(...args);
+  await vi.waitFor(() => expect(server.asked(asks("plan.md"))).toHaveLength(1), 60_000);
+  expect(await build()).toMatchObject({ exitCode: 2, diagnostics: [{ code: "run_in_progress" }] });
+  await first.kill();
+  expect(await build()).toMatchObject({ exitCode: 3, feature: expect.stringMatching(/^001-/) });
+  expect(server.requests.map(({ cue }) => cue)).toEqual(
+    ["spec.md", "research.md", "plan.md", "plan.md", "review.md"].map(asks),
+  );
+});
+
+test("a review that is never content ends the build", async () => {
+  const { server, build } = await setUp({
+    [asks("plan.md")]: ["a", "b", "c", "d"].map(planMd),
+    [asks("review.md")]: reviewMd("changes-requested"),
+  });
+  expect(await build()).toMatchObject({ exitCode: 1, diagnostics: [{ code: "review_unsettled" }] });
+  expect(server.asked(asks("review.md"))).toHaveLength(3);
+});
+
+test("a poor quick reply is fed back, and planning counts against the budget", async () => {
+  const { server, build } = await setUp({ [cues.quick]: [quick({ function: "hours" }), quick()] });
+  expect(codes(await build("--quick", "--yes", "--max-tokens", "300"))).toContain("budget_spent");
+  expect(server.requests[1].text).toContain("parameters in brackets");
+  expect(server.requests).toHaveLength(3);
+});
+
+test("files with no commit, and no model, are refused before anything is asked or written", async () => {
+  const { server, build } = await setUp({}, new ScratchProject(units));
+  expect(await build("--yes")).toMatchObject({ exitCode: 2, diagnostics: [{ code: "no_commit" }] });
+  expect(server.requests).toEqual([]);
+  const empty = new ScratchProject();
+  expect(codes(await empty.specproof("build", request, "--yes", "--model", "absent"))).toEqual(["no_model"]);
+  expect(empty.exists(".git")).toBe(false);
+});
