@@ -1,0 +1,52 @@
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
+import { hashOf } from "../../formats/hash-of.js";
+import { isRecord } from "../../formats/json/is-record.js";
+import { projectCacheFolder } from "../../workspace/cache-folder.js";
+import { writeAtomically } from "../../workspace/write-atomically.js";
+
+/** What the hooks remember of one conversation with an agent. */
+export interface Session {
+  /** The id of a commit or a tree: the project as the agent found it. */
+  base?: string;
+  /** The files' fingerprint, and their tree, when they were last dealt with. */
+  fingerprint?: string;
+  tree?: string;
+  /** Why that tree fails, until the hook gives up on it. */
+  failure?: string;
+  /** How many stops in a row were blocked. */
+  blocks: number;
+}
+
+const version = 1;
+const keptMilliseconds = 30 * 24 * 60 * 60 * 1000;
+
+const folderOf = (root: string): string => projectCacheFolder(root, "sessions");
+/** The id is other people's text, so only its hash names a file. */
+const fileOf = (root: string, id: string): string => path.join(folderOf(root), `${hashOf(id)}.json`);
+
+/** A record that is missing, damaged or of another version is a session that was never started. */
+export function readSession(root: string, id: string): Session | undefined {
+  try {
+    const stored: unknown = JSON.parse(readFileSync(fileOf(root, id), "utf8"));
+    if (!isRecord(stored) || stored.version !== version || typeof stored.blocks !== "number") return undefined;
+    const [base, fingerprint, tree, failure] = [stored.base, stored.fingerprint, stored.tree, stored.failure].map(
+      (value) => (typeof value === "string" ? value : undefined),
+    );
+    return { base, fingerprint, tree, failure, blocks: stored.blocks };
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeSession(root: string, id: string, session: Session): void {
+  writeAtomically(fileOf(root, id), JSON.stringify({ version, ...session }), 0o600);
+}
+
+export function forgetOldSessions(root: string): void {
+  const folder = folderOf(root);
+  for (const name of readdirSync(folder)) {
+    const stats = statSync(path.join(folder, name), { throwIfNoEntry: false });
+    if (stats && Date.now() - stats.mtimeMs > keptMilliseconds) rmSync(path.join(folder, name), { force: true });
+  }
+}
