@@ -5,7 +5,9 @@ import { addBuildCommand } from "./build.js";
 import { addCheckCommand } from "./check.js";
 import { addCleanCommand } from "./clean.js";
 import { addDoctorCommand } from "./doctor.js";
+import { addHookCommand } from "./hook.js";
 import { addInitCommand } from "./init.js";
+import { addInstallCommand } from "./install.js";
 import { addNewCommand } from "./new.js";
 import { addNextCommand } from "./next.js";
 import { addRunCommand } from "./run.js";
@@ -27,6 +29,8 @@ export const commands: ((program: Command) => void)[] = [
   addUndoCommand,
   addCheckCommand,
   addInitCommand,
+  addInstallCommand,
+  addHookCommand,
   addDoctorCommand,
   addSchemaCommand,
   addCleanCommand,
