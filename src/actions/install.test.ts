@@ -79,3 +79,9 @@ test("the skill's examples pass check --strict", async () => {
   const checked = await project.write(files).specproof("check", "--strict", ...Object.keys(files));
   expect(checked).toMatchObject({ ok: true, diagnostics: [], files: [{ format: "spec" }, { format: "plan" }] });
 });
+
+test("a new settings file is spread over lines", async () => {
+  const project = new ScratchProject();
+  await run(project, "opencode");
+  expect(project.read("opencode.json")).toBe(`${JSON.stringify(project.readJson("opencode.json"), null, 2)}\n`);
+});

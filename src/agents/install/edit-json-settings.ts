@@ -14,7 +14,7 @@ class Settings {
     readonly file: string,
     public text: string,
   ) {
-    if (text.trim() === "") this.text = "{}\n";
+    if (text.trim() === "") this.text = "{\n}\n";
   }
 
   get(path: Path): unknown {
