@@ -10,6 +10,8 @@ import { nearestTest } from "./nearest-test.js";
 import { budgetFiles, type PlanParts, testNamesPrompt } from "./plan-document.js";
 import type { Planning } from "./planning.js";
 
+const shortDescription = 600;
+
 /** The new tests, the old tests that must change, then each source file. */
 export function assemblePlan(planning: Planning, outline: MendedOutline): PlanParts {
   const { sources, testFile, testsChanged } = outline;
@@ -126,10 +128,13 @@ function codePrompt(planning: Planning, source: Source, sources: Source[], used:
     imports.length > 0 && `Use these imports, and do not define what they bring:\n${imports.join("\n")}`,
   ];
   const verb = exists ? "Change" : "Create";
+  // A planner's summary may leave the rule out, and a small model heeds the task more than the objective above it.
+  const { description } = planning.sprint;
+  const restated = sources.length === 1 && description.length <= shortDescription && !task.includes(description);
   return readAsset("prompts/planner-step-code.md", {
     verb,
     file: path,
-    task,
+    task: restated ? `${task}\n${description}` : task,
     details: details.filter(Boolean).join("\n"),
   });
 }

@@ -273,3 +273,8 @@ test("a whole plan's near misses are mended, and its absent files and imports ar
   expect(steps[1]).toMatchObject({ file_output: "src/loan.js", prompt: "Change src/loan.js." });
   expect(context.files_context).toEqual({ "src/loan.js": "LOAD" });
 });
+
+test("the only code step is told the sprint's own words, whatever the planner made of them", async () => {
+  const { steps } = await plan(start(node, { features: [feature(1, stating)] }), [outline("src/fee.js")]);
+  expect(steps[1].prompt).toContain(stating.description);
+});
