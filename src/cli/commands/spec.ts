@@ -6,12 +6,16 @@ import { paint } from "../paint.js";
 import { respond } from "../respond.js";
 
 export function addSpecCommand(program: Command): void {
-  defineCommand(program, "spec [feature]", "turn a feature's spec.md into a PlanSpec", "spec 001", "spec discounts").action(
-    async (feature: string | undefined, flags: SharedFlags) => {
-      const { spec } = await import("../../actions/spec.js");
-      await respond(flags, () => spec({ ...flags, feature }), render);
-    },
-  );
+  defineCommand(
+    program,
+    "spec [feature]",
+    "turn a feature's spec.md into a PlanSpec",
+    "spec 001",
+    "spec discounts",
+  ).action(async (feature: string | undefined, flags: SharedFlags) => {
+    const { spec } = await import("../../actions/spec.js");
+    await respond(flags, () => spec({ ...flags, feature }), render);
+  });
 }
 
 function render({ specId, file, change, features, open }: SpecOutcome): string {
@@ -24,5 +28,7 @@ function render({ specId, file, change, features, open }: SpecOutcome): string {
     ...open.map(({ questionId, question }) => `${questionId}: ${question}`),
   ];
   const command = `specproof ${open.length > 0 ? "answer" : "run"} ${plainLine(specId)}`;
-  return [plainLine(done[change]), ...rows.map((row) => `  ${plainLine(row)}`), `Next: ${paint("cyan", command)}`].join("\n");
+  return [plainLine(done[change]), ...rows.map((row) => `  ${plainLine(row)}`), `Next: ${paint("cyan", command)}`].join(
+    "\n",
+  );
 }

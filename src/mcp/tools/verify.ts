@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { verdictStatus } from "../../actions/verdict-status.js";
+import { type VerifyOutcome, verify } from "../../actions/verify.js";
+import { readLastVerdict } from "../../journal/last-verdict.js";
+import { findProject } from "../../workspace/find-project.js";
+import { defineTool } from "../define-tool.js";
+import type { Work } from "../jobs.js";
+import { lines, tellDiagnostics } from "../reply.js";
+import { tellJudgement } from "../tell-judgement.js";
+
+export const verifyTool = defineTool({
+  name: "verify",
+  description:
+    "Judge the working tree's change by its diff and real test runs, with no model. Call it before you say done. A long one goes on in the background: see status.",
+  input: {
+    spec: z.string().optional().describe("Id or file of a spec whose criteria must be proven"),
+    base: z.string().optional().describe("Git revision. Default: where this branch left the default one"),
+    contract: z.string().optional().describe("A builder.json whose claims to check"),
+  },
+  async perform({ spec, base, contract }, { place, flags, jobs, signal }) {
+    const { strict, sandbox, allowTestChanges, allowGateChanges } = flags;
+    const rules = { strict, sandbox, allowTestChanges, allowGateChanges };
+    const root = findProject(place);
+    const perform: Work["perform"] = async (watch) => {
+      const result = await verify({ ...place, ...rules, ...watch, spec, base, contract });
+      const { record } = readLastVerdict(root);
+      return async () => {
+        const stale = record && (await verdictStatus(root, { ...record, tree: result.tree })).stale;
+        return { text: stale ? staleNotice : tellVerdict(result) };
+      };
+    };
+    return jobs.attend({ key: JSON.stringify([spec, base, contract]), title: "verify", perform }, signal);
+  },
+});
+
+const staleNotice =
+  "STALE: files have changed since this verify began, so it has no verdict for them.\nNext: call verify again";
+
+function tellVerdict(result: VerifyOutcome): string {
+  const { verdict, ok, base, diagnostics } = result;
+  const advice = {
+    PASS: undefined,
+    DONE_WITH_CONCERNS: ok
+      ? "settle the concerns, or tell the user of them"
+      : "settle the concerns; the user's --strict refuses them",
+    FAIL: "mend what failed, without weakening a test, then call verify again",
+    BLOCKED: "ask the user",
+  }[verdict];
+  return lines(
+    `${verdict} against ${base.id.slice(0, 7)} (${base.chosen})`,
+    tellJudgement(result),
+    tellDiagnostics(diagnostics, 4),
+    advice && `Next: ${advice}`,
+  );
+}
