@@ -8,6 +8,7 @@ import { addDoctorCommand } from "./doctor.js";
 import { addHookCommand } from "./hook.js";
 import { addInitCommand } from "./init.js";
 import { addInstallCommand } from "./install.js";
+import { addMcpCommand } from "./mcp.js";
 import { addNewCommand } from "./new.js";
 import { addNextCommand } from "./next.js";
 import { addRunCommand } from "./run.js";
@@ -34,4 +35,5 @@ export const commands: ((program: Command) => void)[] = [
   addDoctorCommand,
   addSchemaCommand,
   addCleanCommand,
+  addMcpCommand,
 ];
