@@ -46,9 +46,13 @@ export async function writeSpec(root: string, feature: FeatureFolder): Promise<W
   throw new Refusal(error("busy", "another process is writing a spec", { fix: "try again when it has ended" }));
 }
 
-async function readContent(root: string, feature: FeatureFolder): Promise<{ content: Content; diagnostics: Diagnostic[] }> {
+async function readContent(
+  root: string,
+  feature: FeatureFolder,
+): Promise<{ content: Content; diagnostics: Diagnostic[] }> {
   const file = `${feature.folder}/spec.md`;
-  if (pathInside(root, file) === undefined) throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
+  if (pathInside(root, file) === undefined)
+    throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
   // The Markdown parser is loaded only now, so that showing a step stays quick.
   const { readFeatureSpec } = await import("../formats/feature/read-feature-spec.js");
   const { draftFeatures } = await import("../formats/feature/draft-features.js");
@@ -80,7 +84,8 @@ function store(root: string, feature: FeatureFolder, content: Content): Pick<Wri
   const existing = specOfFeature(root, feature.name);
   const specId = existing?.spec.specId ?? newSpecId(root, feature.title);
   const file = existing?.file ?? `.bober/specs/${specId}.json`;
-  if (pathInside(root, file) === undefined) throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
+  if (pathInside(root, file) === undefined)
+    throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
   const draft = draftSpec({ ...content, specId, now });
   if (existing === undefined) {
     writeJson(path.join(root, file), draft);
@@ -94,10 +99,15 @@ function store(root: string, feature: FeatureFolder, content: Content): Pick<Wri
 /** A spec of this feature that no longer opens is refused: a second one would leave its answers behind. */
 function specOfFeature(root: string, name: string): SpecFile | undefined {
   const { specs, diagnostics } = listSpecs(root);
-  const found = specs.find(({ text, file }) => fieldsOf(fieldsOf(parseJson(text, file).value).metadata).feature === name);
+  const found = specs.find(
+    ({ text, file }) => fieldsOf(fieldsOf(parseJson(text, file).value).metadata).feature === name,
+  );
   const broken = diagnostics.find(
     ({ file, code }) =>
-      !found && file && !["unreadable_file", "not_utf8"].includes(code) && readTextIfPresent(root, file)?.includes(JSON.stringify(name)),
+      !found &&
+      file &&
+      !["unreadable_file", "not_utf8"].includes(code) &&
+      readTextIfPresent(root, file)?.includes(JSON.stringify(name)),
   );
   if (broken) throw new Refusal({ ...broken, severity: "error" });
   return found;

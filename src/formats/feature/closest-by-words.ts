@@ -1,5 +1,7 @@
 const filler = new Set(
-  "the and for that this with must should shall when then given from are not can all any each has have its into system user users".split(" "),
+  "the and for that this with must should shall when then given from are not can all any each has have its into system user users".split(
+    " ",
+  ),
 );
 
 /** Finds which of `texts` shares the most telling words with another text. Undefined when none shares a word. */

@@ -7,7 +7,10 @@ import { type Group, groupRequirements, subjectsOf } from "./group-requirements.
 import type { FeatureSpec } from "./read-feature-spec.js";
 
 /** One feature for each group of requirements. Between them they hold every FR id as it was written. */
-export function draftFeatures(spec: FeatureSpec, file: string): { features: FeatureDraft[]; diagnostics: Diagnostic[] } {
+export function draftFeatures(
+  spec: FeatureSpec,
+  file: string,
+): { features: FeatureDraft[]; diagnostics: Diagnostic[] } {
   const groups = groupRequirements(spec);
   const { needs, diagnostics } = linkGroups(groups, file);
   const features = groups.map((group, index) => ({
@@ -43,7 +46,9 @@ function describe({ story, requirements, scenarios, edgeCases }: Group): Feature
 
 /** Stated dependencies first. Then groups on the same code are put in a row, since in parallel they would collide. */
 function linkGroups(groups: Group[], file: string): { needs: Set<number>[]; diagnostics: Diagnostic[] } {
-  const homes = new Map(groups.flatMap(({ requirements }, index) => requirements.map(({ key }) => [key, index] as const)));
+  const homes = new Map(
+    groups.flatMap(({ requirements }, index) => requirements.map(({ key }) => [key, index] as const)),
+  );
   const needs = groups.map(() => new Set<number>());
   const needed = new Set<number>();
   const diagnostics: Diagnostic[] = [];

@@ -51,7 +51,9 @@ function wordsOf({ story, requirements, scenarios }: Group): string {
 
 /** Returns the requirements that no story takes. */
 function giveToStories(groups: Group[], requirements: Declaration[]): Declaration[] {
-  const naming = new Map(groups.toReversed().flatMap((group) => group.story?.covers.map((key) => [key, group] as const) ?? []));
+  const naming = new Map(
+    groups.toReversed().flatMap((group) => group.story?.covers.map((key) => [key, group] as const) ?? []),
+  );
   const numbered = new Map(groups.map((group) => [group.story?.number, group]));
   const closest = closestByWords(groups.map(wordsOf));
   return requirements.filter((requirement) => {
@@ -67,7 +69,9 @@ function giveToStories(groups: Group[], requirements: Declaration[]): Declaratio
 
 /** A guess may neither overfill a story nor change the priority that a requirement was given. */
 function fits({ story, requirements }: Group, { priority }: Declaration): boolean {
-  return requirements.length < mostTogether && (priority === undefined || priority === (story?.priority ?? "must-have"));
+  return (
+    requirements.length < mostTogether && (priority === undefined || priority === (story?.priority ?? "must-have"))
+  );
 }
 
 function groupNeighbours(requirements: Declaration[]): Group[] {

@@ -31,13 +31,19 @@ export function cellOf({ cells }: Pick<Block, "cells">, header: RegExp): string 
 }
 
 export function isScenario({ text, kind }: Block): boolean {
-  return kind !== "code" && kind !== "heading" && /\bGiven\b|\bGIVEN\b|^(?:\S+ )?(?:when|given)\b/i.test(text) && givenThen.test(text);
+  return (
+    kind !== "code" &&
+    kind !== "heading" &&
+    /\bGiven\b|\bGIVEN\b|^(?:\S+ )?(?:when|given)\b/i.test(text) &&
+    givenThen.test(text)
+  );
 }
 
 /** The id that a block declares, and what follows it. A sentence that merely starts with an id declares nothing. */
 export function leadOf(block: Block): { id: string; rest: string } | undefined {
   if (block.kind === "code") return undefined;
-  const text = block.kind === "row" || block.kind === "heading" ? block.text.replace(/^[\d.]+ (?:— )?/, "") : block.text;
+  const text =
+    block.kind === "row" || block.kind === "heading" ? block.text.replace(/^[\d.]+ (?:— )?/, "") : block.text;
   const [whole, id] = leadingId.exec(text) ?? [];
   if (whole === undefined || id === undefined) return undefined;
   const rest = text.slice(whole.length);

@@ -25,7 +25,10 @@ const laterStep = /^(?:when|then|and|but)\b/i;
 const commentary = /^(?:why this priority|independent test|priority)\b/i;
 const namedFirst = /^(?:FR-?[\w.]{1,12}(?:, | and | ?\/ ?)?){1,20}(?: ?[:：—–]| -)? /;
 
-export function listScenarios(blocks: Block[], declarations: Declaration[]): { stories: Story[]; scenarios: Scenario[] } {
+export function listScenarios(
+  blocks: Block[],
+  declarations: Declaration[],
+): { stories: Story[]; scenarios: Scenario[] } {
   const declared = new Map(declarations.map((declaration) => [declaration.block, declaration]));
   const stories = new Map(blocks.flatMap((block) => (opensStory(block) ? [[block, storyOf(block)] as const] : [])));
   const scenarios = [...joinSteps(blocks)].flatMap(([block, texts]) => {
@@ -104,7 +107,8 @@ function textOf(block: Block): string {
     const named = requirementsIn(block.text).join(", ");
     return `${named ? `${named}: ` : ""}${given ? `Given ${given}, when` : "When"} ${when}, then ${then}`;
   }
-  const parts = block.kind === "item" && block.text.endsWith(":") ? block.children.filter((child) => !isStep(child)) : [];
+  const parts =
+    block.kind === "item" && block.text.endsWith(":") ? block.children.filter((child) => !isStep(child)) : [];
   return [block, ...parts].map(({ text }) => text).join(" ");
 }
 

@@ -95,7 +95,9 @@ function paragraphsOf(node: Paragraph, kind: Block["kind"], depth: number, sourc
     const line = next;
     next += part.split("\n").length;
     const text = plainLine(part).replace(/^(?:\[[ xX]\] |[•·] ?)/, "");
-    return text ? [{ kind: /^[•·]/.test(part) ? "item" : kind, text, line, depth: level, startsBold, children: [] }] : [];
+    return text
+      ? [{ kind: /^[•·]/.test(part) ? "item" : kind, text, line, depth: level, startsBold, children: [] }]
+      : [];
   });
 }
 

@@ -67,7 +67,11 @@ export function readFeatureSpec(markdown: string, file: string): FeatureSpec {
     entities: entries("entities"),
     questions: [...new Set(blocks.flatMap(questionsOf))],
     diagnostics: repeated.map(({ id, block: { line } }) =>
-      warning("repeated_requirement", `${id} is declared twice, and is read as one`, { file, line, fix: "renumber one" }),
+      warning("repeated_requirement", `${id} is declared twice, and is read as one`, {
+        file,
+        line,
+        fix: "renumber one",
+      }),
     ),
   };
 }
@@ -99,7 +103,9 @@ function summaryOf(blocks: Block[]): string {
   const prose = blocks.filter((block) => block.kind === "paragraph" && block.depth > 7 && !sectionOf(block));
   const isField = (block: Block): boolean => Boolean(block.startsBold) && /^[^.:]{1,30}:/.test(block.text);
   const opening = prose.find((block) => !isField(block) && !leadOf(block) && !(block.parent && leadOf(block.parent)));
-  const request = prose.map(({ text }) => /\bInput: (?:User description: )?["“]?([^"”]+)/.exec(text)?.[1]).find(Boolean);
+  const request = prose
+    .map(({ text }) => /\bInput: (?:User description: )?["“]?([^"”]+)/.exec(text)?.[1])
+    .find(Boolean);
   return withoutMarks(opening?.text ?? request ?? "");
 }
 

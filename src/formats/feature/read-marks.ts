@@ -50,13 +50,17 @@ export function priorityNamed(word: string): Priority | undefined {
 
 /** A priority in brackets, such as "(P1)" or "(should-have)", or after "Priority:". */
 export function priorityIn(text: string): Priority | undefined {
-  const words = [...text.matchAll(aside)].flatMap(([whole, inside = ""]) => (isMark(whole, inside) ? partsOf(inside) : []));
+  const words = [...text.matchAll(aside)].flatMap(([whole, inside = ""]) =>
+    isMark(whole, inside) ? partsOf(inside) : [],
+  );
   const stated = /(?<!this )\bpriority: ?([\w-]+)/i.exec(text)?.[1] ?? "";
   return [...words, stated].map(priorityNamed).find(Boolean);
 }
 
 export function dependenciesIn(text: string): string[] {
-  const lists = text.matchAll(/\b(?:depends on|dependencies|blocked by|builds on):? ((?:FR-?[\w.-]+|[, &–]|and|to|through)+)/gi);
+  const lists = text.matchAll(
+    /\b(?:depends on|dependencies|blocked by|builds on):? ((?:FR-?[\w.-]+|[, &–]|and|to|through)+)/gi,
+  );
   return [...lists].flatMap(([, list = ""]) => requirementsIn(list));
 }
 

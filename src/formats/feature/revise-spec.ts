@@ -27,7 +27,8 @@ export function reviseSpec(document: unknown, old: Spec, draft: DraftedSpec): Js
   };
   const edits = Object.entries(wanted).flatMap(([key, value]) => differences([key], stored[key], value));
   if (edits.length === 0) return [];
-  const isWaiting = openQuestions({ ...old, clarificationQuestions: questions.map((one) => ({ ...one, options: [] })) }).length > 0;
+  const isWaiting =
+    openQuestions({ ...old, clarificationQuestions: questions.map((one) => ({ ...one, options: [] })) }).length > 0;
   const changesWork = edits.some(({ path: [key] }) => key === "features" || key === "nonFunctionalRequirements");
   return [
     ...edits,
@@ -52,8 +53,13 @@ function keepFeatures(old: Spec, { features }: DraftedSpec, stored: unknown[]): 
     ({ description }) => heads(description)[0] ?? "",
     ({ description }) => heads(description).at(-1) ?? "",
   ]);
-  const newId = numbering("feat-", old.features.map(({ featureId }) => featureId));
-  const ids = new Map(features.map(({ featureId }, index) => [featureId, old.features[places[index] ?? -1]?.featureId ?? newId()]));
+  const newId = numbering(
+    "feat-",
+    old.features.map(({ featureId }) => featureId),
+  );
+  const ids = new Map(
+    features.map(({ featureId }, index) => [featureId, old.features[places[index] ?? -1]?.featureId ?? newId()]),
+  );
   return features.map((feature, index) => ({
     ...fieldsOf(stored[places[index] ?? -1]),
     ...feature,
@@ -69,7 +75,10 @@ function keepQuestions(old: Spec, draft: DraftedSpec, stored: unknown[]): { ques
     ({ question }) => wordingOf(question.replace(/^N?FR\S+/, "")),
     ({ question }) => wordingOf(question.slice(question.indexOf(" — ") + 1)),
   ]);
-  const newId = numbering("Q", [...before, ...old.resolvedClarifications].map(({ questionId }) => questionId));
+  const newId = numbering(
+    "Q",
+    [...before, ...old.resolvedClarifications].map(({ questionId }) => questionId),
+  );
   const asked = new Map(draft.clarificationQuestions.map(({ question }, index) => [places[index], question]));
   const open = new Set(openQuestions(old));
   const kept = before.flatMap((one, place) => {
@@ -82,7 +91,9 @@ function keepQuestions(old: Spec, draft: DraftedSpec, stored: unknown[]): { ques
 
 /** How a requirement is verified may have been settled by hand. */
 function keepRequirements(old: Spec, { nonFunctionalRequirements: drafted }: DraftedSpec, stored: unknown[]): object[] {
-  const places = pair<{ requirement: string }>(old.nonFunctionalRequirements, drafted, [({ requirement }) => requirement]);
+  const places = pair<{ requirement: string }>(old.nonFunctionalRequirements, drafted, [
+    ({ requirement }) => requirement,
+  ]);
   return drafted.map((requirement, index) => ({ ...requirement, ...fieldsOf(stored[places[index] ?? -1]) }));
 }
 

@@ -1,13 +1,19 @@
 import { ancestorsOf, type Block } from "./outline-markdown.js";
 
 const sections = [
-  ["outOfScope", /^(?:explicit(?:ly)? )?(?:out[- ]of[- ]scope|non[- ]?goals?|not in scope|exclusions|excluded|future work|deferred)\b/],
+  [
+    "outOfScope",
+    /^(?:explicit(?:ly)? )?(?:out[- ]of[- ]scope|non[- ]?goals?|not in scope|exclusions|excluded|future work|deferred)\b/,
+  ],
   ["nonFunctional", /^(?:non[- ]?functional|nfrs?\b(?!-?\d)|quality attributes)/],
   ["assumptions", /^(?:[\w-]+ (?:and |& )?)?assumptions?\b/],
   ["constraints", /^(?:[\w-]+ )?constraints?\b/],
   ["edgeCases", /^edge cases?\b/],
   ["entities", /^(?:key entities|data model)\b/],
-  ["references", /\b(?:traceability|coverage (?:map|matrix)|change ?log)\b|^(?:clarifications|risks?|success criteria)\b/],
+  [
+    "references",
+    /\b(?:traceability|coverage (?:map|matrix)|change ?log)\b|^(?:clarifications|risks?|success criteria)\b/,
+  ],
   ["scenarios", /^(?:[\w-]+ ){0,2}(?:scenarios|user stories|acceptance criteria|acceptance tests)\b|^acceptance:?$/],
   ["requirements", /^(?:[\w-]+ )?requirements\b|^functional\b/],
 ] as const;

@@ -63,7 +63,11 @@ export function draftSpec(draft: SpecDraft) {
     ...(constraints.length > 0 && { constraints }),
     features,
     nonFunctionalRequirements: (draft.nonFunctionalRequirements ?? []).map((given) => {
-      const { requirement, category = "", verificationMethod } = typeof given === "string" ? { requirement: given } : given;
+      const {
+        requirement,
+        category = "",
+        verificationMethod,
+      } = typeof given === "string" ? { requirement: given } : given;
       return {
         category: categoriseRequirement(category, requirement),
         requirement,
@@ -75,7 +79,10 @@ export function draftSpec(draft: SpecDraft) {
   };
 }
 
-function featureOf({ title, description, priority = "must-have", criteria, dependencies = [] }: FeatureDraft, index: number) {
+function featureOf(
+  { title, description, priority = "must-have", criteria, dependencies = [] }: FeatureDraft,
+  index: number,
+) {
   const featureId = `feat-${index + 1}`;
   const name = plainLine(title) || featureId;
   const texts = criteria.map((text) => plainLine(text).replace(/^AC\d+: ?/, "")).filter(Boolean);
