@@ -13,6 +13,7 @@ export { type NextOptions, type NextOutcome, next } from "./next.js";
 export type { ActionOptions, Outcome } from "./outcome.js";
 export { type RunOptions, type RunOutcome, run } from "./run.js";
 export { type SchemaOptions, type SchemaOutcome, schema } from "./schema.js";
+export { type SpecOptions, type SpecOutcome, spec } from "./spec.js";
 export { type StatusOptions, type StatusOutcome, status } from "./status.js";
 export { type UndoOptions, type UndoOutcome, undo } from "./undo.js";
 export { type VerifyOptions, type VerifyOutcome, verify } from "./verify.js";

@@ -13,6 +13,7 @@ import { addNewCommand } from "./new.js";
 import { addNextCommand } from "./next.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
+import { addSpecCommand } from "./spec.js";
 import { addStatusCommand } from "./status.js";
 import { addUndoCommand } from "./undo.js";
 import { addVerifyCommand } from "./verify.js";
@@ -25,6 +26,7 @@ export const commands: ((program: Command) => void)[] = [
   addStatusCommand,
   addNewCommand,
   addNextCommand,
+  addSpecCommand,
   addAnswerCommand,
   addApplyCommand,
   addUndoCommand,
