@@ -151,3 +151,22 @@ test("status shows where each feature is, and names one that it cannot read", as
     diagnostics: [{ severity: "warning", code: "mission_not_found" }],
   });
 });
+
+test("an outline that is copied from the prompt is not yet a deliverable, however its path is spelt", async () => {
+  const { folder, succeed } = await start("tour", {
+    ".kittify/missions/tour/mission-runtime.yaml": "mission: { key: tour }\nsteps: [{ id: look }]\n",
+    ".kittify/missions/tour/command-templates/look.md":
+      "\uFEFF---\r\ndeliverables: ['.\\notes.md']\r\n---\r\nSee ../templates/notes.md\r\n",
+    ".kittify/missions/tour/templates/notes.md": "Notes on $FEATURE go here.\r\n",
+  });
+  expect((await succeed({ "notes.md": "Notes on 001-fees go here.\n" })).guard_failures).toEqual([
+    `${folder}/notes.md holds nothing beyond headings and its scaffold`,
+  ]);
+});
+
+test("a deliverable outside the feature's folder is refused", async () => {
+  const { go } = await start("plan", {
+    ".kittify/missions/plan/command-templates/specify.md": "---\ndeliverables: [a/../../spec.md]\n---\nWrite.\n",
+  });
+  await expect(go()).rejects.toMatchObject({ diagnostics: [{ code: "path_outside" }] });
+});

@@ -1,21 +1,14 @@
 import { fenceText } from "../formats/fence-text.js";
 import type { SpecFile } from "../specs/find-spec.js";
 import { readAsset } from "../workspace/package-file.js";
+import { fillSlots } from "./fill-slots.js";
 import { featureText } from "./guard-deliverables.js";
 import type { LoadedStep } from "./load-step.js";
 import type { Walk } from "./open-walk.js";
 
 /** A step's whole prompt: its template filled in, the outlines that it refers to, answers, and a review's objections. */
 export function composePrompt({ root, feature, progress }: Walk, step: LoadedStep, spec?: SpecFile): string {
-  const values: Record<string, string> = {
-    ARGUMENTS: feature.request,
-    FEATURE_DIR: feature.folder,
-    FEATURE: feature.name,
-    SPEC_ID: spec?.spec.specId ?? "<spec id>",
-    SPEC_FILE: spec?.file ?? "<spec file>",
-  };
-  const fill = (text: string): string =>
-    text.replace(/\$([A-Z_]+)\b/g, (slot: string, name: string) => values[name] ?? slot);
+  const fill = (text: string): string => fillSlots(text, feature, spec);
   const { body } = step.template;
   const answers = progress.answers.map(({ input, answer }) => `- ${input}: ${answer}`).join("\n");
   const review = progress.reopened?.step === step.id ? progress.reopened.review : undefined;

@@ -5,13 +5,17 @@ import { readReviewVerdicts } from "../formats/mission/read-review-verdicts.js";
 import type { Deliverable } from "../formats/mission/template-schema.js";
 import { readBytes, readTextIfPresent } from "../workspace/read-text.js";
 import { specScaffold } from "./create-feature.js";
+import { fillSlots } from "./fill-slots.js";
 import type { FeatureFolder } from "./find-feature.js";
 import type { LoadedStep } from "./load-step.js";
 import { insideProject } from "./progress.js";
 
 /** Why a step's files fall short, in words that tell their author what to write. */
 export async function guardDeliverables(root: string, feature: FeatureFolder, step: LoadedStep): Promise<string[]> {
-  const scaffolds = [specScaffold(feature.title), ...step.outlines.map(({ text }) => text)];
+  const scaffolds = [
+    specScaffold(feature.title),
+    ...step.outlines.flatMap(({ text }) => [text, fillSlots(text, feature)]),
+  ];
   const failures: string[] = [];
   for (const deliverable of step.template.deliverables) {
     const fault = await faultOf(root, feature, deliverable, scaffolds);

@@ -90,3 +90,15 @@ test("a damaged file is read or explained, never thrown on", () => {
   });
   fc.assert(damage, { seed: 5, numRuns: 200 });
 });
+
+test.each([
+  ["**Verdict:** Approved\r\n", ["approved"]],
+  ["## Verdict\n\nApproved.\n", ["approved"]],
+  ["## Verdict\n\nVerdict: approved\n", ["approved"]],
+  ["## Verdict\n\nNot approved\n", []],
+  ["~~Verdict: approved~~\n", []],
+  ["Verdict: ~~changes-requested~~ approved\n", ["approved"]],
+  ["- [ ] Verdict: approved\n- [x] Verdict: changes-requested\n", ["changes-requested"]],
+])("the hand-edited review %j says %j", (review, verdicts) => {
+  expect(readReviewVerdicts(review)).toEqual(verdicts);
+});

@@ -1,10 +1,11 @@
+import { posix } from "node:path";
 import * as z from "zod/mini";
 import { ifValid, listOf } from "../rules/fields.js";
 import { innerPath } from "./mission-schema.js";
 
 const deliverableSchema = z.object({
   /** From the feature's folder. One that ends in / is a folder. */
-  file: innerPath,
+  file: innerPath.check(z.overwrite((given) => posix.normalize(given.replaceAll("\\", "/")))),
   required: z._default(z.boolean(), true),
   guard: z.optional(z.enum(["declares-requirements", "names-requirements", "verdict"])),
   /** The step that `Verdict: changes-requested` goes back to. */
