@@ -1,4 +1,5 @@
 // Only the model's words are scripted.
+import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { codeOf, testOf, units } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
@@ -140,4 +141,39 @@ test("files with no commit, and no model, are refused before anything is asked o
   const empty = new ScratchProject();
   expect(codes(await empty.specproof("build", request, "--yes", "--model", "absent"))).toEqual(["no_model"]);
   expect(empty.exists(".git")).toBe(false);
+});
+
+test("a new repository's README, licence and .gitignore count as empty, and are kept", async () => {
+  const files = { "README.md": "# Hours\n", LICENSE: "MIT\n", ".gitignore": "*.log\r\n.env" };
+  const { project, build } = await setUp({}, new ScratchProject(files).commit());
+  expect(codes(await build("--quick", "--scaffold", "node"))).toEqual(["approval_needed"]);
+  expect(project.git("log", "-1", "--format=%s")).toBe("Start a Node project");
+  expect(project.read("README.md")).toBe(files["README.md"]);
+  expect(project.read(".gitignore")).toBe("*.log\r\n.env\r\nnode_modules/\r\n");
+});
+
+test("a feature folder that was left half made, or deleted, is made again and not doubled", async () => {
+  const { project, build } = await setUp({ [asks("review.md")]: "No verdict." });
+  const { feature } = await build();
+  const folder = `${project.root}/kitty-specs/${feature}`;
+  fs.rmSync(folder, { recursive: true });
+  expect(codes(await build())).toEqual(["planning_failed"]);
+  fs.rmSync(folder, { recursive: true });
+  fs.mkdirSync(folder);
+  expect(codes(await build())).toEqual(["planning_failed"]);
+  expect(fs.readdirSync(`${project.root}/kitty-specs`)).toEqual([feature]);
+  expect(project.read(`kitty-specs/${feature}/spec.md`)).toBe(specMd);
+});
+
+test("a project's own plan mission may ask for an input and for a folder", async () => {
+  const own = {
+    ".kittify/missions/plan/mission-runtime.yaml":
+      "mission: { key: plan }\nsteps: [{ id: specify, requires_inputs: [audience] }, { id: agree }]\n",
+    ".kittify/missions/plan/command-templates/agree.md": "---\ndeliverables: [contracts/]\n---\nWrite the contracts.\n",
+  };
+  const replies = { [asks("contracts/README.md")]: "# Contracts\n\nhours(n) takes a number.\n" };
+  const { project, build } = await setUp(replies, new ScratchProject({ ...units, ...own }).commit());
+  expect(await build()).toMatchObject({ exitCode: 3, diagnostics: [{ message: expect.stringContaining("audience") }] });
+  await project.specproof("next", "--answer", "librarians");
+  expect(codes(await build())).toEqual(["approval_needed"]);
 });

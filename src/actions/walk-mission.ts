@@ -1,4 +1,4 @@
-import { plainLine } from "../formats/plain-text.js";
+import { featureOfBuild } from "../missions/build/feature-of-build.js";
 import { gaveUp, maxAttempts } from "../missions/build/planner.js";
 import type { Planning } from "../missions/build/planning.js";
 import { writeDeliverable } from "../missions/build/write-deliverable.js";
@@ -6,7 +6,6 @@ import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
 import type { Stop } from "../models/model.js";
 import type { Interview } from "./answer.js";
-import { newFeature } from "./new.js";
 import { next } from "./next.js";
 import { shellWord } from "./summarise-run.js";
 
@@ -14,18 +13,16 @@ type Step = Awaited<ReturnType<typeof next>>;
 
 const maxRounds = 3;
 
-/** Has the planner take a feature through its mission, by `new` and `next` as anyone would. Returns the spec's id. */
+/** Has the planner take a feature through its mission, by `next` as anyone would. Returns the spec's id. */
 export async function walkMission(planning: Planning, interview?: Interview): Promise<string | Stop> {
-  const { root, request, record } = planning;
-  const feature =
-    record.state.feature ?? (await newFeature({ project: root, title: titleOf(request), request })).feature;
-  record.save({ feature });
+  const { root, record } = planning;
+  const feature = await featureOfBuild(planning);
   const rounds = new Map<string, number>();
   let step = await next({ project: root, feature });
   while (step.kind !== "terminal") {
     const id = step.step_id ?? "";
     if (step.kind === "decision_required") {
-      const question = step.prompt ?? id;
+      const question = `the ${id} step needs an answer first: ${step.input_key}`;
       const answer = await interview?.ask({ questionId: id, question, options: [] });
       const fix = `specproof next --feature ${shellWord(feature)} --answer "your answer"`;
       if (answer === undefined) return { kind: "stop", code: "decision_required", reason: question, fix };
@@ -79,11 +76,4 @@ async function passStep(planning: Planning, feature: string, step: Step): Promis
     due = blamed.length > 0 ? blamed : files;
   }
   return gaveUp(due.join(", ") || id, guardFailures, "mend that by hand, or name a stronger --planner-model");
-}
-
-/** The request's first sentence, cut at a word. */
-function titleOf(request: string): string {
-  const [sentence = ""] = plainLine(request).split(/(?<=[.!?]) /, 1);
-  const title = sentence.length > 60 ? plainLine(sentence, 61).replace(/ \S*$/, "") : sentence.replace(/\.$/, "");
-  return title.charAt(0).toUpperCase() + title.slice(1);
 }

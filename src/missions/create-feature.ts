@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { slugOf } from "../formats/slug-of.js";
@@ -11,12 +11,29 @@ import { insideProject, noProgress, writeProgress } from "./progress.js";
 
 export const specScaffold = (title: string): string => `${readAsset("missions/spec-scaffold.md", { title })}\n`;
 
+type Details = Pick<FeatureFolder, "title" | "mission" | "request">;
+
+/** `beforeClaim` is told each folder name before it is tried. The last is the feature's. */
 export async function createFeature(
   root: string,
-  { title, mission, request }: Pick<FeatureFolder, "title" | "mission" | "request">,
+  details: Details,
+  beforeClaim?: (name: string) => void,
+): Promise<FeatureFolder> {
+  const name = await claimFolder(
+    insideProject(root, featuresFolder),
+    slugOf(details.title, maxSlugLength),
+    beforeClaim,
+  );
+  return fillFeature(root, name, details);
+}
+
+/** Writes the first files of a claimed folder. A spec.md that is already there is kept. */
+export async function fillFeature(
+  root: string,
+  name: string,
+  { title, mission, request }: Details,
 ): Promise<FeatureFolder> {
   const branch = await tryGit(root, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
-  const name = await claimFolder(insideProject(root, featuresFolder), slugOf(title, maxSlugLength));
   const folder = `${featuresFolder}/${name}`;
   writeProgress(root, folder, noProgress);
   writeJson(path.join(root, folder, "meta.json"), {
@@ -30,16 +47,18 @@ export async function createFeature(
     source_description: request,
     target_branch: branch.stdout.toString().trim() || "main",
   });
-  writeAtomically(path.join(root, folder, "spec.md"), specScaffold(title));
+  const specFile = path.join(root, folder, "spec.md");
+  if (!existsSync(specFile)) writeAtomically(specFile, specScaffold(title));
   return { name, folder, title, mission, request };
 }
 
 /** Makes the folder and then looks for another with its number. Of two that collide, at least the later steps back. */
-async function claimFolder(home: string, slug: string): Promise<string> {
+async function claimFolder(home: string, slug: string, beforeClaim?: (name: string) => void): Promise<string> {
   mkdirSync(home, { recursive: true });
   for (;;) {
     const number = readdirSync(home).reduce((highest, name) => Math.max(highest, numberOf(name) ?? 0), 0) + 1;
     const name = `${String(number).padStart(3, "0")}-${slug}`;
+    beforeClaim?.(name);
     try {
       mkdirSync(path.join(home, name));
       if (!readdirSync(home).some((other) => other !== name && numberOf(other) === number)) return name;

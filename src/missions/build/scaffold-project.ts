@@ -6,10 +6,23 @@ import { bookkeeping } from "../../workspace/project-path.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { Scaffold } from "./build-record.js";
 
-const incidental = new Set([...bookkeeping, ".git", ".DS_Store", ".idea", ".vscode", "specproof.yaml"]);
+const incidental = new Set([
+  ...bookkeeping,
+  ".git",
+  ".gitattributes",
+  ".gitignore",
+  ".kittify",
+  ".DS_Store",
+  ".idea",
+  ".vscode",
+  "specproof.yaml",
+]);
+
+/** What a hosting service puts in a new repository. */
+const paperwork = /^(?:readme|(?:un)?licen[cs]e|copying)(?:-[\w-]+)?(?:\.(?:md|markdown|txt|rst|adoc))?$/i;
 
 export function isEmptyProject(root: string): boolean {
-  return readdirSync(root).every((name) => incidental.has(name));
+  return readdirSync(root).every((name) => incidental.has(name) || paperwork.test(name));
 }
 
 export function guessScaffold(request: string): Scaffold {
@@ -27,8 +40,9 @@ export async function scaffoldProject(root: string, scaffold: Scaffold): Promise
     .map((name) => {
       // npm leaves any .gitignore out of a package.
       const file = name === "gitignore" ? ".gitignore" : name;
-      if (!existsSync(path.join(root, file)))
-        writeAtomically(path.join(root, file), readFileSync(path.join(source, name)));
+      const wanted = readFileSync(path.join(source, name), "utf8");
+      if (!existsSync(path.join(root, file))) writeAtomically(path.join(root, file), wanted);
+      else if (file === ".gitignore") addLines(path.join(root, file), wanted);
       return file;
     });
   if (!(await tryGit(root, ["rev-parse", "--git-dir"])).ok) await git(root, ["init", "--quiet"]);
@@ -38,4 +52,13 @@ export async function scaffoldProject(root: string, scaffold: Scaffold): Promise
   const identity = known ? [] : ["-c", "user.name=specproof", "-c", "user.email=specproof@localhost"];
   const message = `Start a ${scaffold === "node" ? "Node" : "Python"} project`;
   await git(root, [...identity, "commit", "--quiet", "--message", message, "--", ...files]);
+}
+
+function addLines(file: string, lines: string): void {
+  const text = readFileSync(file, "utf8");
+  const present = new Set(text.split("\n").map((line) => line.trim()));
+  const missing = lines.split("\n").filter((line) => line !== "" && !present.has(line));
+  if (missing.length === 0) return;
+  const ending = text.includes("\r\n") ? "\r\n" : "\n";
+  writeAtomically(file, `${text}${/[^\n]$/.test(text) ? ending : ""}${missing.join(ending)}${ending}`);
 }

@@ -26,7 +26,9 @@ export interface Assignment {
 /** Asks the planner for one of a step's files, and writes it once a reply is whole. */
 export async function writeDeliverable(planning: Planning, assignment: Assignment): Promise<Stop | undefined> {
   const { root, request, planner, onNotice } = planning;
-  const { folder, file, prompt, reopened, guardFailures } = assignment;
+  const { folder, prompt, reopened, guardFailures } = assignment;
+  // A reply is one file, so a deliverable that is a folder gets one document.
+  const file = assignment.file.replace(/\/$/, "/README.md");
   const documents = readdirSync(path.join(root, folder), { withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name.endsWith(".md"))
     .map(({ name }) => `${folder}/${name}`)
