@@ -2,19 +2,19 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { reviseSpec } from "../formats/feature/revise-spec.js";
-import { fieldsOf } from "../formats/json/is-record.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { accept } from "../formats/reading.js";
 import { draftSpec, type SpecDraft } from "../formats/spec/draft-spec.js";
-import { findSpec, listSpecs, type SpecFile } from "../specs/find-spec.js";
+import { findSpec, listSpecs } from "../specs/find-spec.js";
 import { newSpecId } from "../specs/new-spec-id.js";
 import { projectMode } from "../specs/project-mode.js";
 import { updateSpec } from "../specs/update-spec.js";
 import { takeLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
-import { readText, readTextIfPresent } from "../workspace/read-text.js";
+import { readBytes, readText } from "../workspace/read-text.js";
 import { writeJson } from "../workspace/write-atomically.js";
 import type { FeatureFolder } from "./find-feature.js";
+import { specOfFeature } from "./spec-of-feature.js";
 
 export interface WrittenSpec {
   specId: string;
@@ -81,7 +81,8 @@ async function readContent(
 
 function store(root: string, feature: FeatureFolder, content: Content): Pick<WrittenSpec, "file" | "change"> {
   const now = new Date();
-  const existing = specOfFeature(root, feature.name);
+  const existing = specOfFeature(root, feature);
+  if (existing === undefined) refuseBrokenSpec(root, feature);
   const specId = existing?.spec.specId ?? newSpecId(root, feature.title);
   const file = existing?.file ?? `.bober/specs/${specId}.json`;
   if (pathInside(root, file) === undefined)
@@ -97,18 +98,9 @@ function store(root: string, feature: FeatureFolder, content: Content): Pick<Wri
 }
 
 /** A spec of this feature that no longer opens is refused: a second one would leave its answers behind. */
-function specOfFeature(root: string, name: string): SpecFile | undefined {
-  const { specs, diagnostics } = listSpecs(root);
-  const found = specs.find(
-    ({ text, file }) => fieldsOf(fieldsOf(parseJson(text, file).value).metadata).feature === name,
-  );
-  const broken = diagnostics.find(
-    ({ file, code }) =>
-      !found &&
-      file &&
-      !["unreadable_file", "not_utf8"].includes(code) &&
-      readTextIfPresent(root, file)?.includes(JSON.stringify(name)),
+function refuseBrokenSpec(root: string, { name }: FeatureFolder): void {
+  const broken = listSpecs(root).diagnostics.find(
+    ({ file, code }) => file && code !== "unreadable_file" && readBytes(root, file)?.includes(JSON.stringify(name)),
   );
   if (broken) throw new Refusal({ ...broken, severity: "error" });
-  return found;
 }

@@ -1,7 +1,6 @@
 import { type Diagnostic, warning } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
 import type { FeatureDraft } from "../spec/draft-spec.js";
-import { isTestable } from "../spec/is-testable.js";
 import { priorities } from "../spec/spec-schema.js";
 import { type Group, groupRequirements, subjectsOf } from "./group-requirements.js";
 import type { FeatureSpec } from "./read-feature-spec.js";
@@ -40,7 +39,7 @@ function describe({ story, requirements, scenarios, edgeCases }: Group): Feature
       ...edgeCases.map((text) => `Edge case: ${text}`),
     ].join("\n"),
     priority: priorities.find((priority) => given.includes(priority)),
-    criteria: criteria.some(isTestable) ? criteria.filter(isTestable) : criteria,
+    criteria,
   };
 }
 

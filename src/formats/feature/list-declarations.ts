@@ -123,5 +123,7 @@ function statementOf({ cells = [] }: Block, id: string): string {
 /** Requirements may be sorted under headings such as "Should have". */
 function priorityAbove({ parent }: Block): Priority | undefined {
   if (parent === undefined || parent.depth === 1) return undefined;
-  return priorityNamed(parent.text.replace(/:$/, "")) ?? priorityIn(parent.text) ?? priorityAbove(parent);
+  // In templates, "(mandatory)" says that the section must be filled in.
+  const name = parent.text.replace(/ \(mandatory\)|:$/g, "");
+  return priorityNamed(name) ?? priorityIn(name) ?? priorityAbove(parent);
 }

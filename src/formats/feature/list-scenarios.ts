@@ -20,7 +20,7 @@ export interface Scenario {
 }
 
 const storyHeading =
-  /^(?:[\d.]+ )?(?:(user story|story|US)|(?:\w+ )?(?:scenario|journey|use case))(?:[ -]?(\d+[a-z]?|[A-Z])\b| ?(?=[:—–]|- ))[ .:—–-]*/i;
+  /^(?:[\d.]+ )?(?:(user story|story|US)|(?:\w+ )?(?:scenario|journey|use case))(?:[ -]?(\d+[a-z]?|(?<=[ -])[A-Z])\b| ?(?=[:—–]|- ))[ .:—–-]*/i;
 const laterStep = /^(?:when|then|and|but)\b/i;
 const commentary = /^(?:why this priority|independent test|priority)\b/i;
 const namedFirst = /^(?:FR-?[\w.]{1,12}(?:, | and | ?\/ ?)?){1,20}(?: ?[:：—–]| -)? /;

@@ -101,7 +101,8 @@ function isUnderItem({ parent }: Block): boolean {
 /** The opening prose, past lines such as "Status: Draft"; else the request that the header quotes. */
 function summaryOf(blocks: Block[]): string {
   const prose = blocks.filter((block) => block.kind === "paragraph" && block.depth > 7 && !sectionOf(block));
-  const isField = (block: Block): boolean => Boolean(block.startsBold) && /^[^.:]{1,30}:/.test(block.text);
+  const isField = (block: Block): boolean =>
+    (block.startsBold ? /^[^.:]{1,30}:/ : /^[\w ]{1,20}: \S+$/).test(block.text);
   const opening = prose.find((block) => !isField(block) && !leadOf(block) && !(block.parent && leadOf(block.parent)));
   const request = prose
     .map(({ text }) => /\bInput: (?:User description: )?["“]?([^"”]+)/.exec(text)?.[1])
