@@ -2,7 +2,9 @@ import { loadSettings, type SettingFlags } from "../config/load-settings.js";
 import { lackOfRoom } from "../engine/lack-of-room.js";
 import { runLonePlan } from "../engine/run-lone-plan.js";
 import { error, Refusal } from "../formats/diagnostic.js";
+import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
+import type { RunState } from "../journal/run-state.js";
 import { openModels } from "../models/open-models.js";
 import { findRunnable } from "./find-runnable.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
@@ -21,8 +23,10 @@ export interface RunOptions extends ActionOptions, SettingFlags {
   strict?: boolean;
   /** Stops the run so that it can be resumed. */
   signal?: AbortSignal;
-  /** Called with each line of the journal, as it is written. */
-  onEvent?(entry: JournalEntry): void;
+  /** Called with each line of the journal, as it is written, and the fold of all lines so far. */
+  onEvent?(entry: JournalEntry, run: RunState): void;
+  /** Called with what the journal leaves out: replies as they stream, and gates as they start. */
+  onActivity?(activity: Activity): void;
   onNotice?(message: string): void;
   onDownload?(progress: { name: string; received: number; total: number | undefined }): void;
 }
@@ -39,7 +43,8 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
   const models = openModels(settings, { ...options, signal });
-  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice };
+  const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
+  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate };
   const setting = {
     root,
     models,
@@ -51,6 +56,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     hint,
     allowRead,
     listener: onEvent,
+    onActivity: options.onActivity,
   };
   try {
     const end =

@@ -37,6 +37,10 @@ export interface VerifyOptions extends ActionOptions {
   /** Ends the gates. The call then rejects with the signal's reason, and records nothing. */
   signal?: AbortSignal;
   onNotice?(message: string): void;
+  /** Called as each stage of the proof begins. Without it, stages are notices. */
+  onStage?(stage: string): void;
+  /** Called as each gate starts. */
+  onGate?(command: string): void;
 }
 
 export interface VerifyOutcome extends Outcome, Judgement {
@@ -67,7 +71,8 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome
 
   const judgement = await verifyChange({
     ...{ root, base: base.id, tree, contract, testsChanged, allowTestChanges, allowGateChanges, ...promised },
-    ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onStage: onNotice },
+    ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice },
+    ...{ onStage: options.onStage ?? onNotice, onGate: options.onGate },
   });
   signal?.throwIfAborted();
 

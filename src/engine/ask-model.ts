@@ -30,7 +30,11 @@ export async function askModel(
   if (spent) return spent;
   const prompt = (parts ?? request.messages.map(({ content }) => content)).map((part) => journal.blobs.note(part));
   journal.append({ type: "attempt_started", task, step, model: model.name, prompt });
-  const reply = await model.ask(request);
+  const onText = (text: string): void => {
+    request.onText?.(text);
+    journal.onActivity?.({ kind: "text", task, step, text });
+  };
+  const reply = await model.ask({ ...request, onText });
   if (reply.kind === "stop") return request.signal?.aborted ? interrupted : reply;
 
   const { text, flaw, usage, milliseconds, usd, server } = reply;

@@ -26,6 +26,7 @@ export interface RunSetting {
   hint?: string;
   allowRead?: string[];
   listener?: Listener;
+  onActivity?: Journal["onActivity"];
 }
 
 export interface RunEnd {
@@ -35,12 +36,13 @@ export interface RunEnd {
 
 /** Opens or resumes a journal around `work`, and leaves it and the run folder telling how that ended. */
 export async function conductRun(
-  { root, listener, budget, halt }: RunSetting,
+  { root, listener, onActivity, budget, halt }: RunSetting,
   start: Omit<EventOf<"run_started">, "type">,
   previous: RunState | undefined,
   work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
 ): Promise<RunEnd> {
   const journal = previous ? new Journal(root, previous, listener) : Journal.create(root, start, listener);
+  journal.onActivity = onActivity;
   const diagnostics: Diagnostic[] = [];
   let endWatch: (() => void) | undefined;
   let end: Verdict | Stop | undefined;

@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import path from "node:path";
+import type { Activity } from "./activity.js";
 import { BlobStore } from "./blob-store.js";
 import { type EventOf, type JournalEntry, type JournalEvent, journalVersion } from "./events.js";
 import { newRunId } from "./find-run.js";
@@ -21,6 +22,8 @@ export type Listener = (entry: JournalEntry, run: RunState) => void;
 /** A run's journal, open for appending, with its fold kept current. The caller holds the run's lock. */
 export class Journal {
   readonly blobs: BlobStore;
+  /** For what is worth seeing but not keeping. */
+  onActivity?: (activity: Activity) => void;
   private readonly descriptor: number;
   private length: number;
 

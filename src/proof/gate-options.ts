@@ -6,4 +6,6 @@ export interface GateOptions {
   /** Ends the running gate, and rejects with the signal's reason. */
   signal?: AbortSignal;
   onNotice?(message: string): void;
+  /** Called as each gate starts. */
+  onGate?(command: string): void;
 }

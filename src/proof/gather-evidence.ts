@@ -55,15 +55,18 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
     ({ status, fullName }) =>
       status === "passed" && criteria.some((one) => one.method === "test" && belongsTo(fullName, one)),
   );
+  if (!stopped && tests.length > 0) onStage?.("Trying the new tests on the old code");
+  const onOldCode: Evidence["onOldCode"] = stopped
+    ? new Map()
+    : await tryOnOldCode({ ...bench, base: criteriaBase }, { tree, changes: criteriaChanges, tests });
+  if (!stopped) onStage?.("Checking that the old tests hold");
   return {
     ...options,
     ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
     harnessEdits,
     newTests,
     addedTests: testsBeyond(testsOf(baseRuns), testsOf(runs), () => true),
-    onOldCode: stopped
-      ? new Map()
-      : await tryOnOldCode({ ...bench, base: criteriaBase }, { tree, changes: criteriaChanges, tests }),
+    onOldCode,
     oldTests: stopped ? undefined : await followOldTests(bench, { tree, changes, harness, baseRuns, runs: observed }),
   };
 }

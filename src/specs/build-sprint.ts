@@ -64,6 +64,8 @@ export async function judgeSprint(
   const { criteria } = sprint;
   return verifyChange({
     ...run.gates,
+    onStage: (stage) => run.journal.onActivity?.({ kind: "stage", task: sprint.id, stage }),
+    onGate: (command) => run.journal.onActivity?.({ kind: "gate", task: sprint.id, command }),
     root,
     base,
     tree,

@@ -21,6 +21,7 @@ export function runGate(folder: string, gate: Gate, timeoutSeconds: number, opti
     const adapters = runners.filter((one) => one === runner || (one.isJavaScript && runner?.isJavaScript));
     const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
 
+    options.onGate?.(gate.command);
     const started = performance.now();
     const ended = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
     const milliseconds = Math.round(performance.now() - started);
