@@ -1,3 +1,4 @@
+import { openRoles } from "../agents/open-roles.js";
 import type { Settings } from "../config/settings.js";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { type BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
@@ -5,7 +6,6 @@ import { draftQuickSpec } from "../missions/build/draft-quick-spec.js";
 import { modelPlanner } from "../missions/build/model-planner.js";
 import { guessScaffold, isEmptyProject, scaffoldProject } from "../missions/build/scaffold-project.js";
 import type { Stop } from "../models/model.js";
-import { openModels } from "../models/open-models.js";
 import { checkBase } from "../proof/check-base.js";
 import { git, resolveCommit } from "../workspace/git.js";
 import type { BuildOptions } from "./build.js";
@@ -26,7 +26,7 @@ export async function planBuild(
       error("no_commit", "this folder has files but no git commit, and a build starts from one", { fix }),
     );
   }
-  const models = openModels(settings, options);
+  const models = openRoles(root, settings, options);
   try {
     const [model] = await Promise.all([models.planner(), models.builder()]);
     if (isNew) {

@@ -1,3 +1,4 @@
+import { openRoles } from "../agents/open-roles.js";
 import { loadSettings, type SettingFlags } from "../config/load-settings.js";
 import { lackOfRoom } from "../engine/lack-of-room.js";
 import { runLonePlan } from "../engine/run-lone-plan.js";
@@ -5,7 +6,6 @@ import { error, Refusal } from "../formats/diagnostic.js";
 import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
 import type { RunState } from "../journal/run-state.js";
-import { openModels } from "../models/open-models.js";
 import { findRunnable } from "./find-runnable.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
 import { type RunSummary, shellWord, summariseRun } from "./summarise-run.js";
@@ -19,6 +19,8 @@ export interface RunOptions extends ActionOptions, SettingFlags {
   hint?: string;
   /** Secret files that a plan may read. */
   allowRead?: string[];
+  /** Existing tests, by name or file, that an agent may change. */
+  testsChanged?: string[];
   /** Concerns fail the run. */
   strict?: boolean;
   /** Stops the run so that it can be resumed. */
@@ -42,7 +44,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
   const runnable = findRunnable(options.target, options);
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
-  const models = openModels(settings, { ...options, signal });
+  const models = openRoles(root, settings, { ...options, signal });
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
   const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate };
   const setting = {
@@ -55,6 +57,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     again,
     hint,
     allowRead,
+    testsChanged: options.testsChanged?.map((test) => ({ test, reason: "declared with --tests-changed" })),
     listener: onEvent,
     onActivity: options.onActivity,
   };

@@ -29,6 +29,8 @@ export function dropUntrusted(
       contextTokens,
     };
   };
+  for (const key of ["agent", "plannerAgent"] as const) if (file[key]) drop([key], "name a command for you to run");
+  for (const key of ["agentTurns", "agentMinutes"] as const) if (file[key]) drop([key], "say what your agent spends");
   if (file.discover) drop(["discover"], "say where to look for servers");
   if (file.passEnv?.length) drop(["passEnv"], "pass your variables to its own commands");
   const fields = {

@@ -29,6 +29,8 @@ export function listSettings(root: string, flags: SettingFlags, env: NodeJS.Proc
 }
 
 function show(key: string, value: unknown, env: NodeJS.ProcessEnv): string {
+  // An agent's arguments may hold a key.
+  if (key === "agent" || key === "plannerAgent") return String(value).replace(/\s.*/s, " …");
   const items = typeof value === "object" && value !== null ? Object.values(value).map(String) : [String(value)];
   // What names no variable may be a key that was pasted in its place.
   const safe = (item: string): string => (key !== "apiKeyEnv" || item === "none" || item in env ? item : "(not set)");

@@ -1,5 +1,6 @@
 import { type Diagnostic, hasErrors, Refusal } from "../formats/diagnostic.js";
 import type { SettingsFile } from "../formats/settings/settings-schema.js";
+import { chooseAgents } from "./choose-agents.js";
 import { chooseSources } from "./choose-sources.js";
 import { readLayers } from "./read-layers.js";
 import { Secret } from "./secret.js";
@@ -29,6 +30,7 @@ export function loadSettings(
   };
   const settings = {
     ...chooseSources(layers, env),
+    agents: chooseAgents(layers),
     budget: { tokens: limit("maxTokens"), usd: limit("maxUsd"), minutes: limit("maxMinutes") },
     discover: strongest("discover") ?? usualServers,
     hub: {

@@ -23,6 +23,11 @@ export interface SettingFlags {
   strongerConcurrency?: number | string;
   strongerContextTokens?: number | string;
   strongerPrice?: string;
+  /** A coding agent that builds: a known name, a headless command, `acp:<command>`, or `none`. */
+  agent?: string;
+  plannerAgent?: string;
+  agentTurns?: number | string;
+  agentMinutes?: number | string;
   maxTokens?: number | string;
   maxUsd?: number | string;
   maxMinutes?: number | string;
@@ -81,6 +86,17 @@ export interface FoundSource extends Limits {
 
 export type ModelSource = ServerSource | PoolSource | EmbeddedSource | FoundSource;
 
+export interface AgentSource {
+  command: string;
+  /** Where a relative path to its program starts. */
+  folder: string;
+  /** At one sprint. */
+  turns: number;
+  /** For one turn. */
+  minutes: number;
+  slots: number;
+}
+
 export interface Hub {
   endpoint: string;
   token?: Secret;
@@ -92,6 +108,8 @@ export interface Settings {
   planner: ModelSource;
   /** Takes over a step that has run out of attempts, if the user set one. */
   stronger?: ModelSource;
+  /** A role that has an agent uses no model. */
+  agents: { builder?: AgentSource; planner?: AgentSource };
   budget: Budget;
   /** Where to look for a running server. */
   discover: string[];

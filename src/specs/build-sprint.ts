@@ -1,3 +1,4 @@
+import { Agent } from "../agents/agent.js";
 import { runPlan } from "../engine/run-plan.js";
 import { writeStatus } from "../engine/write-status.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
@@ -6,6 +7,7 @@ import type { Judgement } from "../proof/judgement.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { treeOf } from "../workspace/commit-tree.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
+import { buildWithAgent } from "./build-with-agent.js";
 import { obtainPlan, planFileOf } from "./obtain-plan.js";
 import { openSprintCopy } from "./open-sprint-copy.js";
 import type { SpecRun } from "./spec-run.js";
@@ -25,6 +27,10 @@ export type Built =
 export async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise<Built> {
   const { root, journal, models, signal, hint } = run;
   const folder = await openSprintCopy(run, sprint, start);
+  const agent = await models.builder();
+  if (agent instanceof Agent)
+    return buildWithAgent(run, sprint, { agent, start, folder, judge: (change) => judgeSprint(run, sprint, change) });
+
   const planned = await obtainPlan(run, sprint, folder);
   if (planned.kind !== "plan") return planned;
 

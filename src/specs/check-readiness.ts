@@ -1,3 +1,4 @@
+import { Agent } from "../agents/agent.js";
 import type { RunSetting } from "../engine/conduct-run.js";
 import { type Diagnostic, Refusal, warning } from "../formats/diagnostic.js";
 import { checkBase } from "../proof/check-base.js";
@@ -34,8 +35,8 @@ export async function checkReadiness(
       warning("base_gate_fails", message, { fix: "mend it, or change `gates` in specproof.yaml, and commit" }),
     );
   }
-  await models.builder();
-  if (open.some((sprint) => !storedPlan(root, sprint))) await models.planner();
+  const needsPlans = !((await models.builder()) instanceof Agent);
+  if (needsPlans && open.some((sprint) => !storedPlan(root, sprint))) await models.planner();
   notes.push(...(await workLeftOut(root, branch)));
   return { testCommand, runner };
 }

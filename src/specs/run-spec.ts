@@ -1,4 +1,4 @@
-import { conductRun, type RunEnd, type RunSetting } from "../engine/conduct-run.js";
+import { conductRun, type RunEnd } from "../engine/conduct-run.js";
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import { isDone } from "../formats/verdict.js";
 import { latestRunOf } from "../journal/find-run.js";
@@ -12,11 +12,12 @@ import { listSprints } from "./list-sprints.js";
 import { loadSprints } from "./load-sprints.js";
 import { runSprints } from "./run-sprints.js";
 import { SpecBranch } from "./spec-branch.js";
+import type { SpecSetting } from "./spec-run.js";
 import { updateSpec } from "./update-spec.js";
 
 /** Runs or resumes a spec. While the clarification gate is shut there is no run, only the reasons. */
 export async function runSpec(
-  setting: RunSetting,
+  setting: SpecSetting,
   specFile: SpecFile,
 ): Promise<RunEnd | { run?: undefined; diagnostics: Diagnostic[] }> {
   const waiting = clarificationGate(specFile);

@@ -1,10 +1,16 @@
 import type { RunSetting } from "../engine/conduct-run.js";
+import type { Plan } from "../formats/plan/plan-schema.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
 import type { Journal } from "../journal/journal.js";
 import type { Landing } from "./landed-sprints.js";
 
+export interface SpecSetting extends RunSetting {
+  /** Old tests that a person lets an agent change. A model's plan declares its own. */
+  testsChanged?: Plan["tests_changed"];
+}
+
 /** What building or landing any sprint of a spec needs. */
-export interface SpecRun extends RunSetting {
+export interface SpecRun extends SpecSetting {
   spec: Spec;
   journal: Journal;
   /** The project's test gate, for the planner. */

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { BuildOptions } from "../../actions/build.js";
+import { addAgentFlags } from "../agent-flags.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
 import { addModelFlags } from "../model-flags.js";
 import { respond } from "../respond.js";
@@ -26,7 +27,7 @@ export function addBuildCommand(program: Command): void {
       (file: string, files: string[] = []) => [...files, file],
     )
     .option("--strict", "exit 1 on concerns");
-  addModelFlags(command).action((words: string[], flags: Flags) => perform(words.join(" "), flags));
+  addModelFlags(addAgentFlags(command)).action((words: string[], flags: Flags) => perform(words.join(" "), flags));
 }
 
 async function perform(request: string, flags: Flags): Promise<void> {

@@ -1,11 +1,16 @@
 import type { Command } from "commander";
 import type { RunOptions } from "../../actions/run.js";
+import { addAgentFlags } from "../agent-flags.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
 import { addModelFlags } from "../model-flags.js";
 import { respond } from "../respond.js";
 
 export function addRunCommand(program: Command): void {
-  const examples = ["run spec-20260301-invoices", "run plan.json --base-url http://localhost:1234/v1"];
+  const examples = [
+    "run spec-20260301-invoices",
+    "run spec-20260301-invoices --agent claude",
+    "run plan.json --base-url http://localhost:1234/v1",
+  ];
   const command = defineCommand(
     program,
     "run <file-or-id>",
@@ -21,7 +26,7 @@ export function addRunCommand(program: Command): void {
       (file: string, files: string[] = []) => [...files, file],
     )
     .option("--strict", "exit 1 on concerns");
-  addModelFlags(command).action(
+  addModelFlags(addAgentFlags(command)).action(
     async (target: string, flags: SharedFlags & Omit<RunOptions, "target"> & { dryRun?: boolean }) => {
       if (flags.dryRun) {
         const [{ dryRun }, { renderDryRun }] = await Promise.all([

@@ -9,6 +9,8 @@ const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
 /** A command copied from a web page may hold non-breaking spaces, at which a shell does not split. */
 const command = text("a command").transform((typed) => typed.replaceAll("\u00A0", " "));
 
+const agent = text("an agent's name or command").pipe(command);
+
 const countError = "a whole number above 0";
 const count = z.preprocess(
   (value) => (typeof value === "string" ? Number(value) : value),
@@ -107,6 +109,10 @@ export const settingsSchema = z.object(
     ...roleSchema.shape,
     planner: roleSchema.optional(),
     stronger: roleSchema.optional(),
+    agent: agent.optional(),
+    plannerAgent: agent.optional(),
+    agentTurns: count.optional(),
+    agentMinutes: amount.optional(),
     maxTokens: count.optional(),
     maxUsd: amount.optional(),
     maxMinutes: amount.optional(),
