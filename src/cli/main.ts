@@ -4,6 +4,7 @@ import { outcome } from "../actions/outcome.js";
 import { error } from "../formats/diagnostic.js";
 import { packageVersion } from "../workspace/package-file.js";
 import { errorCode } from "../workspace/project-path.js";
+import { arrangeHelp } from "./arrange-help.js";
 import { commands } from "./commands/index.js";
 import { print } from "./respond.js";
 
@@ -16,10 +17,12 @@ for (const stream of [process.stdout, process.stderr]) {
 
 const program = new Command("specproof")
   .description("A spec goes in, proven commits come out.")
-  .version(packageVersion())
+  .version(packageVersion(), "-V, --version", "print the version")
+  .helpOption("-h, --help", "show this help")
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 for (const addCommand of commands) addCommand(program);
+arrangeHelp(program);
 
 // `--json` belongs to each command, but is as often typed before one.
 const [first, ...rest] = process.argv.slice(2);
@@ -32,6 +35,6 @@ try {
   if (thrown.exitCode !== 0) {
     const message = thrown.code === "commander.help" ? "no command given" : thrown.message.replace(/^error: /, "");
     const usage = error("bad_usage", message, { fix: "add --help to see what is accepted" });
-    print(outcome(2, [usage]), process.argv.includes("--json"), () => "");
+    await print(outcome(2, [usage]), process.argv.includes("--json"), () => "");
   }
 }

@@ -1,5 +1,6 @@
 import type { DryRunOutcome } from "../actions/dry-run.js";
 import { plainLine } from "../formats/plain-text.js";
+import { count } from "./figures.js";
 import { renderTable } from "./render-table.js";
 
 export function renderDryRun({ steps = [], sprints = [], verdict }: DryRunOutcome): string {
@@ -12,7 +13,7 @@ export function renderDryRun({ steps = [], sprints = [], verdict }: DryRunOutcom
     ]),
     ...sprints.map(({ title, criteria, landed, plan }) => [
       plainLine(title, 40),
-      `${criteria.length} ${criteria.length === 1 ? "criterion" : "criteria"}`,
+      count(criteria.length, "criterion", "criteria"),
       landed ? "landed already" : plan ? "has a plan" : "to be planned",
     ]),
   ];

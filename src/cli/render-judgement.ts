@@ -18,10 +18,10 @@ export function renderVerdict(verdict: Verdict | Check["status"], stream?: NodeJ
 
 export function renderCriteria(criteria: readonly CriterionResult[]): string {
   return renderTable(
-    criteria.map(({ id, state, text }) => [plainLine(id), paint(stateColours[state], state), plainLine(text, 54)]),
+    criteria.map(({ id, state, text }) => [plainLine(id), paint(stateColours[state], state), plainLine(text, 300)]),
   );
 }
 
 export function renderCheck({ name, status, evidence }: Check): string {
-  return `  ${renderVerdict(status)} ${plainLine(name)}: ${plainText(evidence).replaceAll("\n", "\n       ")}`;
+  return `  ${renderVerdict(status)}  ${plainLine(name)}: ${plainText(evidence).replaceAll("\n", "\n        ")}`;
 }

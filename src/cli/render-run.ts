@@ -1,6 +1,7 @@
 import type { RunOutcome } from "../actions/run.js";
-import type { TaskSummary } from "../actions/summarise-run.js";
+import { shellWord, type TaskSummary } from "../actions/summarise-run.js";
 import { plainLine } from "../formats/plain-text.js";
+import { count, grouped } from "./figures.js";
 import { paint } from "./paint.js";
 import { renderCheck, renderCriteria, renderVerdict } from "./render-judgement.js";
 import { renderTable } from "./render-table.js";
@@ -8,11 +9,12 @@ import { renderTable } from "./render-table.js";
 export function renderRun(result: RunOutcome): string {
   const usage = result.usage.map(({ model, requests, promptTokens, completionTokens, estimated, usd }) => [
     plainLine(model, 40),
-    `${requests} ${requests === 1 ? "request" : "requests"}`,
-    `${estimated ? "about " : ""}${promptTokens} tokens in, ${completionTokens} out`,
+    count(requests, "request"),
+    `${estimated ? "about " : ""}${grouped(promptTokens)} tokens in, ${grouped(completionTokens)} out`,
     usd === undefined ? "" : `$${usd.toFixed(4)}`,
   ]);
-  const next = result.next && `Next: ${paint("cyan", plainLine(result.next))}`;
+  const command = result.next ?? `specproof report ${shellWord(result.runId ?? "")}`;
+  const next = `Next: ${paint("cyan", plainLine(command))}`;
   const ending = [
     `${result.stopped ? paint("yellow", "STOPPED") : renderVerdict(result.verdict)}  ${headline(result)}`,
     next,
@@ -34,7 +36,9 @@ function headline({ runId, steps, tasks, branch }: RunOutcome): string {
 /** Failed checks are left to the diagnostics, which have already shown them. */
 function renderTask({ title, verdict, commit, reason, criteria, checks }: TaskSummary): string {
   const note = commit?.slice(0, 7) ?? (verdict === "BLOCKED" ? plainLine(reason ?? "") : "");
-  const head = `${renderVerdict(verdict)}  ${paint("bold", plainLine(title, 60))}  ${paint("dim", note)}`.trimEnd();
+  const head = [renderVerdict(verdict), paint("bold", plainLine(title, 120)), note && paint("dim", note)]
+    .filter(Boolean)
+    .join("  ");
   const concerns = checks.filter(({ status }) => status === "WARN").map(renderCheck);
   return [head, renderCriteria(criteria), ...concerns].filter(Boolean).join("\n");
 }

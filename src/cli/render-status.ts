@@ -2,18 +2,19 @@ import type { FeatureStatus } from "../actions/feature-status.js";
 import type { RunStatus, StatusOutcome } from "../actions/status.js";
 import type { VerdictStatus } from "../actions/verdict-status.js";
 import { plainLine } from "../formats/plain-text.js";
+import { duration } from "./figures.js";
 import { paint } from "./paint.js";
 import { renderVerdict } from "./render-judgement.js";
 import { renderTable } from "./render-table.js";
 
-const runsShown = 10;
-
 export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutcome, inDetail: boolean): string {
   if (features.length + specs.length + runs.length === 0 && !lastVerdict)
-    return "No specs or runs here yet. Put a PlanSpec in .bober/specs/, or: specproof run <plan.json>";
-  const specRows = specs.map(({ specId, status, title }) => [plainLine(specId), status, plainLine(title, 40)]);
-  const runRows = runs.slice(0, runsShown).map(runRow);
-  if (runs.length > runsShown) runRows.push([`and ${runs.length - runsShown} older`]);
+    return `No features, specs or runs here yet.\nNext: ${paint("cyan", 'specproof build "what you want"')}`;
+  const specRows = specs.map(({ specId, status, title }) => [
+    plainLine(specId),
+    plainLine(status),
+    plainLine(title, 80),
+  ]);
   const taskRows = (inDetail ? (runs[0]?.tasks ?? []) : []).map(({ title, verdict, reason }) => [
     plainLine(title, 40),
     verdict ? renderVerdict(verdict) : "open",
@@ -27,7 +28,7 @@ export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutco
   const sections = [
     section("Features", features.map(featureRow)),
     section("Specs", specRows),
-    section("Runs", runRows),
+    section("Runs", runs.map(runRow)),
     section("Tasks of the latest run", taskRows),
     section("Last verdict", lastVerdict ? [verdictRow(lastVerdict)] : []),
   ];
@@ -45,19 +46,29 @@ function featureRow({ feature, mission, kind, step, progress }: FeatureStatus): 
   return [
     plainLine(feature),
     plainLine(mission),
-    states[kind],
+    plainLine(states[kind]),
     progress ? `${progress.done}/${progress.total} steps` : "",
   ];
 }
 
-function runRow({ runId, kind, state, verdict, progress }: RunStatus): string[] {
+function runRow({ runId, kind, state, verdict, progress, updatedAt }: RunStatus): string[] {
   const outcome = state === "ended" && verdict ? renderVerdict(verdict) : state;
-  return [plainLine(runId), outcome, `${progress.done}/${progress.total} ${kind === "spec" ? "sprints" : "steps"}`];
+  return [
+    plainLine(runId),
+    outcome,
+    `${progress.done}/${progress.total} ${kind === "spec" ? "sprints" : "steps"}`,
+    ago(updatedAt),
+  ];
 }
 
 function verdictRow({ verdict, at, stale, objections }: VerdictStatus): string[] {
   const freshness = stale ? paint("yellow", "stale: files have changed since") : "for the files as they are";
-  return [renderVerdict(verdict), plainLine(at), freshness, plainLine(objections.join(", "), 60)];
+  return [renderVerdict(verdict), ago(at), [freshness, ...objections.map((name) => plainLine(name))].join("; ")];
+}
+
+function ago(time: string): string {
+  const [largestUnit] = duration(Date.now() - Date.parse(time)).split(" ");
+  return paint("dim", `${largestUnit} ago`);
 }
 
 function section(title: string, rows: string[][]): string {

@@ -1,6 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-
-const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
+import widthOf from "string-width";
 
 /** Indented rows with their columns lined up. The cells are already safe to print. */
 export function renderTable(rows: string[][]): string {

@@ -2,25 +2,40 @@ import { type Outcome, outcome } from "../actions/outcome.js";
 import { error, messageOf, Refusal } from "../formats/diagnostic.js";
 import { renderDiagnostic } from "./render-diagnostic.js";
 
+/** Text that is code or data is printed `verbatim`, even where the terminal is narrower. */
+type Layout = "wrapped" | "verbatim";
+
 /** Performs an action and prints its result: one JSON document, or `render`'s text with diagnostics on stderr. */
 export async function respond<Result extends Outcome>(
   { json }: { json?: boolean },
   perform: () => Promise<Result>,
   render: (result: Result) => string,
+  layout: Layout = "wrapped",
 ): Promise<void> {
   try {
     const result = await perform();
-    print(result, json, () => render(result));
+    await print(result, json, () => render(result), layout);
   } catch (thrown) {
-    print(outcomeOfThrown(thrown), json, () => "");
+    await print(outcomeOfThrown(thrown), json, () => "");
   }
 }
 
-export function print(result: Outcome, json: boolean | undefined, render: () => string): void {
+export async function print(
+  result: Outcome,
+  json: boolean | undefined,
+  render: () => string,
+  layout: Layout = "wrapped",
+): Promise<void> {
   process.exitCode = result.exitCode;
-  if (!json) for (const diagnostic of result.diagnostics) process.stderr.write(`${renderDiagnostic(diagnostic)}\n`);
-  const text = json ? JSON.stringify(result, null, 2) : render();
-  if (text) process.stdout.write(`${text}\n`);
+  if (json) return write(process.stdout, JSON.stringify(result, null, 2), "verbatim");
+  await write(process.stderr, result.diagnostics.map(renderDiagnostic).join("\n"), "wrapped", 4);
+  await write(process.stdout, render(), layout);
+}
+
+async function write(stream: NodeJS.WriteStream, text: string, layout: Layout, hang = 0): Promise<void> {
+  if (!text) return;
+  const wraps = layout === "wrapped" && stream.isTTY;
+  stream.write(`${wraps ? (await import("./wrap-lines.js")).wrapLines(text, stream.columns || 80, hang) : text}\n`);
 }
 
 function outcomeOfThrown(thrown: unknown): Outcome {

@@ -1,54 +1,75 @@
 import { plainLine } from "../formats/plain-text.js";
-import { type JournalEntry, plannerStep } from "../journal/events.js";
+import type { Activity } from "../journal/activity.js";
+import type { JournalEntry } from "../journal/events.js";
+import type { RunState } from "../journal/run-state.js";
+import type { Download } from "../models/model.js";
+import { describeEntry } from "./describe-entry.js";
+import { LiveArea, type Screen } from "./live-area.js";
 import { paint } from "./paint.js";
+import { Progress } from "./progress.js";
+import { downloadLine } from "./render-download.js";
+import { renderLive } from "./render-live.js";
 
-export function showNotice(message: string): void {
-  process.stderr.write(`${paint("dim", plainLine(message), process.stderr)}\n`);
+export interface Watcher {
+  signal: AbortSignal;
+  onEvent(entry: JournalEntry, run: RunState): void;
+  onActivity(activity: Activity): void;
+  onNotice(message: string): void;
+  onDownload(download: Download): void;
+  /** Gives the terminal to a prompt until that is answered. */
+  aside<Answer>(ask: () => Promise<Answer>): Promise<Answer>;
 }
 
-/** Returns a listener that writes a line to stderr for each thing that a person would want to hear of. */
-export function showProgress(): (entry: JournalEntry) => void {
-  const titles = new Map<string, string>();
-  const steps = new Map<string, string>();
-  const nameOf = ({ task, step }: { task: string; step: number }): string =>
-    step === plannerStep ? "planning" : `step ${step} (${steps.get(`${task} ${step}`)})`;
-
-  function describe(entry: JournalEntry): string | undefined {
-    switch (entry.type) {
-      case "run_resumed":
-        return "carrying on from the last run";
-      case "tasks_listed":
-        if (entry.tasks.length > 1) for (const { id, title } of entry.tasks) titles.set(id, plainLine(title, 30));
-        return undefined;
-      case "task_planned":
-        for (const { id, file, description } of entry.steps)
-          steps.set(`${entry.task} ${id}`, file ?? plainLine(description, 40));
-        return undefined;
-      case "attempt_started":
-        return `${nameOf(entry)}: asking ${entry.model}`;
-      case "attempt_ended":
-        return entry.problem && `${nameOf(entry)}: reply refused: ${entry.problem}`;
-      case "step_ended":
-        return `${nameOf(entry)}: ${entry.status.replace("_", " ")}`;
-      case "task_judged": {
-        const failed = entry.judgement.checks.find(({ status }) => status === "FAIL");
-        return `judged ${entry.judgement.verdict}${failed ? `: ${failed.evidence}` : ""}`;
-      }
-      case "repair_started":
-        return entry.by === "planner" ? "repair has run out; the planner reviews the tests" : "repairing";
-      case "writes_reverted":
-        return "rolled back";
-      case "task_ended":
-        return entry.commit && `landed as ${entry.commit.slice(0, 7)}`;
-      default:
-        return undefined;
-    }
-  }
-
-  return (entry) => {
-    const line = describe(entry);
-    const title = "task" in entry && titles.get(entry.task);
-    if (line)
-      process.stderr.write(`${title ? paint("dim", `[${title}] `, process.stderr) : ""}${plainLine(line, 240)}\n`);
+/** Shows work as it is performed: live on a terminal, else as plain lines. Only the log is left when it ends. */
+export async function showProgress<Result>(
+  perform: (watcher: Watcher) => Promise<Result>,
+  signal: AbortSignal,
+  screen?: Screen,
+): Promise<Result> {
+  let progress = new Progress();
+  let lastDownload = "";
+  const area = new LiveArea((size) => renderLive(progress, size), screen);
+  const onNotice = (message: string): void => area.log(paint("dim", plainLine(message), process.stderr));
+  const onAbort = (): void => {
+    area.hide();
+    if (area.isLive) onNotice("Stopping. Press Ctrl-C again to quit at once.");
   };
+
+  const watcher: Watcher = {
+    signal,
+    onNotice,
+    onEvent(entry, run) {
+      progress.follow(entry, run);
+      const line = describeEntry(entry, run);
+      if (!line || (area.isLive && line.kind === "routine")) return;
+      if (line.kind === "news") onNotice(line.text);
+      else area.log(area.isLive ? `${paint("red", "✗", process.stderr)} ${line.text}` : line.text);
+    },
+    onActivity(activity) {
+      progress.note(activity);
+      if (!area.isLive && activity.kind === "stage" && activity.task === undefined) onNotice(activity.stage);
+    },
+    onDownload(download) {
+      progress.download = download.received < download.total ? download : undefined;
+      const line = downloadLine(download);
+      if (line !== lastDownload && !(area.isLive && progress.download)) onNotice(line);
+      lastDownload = line;
+    },
+    async aside(ask) {
+      area.hide();
+      const answer = await ask();
+      if (!progress.run) progress = new Progress();
+      if (!signal.aborted) area.show();
+      return answer;
+    },
+  };
+
+  signal.addEventListener("abort", onAbort);
+  area.show();
+  try {
+    return await perform(watcher);
+  } finally {
+    signal.removeEventListener("abort", onAbort);
+    area.hide();
+  }
 }

@@ -11,10 +11,10 @@ export function addAnswerCommand(program: Command): void {
     defineCommand(
       parent,
       "answer [specId] [questionId] [answer...]",
-      "Answer a spec's clarification questions; asks for what is left out",
+      "answer a spec's open questions",
       "answer",
       "answer spec-20260326-user-auth Q1 B",
-      'answer spec-20260326-user-auth Q2 "For feat-2, lock the account after five tries"',
+      'answer spec-20260326-user-auth Q2 "Lock it after five tries"',
     ).action(perform);
   }
 }

@@ -12,7 +12,7 @@ export function addBuildCommand(program: Command): void {
   const command = defineCommand(
     program,
     "build <request...>",
-    "take a request to a spec and to proven commits, or resume that",
+    "take a request to proven commits, or resume it",
     ...examples,
   )
     .option("--quick", "go straight to a one-feature spec, with no mission")
@@ -51,7 +51,7 @@ async function perform(request: string, flags: Flags): Promise<void> {
   const command = ["specproof", ...resuming.map(shellWord)].join(" ");
   await respond(
     flags,
-    () => build({ ...flags, ...watchRun(), request, interview, command }),
+    () => watchRun((watcher) => build({ ...flags, ...watcher, request, command, interview: interview?.(watcher) })),
     (result) => renderBuild(result, !canAsk),
   );
 }

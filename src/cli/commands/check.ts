@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { CheckOutcome } from "../../actions/check.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
+import { count } from "../figures.js";
 import { paint } from "../paint.js";
 import { respond } from "../respond.js";
 
@@ -41,8 +42,4 @@ function render({ files, diagnostics }: CheckOutcome): string {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const totals = [count(files.length, "file"), count(errors, "error"), count(diagnostics.length - errors, "warning")];
   return [...lines, totals.join(", ")].join("\n");
-}
-
-function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -8,7 +8,7 @@ export function addDoctorCommand(program: Command): void {
   const command = defineCommand(
     program,
     "doctor",
-    "show the gates, models and settings that a run would use, and what to fix",
+    "show what a run would use, and what to fix",
     "doctor",
     "doctor --base-url http://gpu-box:8000/v1",
   );

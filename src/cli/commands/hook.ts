@@ -11,7 +11,10 @@ import { interruptSignal } from "../interrupt-signal.js";
 const maxBudgetSeconds = 86_400;
 
 export function addHookCommand(program: Command): void {
-  const hook = program.command("hook").description("what a coding agent calls as a session starts and a turn ends");
+  const hook = program
+    .command("hook")
+    .description("verify a coding agent's work as each of its turns ends")
+    .addHelpText("after", "\nExamples:\n  specproof hook stop < event.json");
   // To an agent exit 2 means "block", so not even a stray word may cause it.
   const define = (name: string, description: string): Command =>
     defineCommand(hook, name, description, `hook ${name} < event.json`).allowUnknownOption().allowExcessArguments();

@@ -18,7 +18,7 @@ import { addStatusCommand } from "./status.js";
 import { addUndoCommand } from "./undo.js";
 import { addVerifyCommand } from "./verify.js";
 
-/** In the order of the help. A command imports its action only when it runs, which keeps every start quick. */
+/** A command imports its action only when it runs, which keeps every start quick. */
 export const commands: ((program: Command) => void)[] = [
   addBuildCommand,
   addRunCommand,

@@ -1,8 +1,6 @@
 import { type Command, Option } from "commander";
-import type { InitOptions, InitOutcome } from "../../actions/init.js";
-import { plainLine } from "../../formats/plain-text.js";
+import type { InitOptions } from "../../actions/init.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
-import { renderTable } from "../render-table.js";
 import { respond } from "../respond.js";
 import { watchGates } from "../watch-gates.js";
 
@@ -12,26 +10,24 @@ export function addInitCommand(program: Command): void {
     .addOption(new Option("--sandbox").hideHelp())
     .option("--no-sandbox", "run gates without a sandbox")
     .action(async (flags: SharedFlags & InitOptions) => {
-      const { init } = await import("../../actions/init.js");
-      const confirm = !flags.json && process.stdin.isTTY && process.stdout.isTTY ? ask : undefined;
-      await respond(flags, () => watchGates((watch) => init({ ...flags, ...watch, confirm })), render);
+      const [{ init }, { renderInit }] = await Promise.all([
+        import("../../actions/init.js"),
+        import("../render-init.js"),
+      ]);
+      const canAsk = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
+      await respond(
+        flags,
+        () =>
+          watchGates((watch) => {
+            const confirm = (message: string): Promise<boolean> => watch.aside(() => ask(message));
+            return init({ ...flags, ...watch, confirm: canAsk ? confirm : undefined });
+          }),
+        renderInit,
+      );
     });
 }
 
 async function ask(message: string): Promise<boolean> {
   const { confirm } = await import("@clack/prompts");
   return (await confirm({ message })) === true;
-}
-
-function render({ file, changed, gates, recorded }: InitOutcome): string {
-  const unasked = recorded === undefined && gates.some(({ name }) => name === "test");
-  return [
-    renderTable(gates.map(({ name, command, runner }) => [name, plainLine(command), runner ? `(${runner})` : ""])),
-    ...(recorded ?? []).map((test) => `  known failure: ${plainLine(test)}`),
-    recorded?.length === 0 && "No test fails that is not already known.",
-    changed ? `Wrote ${file}. Commit it: the rules are read from the base.` : `${file} already has all this.`,
-    unasked && "If some tests already fail: specproof init --record-failures",
-  ]
-    .filter(Boolean)
-    .join("\n");
 }

@@ -12,10 +12,11 @@ export function addInstallCommand(program: Command): void {
     "install claude",
     "install cursor --remove",
   )
+    .summary("set up a coding agent in this project")
     .option("--remove", "take the skill, the MCP entry and the hooks out again")
     .action(async (agent: string, flags: SharedFlags & { remove?: boolean }) => {
       const { install } = await import("../../actions/install.js");
-      await respond(flags, () => install({ ...flags, agent }), render);
+      await respond(flags, () => install({ ...flags, agent }), render, "verbatim");
     });
 }
 

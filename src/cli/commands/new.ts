@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
 import { paint } from "../paint.js";
 import { respond } from "../respond.js";
@@ -23,7 +24,7 @@ export function addNewCommand(program: Command): void {
         flags,
         async () => (await import("../../actions/new.js")).newFeature({ ...flags, title: words.join(" ") }),
         ({ feature, folder, mission }) =>
-          `Created ${folder}/ with the ${mission} mission.\n\nNext: ${paint("cyan", `specproof next --feature ${feature}`)}`,
+          `${plainLine(`Created ${folder}/ with the ${mission} mission.`)}\n\nNext: ${paint("cyan", `specproof next --feature ${feature}`)}`,
       ),
     );
 }

@@ -40,7 +40,7 @@ export function addRunCommand(program: Command): void {
         import("../render-run.js"),
         import("../watch-run.js"),
       ]);
-      await respond(flags, () => run({ ...flags, ...watchRun(), target }), renderRun);
+      await respond(flags, () => watchRun((watcher) => run({ ...flags, ...watcher, target })), renderRun);
     },
   );
 }

@@ -6,13 +6,16 @@ export function addSchemaCommand(program: Command): void {
   defineCommand(
     program,
     "schema <format>",
-    "print a JSON Schema: spec, sprint, plan, builder, validation or settings",
+    "print a format's JSON Schema, for editors",
     "schema plan > plan.schema.json",
-  ).action((format: string, flags: SharedFlags) =>
-    respond(
-      flags,
-      async () => (await import("../../actions/schema.js")).schema({ format }),
-      ({ schema }) => JSON.stringify(schema, null, 2),
-    ),
-  );
+  )
+    .addHelpText("after", "\nFormats: spec, sprint, plan, builder, validation, settings")
+    .action((format: string, flags: SharedFlags) =>
+      respond(
+        flags,
+        async () => (await import("../../actions/schema.js")).schema({ format }),
+        ({ schema }) => JSON.stringify(schema, null, 2),
+        "verbatim",
+      ),
+    );
 }

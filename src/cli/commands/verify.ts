@@ -10,9 +10,9 @@ export function addVerifyCommand(program: Command): void {
   defineCommand(
     program,
     "verify [builder.json]",
-    "judge a change by its diff and real test runs; needs no model",
+    "judge a change by its diff and real test runs, with no model",
     "verify",
-    "verify --base origin/main --spec .bober/specs/spec-20260301-invoices.json --strict",
+    "verify --base origin/main --spec spec-20260301-invoices --strict",
     "verify .rstack/runs/r1/tasks/t1/builder.json",
   )
     .option("--base <revision>", "what to compare with (default: where this branch left the default one)")

@@ -1,0 +1,60 @@
+import { plainLine } from "../formats/plain-text.js";
+import { type JournalEntry, plannerStep } from "../journal/events.js";
+import { type RunState, stepOf, taskOf } from "../journal/run-state.js";
+import { duration, speed } from "./figures.js";
+
+export interface LogLine {
+  /** Safe to print. */
+  text: string;
+  /** `routine` is what a live view shows anyway. */
+  kind: "routine" | "news" | "setback";
+}
+
+/** A line of the journal in words, if a person would want to hear of it. `run` has it folded in already. */
+export function describeEntry(entry: JournalEntry, run: RunState): LogLine | undefined {
+  const [kind, words] = describe(entry, run) ?? [];
+  if (!kind || !words) return undefined;
+  const sprint = "task" in entry && run.tasks.size > 1 ? `[${plainLine(taskOf(run, entry.task).title, 30)}] ` : "";
+  return { kind, text: sprint + plainLine(words, 240) };
+}
+
+function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string] | undefined {
+  switch (entry.type) {
+    case "run_resumed":
+      return ["news", "Carrying on from the last run."];
+    case "attempt_started": {
+      const { name, attempts } = stepIn(run, entry);
+      return ["routine", `${name}: attempt ${attempts + 1}, asking ${entry.model}`];
+    }
+    case "attempt_ended": {
+      const { name, attempts } = stepIn(run, entry);
+      if (entry.problem !== undefined) return ["setback", `${name}: attempt ${attempts} failed: ${entry.problem}`];
+      const rate = speed(entry.usage.completionTokens, entry.milliseconds);
+      const pace = rate ? ` in ${duration(entry.milliseconds)}, ${entry.usage.estimated ? "~" : ""}${rate}` : "";
+      return ["routine", `${name}: answered${pace}`];
+    }
+    case "step_ended":
+      if (entry.status === "completed") return undefined;
+      return ["routine", `${stepIn(run, entry).name}: ${entry.status.replace("_", " ")}`];
+    case "task_judged": {
+      const { verdict, checks } = entry.judgement;
+      const failed = checks.find(({ status }) => status === "FAIL");
+      return failed ? ["setback", `${failed.name}: ${failed.evidence}`] : ["routine", `judged ${verdict}`];
+    }
+    case "repair_started":
+      return entry.by === "planner"
+        ? ["news", "Repair has run out; the planner reviews the tests."]
+        : ["routine", `repairing step ${entry.steps.map(({ id }) => id).join(", ")}`];
+    case "writes_reverted":
+      return ["news", "Rolled back."];
+    case "task_ended":
+      return entry.commit ? ["routine", `landed as ${entry.commit.slice(0, 7)}`] : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function stepIn(run: RunState, { task, step }: { task: string; step: number }): { name: string; attempts: number } {
+  const { file, description, attempts } = stepOf(taskOf(run, task), step);
+  return { name: step === plannerStep ? "planning" : `step ${step} (${file ?? plainLine(description, 40)})`, attempts };
+}

@@ -1,0 +1,63 @@
+import stringWidth from "string-width";
+import { wrapLines } from "./wrap-lines.js";
+
+export type Screen = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns" | "rows">;
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+const frameMilliseconds = 100;
+const tallest = 24;
+
+/**
+ * The last lines of a terminal, redrawn in place, with a log that grows above them. Piped, there is only the log.
+ * The cursor stays visible, under the area, so that even a kill leaves the terminal in order.
+ */
+export class LiveArea {
+  readonly isLive: boolean;
+  private drawn: string[] = [];
+  private timer: NodeJS.Timeout | undefined;
+
+  /** `view` must keep within the size that it is given. */
+  constructor(
+    private readonly view: (size: Size) => string[],
+    private readonly screen: Screen = process.stderr,
+  ) {
+    this.isLive = Boolean(screen.isTTY) && process.env.TERM !== "dumb";
+  }
+
+  /** Frames follow the clock, not events, so a busy run costs no more to show than a quiet one. */
+  show(): void {
+    if (this.isLive) this.timer ??= setInterval(() => this.draw(), frameMilliseconds).unref();
+  }
+
+  hide(): void {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    if (this.drawn.length > 0) this.replace("", []);
+  }
+
+  log(line: string): void {
+    this.replace(`${this.isLive ? wrapLines(line, this.columns, 2) : line}\n`, []);
+  }
+
+  private get columns(): number {
+    return this.screen.columns || 80;
+  }
+
+  private draw(): void {
+    // A full row makes some terminals wrap, and rows that scroll off the top cannot be erased.
+    const rows = Math.max(1, Math.min((this.screen.rows || tallest) - 2, tallest));
+    const lines = this.view({ columns: this.columns - 1, rows });
+    if (lines.join("\n") !== this.drawn.join("\n")) this.replace("", lines);
+  }
+
+  private replace(logged: string, lines: string[]): void {
+    // A window that was made narrower has wrapped what was drawn.
+    const height = this.drawn.reduce((sum, line) => sum + Math.max(1, Math.ceil(stringWidth(line) / this.columns)), 0);
+    const erase = height > 0 ? `\r\x1b[${height}A\x1b[J` : "";
+    this.drawn = lines;
+    this.screen.write(erase + logged + lines.map((line) => `${line}\n`).join(""));
+  }
+}
