@@ -9,6 +9,8 @@ export interface Size {
 
 const frameMilliseconds = 100;
 const tallest = 24;
+const rowUp = "\x1b[A";
+const eraseRow = "\x1b[2K";
 
 /**
  * The last lines of a terminal, redrawn in place, with a log that grows above them. Piped, there is only the log.
@@ -39,7 +41,7 @@ export class LiveArea {
   }
 
   log(line: string): void {
-    this.replace(`${this.isLive ? wrapLines(line, this.columns, 2) : line}\n`, []);
+    this.replace(`${this.isLive ? wrapLines(line, this.columns, 2) : line}\n`, this.drawn);
   }
 
   private get columns(): number {
@@ -56,7 +58,8 @@ export class LiveArea {
   private replace(logged: string, lines: string[]): void {
     // A window that was made narrower has wrapped what was drawn.
     const height = this.drawn.reduce((sum, line) => sum + Math.max(1, Math.ceil(stringWidth(line) / this.columns)), 0);
-    const erase = height > 0 ? `\r\x1b[${height}A\x1b[J` : "";
+    // Row by row, since tmux answers an erase of the whole screen by copying it into the scrollback.
+    const erase = height > 0 ? `\r${eraseRow}${(rowUp + eraseRow).repeat(height)}` : "";
     this.drawn = lines;
     this.screen.write(erase + logged + lines.map((line) => `${line}\n`).join(""));
   }

@@ -20,11 +20,16 @@ export function renderRun(result: RunOutcome): string {
     next,
   ];
   const blocks = [
-    ...(result.stopped ? [] : result.tasks.map(renderTask)),
+    result.stopped ? "" : joinTasks(result.tasks.map(renderTask)),
     renderTable(usage),
     ending.filter(Boolean).join("\n"),
   ];
   return `\n${blocks.filter(Boolean).join("\n\n")}`;
+}
+
+/** Tasks of one line each read better as a list. */
+function joinTasks(tasks: string[]): string {
+  return tasks.join(tasks.some((task) => task.includes("\n")) ? "\n\n" : "\n");
 }
 
 function headline({ runId, steps, tasks, branch }: RunOutcome): string {

@@ -7,7 +7,12 @@ import { respond } from "../respond.js";
 
 export function addAnswerCommand(program: Command): void {
   // `plan answer` is how agent-bober spells it.
-  for (const parent of [program, program.command("plan", { hidden: true })]) {
+  const plan = program
+    .command("plan", { hidden: true })
+    .description("another way to spell answer")
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText("after", "\nExamples:\n  specproof plan answer spec-20260326-user-auth Q1 B");
+  for (const parent of [program, plan]) {
     defineCommand(
       parent,
       "answer [specId] [questionId] [answer...]",
