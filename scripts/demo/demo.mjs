@@ -36,7 +36,7 @@ function createProject() {
 }
 
 async function replay() {
-  console.log("The model's replies are SCRIPTED: written by hand, and replayed. The gates and the proof are real.");
+  console.log("The model's replies are SCRIPTED: written by hand, and replayed.\nThe gates and the proof are real.");
   console.log("The first src/shipping.js is wrong on purpose. Watch the tests catch it.\n");
   const { url, close } = await serveScript();
   const both = (flag, value) => [`--${flag}`, value, `--planner-${flag}`, value];
@@ -53,7 +53,7 @@ async function build() {
 }
 
 createProject();
-console.log(`A bookshop needs a checkout: three features, in .bober/specs/${specId}.json\n`);
+console.log(`A bookshop needs a checkout: three features, in\n.bober/specs/${specId}.json\n`);
 console.log(`$ specproof run ${specId}`);
 process.exitCode = await build();
 

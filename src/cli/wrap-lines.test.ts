@@ -11,3 +11,7 @@ test("a command to type is never broken", () => {
   const line = 'Next: specproof build "a request that is longer than the terminal"';
   expect(wrapLines(line, 30)).toBe(line);
 });
+
+test("a bullet's text carries on under itself", () => {
+  expect(wrapLines("- one two three four five", 20)).toBe("- one two three four\n  five");
+});

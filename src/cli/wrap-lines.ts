@@ -22,9 +22,9 @@ export function wrapLines(text: string, columns: number, hang = 0): string {
   return text.split("\n").map(wrap).join("\n");
 }
 
-/** Up to the last gap between columns that leaves room for words after it. */
+/** A bullet, or all up to the last gap between columns that leaves room for words after it. */
 function headOf(line: string, columns: number): string {
-  let head = "";
+  let head = /^ ?[-*] /.exec(line)?.[0] ?? "";
   for (const gap of line.matchAll(/ {2,}/g)) {
     const longer = line.slice(0, gap.index + gap[0].length);
     if (stringWidth(longer) > columns * 0.65) break;

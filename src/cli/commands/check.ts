@@ -12,6 +12,9 @@ interface Flags extends SharedFlags {
   stage?: string[];
 }
 
+/** Among more files than this, those that are fine would bury those that are not. */
+const mostListed = 10;
+
 export function addCheckCommand(program: Command): void {
   defineCommand(
     program,
@@ -35,7 +38,8 @@ export function addCheckCommand(program: Command): void {
 
 function render({ files, diagnostics }: CheckOutcome): string {
   const width = files.reduce((widest, { format }) => Math.max(widest, format.length), 0);
-  const lines = files.map(
+  const listed = files.length > mostListed ? files.filter(({ ok }) => !ok) : files;
+  const lines = listed.map(
     ({ file, format, ok }) =>
       `${ok ? paint("green", "ok  ") : paint("red", "FAIL")}  ${paint("dim", format.padEnd(width))}  ${plainLine(file)}`,
   );
