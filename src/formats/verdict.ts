@@ -35,12 +35,33 @@ export interface Criterion {
   preservesBehaviour?: boolean;
 }
 
+/** How a passing test fares on the old code, with the names that the change adds declared but empty. */
+export const oldCodeResults = [
+  "fails",
+  "passes",
+  "asserts_nothing",
+  "does_not_run",
+  "does_not_compile",
+  "in_source",
+  "passes_on_upgrades",
+] as const;
+export type OldCodeResult = (typeof oldCodeResults)[number];
+
+export interface TestTrial {
+  test: string;
+  /** Absent when it was not tried on the old code. */
+  before?: OldCodeResult;
+  after: "passed" | "failed" | "skipped";
+}
+
 export interface CriterionResult {
   id: string;
   text: string;
   state: "proven" | "held" | "failed" | "untested";
   /** Full names of the tests that belong to it. */
   tests: string[];
+  /** What each of them did before and after the change. Older journals do not have it. */
+  trials?: TestTrial[];
   /** Why it has that state, in a sentence. */
   evidence: string;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { gateNames, verdicts } from "../formats/verdict.js";
+import { gateNames, oldCodeResults, verdicts } from "../formats/verdict.js";
 
 /** Stands in every line. Readers keep opening each earlier version. */
 export const journalVersion = 1;
@@ -48,6 +48,12 @@ const write = z.object({
   folders: z.array(z.string()),
 });
 
+const trial = z.object({
+  test: z.string(),
+  before: z.enum(oldCodeResults).optional(),
+  after: z.enum(["passed", "failed", "skipped"]),
+});
+
 const judgement = z.object({
   verdict,
   checks: z.array(z.object({ name: z.string(), status: z.enum(["PASS", "WARN", "FAIL"]), evidence: z.string() })),
@@ -57,6 +63,7 @@ const judgement = z.object({
       text: z.string(),
       state: z.enum(["proven", "held", "failed", "untested"]),
       tests: z.array(z.string()),
+      trials: z.array(trial).optional(),
       evidence: z.string(),
     }),
   ),

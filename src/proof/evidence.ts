@@ -1,4 +1,4 @@
-import type { Criterion } from "../formats/verdict.js";
+import type { Criterion, OldCodeResult } from "../formats/verdict.js";
 import type { Change } from "../workspace/list-changes.js";
 import type { GateOptions } from "./gate-options.js";
 import type { GateRun, Rules, TestResult } from "./gates/gate.js";
@@ -27,9 +27,7 @@ export interface VerifyOptions extends GateOptions {
   onStage?(message: string): void;
 }
 
-/** How a passing test fares on the old code, with the names that the change adds declared but empty. */
-export type OldCodeResult =
-  "fails" | "passes" | "asserts_nothing" | "does_not_run" | "does_not_compile" | "in_source" | "passes_on_upgrades";
+export type { OldCodeResult };
 
 /** A test of the base, and what became of it. */
 export interface OldTest {

@@ -21,7 +21,12 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
     const { cannotProve, ...finding } =
       criterion.method === "test" ? byTests(criterion, tests, evidence) : byGate(criterion, evidence);
     const { id, text } = criterion;
-    return { criterion, cannotProve, result: { id, text, tests: tests.map(({ fullName }) => fullName), ...finding } };
+    const trials = tests.map((test) => ({
+      test: test.fullName,
+      before: evidence.onOldCode.get(test),
+      after: test.status,
+    }));
+    return { criterion, cannotProve, result: { id, text, tests: trials.map(({ test }) => test), trials, ...finding } };
   });
 }
 
