@@ -1,0 +1,74 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { error, Refusal } from "../formats/diagnostic.js";
+import type { Verdict } from "../formats/verdict.js";
+import { findRun } from "../journal/find-run.js";
+import { listSpecs } from "../specs/find-spec.js";
+import { findProject } from "../workspace/find-project.js";
+import { relativePath } from "../workspace/project-path.js";
+import { writeAtomically } from "../workspace/write-atomically.js";
+import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
+import { composeReport } from "./report/compose-report.js";
+import { listDiffs } from "./report/list-diffs.js";
+import { renderHtml } from "./report/render-html.js";
+import { renderMarkdown } from "./report/render-markdown.js";
+import { type RunView, viewRun } from "./view-run.js";
+
+export interface ReportOptions extends ActionOptions {
+  /** A run's id, or its spec's or plan's id or file. The default is the latest run. */
+  run?: string;
+  /** `md` or `html`. The default follows the extension of `out`, else it is `md`. */
+  format?: string;
+  out?: string;
+}
+
+/** It is `ok` when the report was made, whatever the run's verdict. */
+export interface ReportOutcome extends Outcome {
+  runId: string;
+  state: RunView["state"];
+  verdict?: Verdict;
+  format: "md" | "html";
+  /** Where the report was written. */
+  file?: string;
+  /** The report itself, when there is no `out`. */
+  text?: string;
+}
+
+const formats = new Map<string, ReportOutcome["format"]>([
+  ["md", "md"],
+  ["markdown", "md"],
+  ["html", "html"],
+  ["htm", "html"],
+]);
+
+export async function report(options: ReportOptions = {}): Promise<ReportOutcome> {
+  const format = chooseFormat(options);
+  const target = targetOf(options);
+  const root = findProject(options);
+  const run = findRun(root, options.run);
+  const view = viewRun(root, run.runId);
+  // The spec only lends names to the requirements; without it the sprints' titles stand in.
+  const spec = run.kind === "spec" ? listSpecs(root).specs.find(({ file }) => file === run.file)?.spec : undefined;
+  const document = composeReport(view, spec?.features ?? [], await listDiffs(root, run));
+  const text = format === "html" ? renderHtml(document) : renderMarkdown(document);
+  const result = { ...outcome(0), runId: run.runId, state: view.state, verdict: view.verdict, format };
+  if (target === undefined) return { ...result, text };
+  writeAtomically(target, `${text}\n`);
+  return { ...result, file: relativePath(root, target) };
+}
+
+function chooseFormat({ format, out = "" }: ReportOptions): ReportOutcome["format"] {
+  const chosen = formats.get((format ?? path.extname(out).slice(1)).toLowerCase());
+  if (chosen) return chosen;
+  if (format === undefined && path.extname(out) === "") return "md";
+  const message = format === undefined ? `cannot tell a format from the name ${out}` : `there is no format ${format}`;
+  throw new Refusal(error("unknown_format", message, { fix: "use --format md or --format html" }));
+}
+
+function targetOf({ out, cwd = process.cwd() }: ReportOptions): string | undefined {
+  if (out === undefined || out === "-") return undefined;
+  const target = path.resolve(cwd, out);
+  if (!/[/\\]$/.test(out) && statSync(target, { throwIfNoEntry: false })?.isFile() !== false) return target;
+  const fix = "name a file, such as report.html, or leave --out off to print the report";
+  throw new Refusal(error("not_a_file", `--out ${out} is not a file`, { fix }));
+}
