@@ -11,6 +11,7 @@ export { type InitOptions, type InitOutcome, init } from "./init.js";
 export { type NewOptions, type NewOutcome, newFeature } from "./new.js";
 export { type NextOptions, type NextOutcome, next } from "./next.js";
 export type { ActionOptions, Outcome } from "./outcome.js";
+export { type ReportOptions, type ReportOutcome, report } from "./report.js";
 export { type RunOptions, type RunOutcome, run } from "./run.js";
 export { type SchemaOptions, type SchemaOutcome, schema } from "./schema.js";
 export { type SpecOptions, type SpecOutcome, spec } from "./spec.js";

@@ -11,6 +11,7 @@ import { addInstallCommand } from "./install.js";
 import { addMcpCommand } from "./mcp.js";
 import { addNewCommand } from "./new.js";
 import { addNextCommand } from "./next.js";
+import { addReportCommand } from "./report.js";
 import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
 import { addSpecCommand } from "./spec.js";
@@ -24,6 +25,7 @@ export const commands: ((program: Command) => void)[] = [
   addRunCommand,
   addVerifyCommand,
   addStatusCommand,
+  addReportCommand,
   addNewCommand,
   addNextCommand,
   addSpecCommand,
