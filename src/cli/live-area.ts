@@ -7,7 +7,9 @@ export interface Size {
   rows: number;
 }
 
-const frameMilliseconds = 100;
+const frameMilliseconds = { least: 100, most: 1000 };
+/** The pause after a frame, in multiples of the time that it took. A local model needs the processor more. */
+const restPerFrame = 40;
 const tallest = 24;
 const rowUp = "\x1b[A";
 const eraseRow = "\x1b[2K";
@@ -31,11 +33,11 @@ export class LiveArea {
 
   /** Frames follow the clock, not events, so a busy run costs no more to show than a quiet one. */
   show(): void {
-    if (this.isLive) this.timer ??= setInterval(() => this.draw(), frameMilliseconds).unref();
+    if (this.isLive && !this.timer) this.drawAfter(frameMilliseconds.least);
   }
 
   hide(): void {
-    clearInterval(this.timer);
+    clearTimeout(this.timer);
     this.timer = undefined;
     if (this.drawn.length > 0) this.replace("", []);
   }
@@ -46,6 +48,15 @@ export class LiveArea {
 
   private get columns(): number {
     return this.screen.columns || 80;
+  }
+
+  private drawAfter(milliseconds: number): void {
+    this.timer = setTimeout(() => {
+      const started = performance.now();
+      this.draw();
+      const rest = (performance.now() - started) * restPerFrame;
+      this.drawAfter(Math.min(Math.max(rest, frameMilliseconds.least), frameMilliseconds.most));
+    }, milliseconds).unref();
   }
 
   private draw(): void {
