@@ -1,3 +1,4 @@
+import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { viewRun } from "../src/actions/view-run.js";
 import { viewStep } from "../src/actions/view-step.js";
@@ -11,6 +12,7 @@ import {
   specId,
   sprintPlan,
   step,
+  testOf,
   units,
 } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
@@ -87,11 +89,28 @@ test("a plan is reported while it runs, once it is killed, and when its server s
 
 test("a rolled-back plan still shows what it wrote, with hidden characters spelled out", async () => {
   const steps = [step(1, { file_output: "a.txt" }), step(2, { file_output: "b.txt", depends_on: [1], max_retries: 0 })];
-  const project = new ScratchProject({ "plan.json": plan(steps, { rollback: { strategy: "revert_files" } }) });
+  const project = new ScratchProject({ "plan.json": plan(steps, { rollback_strategy: "revert_files" }) });
   const server = await scriptedServer({ "<cue 1>": fence("a\u202Eb\n"), "<cue 2>": "```\ncut" });
   await project.specproof("run", "plan.json", ...server.flags);
   expect(project.exists("a.txt")).toBe(false);
   expect((await project.shell("report")).stdout).toMatch(/Its files were rolled back.*step 2.*\+a<U\+202E>b/s);
+});
+
+test("an agent's sprint shows its diff, whether it landed or not", async () => {
+  const project = new ScratchProject({ ...units, [specFile]: spec([feature(1)]) }).commit();
+  const program = path.join(import.meta.dirname, "kit/scripted-agent.mjs");
+  const agent = `headless:node '${program}' '${project.path("../turns.json")}' headless`;
+  const reportOn = async (expression) => {
+    const files = {
+      "src/hours.js": codeOf("hours", expression),
+      "test/hours.test.js": testOf("hours", "feat-1/AC1 doubles", "assert.equal(hours(2), 7200)"),
+    };
+    project.write({ "../turns.json": Array(12).fill({ files }) });
+    await project.specproof("run", specId, "--agent", agent);
+    return (await project.shell("report")).stdout;
+  };
+  expect(await reportOn("n * 7")).toMatch(/^## ❌ FAIL.*agent finished.*not landed.*\+ {2}return n \* 7;/s);
+  expect(await reportOn("n * 3600")).toMatch(/^## ✅ PASS.*\| fails \| ✅ passes.*\+ {2}return n \* 3600;/s);
 });
 
 test.each([
