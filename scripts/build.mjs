@@ -1,4 +1,4 @@
-// Bundles the command and the library into dist/. With --types, also writes the library's declarations.
+// Bundles the command, the library and the page of `ui` into dist/. With --types, also writes the library's declarations.
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -23,6 +23,16 @@ await build({
   banner: {
     js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
   },
+  logLevel: "warning",
+});
+
+await build({
+  entryPoints: ["main.tsx", "main.css", "index.html", "icon.svg"].map((file) => `src/web/page/${file}`),
+  outdir: "dist/page",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  loader: { ".html": "copy", ".svg": "copy" },
   logLevel: "warning",
 });
 

@@ -49,7 +49,7 @@ function faultsOf(file) {
   });
 }
 
-const files = readdirSync(root, { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
+const files = readdirSync(root, { recursive: true }).filter((file) => /(?<!\.test)\.tsx?$/.test(file));
 const faults = files.flatMap((file) => faultsOf(path.join(root, file)));
 console.log(faults.join("\n") || `Imports point downwards in all ${files.length} files.`);
 process.exitCode = faults.length > 0 ? 1 : 0;

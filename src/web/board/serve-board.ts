@@ -1,0 +1,67 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { ActionOptions } from "../../actions/outcome.js";
+import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
+import { findProject } from "../../workspace/find-project.js";
+import { refuseStranger } from "./refuse-stranger.js";
+import { type Failure, failure, json, type Reply } from "./reply.js";
+import { routes } from "./routes.js";
+
+export interface BoardOptions extends ActionOptions {
+  /** The default is any free one. */
+  port?: number;
+  /** Stops the server. */
+  signal: AbortSignal;
+}
+
+const headers = {
+  "content-security-policy": [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "connect-src 'self'",
+    "img-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    // The browser itself then refuses to turn any string into markup.
+    "require-trusted-types-for 'script'",
+  ].join("; "),
+  "cache-control": "no-store",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
+/** Serves the board on loopback, and resolves to its address, which holds a fresh token. */
+export async function serveBoard({ port = 0, signal, ...options }: BoardOptions): Promise<string> {
+  const root = findProject(options);
+  const token = randomBytes(24).toString("hex");
+  const server = createServer(async (request, response) => {
+    const { status, type, body } = await replyTo(request, root, token).catch(replyToThrown);
+    response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body);
+  });
+  await once(server.listen({ host: "127.0.0.1", port, signal }), "listening").catch((thrown: unknown) => {
+    const fix = "leave out --port, and a free one is taken";
+    throw new Refusal(error("port_unavailable", `cannot use port ${port}: ${messageOf(thrown)}`, { fix }));
+  });
+  signal.addEventListener("abort", () => server.closeAllConnections());
+  const address = server.address();
+  return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/?token=${token}`;
+}
+
+async function replyTo(request: IncomingMessage, root: string, token: string): Promise<Reply> {
+  const [, pathname, search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
+  const query = new URLSearchParams(search);
+  const refusal = refuseStranger(request, query.get("token"), token);
+  if (refusal) return refusal;
+  const route = routes.get(`${request.method} ${pathname}`);
+  return route ? route({ root, token, query, request }) : failure(404, "not_found", "there is no such page");
+}
+
+function replyToThrown(thrown: unknown): Reply {
+  if (!(thrown instanceof Refusal)) return failure(500, "internal_error", messageOf(thrown));
+  const missing = thrown.diagnostics.some(({ code }) => code.endsWith("not_found"));
+  return json({ diagnostics: thrown.diagnostics } satisfies Failure, missing ? 404 : 400);
+}

@@ -1,0 +1,41 @@
+import { shellWord } from "../../actions/summarise-run.js";
+import { error, Refusal } from "../../formats/diagnostic.js";
+import type { Spec } from "../../formats/spec/spec-schema.js";
+import { handleOf } from "../../specs/clarification-gate.js";
+import { listSpecs, type SpecFile } from "../../specs/find-spec.js";
+import { listQuestions, meaningOf, type Question, waitingQuestions } from "../../specs/list-questions.js";
+
+type Shown = "specId" | "title" | "description" | "status" | "version" | "features" | "assumptions" | "outOfScope";
+
+export interface SpecView extends Pick<Spec, Shown> {
+  file: string;
+  requirements: string[];
+  next?: string;
+  open: Question[];
+  /** With a label resolved to its option's text. */
+  answered: Question[];
+}
+
+/** Only a spec that the project lists, so that a request cannot name any other file. */
+export function listedSpec(root: string, file: string | null): SpecFile {
+  const { specs, diagnostics } = listSpecs(root);
+  const found = specs.find((listed) => listed.file === file);
+  if (found) return found;
+  const causes = diagnostics.filter((diagnostic) => diagnostic.file === file);
+  throw new Refusal(causes.length > 0 ? causes : error("spec_not_found", `there is no spec ${file}`));
+}
+
+export function viewSpec(specFile: SpecFile): SpecView {
+  const { file, spec } = specFile;
+  const runnable = !["completed", "abandoned"].includes(spec.status) && waitingQuestions(spec).length === 0;
+  const { specId, title, description, status, version, features, assumptions, outOfScope } = spec;
+  return {
+    ...{ file, specId, title, description, status, version, features, assumptions, outOfScope },
+    requirements: spec.nonFunctionalRequirements.map(({ requirement }) => requirement),
+    next: runnable ? `specproof run ${shellWord(handleOf(specFile))}` : undefined,
+    open: status === "abandoned" ? [] : waitingQuestions(spec),
+    answered: listQuestions(spec).flatMap(({ answer, ...question }) =>
+      answer === undefined ? [] : { ...question, answer: meaningOf(answer, question.options) },
+    ),
+  };
+}

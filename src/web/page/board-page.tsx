@@ -1,0 +1,99 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { BoardView } from "../board/view-board.js";
+import { counted, moment } from "./figures.js";
+import { Badge, Command, Problems, Progress, Section, Title } from "./parts.js";
+import { linkTo } from "./use-place.js";
+import { useView } from "./use-view.js";
+
+export function BoardPage(): JSX.Element {
+  const { view, problems } = useView("board", {}, { every: 1500 });
+  return (
+    <main class="page">
+      <Problems list={problems} />
+      {view && (
+        <>
+          <Title text={view.project} />
+          <Problems list={view.diagnostics} />
+          <List title="Features" start='specproof new "a title"' rows={view.features.map(featureRow)} />
+          <List title="Specs" start='specproof build "what you want"' rows={view.specs.map(specRow)} />
+          <List title="Runs" start="specproof run <spec or plan>" rows={view.runs.map((run) => runRow(run, view))} />
+          {view.lastVerdict && <List title="Last verify" rows={[verdictRow(view.lastVerdict)]} />}
+        </>
+      )}
+    </main>
+  );
+}
+
+interface Row {
+  id: string;
+  title: string;
+  link?: string;
+  state: JSX.Element;
+  detail?: ComponentChildren;
+  next?: string;
+}
+
+function List({ title, start, rows }: { title: string; start?: string; rows: Row[] }): JSX.Element {
+  return (
+    <Section title={title} count={start ? rows.length : undefined}>
+      <ul class="card rows">
+        {rows.map((row) => (
+          <li key={row.link ?? row.id} class="row">
+            <div>
+              {row.link ? (
+                <a href={row.link} data-item>
+                  {row.title}
+                </a>
+              ) : (
+                <b>{row.title}</b>
+              )}
+              <span class="sub">{row.id}</span>
+            </div>
+            <div>{row.state}</div>
+            <div class="dim">{row.detail}</div>
+            <Command text={row.next} />
+          </li>
+        ))}
+        {rows.length === 0 && (
+          <li class="dim">
+            None yet. Start one with <Command text={start} />
+          </li>
+        )}
+      </ul>
+    </Section>
+  );
+}
+
+function featureRow({ feature, title, mission, kind, step, progress, next }: BoardView["features"][number]): Row {
+  const words = { step, terminal: "done", blocked: `blocked at ${step}`, decision_required: `decide at ${step}` };
+  const state = <Badge state={kind}>{kind === "unknown" ? kind : words[kind]}</Badge>;
+  return { id: `${feature} · ${mission} mission`, title, state, detail: progress && <Progress {...progress} />, next };
+}
+
+function specRow({ specId, title, file, status, openQuestions, next }: BoardView["specs"][number]): Row {
+  const detail = openQuestions > 0 && counted(openQuestions, "open question");
+  const link = linkTo({ spec: file });
+  return { id: specId, title: title || specId, link, state: <Badge state={status} />, detail, next };
+}
+
+function runRow(run: BoardView["runs"][number], { specs }: BoardView): Row {
+  const named = run.kind === "spec" ? specs.find(({ specId }) => specId === run.subject) : run.tasks[0];
+  return {
+    id: `${moment(run.updatedAt)} · ${run.subject}`,
+    title: named?.title || run.subject,
+    link: linkTo({ run: run.runId }),
+    state: <Badge state={run.state === "ended" && run.verdict ? run.verdict : run.state} />,
+    detail: <Progress {...run.progress} />,
+    next: run.next,
+  };
+}
+
+function verdictRow({ verdict, at, base, stale, objections, next }: NonNullable<BoardView["lastVerdict"]>): Row {
+  return {
+    id: [moment(at), ...objections].join(" · "),
+    title: `The working tree against ${base.slice(0, 7)}`,
+    state: <Badge state={stale ? "stale" : verdict} />,
+    detail: stale && "edited since",
+    next,
+  };
+}

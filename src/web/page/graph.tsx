@@ -1,0 +1,63 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { layOut } from "../../schedule/lay-out.js";
+import { toneOf, wordsFor } from "./tone-of.js";
+
+export interface Node {
+  id: string;
+  dependsOn: string[];
+  /** All that a small node has room for. */
+  number: number;
+  title: string;
+  detail: string;
+  state: string;
+  attempts?: number;
+  link: string;
+}
+
+const roomy = { nodeWidth: 216, nodeHeight: 52, columnGap: 40, rowGap: 12, maxRows: 8 };
+const small = { nodeWidth: 54, nodeHeight: 22, columnGap: 20, rowGap: 6, maxRows: 20 };
+const mostRoomyNodes = 48;
+
+export function Graph({ label, nodes, open }: { label: string; nodes: Node[]; open?: string }): JSX.Element {
+  const compact = nodes.length > mostRoomyNodes;
+  const shape = JSON.stringify(nodes.map(({ id, dependsOn }) => [id, dependsOn]));
+  const layout = useMemo(() => layOut(nodes, compact ? small : roomy), [shape]);
+  const { width, height, nodeWidth, nodeHeight, edges } = layout;
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const tabStop = open !== undefined && byId.has(open) ? open : layout.nodes[0]?.id;
+  const near = edges.filter(({ from, to }) => from === open || to === open);
+  return (
+    <nav class="graph" aria-label={label}>
+      <div class={compact ? "canvas compact" : "canvas"} style={{ width: `${width}px`, height: `${height}px` }}>
+        <svg width={width} height={height} aria-hidden="true">
+          <path d={edges.map(({ path }) => path).join("")} />
+          <path class="near" d={near.map(({ path }) => path).join("")} />
+        </svg>
+        {layout.nodes.map(({ id, x, y }) => {
+          const node = byId.get(id);
+          if (!node) return null;
+          const { number, title, detail, state, attempts = 0, link } = node;
+          const said = `${number}. ${title}: ${wordsFor(state)}`;
+          return (
+            <a
+              key={id}
+              class={`node ${toneOf(state)}`}
+              style={{ left: `${x}px`, top: `${y}px`, width: `${nodeWidth}px`, height: `${nodeHeight}px` }}
+              href={link}
+              title={said}
+              aria-label={said}
+              aria-current={id === open ? "true" : undefined}
+              tabIndex={id === tabStop ? 0 : -1}
+              data-item
+            >
+              {compact ? number : <b>{title}</b>}
+              {!compact && attempts > 1 && <span class="tries">×{attempts}</span>}
+              {!compact && <span class="sub">{detail}</span>}
+            </a>
+          );
+        })}
+      </div>
+    </nav>
+  );
+}

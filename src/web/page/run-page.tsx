@@ -1,0 +1,80 @@
+import type { JSX } from "preact";
+import type { RunView } from "../../actions/view-run.js";
+import { counted, duration, moment } from "./figures.js";
+import { Badge, Command, Problems, Title } from "./parts.js";
+import { RunGraph } from "./run-graph.js";
+import { RunProof } from "./run-proof.js";
+import { RunTimeline } from "./run-timeline.js";
+import { StepPanel } from "./step-panel.js";
+import { useNow } from "./use-now.js";
+import { linkTo, type Place } from "./use-place.js";
+import { useView } from "./use-view.js";
+
+const tabs = [
+  { name: "Graph", tab: undefined, View: RunGraph },
+  { name: "Timeline", tab: "timeline", View: RunTimeline },
+  { name: "Proof", tab: "proof", View: RunProof },
+];
+
+export function RunPage({ runId, place }: { runId: string; place: Place }): JSX.Element {
+  const { view: run, problems } = useView("run", { run: runId }, { every: 700 });
+  const View = tabs.find(({ tab }) => tab === place.tab)?.View ?? RunGraph;
+  return (
+    <div class="split">
+      <main class="page">
+        <Problems list={problems} />
+        {run && (
+          <>
+            <div class="headline">
+              <Title text={run.title || run.subject} />
+              <span role="status">
+                <Badge state={run.state === "ended" && run.verdict ? run.verdict : run.state} />
+              </span>
+              <Command text={run.next} />
+            </div>
+            <p class="sub">{[moment(run.startedAt), run.branch ?? run.file].join(" · ")}</p>
+            {run.stopReason && <p class="notice warn">{run.stopReason}</p>}
+            <Totals run={run} />
+            <nav class="tabs" aria-label="Views of the run">
+              {tabs.map((tab) => (
+                <a href={linkTo({ ...place, tab: tab.tab })} aria-current={tab.View === View ? "page" : undefined}>
+                  {tab.name}
+                </a>
+              ))}
+            </nav>
+            <View run={run} place={place} />
+          </>
+        )}
+      </main>
+      {run && place.step !== undefined && <StepPanel key={`${place.task}/${place.step}`} run={run} place={place} />}
+    </div>
+  );
+}
+
+function Totals({ run }: { run: RunView }): JSX.Element {
+  const live = run.state === "running";
+  const now = useNow(live);
+  const steps = run.tasks.flatMap((task) => task.steps);
+  const criteria = run.tasks.flatMap((task) => task.criteria);
+  const proven = criteria.filter(({ state }) => state === "proven");
+  const totals = [
+    ["Time", duration(run.spent.milliseconds + (live ? Math.max(0, now - Date.parse(run.updatedAt)) : 0))],
+    ["Steps done", `${steps.filter(({ status }) => status === "completed").length} of ${steps.length}`],
+    ...(criteria.length > 0 ? [["Criteria proven", `${proven.length} of ${criteria.length}`]] : []),
+    ["Attempts", run.attempts.length],
+    ...run.usage.map(({ model, promptTokens, completionTokens, usd, estimated }) => {
+      const cost = usd === undefined ? "" : ` · $${usd.toFixed(2)}`;
+      return [model, `${estimated ? "~" : ""}${counted(promptTokens + completionTokens, "token")}${cost}`];
+    }),
+  ];
+  return (
+    <dl class="totals">
+      {totals.map(([name, value]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,80 @@
+import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { RunView } from "../../actions/view-run.js";
+import type { AttemptsView } from "../board/view-attempts.js";
+import { counted, duration } from "./figures.js";
+import { Badge, Problems } from "./parts.js";
+import { stepsOf } from "./steps-of.js";
+import { Diff, Text } from "./text.js";
+import { useNow } from "./use-now.js";
+import { linkTo, type Place } from "./use-place.js";
+import { useView } from "./use-view.js";
+
+export function StepPanel({ run, place }: { run: RunView; place: Place }): JSX.Element {
+  const task = run.tasks.find(({ id }) => id === place.task);
+  const step = task && stepsOf(run, task).find(({ id }) => `${id}` === place.step);
+  const query = { run: run.runId, task: place.task ?? "", step: place.step ?? "" };
+  const { view, problems } = useView("step", query, { after: JSON.stringify([step, task?.status]) });
+  const panel = useRef<HTMLElement>(null);
+  useEffect(() => panel.current?.focus({ preventScroll: true }), []);
+  const told = view?.attempts.some(({ problem, sentBack }) => (problem ?? sentBack) === view.failure);
+  return (
+    <aside class="panel" aria-label="Step" tabIndex={-1} ref={panel}>
+      <div class="headline">
+        <h2>{step?.description || `Step ${place.step}`}</h2>
+        {step && <Badge state={step.status} />}
+        <a class="close" href={linkTo({ run: run.runId, tab: place.tab })}>
+          Close
+        </a>
+      </div>
+      <p class="sub">{[task?.title, `step ${place.step}`, step?.file].filter(Boolean).join(" · ")}</p>
+      <Problems list={problems} />
+      {view?.failure && !told && <pre class="notice bad">{view.failure}</pre>}
+      {view?.attempts.map((attempt) => (
+        <Attempt key={attempt.number} attempt={attempt} open={attempt.number === view.attempts.length} />
+      ))}
+      {view?.asking && step?.asking && <Asking number={view.attempts.length + 1} {...view.asking} />}
+      {view?.attempts.length === 0 && !step?.asking && <p class="dim">No model has answered for this step.</p>}
+      {view?.diff && <Diff diff={view.diff} />}
+    </aside>
+  );
+}
+
+function Attempt({ attempt, open }: { attempt: AttemptsView["attempts"][number]; open: boolean }): JSX.Element {
+  const { number, model, milliseconds, usage, prompt, reply, problem, sentBack } = attempt;
+  const failure = problem ?? sentBack;
+  const speed = Math.round((1000 * usage.completionTokens) / Math.max(1, milliseconds));
+  return (
+    <details class="attempt" open={open}>
+      <summary>
+        <b>Attempt {number}</b>
+        <Badge state={failure ? "failed" : "accepted"}>
+          {problem ? "refused" : sentBack ? "sent back" : "accepted"}
+        </Badge>
+        <span class="dim">{duration(milliseconds)}</span>
+      </summary>
+      <p class="sub">
+        {model} · {counted(usage.promptTokens, "token")} in, {usage.completionTokens} out · {speed} a second
+        {usage.estimated && " (estimated)"}
+      </p>
+      {failure && <pre class="notice bad">{failure}</pre>}
+      <Text name="Prompt" text={prompt} />
+      <Text name="Reply" text={reply} open />
+    </details>
+  );
+}
+
+function Asking({ number, at, model, prompt }: { number: number } & NonNullable<AttemptsView["asking"]>): JSX.Element {
+  const now = useNow(true);
+  return (
+    <details class="attempt" open>
+      <summary>
+        <b>Attempt {number}</b>
+        <Badge state="running" />
+        <span class="dim">{duration(Math.max(0, now - Date.parse(at)))}</span>
+      </summary>
+      <p class="sub">Waiting for {model}</p>
+      <Text name="Prompt" text={prompt} />
+    </details>
+  );
+}
