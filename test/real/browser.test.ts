@@ -1,0 +1,118 @@
+// A real Chromium on the built `ui` command. The model's replies are scripted.
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { launchChromium } from "../../scripts/launch-chromium.mjs";
+import "../kit/isolate.js";
+import { codeOf, feature, honestScript, spec, specFile, specId, sprintPlan, units } from "../kit/documents.js";
+import { question } from "../kit/sample-spec.js";
+import { ScratchProject } from "../kit/scratch-project.js";
+import { fence, scriptedServer, streamReply } from "../kit/scripted-server.js";
+import { startBoard } from "../kit/start-board.js";
+
+const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
+const browser = await launchChromium();
+afterAll(() => browser.close());
+
+async function open(files) {
+  const project = new ScratchProject({ ...units, ...files }).commit();
+  const { url, child } = await startBoard(project);
+  const page = await browser.newPage({ colorScheme: "light" });
+  const complaints = [];
+  page.setDefaultTimeout(60_000);
+  page.on("pageerror", (thrown) => complaints.push(thrown.message));
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("request", (request) => new URL(request.url()).origin === url.origin || complaints.push(request.url()));
+  onTestFinished(() => page.close());
+  await page.goto(url.href);
+  async function expectOnlyText() {
+    expect(await page.locator("body img, body script").count()).toBe(0);
+    expect(await page.evaluate("window.ran")).toBeUndefined();
+    expect(complaints).toEqual([]);
+  }
+  return { project, page, url, child, expectOnlyText };
+}
+
+test("a run is watched live, and its failed attempts open to their prompt, reply and reason, as text", async () => {
+  const { project, page, expectOnlyText } = await open({ [specFile]: spec([feature(1)]), ...sprintPlan(1) });
+  let waiting: Parameters<typeof streamReply>[0] | undefined;
+  const server = await scriptedServer({
+    "<cue hours test>": [`${markup}\n\`\`\`js\nimport`, honestScript["<cue hours test>"]],
+    "<cue hours>": [(response) => (waiting = response), honestScript["<cue hours>"]],
+  });
+  const run = project.start("run", specId, ...server.flags);
+
+  await page.locator("li", { hasText: "running" }).getByRole("link").click();
+  await page.getByRole("link", { name: "Part 2: running" }).waitFor();
+  expect(await page.getByRole("status").innerText()).toBe("running");
+  await vi.waitUntil(() => waiting, 60_000);
+  streamReply(waiting, fence(codeOf("hours", "n * 7")));
+  await page.getByRole("status").getByText("pass").waitFor();
+  expect((await run.ended).exitCode).toBe(0);
+
+  const panel = page.getByRole("complementary");
+  const first = panel.locator(".attempt", { hasText: "Attempt 1" });
+  await page.getByRole("link", { name: "Part 1: completed" }).click();
+  await first.getByText("refused", { exact: true }).click();
+  await first.getByText("Prompt").click();
+  expect(await first.innerText()).toContain(markup);
+  expect(await first.innerText()).toContain("<cue hours test>");
+  expect(await first.locator(".notice").innerText()).toMatch(/fence|block/);
+  await expectOnlyText();
+
+  for (const key of ["Escape", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await first.getByText("sent back").click();
+  expect(await first.locator(".notice").innerText()).toContain("7200");
+  expect(await panel.locator(".added").last().innerText()).toContain("n * 3600");
+
+  await page.getByRole("link", { name: "Timeline" }).click();
+  await page.getByText("Where the time went").waitFor();
+  expect(await page.locator(".lanes > .refused").count()).toBe(1);
+  expect(await page.locator(".lanes > .writing").count()).toBe(3);
+  await page.getByRole("link", { name: "Proof", exact: true }).click();
+  expect(await page.locator(".finding", { hasText: "feat-1/AC1" }).first().innerText()).toContain("proven");
+  await expectOnlyText();
+});
+
+test("questions are answered by keyboard alone, under a title whose markup stays text", async () => {
+  const clarificationQuestions = [question(1), question(2, { question: "What of leap years?", options: [] })];
+  const unclear = spec([feature(1)], { title: markup, status: "needs-clarification", clarificationQuestions });
+  const { project, page, expectOnlyText } = await open({ [specFile]: unclear });
+  await page.getByText("2 open questions").waitFor();
+  await expectOnlyText();
+  for (const key of ["j", "Enter"]) await page.keyboard.press(key);
+  await page.getByRole("heading", { name: markup }).waitFor();
+
+  for (const key of ["Tab", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await page.getByRole("heading", { name: "Answers 1" }).waitFor();
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("just skip them\n");
+  await page.getByText("ready", { exact: true }).waitFor();
+  expect(project.readJson(specFile)).toMatchObject({
+    status: "ready",
+    resolvedClarifications: [{ answer: "B" }, { answer: "just skip them" }],
+  });
+  await expectOnlyText();
+});
+
+test("a feature appears with its mission step, the theme follows the system, and a stopped server is noticed", async () => {
+  const { project, page, child } = await open({});
+  await project.specproof("new", "Late fees");
+  expect(await page.locator("li", { hasText: "Late fees" }).locator(".badge").innerText()).toBe("specify");
+
+  const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  const light = await background();
+  await page.emulateMedia({ colorScheme: "dark" });
+  expect(await background()).not.toBe(light);
+  await page.getByRole("button", { name: "Theme" }).click();
+  expect(await background()).toBe(light);
+
+  child.kill();
+  expect(await page.getByRole("alert").innerText()).toContain("out of date");
+});
+
+test("the page is refused without its token", async () => {
+  const { page, url } = await open({ [specFile]: spec([feature(1)]) });
+  for (const route of ["/", "/api/board"]) {
+    expect((await page.goto(url.origin + route)).status()).toBe(403);
+    expect(await page.content()).not.toContain("Durations");
+  }
+});
