@@ -16,6 +16,7 @@ import { addRunCommand } from "./run.js";
 import { addSchemaCommand } from "./schema.js";
 import { addSpecCommand } from "./spec.js";
 import { addStatusCommand } from "./status.js";
+import { addUiCommand } from "./ui.js";
 import { addUndoCommand } from "./undo.js";
 import { addVerifyCommand } from "./verify.js";
 
@@ -26,6 +27,7 @@ export const commands: ((program: Command) => void)[] = [
   addVerifyCommand,
   addStatusCommand,
   addReportCommand,
+  addUiCommand,
   addNewCommand,
   addNextCommand,
   addSpecCommand,
