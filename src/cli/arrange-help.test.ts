@@ -36,7 +36,7 @@ test.each(withAllBelow(programOf()).map((command) => [pathOf(command), command])
           performed = true;
         });
       }
-      program.parse(parse(example.split(/ [<>] /)[0]).slice(1), { from: "user" });
+      program.parse(parse(example.split(/ [<>|] /)[0]).slice(1), { from: "user" });
       expect(performed, example).toBe(true);
     }
   },
