@@ -19,6 +19,7 @@ export function addReportCommand(program: Command): void {
         flags,
         () => report({ ...flags, run }),
         ({ text, file }) => text ?? plainLine(`Wrote ${file}`),
+        "verbatim",
       );
     });
 }
