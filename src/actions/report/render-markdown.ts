@@ -68,7 +68,7 @@ function renderSection(section: Section, pieces: Piece[]): string[] {
     markdownText(section.lead ?? ""),
     section.title === "Attempts" ? folded(counted(pieces.length, "attempt"), body) : body,
     kept.length < pieces.length
-      ? `_Left out to fit GitHub's limits: ${missing}. \`specproof report --out report.html\` has them._`
+      ? `_Left out to fit GitHub's limits: ${missing}. The report with \`--format html\` has everything._`
       : "",
   ].filter(Boolean);
 }
