@@ -12,7 +12,8 @@ import { conductRun, type RunEnd, type RunSetting } from "./conduct-run.js";
 import { filesTakenBack, withLostFiles } from "./files-taken-back.js";
 import { linkSteps } from "./link-steps.js";
 import { revertWrites } from "./revert-writes.js";
-import { type PlanResult, runPlan } from "./run-plan.js";
+import { runPlan } from "./run-plan.js";
+import type { WorkResult } from "./work-until-proven.js";
 import { writeStatus } from "./write-status.js";
 
 /** Runs or resumes a checked plan in the project itself. `file` is the plan's path from the project's root. */
@@ -69,7 +70,7 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
   const judge = async (): Promise<Judgement> => withLostFiles(await judgeFolder(), filesTakenBack(root, task));
   const run = { plan, folder: root, taskId: task.id, journal, models, budget: setting.budget, signal, judge, hint };
   // A rollback that a crash cut short is finished, since half-restored files must not be judged.
-  const result: PlanResult =
+  const result: WorkResult =
     task.rollingBack === undefined
       ? await runPlan(run, { repair: !completed })
       : { kind: "failed", reason: task.rollingBack };

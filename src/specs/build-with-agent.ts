@@ -1,7 +1,6 @@
 import type { Agent } from "../agents/agent.js";
-import { askModel, interrupted } from "../engine/ask-model.js";
-import { fullDisk } from "../engine/lack-of-room.js";
-import { recordJudgement } from "../engine/run-plan.js";
+import { askModel } from "../engine/ask-model.js";
+import { workUntilProven } from "../engine/work-until-proven.js";
 import { stepOf, taskOf } from "../journal/run-state.js";
 import type { Model, Stop } from "../models/model.js";
 import type { Judgement } from "../proof/judgement.js";
@@ -32,32 +31,33 @@ export async function buildWithAgent(run: SpecRun, sprint: Sprint, assignment: A
   journal.append({ type: "task_planned", task, steps: [outline] });
   const state = stepOf(taskOf(journal.run, task), step);
 
-  for (;;) {
-    if (state.status === "pending" && state.attempts < agent.turns) {
-      const stop = await takeTurn(run, task, agent, copy, briefAgent(run, sprint, state.repair?.reason));
-      if (stop) return stop;
-    }
-    if (state.status !== "completed") journal.append({ type: "step_ended", task, step, status: "completed" });
-
-    const change = { start, tree: await copy.snapshot(), testsChanged };
-    // A reopened sprint's code may be right as it stands.
-    const idle = !run.landed.has(task) && change.tree === (await treeOf(root, start));
-    const judgement = idle ? nothingDone : await judge(change);
-    if (signal.aborted) return interrupted;
-    recordJudgement(journal, task, judgement);
-    if (judgement.verdict !== "FAIL") return { kind: "proven", change, judgement };
-
-    const full = fullDisk(root);
-    if (full) return full;
-    if (state.attempts >= agent.turns) {
-      const failed = judgement.checks.filter(({ status }) => status === "FAIL");
-      const lastTurn = state.refusal ? [`${agent.name}'s last turn: ${state.refusal.problem}`] : [];
-      const reasons = [...failed.map(({ name, evidence }) => `${name}: ${evidence}`), ...lastTurn];
-      return { kind: "failed", reason: reasons.join("\n") };
-    }
-    const steps = [{ id: step, reason: describeFailures(judgement.failures) }];
-    journal.append({ type: "repair_started", task, by: "builder", steps });
-  }
+  const change = { start, tree: "", testsChanged };
+  const result = await workUntilProven(
+    { journal, taskId: task, signal },
+    {
+      async work() {
+        if (state.status === "pending" && state.attempts < agent.turns) {
+          const stop = await takeTurn(run, task, agent, copy, briefAgent(run, sprint, state.repair?.reason));
+          if (stop) return stop;
+        }
+        if (state.status !== "completed") journal.append({ type: "step_ended", task, step, status: "completed" });
+        return undefined;
+      },
+      async judge() {
+        change.tree = await copy.snapshot();
+        // A reopened sprint's code may be right as it stands.
+        const idle = !run.landed.has(task) && change.tree === (await treeOf(root, start));
+        return idle ? nothingDone : judge(change);
+      },
+      planRepair: (failures) =>
+        state.attempts < agent.turns
+          ? { by: "builder", steps: [{ id: step, reason: describeFailures(failures) }] }
+          : undefined,
+    },
+  );
+  if (result.kind === "done") return { kind: "proven", change, judgement: result.judgement };
+  if (result.kind === "stop" || !state.refusal) return result;
+  return { ...result, reason: `${result.reason}\n${agent.name}'s last turn: ${state.refusal.problem}` };
 }
 
 /** The verifier only has a concern about an empty change, and that would land it. */

@@ -1,4 +1,5 @@
-import { recordJudgement, withSkips } from "../engine/run-plan.js";
+import { withSkips } from "../engine/run-plan.js";
+import { recordJudgement } from "../engine/work-until-proven.js";
 import { taskOf } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
 import { commitTree, rebaseTree } from "../workspace/commit-tree.js";

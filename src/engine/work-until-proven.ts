@@ -1,0 +1,57 @@
+import type { Stop } from "../models/model.js";
+import type { Failure, Judgement } from "../proof/judgement.js";
+import { interrupted } from "./ask-model.js";
+import { fullDisk } from "./lack-of-room.js";
+import type { pickRepairs } from "./pick-repairs.js";
+import type { PlanRun } from "./plan-run.js";
+
+export type WorkResult = { kind: "done"; judgement: Judgement } | { kind: "failed"; reason: string } | Stop;
+
+/** Whoever does a task: a plan's steps, or an agent. */
+interface Worker {
+  /** Does what the journal has pending. A result ends the task with nothing judged. */
+  work(): Promise<Exclude<WorkResult, { kind: "done" }> | undefined>;
+  judge(): Promise<Judgement>;
+  /** Undefined when no attempt is left. */
+  planRepair(failures: Failure[]): ReturnType<typeof pickRepairs>;
+}
+
+/** Has work done, judged, and repaired while attempts last. It carries on from wherever the journal is. */
+export async function workUntilProven(
+  { journal, taskId, signal }: Pick<PlanRun, "journal" | "taskId" | "signal">,
+  worker: Worker,
+): Promise<WorkResult> {
+  for (;;) {
+    const end = await worker.work();
+    if (end) return end;
+
+    // Gates that were cut short say nothing about the work.
+    const judgement = await worker.judge().catch((thrown: unknown) => {
+      if (!signal.aborted) throw thrown;
+    });
+    if (!judgement || signal.aborted) return interrupted;
+    recordJudgement(journal, taskId, judgement);
+    if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
+
+    // Nor do gates that could not write, which must cost no attempt.
+    const full = fullDisk(journal.root);
+    if (full) return full;
+
+    const repairs = worker.planRepair(judgement.failures);
+    if (!repairs) return { kind: "failed", reason: whyRefused(judgement) };
+    journal.append({ type: "repair_started", task: taskId, ...repairs });
+  }
+}
+
+export function recordJudgement(
+  journal: PlanRun["journal"],
+  task: string,
+  { failures, ...judgement }: Judgement,
+): void {
+  journal.append({ type: "task_judged", task, judgement });
+}
+
+function whyRefused({ checks }: Judgement): string {
+  const failed = checks.filter(({ status }) => status === "FAIL");
+  return failed.map(({ name, evidence }) => `${name}: ${evidence}`).join("\n");
+}
