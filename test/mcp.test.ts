@@ -145,6 +145,32 @@ test("no argument grants what only the user's flags may", async () => {
   expect(await (await connect(project, "--allow-test-changes")).say("verify")).toMatch(/^DONE_WITH_CONCERNS/);
 });
 
+test("only the user chooses the base, so committing hides nothing, and no reply teaches a waiver", async () => {
+  const project = withSpec();
+  const base = project.git("rev-parse", "HEAD");
+  const test = testOf("minutes", "a minute has 60 seconds", "assert.equal(minutes(2), 12)");
+  project.write({ "src/minutes.js": codeOf("minutes", "n * 6"), "test/minutes.test.js": test }).commit();
+  const { call, say } = await connect(project, "--base", base);
+  expect(await call("verify", { base: "HEAD" })).toMatchObject({ isError: true });
+  const told = await say("verify");
+  expect(told).toMatch(/^FAIL.*old_tests_hold: old tests in test\/minutes.test.js/s);
+  expect(told).not.toMatch(/trailer|Tests-Changed/);
+});
+
+test("run uses the agent that the server was given", async () => {
+  const { say } = await connect(withSpec(), "--agent", "no-such-agent");
+  expect(await say("run", { target: specId })).toContain("no-such-agent is not on the PATH");
+});
+
+test("a run's result is withheld once its spec has changed", async () => {
+  const project = withSpec();
+  const { say } = await connect(project, "--wait", "0.001", ...(await scriptedServer(honestScript)).flags);
+  expect(await say("run", { target: specId })).toMatch(/^RUNNING/);
+  await vi.waitUntil(async () => (await project.specproof("status")).runs[0]?.state === "ended", patience);
+  project.write({ [specFile]: spec([feature(1), feature(2)]) });
+  expect(await say("run", { target: specId })).toMatch(/^STALE/m);
+});
+
 /** A project whose new test hangs on a request to this process, so that we see its gate begin and end. */
 async function withHangingGate() {
   const held = [];

@@ -7,7 +7,7 @@ import { type Reply, replyToThrown, toolResult } from "./reply.js";
 
 /** What the person who started the server chose. No tool has an argument for any of it. */
 export type ServerFlags = Omit<RunOptions, "target" | "again" | "hint" | "signal"> &
-  Pick<VerifyOptions, "allowTestChanges" | "allowGateChanges">;
+  Pick<VerifyOptions, "base" | "allowTestChanges" | "allowGateChanges">;
 
 export interface Session {
   flags: ServerFlags;
@@ -34,7 +34,7 @@ export type Tool = (server: McpServer, session: Session) => void;
 /** A tool that refuses arguments which it does not declare, and turns whatever is thrown into an error result. */
 export function defineTool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
   const { name, description, input, readOnly, perform } = definition;
-  const fix = `fix: use only ${Object.keys(input).join(", ")}. Models, keys and waivers are the user's to set, as flags of specproof mcp`;
+  const fix = `fix: use only ${Object.keys(input).join(", ")}. Models, keys, the base and waivers are the user's to set, as flags of specproof mcp`;
   const schema = z.strictObject(input, {
     error: (issue) =>
       issue.code === "unrecognized_keys" ? `${name} takes no ${issue.keys.join(", ")}\n  ${fix}` : undefined,

@@ -14,7 +14,7 @@ export function tellJudgement({ checks, criteria, failures = [] }: Judged): stri
   const objections = ["FAIL", "WARN"].flatMap((wanted) => checks.filter(({ status }) => status === wanted));
   const unproven = criteria.filter(({ state }) => state !== "proven");
   return [
-    ...firstFew(objections, 5, ({ status, name, evidence }) => `${status} ${name}: ${clip(plainLine(evidence), 400)}`),
+    ...firstFew(objections, 5, (check) => `${check.status} ${check.name}: ${clip(plainLine(evidenceOf(check)), 400)}`),
     ...firstFew(failures, 3, ({ test, files, output }) => {
       const subject = [
         test && `test "${plainLine(test, 160)}"`,
@@ -25,4 +25,12 @@ export function tellJudgement({ checks, criteria, failures = [] }: Judged): stri
     ...(criteria.length > 0 ? [`${criteria.length - unproven.length} of ${criteria.length} criteria proven`] : []),
     ...firstFew(unproven, 5, ({ id, state, evidence }) => plainLine(`- ${id} ${state}: ${evidence}`, 200)),
   ];
+}
+
+/** The evidence of a broken old test says how to waive the check, which is the person's choice to make. */
+function evidenceOf({ name, status, evidence, findings = [] }: Check): string {
+  if (name !== "old_tests_hold" || status !== "FAIL") return evidence;
+  const files = new Set(findings.flatMap((finding) => (finding.status === "FAIL" && finding.file) || []));
+  const place = files.size > 0 ? ` in ${[...files].join(", ")}` : "";
+  return `old tests${place} do not pass as they were written. If one is meant to change, tell the user why`;
 }

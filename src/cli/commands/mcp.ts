@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ServerFlags } from "../../mcp/define-tool.js";
+import { addAgentFlags } from "../agent-flags.js";
 import { defineCommand } from "../define-command.js";
 import { interruptSignal } from "../interrupt-signal.js";
 import { addModelFlags } from "../model-flags.js";
@@ -16,10 +17,11 @@ export function addMcpCommand(program: Command): void {
       "let plans read a secret file (repeatable)",
       (file: string, files: string[] = []) => [...files, file],
     )
+    .option("--base <revision>", "what verify compares with (default: where this branch left the default one)")
     .option("--allow-test-changes", "in verify, an old test that no longer holds is only a concern")
     .option("--allow-gate-changes", "in verify, run the change's gates instead of the base's")
     .option("--strict", "concerns and warnings fail");
-  addModelFlags(command).action(async ({ wait, ...flags }: ServerFlags & { wait: number }) => {
+  addModelFlags(addAgentFlags(command)).action(async ({ wait, ...flags }: ServerFlags & { wait: number }) => {
     const { serveMcp } = await import("../../mcp/serve-mcp.js");
     await serveMcp({ flags, waitSeconds: wait, signal: interruptSignal() });
   });

@@ -5,6 +5,7 @@ import { type RunOutcome, run } from "../../actions/run.js";
 import type { TaskSummary } from "../../actions/summarise-run.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { isDone } from "../../formats/verdict.js";
+import { readTextIfPresent } from "../../workspace/read-text.js";
 import { defineTool } from "../define-tool.js";
 import type { Work } from "../jobs.js";
 import { firstFew, lines, tellDiagnostics } from "../reply.js";
@@ -28,12 +29,16 @@ export const runTool = defineTool({
     const perform: Work["perform"] = async (watch) => {
       const onDownload = ({ name }: { name: string }): void => watch.onProgress(`downloading ${name}`);
       const result = await run({ ...flags, ...watch, onDownload, target, hint, again });
-      return () => ({ text: tellRun(result) });
+      const asRun = readTextIfPresent(runnable.root, key);
+      return () => ({ text: readTextIfPresent(runnable.root, key) === asRun ? tellRun(result) : staleNotice });
     };
     const steering = hint || again ? { hint, again } : undefined;
     return jobs.attend({ key, title: plainLine(`run ${target}`, 160), steering, perform }, signal);
   },
 });
+
+const staleNotice =
+  "STALE: its file has changed since this run ended, so it has no verdict for it.\nNext: call run again";
 
 function tellRun(result: RunOutcome): string {
   const { runId, verdict, stopped, tasks, steps = [], diagnostics, next } = result;

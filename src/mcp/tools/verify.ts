@@ -14,22 +14,21 @@ export const verifyTool = defineTool({
     "Judge the working tree's change by its diff and real test runs, with no model. Call it before you say done. A long one goes on in the background: see status.",
   input: {
     spec: z.string().optional().describe("Id or file of a spec whose criteria must be proven"),
-    base: z.string().optional().describe("Git revision. Default: where this branch left the default one"),
     contract: z.string().optional().describe("A builder.json whose claims to check"),
   },
-  async perform({ spec, base, contract }, { place, flags, jobs, signal }) {
-    const { strict, sandbox, allowTestChanges, allowGateChanges } = flags;
-    const rules = { strict, sandbox, allowTestChanges, allowGateChanges };
+  async perform({ spec, contract }, { place, flags, jobs, signal }) {
+    const { base, strict, sandbox, allowTestChanges, allowGateChanges } = flags;
+    const rules = { base, strict, sandbox, allowTestChanges, allowGateChanges };
     const root = findProject(place);
     const perform: Work["perform"] = async (watch) => {
-      const result = await verify({ ...place, ...rules, ...watch, spec, base, contract });
+      const result = await verify({ ...place, ...rules, ...watch, spec, contract });
       const { record } = readLastVerdict(root);
       return async () => {
         const stale = record && (await verdictStatus(root, { ...record, tree: result.tree })).stale;
         return { text: stale ? staleNotice : tellVerdict(result) };
       };
     };
-    return jobs.attend({ key: JSON.stringify([spec, base, contract]), title: "verify", perform }, signal);
+    return jobs.attend({ key: JSON.stringify([spec, contract]), title: "verify", perform }, signal);
   },
 });
 
