@@ -34,6 +34,18 @@ test.for(Object.keys(settings))("%s leaves nothing behind in an empty project", 
   expect(readdirSync(project.root)).toEqual([]);
 });
 
+test.for([
+  ["claude", ".mcp.json", '{"mcpServers":{"specproof":{"command":"node","args":["old.js","mcp","--strict"]}}}'],
+  ["codex", ".codex/config.toml", '[mcp_servers.specproof]\ncommand = "node"\nargs = ["old.js", "mcp", "--strict"]\n'],
+  ["opencode", "opencode.json", '{"mcp":{"specproof":{"type":"local","command":["old.js","mcp","--strict"]}}}'],
+])("%s keeps the flags that the user gave the server", async ([agent, file, text]) => {
+  const project = new ScratchProject({ [file]: text });
+  await run(project, agent);
+  expect(project.read(file)).toMatch(/"mcp",\s*"--strict"/);
+  expect(project.read(file)).not.toContain("old.js");
+  expect((await run(project, agent)).changes).toEqual([]);
+});
+
 test("the shared skill stays while another agent uses it", async () => {
   const project = new ScratchProject();
   await run(project, "codex");

@@ -5,6 +5,7 @@ import { isRecord } from "../../formats/json/is-record.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { accept, type Path } from "../../formats/reading.js";
 import type { Adapter } from "./adapters.js";
+import { keepFlags } from "./keep-flags.js";
 
 type Hooks = NonNullable<Adapter["hooks"]>;
 
@@ -53,7 +54,9 @@ export function editJsonServer(text: string, file: string, key: string, entry?: 
   if (settings.get(path) === undefined && entry === undefined) return text;
   if (entry === undefined) settings.remove(path);
   else if (settings.get(path) === undefined) settings.set(path, entry);
-  else for (const [field, value] of Object.entries(entry)) settings.set([...path, field], value);
+  else
+    for (const [field, value] of Object.entries(keepFlags(entry, settings.get(path))))
+      settings.set([...path, field], value);
   return settings.text;
 }
 

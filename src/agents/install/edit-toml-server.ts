@@ -1,6 +1,7 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { isRecord } from "../../formats/json/is-record.js";
+import { keepFlags } from "./keep-flags.js";
 
 type Table = Record<string, unknown>;
 
@@ -8,10 +9,11 @@ type Table = Record<string, unknown>;
  * Sets our fields of the server's table or, with no entry, removes it. No library edits TOML and keeps its comments,
  * so this edits lines, and then proves by parsing that nothing else has changed.
  */
-export function editTomlServer(text: string, file: string, key: string, entry?: Table): string {
+export function editTomlServer(text: string, file: string, key: string, ours?: Table): string {
   const document = readToml(text, file);
   const servers = isRecord(document[key]) ? document[key] : {};
   const { specproof: present, ...others } = servers;
+  const entry = ours && keepFlags(ours, present);
   const specproof = entry && { ...(isRecord(present) ? present : {}), ...entry };
   const wanted = canonical({ ...document, [key]: { ...others, specproof } }, key);
   if (wanted === canonical(document, key)) return text;
