@@ -47,3 +47,10 @@ test("prints no key, even one given in place of a variable's name", async () => 
     expect(stdout + stderr).not.toContain("0123456789");
   }
 });
+
+test("an agent needs no model, but must be installed", async () => {
+  const found = await project().specproof("doctor", "--agent", "node agent.js");
+  expect(found).toMatchObject({ exitCode: 0, embedded: { roles: [] } });
+  const { diagnostics } = await project().specproof("doctor", "--agent", "no-such-agent");
+  expect(diagnostics.filter(({ severity }) => severity === "error")).toMatchObject([{ code: "no_agent" }]);
+});

@@ -1,5 +1,7 @@
+import { readAgentCommand } from "../agents/read-agent-command.js";
 import { listSettings, type SettingInForce } from "../config/list-settings.js";
 import { loadSettings, type SettingFlags } from "../config/load-settings.js";
+import type { Settings } from "../config/settings.js";
 import { type Diagnostic, error, hasErrors, Refusal, warning } from "../formats/diagnostic.js";
 import type { ModelsReport } from "../models/examine-models.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";
@@ -34,7 +36,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
   const gates = await examineGates(project, diagnostics);
   const sandbox = settings.sandbox ? await examineSandbox(diagnostics) : "off";
   const { faults, ...models } = await (await import("../models/examine-models.js")).examineModels(settings);
-  diagnostics.push(...faults);
+  diagnostics.push(...faults, ...examineAgents(settings));
   const found = {
     node,
     git,
@@ -45,6 +47,18 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
     settings: listSettings(project, options, process.env),
   };
   return { ...outcome(hasErrors(diagnostics) ? 1 : 0, diagnostics), ...found };
+}
+
+function examineAgents({ agents }: Settings): Diagnostic[] {
+  return [...new Set([agents.builder, agents.planner])].flatMap((source) => {
+    try {
+      if (source) readAgentCommand(source);
+      return [];
+    } catch (thrown) {
+      if (thrown instanceof Refusal) return thrown.diagnostics;
+      throw thrown;
+    }
+  });
 }
 
 async function examineGit(project: string, faults: Diagnostic[]): Promise<string | null> {

@@ -14,12 +14,14 @@ export interface ModelsReport {
   faults: Diagnostic[];
 }
 
-/** Where each role's requests would go, and what stands in their way. */
+/** Where each role's requests would go, and what stands in their way. A role that an agent plays needs no model. */
 export async function examineModels(settings: Settings): Promise<ModelsReport> {
   const installed = (await faultsOf(() => importRuntime(undefined))).length === 0;
   const faults = await faultsOf(async () => requirePrice(settings));
   const result: ModelsReport = { servers: [], embedded: { installed, roles: [] }, faults };
-  const all = ["builder", "planner", "stronger"] as const;
+  const all = (["builder", "planner", "stronger"] as const).filter(
+    (role) => role === "stronger" || !settings.agents[role],
+  );
   for (const source of new Set(all.flatMap((role) => settings[role] ?? []))) {
     const roles = all.filter((role) => settings[role] === source);
     await examineSource(source, roles, settings, result);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { DoctorOptions } from "../../actions/doctor.js";
+import { addAgentFlags } from "../agent-flags.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
 import { addModelFlags } from "../model-flags.js";
 import { respond } from "../respond.js";
@@ -12,7 +13,7 @@ export function addDoctorCommand(program: Command): void {
     "doctor",
     "doctor --base-url http://gpu-box:8000/v1",
   );
-  addModelFlags(command).action(async (flags: SharedFlags & DoctorOptions) => {
+  addModelFlags(addAgentFlags(command)).action(async (flags: SharedFlags & DoctorOptions) => {
     const [{ doctor }, { renderDoctor }] = await Promise.all([
       import("../../actions/doctor.js"),
       import("../render-doctor.js"),
