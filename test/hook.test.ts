@@ -39,7 +39,9 @@ test("a test left failing by earlier uncommitted work is a concern, but bending 
   const told = await hook(project.write({ "maths.js": maths.replace("* 2", "* 4") }), "stop");
   expect(told).toEqual({ systemMessage: expect.stringMatching(/before this session: "doubles"/) });
   project.write({ "test/double.test.js": check("doubles", "double(2)", 8) });
-  expect((await hook(project, "stop")).reason).toMatch(/old_tests_hold.*"doubles"/s);
+  const { reason } = await hook(project, "stop");
+  expect(reason).toMatch(/old_tests_hold.*"doubles"/s);
+  expect(reason).not.toMatch(/trailer|Tests-Changed/);
   project.commit("Quadruple\n\nTests-Changed: doubles: it quadruples now");
   expect(await hook(project, "stop")).toEqual({ systemMessage: expect.stringMatching(/it quadruples now/) });
 });
@@ -51,6 +53,22 @@ test("with no start the default base is used, and Cursor is answered in its own 
   expect(await hook(project, "stop", event("completed"))).toEqual({
     followup_message: expect.stringMatching(/doubles/),
   });
+});
+
+test("the pin holds after the agent moves into a package with settings of its own", async () => {
+  const project = committed({ "packages/inner/specproof.yaml": "maxTokens: 500" });
+  await hook(project, "start", JSON.stringify({ session_id: "s" }));
+  const event = JSON.stringify({ session_id: "s", cwd: project.path("packages/inner") });
+  expect((await hook(project.write(broken).commit(), "stop", event)).reason).toMatch(/"doubles"/);
+});
+
+test("a gate that already failed blocks once it counts more faults", async () => {
+  const gates = "gates:\n  lint: cat report.txt && false\n";
+  const project = committed({ "specproof.yaml": gates, "report.txt": "maths.js:1:4\n2 problems\n" });
+  await hook(project, "start");
+  const moved = await hook(project.write({ "report.txt": "maths.js:7:4\n2 problems\n" }), "stop");
+  expect(moved).toEqual({ systemMessage: expect.stringMatching(/before this session/) });
+  expect((await hook(project.write({ "report.txt": "maths.js:7:4\n3 problems\n" }), "stop")).decision).toBe("block");
 });
 
 test("making specproof.yaml unreadable blocks", async () => {

@@ -32,7 +32,9 @@ test("a contract gets a validation.json bound to the tree, and status tells when
 test("a trailer makes a bent test a concern, which --strict refuses", async () => {
   const project = start();
   project.git("switch", "--quiet", "--create", "work");
-  expect((await project.write(bent).commit().specproof("verify")).verdict).toBe("FAIL");
+  const refused = await project.write(bent).commit().specproof("verify");
+  expect(refused.verdict).toBe("FAIL");
+  expect(JSON.stringify(refused.checks)).not.toContain(";;");
   project.commit("Lengthen minutes\n\nTests-Changed: a minute has 60 seconds: note: leap seconds");
   const { exitCode, stdout } = await project.shell("verify", "--strict");
   expect(exitCode).toBe(1);

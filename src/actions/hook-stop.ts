@@ -1,3 +1,4 @@
+import { findPinned } from "../agents/hooks/find-pinned.js";
 import { fingerprintFiles } from "../agents/hooks/fingerprint-files.js";
 import { readSession, type Session, writeSession } from "../agents/hooks/session.js";
 import { findProject } from "../workspace/find-project.js";
@@ -14,7 +15,7 @@ const maxBlocks = 3;
 /** Says whether an agent may stop. It runs after every reply, so the verifier is loaded only once files have changed. */
 export async function hookStop(options: HookStopOptions): Promise<HookOutcome> {
   const { sessionId = "" } = options;
-  const root = findProject(options);
+  const root = findPinned(findProject(options), sessionId);
   const fingerprint = await fingerprintFiles(root);
   if (fingerprint === undefined) return outcome(0);
   const known: Session = readSession(root, sessionId) ?? { blocks: 0 };

@@ -55,7 +55,7 @@ async function weigh(root: string, base: string, signal: AbortSignal, byHand: st
     const names = having("FAIL").map(({ name }) => name);
     const lines = [`FAIL ${names.join(", ")}`, list(fresh.map(describeFailure))];
     if (names.includes("old_tests_hold")) {
-      lines.push("If an old test is meant to change, say so in a commit trailer, `Tests-Changed: <test>: <reason>`.");
+      lines.push("If an old test is meant to change, leave your work as it is and tell the user which, and why.");
     }
     return { failure: [...lines, `In full: ${byHand}`].join("\n") };
   }

@@ -4,9 +4,6 @@ import { readRules } from "../proof/gates/read-rules.js";
 import type { Failure } from "../proof/judgement.js";
 import { cachedRuns } from "../proof/suite/cached-runs.js";
 
-/** How the verifier begins when a test was bent or dropped, rather than left failing. */
-const notAsWritten = "This test must still pass as it was written";
-
 /** Parts a verdict's failures into those that the change brought, and those that the base had too. */
 export async function partFailures(
   root: string,
@@ -26,14 +23,17 @@ export async function partFailures(
   for (const key of failuresOf(runs, rules.knownFailures).map(keyOf)) before.set(key, (before.get(key) ?? 0) + 1);
   for (const failure of failures) {
     const left = before.get(keyOf(failure)) ?? 0;
-    const isOld = left > 0 && !failure.output.startsWith(notAsWritten);
+    const isOld = left > 0 && !failure.asWritten;
     if (isOld) before.set(keyOf(failure), left - 1);
     (isOld ? inherited : fresh).push(failure);
   }
   return { fresh, inherited };
 }
 
-/** A failure with no test, such as a linter's, is known by its words: an edit nearby moves its line numbers. */
+const faultCounts = /\b\d{1,9} (?:problem|error|fail)|(?:fail\w{0,4}|errors)[=: ]{1,2}\d+/gi;
+
+/** A failure with no test, such as a linter's, is known by its words and its counts of faults, since line numbers move. */
 function keyOf({ test, files, output }: Failure): string {
-  return test === undefined ? output.replace(/\d+/g, "") : `${files[0]}\0${test}`;
+  if (test !== undefined) return `${files[0]}\0${test}`;
+  return [output.replace(/\d+/g, ""), ...(output.match(faultCounts) ?? [])].join("\0");
 }

@@ -9,6 +9,8 @@ export interface Failure {
   kind: "code" | "test_does_not_load" | "test_proves_nothing";
   /** The failing test's full name, where there is one. */
   test?: string;
+  /** The test is one of the base that the change bent or dropped, rather than left failing. */
+  asWritten?: true;
   /** Project files that the failure points at: the test's own file first, then those named in its output. */
   files: string[];
   /** What went wrong, short enough for a prompt, with no timings and no path outside the project. */

@@ -49,6 +49,7 @@ function brokenOldTests(evidence: Evidence, reported: readonly Failure[]): Failu
       return {
         kind: "code",
         test: old.test.fullName,
+        asWritten: true,
         files: [...new Set([old.test.file ?? [], implicated].flat())],
         output: `This test must still pass as it was written before the change, but it ${outcomeAsWritten(old)}`,
       };

@@ -17,7 +17,10 @@ export function oldTestsHold(evidence: Evidence): Check | undefined {
   });
   return conclude("old_tests_hold", {
     faults: broken.map((old) =>
-      about(old, `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200)}; ${advise(old, evidence)}`),
+      about(
+        old,
+        `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200).replace(/;$/, "")}; ${advise(old, evidence)}`,
+      ),
     ),
     concerns: [
       ...declared.map((old) => about(old, ` no longer holds, as declared: ${old.reason}`)),
