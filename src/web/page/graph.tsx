@@ -15,9 +15,10 @@ export interface Node {
   link: string;
 }
 
-const roomy = { nodeWidth: 216, nodeHeight: 52, columnGap: 40, rowGap: 12, maxRows: 8 };
-const small = { nodeWidth: 54, nodeHeight: 22, columnGap: 20, rowGap: 6, maxRows: 20 };
+const roomy = { nodeWidth: 208, nodeHeight: 52, columnGap: 32, rowGap: 12, maxRows: 8 };
+const small = { nodeWidth: 54, nodeHeight: 22, columnGap: 20, rowGap: 6, maxRows: 16 };
 const mostRoomyNodes = 48;
+const mostShortcuts = 12;
 
 export function Graph({ label, nodes, open }: { label: string; nodes: Node[]; open?: string }): JSX.Element {
   const compact = nodes.length > mostRoomyNodes;
@@ -28,36 +29,54 @@ export function Graph({ label, nodes, open }: { label: string; nodes: Node[]; op
   const tabStop = open !== undefined && byId.has(open) ? open : layout.nodes[0]?.id;
   const near = edges.filter(({ from, to }) => from === open || to === open);
   return (
-    <nav class="graph" aria-label={label}>
-      <div class={compact ? "canvas compact" : "canvas"} style={{ width: `${width}px`, height: `${height}px` }}>
-        <svg width={width} height={height} aria-hidden="true">
-          <path d={edges.map(({ path }) => path).join("")} />
-          <path class="near" d={near.map(({ path }) => path).join("")} />
-        </svg>
-        {layout.nodes.map(({ id, x, y }) => {
-          const node = byId.get(id);
-          if (!node) return null;
-          const { number, title, detail, state, attempts = 0, link } = node;
-          const said = `${number}. ${title}: ${wordsFor(state)}`;
-          return (
-            <a
-              key={id}
-              class={`node ${toneOf(state)}`}
-              style={{ left: `${x}px`, top: `${y}px`, width: `${nodeWidth}px`, height: `${nodeHeight}px` }}
-              href={link}
-              title={said}
-              aria-label={said}
-              aria-current={id === open ? "true" : undefined}
-              tabIndex={id === tabStop ? 0 : -1}
-              data-item
-            >
-              {compact ? number : <b>{title}</b>}
-              {!compact && attempts > 1 && <span class="tries">×{attempts}</span>}
-              {!compact && <span class="sub">{detail}</span>}
-            </a>
-          );
-        })}
+    <nav aria-label={label}>
+      {compact && <Shortcuts nodes={nodes} />}
+      <div class="graph">
+        <div class={compact ? "canvas compact" : "canvas"} style={{ width: `${width}px`, height: `${height}px` }}>
+          <svg width={width} height={height} aria-hidden="true">
+            <path d={edges.map(({ path }) => path).join("")} />
+            <path class="near" d={near.map(({ path }) => path).join("")} />
+          </svg>
+          {layout.nodes.map(({ id, x, y }) => {
+            const node = byId.get(id);
+            if (!node) return null;
+            const { number, title, detail, state, attempts = 0, link } = node;
+            const said = `${number}. ${title}: ${wordsFor(state)}`;
+            return (
+              <a
+                key={id}
+                class={`node ${toneOf(state)}`}
+                style={{ left: `${x}px`, top: `${y}px`, width: `${nodeWidth}px`, height: `${nodeHeight}px` }}
+                href={link}
+                title={said}
+                aria-label={said}
+                aria-current={id === open ? "true" : undefined}
+                tabIndex={id === tabStop ? 0 : -1}
+                data-item
+              >
+                {compact ? number : <b>{title}</b>}
+                {!compact && attempts > 1 && <span class="tries">×{attempts}</span>}
+                {!compact && <span class="sub">{detail}</span>}
+              </a>
+            );
+          })}
+        </div>
       </div>
     </nav>
+  );
+}
+
+/** In a large graph, what is running or has failed is mostly out of sight. */
+function Shortcuts({ nodes }: { nodes: Node[] }): JSX.Element {
+  const notable = ["running", "failed", "skipped"].flatMap((wanted) => nodes.filter(({ state }) => state === wanted));
+  return (
+    <p class="shortcuts">
+      {notable.slice(0, mostShortcuts).map(({ id, link, state, title }) => (
+        <a key={id} class={`badge ${toneOf(state)}`} href={link} title={`${title}: ${state}`}>
+          {title}
+        </a>
+      ))}
+      {notable.length > mostShortcuts && <span class="sub">and {notable.length - mostShortcuts} more</span>}
+    </p>
   );
 }

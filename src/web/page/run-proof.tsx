@@ -17,7 +17,7 @@ export function RunProof({ run }: { run: RunView }): JSX.Element {
                 name={id}
                 state={state}
                 text={text}
-                notes={[...tests.map((test) => `Test: ${test}`), evidence]}
+                notes={[evidence, ...tests.filter((test) => !evidence.includes(test))]}
               />
             ))}
             {checks.map(({ name, status, evidence }) =>
