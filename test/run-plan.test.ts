@@ -240,3 +240,12 @@ test("a completed plan is never repaired or rolled back for tests that broke lat
   expect([(await run()).verdict, (await run()).verdict]).toEqual(["FAIL", "FAIL"]);
   expect([project.read("src/one.js"), server.requests.length]).toEqual([one, 1]);
 });
+
+test("a retry of a file ends by asking for that file alone", async () => {
+  const { server, run } = await setUp(plan([step(1, { file_output: "a.js" })]), { "": ["", fence(one)] });
+  await run();
+  expect(server.requests.map(({ text }) => /the whole of a\.js in one code block.*$/.test(text))).toEqual([
+    false,
+    true,
+  ]);
+});

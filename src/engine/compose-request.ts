@@ -49,6 +49,8 @@ export function composeRequest(
     section("Advice from the user", hint),
     repair && readAsset("prompts/repair.md", { failures: repair, file: step.file ?? "" }),
     refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
+    // Shown a fault, a small model forgets its instructions and writes an essay with several drafts.
+    (repair || refusal) && !input.edits ? step.file && readAsset("prompts/only-the-file.md", { file: step.file }) : "",
   ];
   return {
     instructions: readAsset(`prompts/${input.edits ? "edit-file" : instructionsFor(step)}.md`),

@@ -56,7 +56,7 @@ export const javascriptDialect: Dialect = {
 
   exportRule: (planning, source, names) =>
     isModule(planning, source)
-      ? `Put \`export\` before ${names.join(", ")}, with no default export.`
+      ? `Declare ${names.join(", ")} with \`export\` in front, as in \`export function ${names[0]}\`.`
       : `End the file with \`module.exports = { ${names.join(", ")} };\`.`,
 };
 
