@@ -58,6 +58,10 @@ test("a spec's report gives each test before and after, what landed and what did
   expect(detail.attempts[0].prompt).toContain("<cue hours>");
   expect(detail.diff).toContain("@@ -0,0 +1,3 @@\n+export function hours");
 
+  const repaired = viewStep(project.root, runId, `sprint-${specId}-2`, 2);
+  expect(repaired.attempts[0].sentBack).toContain("feat-2/AC1");
+  expect(detail.attempts.map(({ sentBack }) => sentBack)).toEqual([undefined, undefined]);
+
   const journal = `.rstack/runs/${runId}/journal.jsonl`;
   const withoutTrials = (line) =>
     JSON.stringify(JSON.parse(line), (key, value) => (key === "trials" ? undefined : value));
@@ -74,17 +78,20 @@ test("a plan is reported while it runs, once it is killed, and when its server s
 
   const live = await project.specproof("report");
   expect(live.text).toMatch(/^## ⏳ running.*1 of 2 steps completed.*-old\n\+new/s);
-  expect(viewRun(project.root, live.runId).tasks[0].steps[1]).toMatchObject({
+  expect((await viewRun(project.root, live.runId)).tasks[0].steps[1]).toMatchObject({
     status: "running",
     asking: { model: "scripted" },
   });
   await running.kill();
   expect((await project.specproof("report")).state).toBe("interrupted");
-  expect(viewRun(project.root, live.runId).tasks[0].steps[1]).toMatchObject({ status: "pending", asking: undefined });
+  expect((await viewRun(project.root, live.runId)).tasks[0].steps[1]).toMatchObject({
+    status: "pending",
+    asking: undefined,
+  });
 
   await project.specproof("run", "plan.json", ...(await scriptedServer({})).flags);
   expect((await project.shell("report")).stdout).toMatch(/^## ⚠️ stopped.*the script has no line/s);
-  expect(() => viewRun(project.root, `../runs/${live.runId}`)).toThrow("no such run");
+  await expect(viewRun(project.root, `../runs/${live.runId}`)).rejects.toThrow("no such run");
 });
 
 test("a rolled-back plan still shows what it wrote, with hidden characters spelled out", async () => {

@@ -46,7 +46,7 @@ export async function report(options: ReportOptions = {}): Promise<ReportOutcome
   const target = targetOf(options);
   const root = findProject(options);
   const run = findRun(root, options.run);
-  const view = viewRun(root, run.runId);
+  const view = await viewRun(root, run.runId);
   // The spec only lends names to the requirements; without it the sprints' titles stand in.
   const spec = run.kind === "spec" ? listSpecs(root).specs.find(({ file }) => file === run.file)?.spec : undefined;
   const document = composeReport(view, spec?.features ?? [], await listDiffs(root, run));

@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { isNamedBy } from "../journal/find-run.js";
@@ -9,11 +8,11 @@ import type { RunState } from "../journal/run-state.js";
 import { listFeatures } from "../missions/find-feature.js";
 import { clarificationGate } from "../specs/clarification-gate.js";
 import { listSpecs, type SpecFile } from "../specs/find-spec.js";
-import { isAncestor } from "../workspace/commit-tree.js";
 import { findProject } from "../workspace/find-project.js";
 import type { FeatureStatus } from "./feature-status.js";
+import { judgeStanding, type Standing } from "./judge-standing.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
-import { nextCommand, shellWord } from "./summarise-run.js";
+import { shellWord } from "./summarise-run.js";
 import { type VerdictStatus, verdictStatus } from "./verdict-status.js";
 
 export interface StatusOptions extends ActionOptions {
@@ -29,7 +28,7 @@ export interface SpecStatus {
   next?: string;
 }
 
-export interface RunStatus {
+export interface RunStatus extends Standing {
   runId: string;
   kind: "plan" | "spec";
   /** The id of its plan or spec. */
@@ -41,7 +40,6 @@ export interface RunStatus {
   /** Of a plan's steps, or a spec's sprints. */
   progress: { done: number; total: number };
   tasks: { taskId: string; title: string; verdict?: Verdict; reason?: string }[];
-  next?: string;
 }
 
 export interface StatusOutcome extends Outcome {
@@ -70,12 +68,17 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
       error("not_found", `there is no feature, spec or run ${id}`, { fix: "list them all with: specproof status" }),
     );
   }
-  const aFewAtATime = pLimit(4);
+  const latest = new Set(new Map(journals.runs.map((run) => [subjectOf(run), run])).values());
+  const standings = await judgeStanding(
+    root,
+    runs.filter((run) => latest.has(run)),
+    found.specs,
+  );
   return {
     ...outcome(0, diagnostics),
     specs: specs.map(specStatus),
     features,
-    runs: await Promise.all(runs.map((run) => aFewAtATime(runStatus, root, run))),
+    runs: runs.map((run) => runStatus(root, run, standings.get(run.runId))),
     lastVerdict: last.record && (await verdictStatus(root, last.record)),
   };
 }
@@ -89,7 +92,7 @@ function specStatus(specFile: SpecFile): SpecStatus {
   return { specId, title, status, file: specFile.file, next };
 }
 
-async function runStatus(root: string, run: RunState): Promise<RunStatus> {
+function runStatus(root: string, run: RunState, { stale, next }: Standing = {}): RunStatus {
   const { runId, kind, subject, verdict, updatedAt } = run;
   const state = run.phase !== "open" ? run.phase : isLive(root, run) ? "running" : "interrupted";
   const tasks = [...run.tasks.values()];
@@ -106,13 +109,11 @@ async function runStatus(root: string, run: RunState): Promise<RunStatus> {
     updatedAt,
     progress: { done: parts.filter(Boolean).length, total: parts.length },
     tasks: tasks.map(({ id, title, end }) => ({ taskId: id, title, verdict: end?.verdict, reason: end?.reason })),
-    next: state === "running" || (await isApplied(root, run)) ? undefined : nextCommand(run),
+    stale,
+    next: state === "running" ? undefined : next,
   };
 }
 
-/** Whether the user's own branch has all that a finished spec landed. */
-async function isApplied(root: string, { kind, verdict, tasks }: RunState): Promise<boolean> {
-  if (kind !== "spec" || !isDone(verdict)) return false;
-  for (const { end } of tasks.values()) if (end?.commit && !(await isAncestor(root, end.commit, "HEAD"))) return false;
-  return true;
+function subjectOf({ kind, subject, file }: RunState): string {
+  return JSON.stringify([kind, subject, kind === "plan" && file]);
 }

@@ -52,10 +52,15 @@ export function summariseRun(run: RunState): RunSummary {
   };
 }
 
-export function nextCommand({ kind, subject, file, phase, verdict }: RunState): string | undefined {
-  if (phase === "undone") return undefined;
-  if (!isDone(verdict)) return `specproof run ${shellWord(kind === "spec" ? subject : file)}`;
-  return kind === "spec" ? `specproof apply ${shellWord(subject)}` : undefined;
+/** By the journal alone. `judgeStanding` also knows what has happened since. */
+export function nextCommand(run: RunState): string | undefined {
+  if (run.phase === "undone") return undefined;
+  if (!isDone(run.verdict)) return runCommand(run);
+  return run.kind === "spec" ? `specproof apply ${shellWord(run.subject)}` : undefined;
+}
+
+export function runCommand({ kind, subject, file }: RunState): string {
+  return `specproof run ${shellWord(kind === "spec" ? subject : file)}`;
 }
 
 export function shellWord(word: string): string {

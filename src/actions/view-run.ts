@@ -1,21 +1,21 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
 import type { RecordedJudgement, StepOutline } from "../journal/events.js";
+import { latestRunOf } from "../journal/find-run.js";
 import { isLive } from "../journal/lock-run.js";
 import { listRunIds, readRun } from "../journal/read-journal.js";
 import type { Attempt, RunState, StepState, TaskState } from "../journal/run-state.js";
 import { type ModelUsage, sumUsage } from "../journal/sum-usage.js";
+import { listSpecs } from "../specs/find-spec.js";
+import { judgeStanding, type Standing } from "./judge-standing.js";
 import { type GateRunView, readHistory } from "./read-history.js";
-import { nextCommand } from "./summarise-run.js";
 
 export type { GateRunView };
 
 /** A run as plain JSON. Its text is other people's, and is not yet escaped for any medium. */
 export interface RunView
-  extends Pick<
-    RunState,
-    "runId" | "kind" | "subject" | "title" | "file" | "branch" | "startedAt" | "updatedAt" | "spent"
-  > {
+  extends Standing,
+    Pick<RunState, "runId" | "kind" | "subject" | "title" | "file" | "branch" | "startedAt" | "updatedAt" | "spent"> {
   /** `interrupted` was killed; `stopped` gave its reason. Both can be resumed. */
   state: "running" | "interrupted" | "stopped" | "ended" | "undone";
   verdict?: Verdict;
@@ -24,7 +24,6 @@ export interface RunView
   attempts: AttemptView[];
   gateRuns: GateRunView[];
   usage: ModelUsage[];
-  next?: string;
 }
 
 export interface TaskView {
@@ -60,7 +59,7 @@ export interface AttemptView extends Attempt {
   startedAt: string;
 }
 
-export function viewRun(root: string, runId: string): RunView {
+export async function viewRun(root: string, runId: string): Promise<RunView> {
   const run = openRun(root, runId);
   const { kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, stopReason } = run;
   const live = isLive(root, run);
@@ -82,8 +81,13 @@ export function viewRun(root: string, runId: string): RunView {
     attempts,
     gateRuns: readHistory(root, runId).gateRuns,
     usage: sumUsage(run.attempts),
-    next: live ? undefined : nextCommand(run),
+    ...(live ? {} : await standingOf(root, run)),
   };
+}
+
+async function standingOf(root: string, run: RunState): Promise<Standing | undefined> {
+  if (latestRunOf(root, run)?.runId !== run.runId) return undefined;
+  return (await judgeStanding(root, [run], run.kind === "spec" ? listSpecs(root).specs : [])).get(run.runId);
 }
 
 /** Only a listed id is opened, so an id from a URL cannot name another path. */

@@ -6,8 +6,8 @@ import { readHistory } from "./read-history.js";
 import { openRun } from "./view-run.js";
 
 export interface StepDetail {
-  /** Oldest first, with the text of each prompt and reply. */
-  attempts: (Omit<Attempt, "prompt"> & { number: number; prompt: string })[];
+  /** Oldest first, with the text of each prompt and reply. `sentBack` is why the gates turned down what it wrote. */
+  attempts: (Omit<Attempt, "prompt"> & { number: number; prompt: string; sentBack?: string })[];
   /** A request that has not been answered. */
   asking?: { at: string; model: string; prompt: string };
   /** Why the step failed, or why it is being asked again. */
@@ -27,14 +27,16 @@ export function viewStep(root: string, runId: string, taskId: string, stepId: nu
 
   const blobs = new BlobStore(root, runId);
   const textOf = (prompt: string[]): string => prompt.map((id) => blobs.text(id)).join("\n\n");
-  const writes = readHistory(root, runId).writes.filter(isOurs);
-  const diffs = new Set(writes.map(({ write }) => diffBlobs(blobs, write)));
+  const { writes, repairs } = readHistory(root, runId);
+  const sentBack = new Map(repairs.filter(isOurs).map(({ attempt, reason }) => [attempt, reason]));
+  const diffs = new Set(writes.filter(isOurs).map(({ write }) => diffBlobs(blobs, write)));
   return {
     attempts: attempts.map((attempt, index) => ({
       ...attempt,
       number: index + 1,
       prompt: textOf(attempt.prompt),
       reply: blobs.text(attempt.reply),
+      sentBack: sentBack.get(index + 1),
     })),
     asking: step?.asking && { ...step.asking, prompt: textOf(step.asking.prompt) },
     failure: step?.reason ?? step?.refusal?.problem ?? step?.repair?.reason,

@@ -29,6 +29,10 @@ export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutco
     section("Features", features.map(featureRow)),
     section("Specs", specRows),
     section("Runs", runs.map(runRow)),
+    section(
+      "Stale verdicts",
+      runs.flatMap(({ subject, stale }) => (stale ? [[plainLine(subject), plainLine(stale, 200)]] : [])),
+    ),
     section("Tasks of the latest run", taskRows),
     section("Last verdict", lastVerdict ? [verdictRow(lastVerdict)] : []),
   ];
@@ -51,8 +55,8 @@ function featureRow({ feature, mission, kind, step, progress }: FeatureStatus): 
   ];
 }
 
-function runRow({ runId, kind, state, verdict, progress, updatedAt }: RunStatus): string[] {
-  const outcome = state === "ended" && verdict ? renderVerdict(verdict) : state;
+function runRow({ runId, kind, state, verdict, stale, progress, updatedAt }: RunStatus): string[] {
+  const outcome = stale ? paint("yellow", "stale") : state === "ended" && verdict ? renderVerdict(verdict) : state;
   return [
     plainLine(runId),
     outcome,

@@ -39,7 +39,7 @@ const stateNotes = {
   undone: " The run was undone.",
 };
 
-function summarise({ kind, tasks, state }: RunView): string {
+function summarise({ kind, tasks, state, stale }: RunView): string {
   const steps = tasks.flatMap((task) => task.steps);
   const criteria = tasks.flatMap((task) => task.criteria);
   const proven = `${criteria.filter((one) => one.state === "proven").length} of ${criteria.length}`;
@@ -48,7 +48,7 @@ function summarise({ kind, tasks, state }: RunView): string {
     kind === "plan"
       ? `${steps.filter(({ status }) => status === "completed").length} of ${counted(steps.length, "step")} completed.`
       : `${proven} ${criteria.length === 1 ? "criterion" : "criteria"} proven, ${landed} landed.`;
-  return tally + stateNotes[state];
+  return tally + (stale ? ` This verdict is stale: ${plainLine(stale, 200)}.` : stateNotes[state]);
 }
 
 function leadOfConcerns({ state }: RunView, concerns: Cell[]): string | undefined {

@@ -52,9 +52,12 @@ function tellStatus({ features, specs, runs, lastVerdict, diagnostics }: StatusO
   );
 }
 
-function tellRun({ runId, kind, state, verdict, progress, next }: RunStatus): string {
+function tellRun({ runId, kind, state, verdict, stale, progress, next }: RunStatus): string {
   const parts = `${progress.done} of ${progress.total} ${kind === "spec" ? "sprints" : "steps"}`;
-  return row(`run ${runId}: ${(state === "ended" && verdict) || state}, ${parts}`, next);
+  return row(
+    `run ${runId}: ${(state === "ended" && verdict) || state}${stale ? ` (stale: ${stale})` : ""}, ${parts}`,
+    next,
+  );
 }
 
 function row(text: string, next: string | undefined): string {

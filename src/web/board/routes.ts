@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { type RunView, viewRun } from "../../actions/view-run.js";
+import { type StepDetail, viewStep } from "../../actions/view-step.js";
 import { packageFile } from "../../workspace/package-file.js";
 import { postAnswer } from "./post-answer.js";
 import { json, type Reply } from "./reply.js";
-import { type AttemptsView, viewAttempts } from "./view-attempts.js";
 import { type BoardView, viewBoard } from "./view-board.js";
 import { listedSpec, type SpecView, viewSpec } from "./view-spec.js";
 
@@ -13,7 +13,7 @@ export interface Views {
   board: BoardView;
   spec: SpecView;
   run: RunView;
-  step: AttemptsView;
+  step: StepDetail;
 }
 
 interface Asked {
@@ -29,8 +29,7 @@ const views: { [Name in keyof Views]: (asked: Asked) => Views[Name] | Promise<Vi
   board: ({ root }) => viewBoard(root),
   spec: ({ root, query }) => viewSpec(listedSpec(root, query.get("file"))),
   run: ({ root, query }) => viewRun(root, query.get("run") ?? ""),
-  step: ({ root, query }) =>
-    viewAttempts(root, query.get("run") ?? "", query.get("task") ?? "", Number(query.get("step"))),
+  step: ({ root, query }) => viewStep(root, query.get("run") ?? "", query.get("task") ?? "", Number(query.get("step"))),
 };
 
 function pageFile(name: string, type: string): Route {

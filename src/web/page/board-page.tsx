@@ -82,8 +82,8 @@ function runRow(run: BoardView["runs"][number], { specs }: BoardView): Row {
     id: `${moment(run.updatedAt)} · ${run.subject}`,
     title: named?.title || run.subject,
     link: linkTo({ run: run.runId }),
-    state: <Badge state={run.state === "ended" && run.verdict ? run.verdict : run.state} />,
-    detail: <Progress {...run.progress} />,
+    state: <Badge state={run.stale ? "stale" : run.state === "ended" && run.verdict ? run.verdict : run.state} />,
+    detail: run.stale ?? <Progress {...run.progress} />,
     next: run.next,
   };
 }

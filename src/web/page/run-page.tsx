@@ -34,6 +34,7 @@ export function RunPage({ runId, place }: { runId: string; place: Place }): JSX.
             </div>
             <p class="sub">{[moment(run.startedAt), run.branch ?? run.file].join(" · ")}</p>
             {run.stopReason && <p class="notice warn">{run.stopReason}</p>}
+            {run.stale && <p class="notice warn">This verdict is stale: {run.stale}.</p>}
             <Totals run={run} />
             <nav class="tabs" aria-label="Views of the run">
               {tabs.map((tab) => (

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { RunView } from "../../actions/view-run.js";
-import type { AttemptsView } from "../board/view-attempts.js";
+import type { StepDetail } from "../../actions/view-step.js";
 import { counted, duration } from "./figures.js";
 import { Badge, Problems } from "./parts.js";
 import { stepsOf } from "./steps-of.js";
@@ -40,7 +40,7 @@ export function StepPanel({ run, place }: { run: RunView; place: Place }): JSX.E
   );
 }
 
-function Attempt({ attempt, open }: { attempt: AttemptsView["attempts"][number]; open: boolean }): JSX.Element {
+function Attempt({ attempt, open }: { attempt: StepDetail["attempts"][number]; open: boolean }): JSX.Element {
   const { number, model, milliseconds, usage, prompt, reply, problem, sentBack } = attempt;
   const failure = problem ?? sentBack;
   const speed = Math.round((1000 * usage.completionTokens) / Math.max(1, milliseconds));
@@ -64,7 +64,7 @@ function Attempt({ attempt, open }: { attempt: AttemptsView["attempts"][number];
   );
 }
 
-function Asking({ number, at, model, prompt }: { number: number } & NonNullable<AttemptsView["asking"]>): JSX.Element {
+function Asking({ number, at, model, prompt }: { number: number } & NonNullable<StepDetail["asking"]>): JSX.Element {
   const now = useNow(true);
   return (
     <details class="attempt" open>
