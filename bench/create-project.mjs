@@ -1,9 +1,11 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { promisify } from "node:util";
 
 const cli = path.resolve(import.meta.dirname, "../dist/cli.js");
+const memoryReporter = path.resolve(import.meta.dirname, "report-memory.cjs");
 const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "commit.gpgSign=false"];
 
 /** A scratch repository with a cache of its own. Its commands are timed, and must succeed. */
@@ -20,7 +22,16 @@ export function createProject() {
   mkdirSync(root);
   run("git", "init", "--quiet", "--initial-branch=main");
   return {
+    root,
     run,
+    /** For a command that needs a server in this process to answer it. */
+    async start(...args) {
+      const started = performance.now();
+      const options = { cwd: root, env, maxBuffer: 2 ** 28 };
+      const { stderr } = await promisify(execFile)(process.execPath, ["-r", memoryReporter, cli, ...args], options);
+      const megabytes = Number(/peak kilobytes: (\d+)/.exec(stderr)[1]) / 1000;
+      return { seconds: (performance.now() - started) / 1000, megabytes };
+    },
     specproof: (...args) => run(process.execPath, cli, ...args),
     write(files) {
       for (const [file, content] of Object.entries(files)) {

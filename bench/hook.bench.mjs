@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import path from "node:path";
+import { median } from "./median.mjs";
 
 const rounds = 21;
 const cli = path.resolve(import.meta.dirname, "../dist/cli.js");
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Both commands get the event through the same pipe, and take turns, so that they share the machine's moods. */
 export function measure(project) {
