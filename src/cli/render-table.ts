@@ -1,4 +1,4 @@
-import widthOf from "string-width";
+import { widthOf } from "./width-of.js";
 
 /** Indented rows with their columns lined up. The cells are already safe to print. */
 export function renderTable(rows: string[][]): string {

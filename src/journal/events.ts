@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { gateNames, oldCodeResults, verdicts } from "../formats/verdict.js";
 
 /** Stands in every line. Readers keep opening each earlier version. */
@@ -7,9 +7,9 @@ export const journalVersion = 1;
 /** The planner's attempts are filed under this step id, which no plan can use. */
 export const plannerStep = 0;
 
-const blob = z.string().regex(/^[0-9a-f]{64}$/);
-const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
-const taskId = z.string().regex(/^[^./\\][^/\\]*$/);
+const blob = z.string().check(z.regex(/^[0-9a-f]{64}$/));
+const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+const taskId = z.string().check(z.regex(/^[^./\\][^/\\]*$/));
 const verdict = z.enum(verdicts);
 const role = z.enum(["builder", "planner", "stronger"]);
 const inTask = { task: taskId };
@@ -18,8 +18,8 @@ const inStep = { task: taskId, step: z.number() };
 const usage = z.object({
   promptTokens: z.number(),
   completionTokens: z.number(),
-  cachedTokens: z.number().optional(),
-  estimated: z.boolean().optional(),
+  cachedTokens: z.optional(z.number()),
+  estimated: z.optional(z.boolean()),
 });
 
 const taskOutline = z.object({
@@ -34,7 +34,7 @@ const stepOutline = z.object({
   type: z.string(),
   description: z.string(),
   dependsOn: z.array(z.number()),
-  file: z.string().optional(),
+  file: z.optional(z.string()),
   /** Covers all that the step is asked, and the hashes of the steps that it depends on. */
   hash: z.string(),
 });
@@ -42,7 +42,7 @@ const stepOutline = z.object({
 const write = z.object({
   file: z.string(),
   /** Absent for a new file. */
-  before: z.object({ blob, mode: z.number() }).optional(),
+  before: z.optional(z.object({ blob, mode: z.number() })),
   after: blob,
   /** The folders that the write creates, outermost first. */
   folders: z.array(z.string()),
@@ -50,7 +50,7 @@ const write = z.object({
 
 const trial = z.object({
   test: z.string(),
-  before: z.enum(oldCodeResults).optional(),
+  before: z.optional(z.enum(oldCodeResults)),
   after: z.enum(["passed", "failed", "skipped"]),
 });
 
@@ -63,7 +63,7 @@ const judgement = z.object({
       text: z.string(),
       state: z.enum(["proven", "held", "failed", "untested"]),
       tests: z.array(z.string()),
-      trials: z.array(trial).optional(),
+      trials: z.optional(z.array(trial)),
       evidence: z.string(),
     }),
   ),
@@ -73,13 +73,13 @@ const judgement = z.object({
       command: z.string(),
       passed: z.boolean(),
       milliseconds: z.number(),
-      tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number() }).optional(),
+      tests: z.optional(z.object({ passed: z.number(), failed: z.number(), skipped: z.number() })),
     }),
   ),
-  tree: objectId.optional(),
+  tree: z.optional(objectId),
 });
 
-function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+function event<Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
 }
 
@@ -89,15 +89,15 @@ export const eventSchema = z.discriminatedUnion("type", [
     subject: z.string(),
     title: z.string(),
     file: z.string(),
-    branch: z.string().optional(),
+    branch: z.optional(z.string()),
   }),
   event("run_resumed", {}),
   event("tasks_listed", { tasks: z.array(taskOutline) }),
   /** A sprint starts, or moves, onto a commit. Unless its work is `carried` there, its files are yet to be written. */
   event("task_started", {
     ...inTask,
-    start: objectId.optional(),
-    inputHash: z.string().optional(),
+    start: z.optional(objectId),
+    inputHash: z.optional(z.string()),
     carried: z.boolean(),
   }),
   event("task_planned", { ...inTask, steps: z.array(stepOutline) }),
@@ -110,20 +110,20 @@ export const eventSchema = z.discriminatedUnion("type", [
     ...inStep,
     model: z.string(),
     role,
-    server: z.string().optional(),
+    server: z.optional(z.string()),
     /** Only for a model with a price. */
-    usd: z.number().optional(),
+    usd: z.optional(z.number()),
     reply: blob,
     usage,
     milliseconds: z.number(),
-    problem: z.string().optional(),
-    accepted: z.object({ output: blob, over: z.string() }).optional(),
+    problem: z.optional(z.string()),
+    accepted: z.optional(z.object({ output: blob, over: z.string() })),
   }),
   event("write_announced", { ...inStep, write }),
   event("step_ended", {
     ...inStep,
     status: z.enum(["completed", "failed", "skipped", "not_run"]),
-    reason: z.string().optional(),
+    reason: z.optional(z.string()),
   }),
   /** One event for a whole round, so that a crash cannot split it. */
   event("repair_started", {
@@ -139,10 +139,10 @@ export const eventSchema = z.discriminatedUnion("type", [
     verdict,
     modified: z.array(z.string()),
     deleted: z.array(z.string()),
-    commit: objectId.optional(),
-    reason: z.string().optional(),
+    commit: z.optional(objectId),
+    reason: z.optional(z.string()),
     /** The advice that the task had. */
-    hint: z.string().optional(),
+    hint: z.optional(z.string()),
   }),
   /** Written every few seconds under a time budget. */
   event("time_passed", {}),
