@@ -12,7 +12,9 @@ const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.inval
 export function createProject() {
   const scratch = mkdtempSync(path.join(tmpdir(), "specproof-bench-"));
   const root = path.join(scratch, "project");
-  const env = { ...process.env, XDG_CACHE_HOME: path.join(scratch, "cache") };
+  // Extra certificates or options would slow bare Node too, and so flatter every ratio against it.
+  const plainNode = { NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+  const env = { ...process.env, ...plainNode, XDG_CACHE_HOME: path.join(scratch, "cache") };
   function run(program, ...args) {
     const started = performance.now();
     const { status, stdout, stderr } = spawnSync(program, args, { cwd: root, env, encoding: "utf8" });
