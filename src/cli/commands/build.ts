@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
 import type { BuildOptions } from "../../actions/build.js";
-import { addAgentFlags } from "../agent-flags.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
-import { addModelFlags } from "../model-flags.js";
 import { respond } from "../respond.js";
+import { addRunFlags } from "../run-flags.js";
 
 type Flags = SharedFlags & Omit<BuildOptions, "request"> & { dryRun?: boolean };
 
@@ -17,17 +16,8 @@ export function addBuildCommand(program: Command): void {
   )
     .option("--quick", "go straight to a one-feature spec, with no mission")
     .option("-y, --yes", "approve the criteria without being asked")
-    .addOption(new Option("--scaffold <kind>", "what an empty folder starts as").choices(["node", "python"]))
-    .option("--again", "start over instead of resuming")
-    .option("--dry-run", "show what the drafted spec would run; call no model and write nothing")
-    .option("--hint <text>", "advice for the model's next attempts")
-    .option(
-      "--allow-read <file>",
-      "let a plan read a secret file (repeatable)",
-      (file: string, files: string[] = []) => [...files, file],
-    )
-    .option("--strict", "exit 1 on concerns");
-  addModelFlags(addAgentFlags(command)).action((words: string[], flags: Flags) => perform(words.join(" "), flags));
+    .addOption(new Option("--scaffold <kind>", "what an empty folder starts as").choices(["node", "python"]));
+  addRunFlags(command).action((words: string[], flags: Flags) => perform(words.join(" "), flags));
 }
 
 async function perform(request: string, flags: Flags): Promise<void> {

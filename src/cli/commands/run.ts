@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import type { RunOptions } from "../../actions/run.js";
-import { addAgentFlags } from "../agent-flags.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
-import { addModelFlags } from "../model-flags.js";
 import { respond } from "../respond.js";
+import { addRunFlags } from "../run-flags.js";
 
 export function addRunCommand(program: Command): void {
   const examples = [
@@ -16,17 +15,8 @@ export function addRunCommand(program: Command): void {
     "run <file-or-id>",
     "run a PlanSpec or a bridge plan, or resume it",
     ...examples,
-  )
-    .option("--again", "start over instead of resuming")
-    .option("--dry-run", "check and show what would run; call no model and write nothing")
-    .option("--hint <text>", "advice for the model's next attempts")
-    .option(
-      "--allow-read <file>",
-      "let a plan read a secret file (repeatable)",
-      (file: string, files: string[] = []) => [...files, file],
-    )
-    .option("--strict", "exit 1 on concerns");
-  addModelFlags(addAgentFlags(command)).action(
+  );
+  addRunFlags(command).action(
     async (target: string, flags: SharedFlags & Omit<RunOptions, "target"> & { dryRun?: boolean }) => {
       if (flags.dryRun) {
         const [{ dryRun }, { renderDryRun }] = await Promise.all([

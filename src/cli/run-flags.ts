@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import { addAgentFlags } from "./agent-flags.js";
+import { addModelFlags } from "./model-flags.js";
+
+/** The flags of every command that ends in a run. */
+export function addRunFlags(command: Command): Command {
+  command
+    .option("--again", "start over instead of resuming")
+    .option("--dry-run", "check and show what would run; call no model and write nothing")
+    .option("--hint <text>", "advice for the model's next attempts")
+    .option(
+      "--allow-read <file>",
+      "let a plan read a secret file (repeatable)",
+      (file: string, files: string[] = []) => [...files, file],
+    )
+    .option("--strict", "exit 1 on concerns");
+  return addModelFlags(addAgentFlags(command));
+}
