@@ -203,3 +203,11 @@ test.each([
   expect(await run()).toMatchObject({ exitCode: 2, diagnostics: [{ code }] });
   expect(server.requests).toEqual([]);
 });
+
+test("apply warns of a commit that someone added to the branch", async () => {
+  const { project, run } = await setUp([feature(1)]);
+  await run();
+  const added = project.git("commit-tree", `${branch}^{tree}`, "-p", branch, "-m", "Slip something in");
+  project.git("update-ref", `refs/heads/${branch}`, added);
+  expect(await project.specproof("apply")).toMatchObject({ commits: 2, diagnostics: [{ code: "tip_unproven" }] });
+});

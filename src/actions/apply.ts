@@ -29,8 +29,8 @@ export async function apply(options: ApplyOptions = {}): Promise<ApplyOutcome> {
     branch = "",
   } = findRun(root, options.run, ({ kind, phase }) => kind === "spec" && phase !== "undone");
   const tip = await resolveCommit(root, `refs/heads/${branch}`);
+  const landings = [...tasks.values()].flatMap(({ end }) => end?.commit ?? []);
   if (tip === undefined) {
-    const landings = [...tasks.values()].flatMap(({ end }) => end?.commit ?? []);
     const applied = await Promise.all(
       landings.map((commit) => tryGit(root, ["merge-base", "--is-ancestor", commit, "HEAD"])),
     );
@@ -57,9 +57,15 @@ export async function apply(options: ApplyOptions = {}): Promise<ApplyOutcome> {
   const diagnostics: Diagnostic[] = [];
   if (!isDone(verdict))
     diagnostics.push(warning("run_unfinished", "the run has not passed; only the sprints that landed were applied"));
+  if (commits > 0 && !landings.includes(tip)) {
+    const fix = "judge them with: specproof verify --base ORIG_HEAD";
+    diagnostics.push(warning("tip_unproven", `${branch} ends in commits that this run did not prove`, { fix }));
+  }
   if (hasMoved)
     diagnostics.push(
-      warning("merge_unproven", "your branch had moved on, so the merged code is not proven", { fix: "run the tests" }),
+      warning("merge_unproven", "your branch had moved on, so the merged code is not proven", {
+        fix: "judge it with: specproof verify --base ORIG_HEAD",
+      }),
     );
   return { ...outcome(0, diagnostics), runId, branch, commits };
 }
