@@ -47,7 +47,11 @@ export function composeRequest(
     section("Task", step.prompt),
     formatDemand(step),
     section("Advice from the user", hint),
-    repair && readAsset("prompts/repair.md", { failures: repair, file: step.file ?? "" }),
+    repair &&
+      readAsset(`prompts/${input.target === undefined ? "start-afresh" : "repair"}.md`, {
+        failures: repair,
+        file: step.file ?? "",
+      }),
     refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
     // Shown a fault, a small model forgets its instructions and writes an essay with several drafts.
     (repair || refusal) && !input.edits ? step.file && readAsset("prompts/only-the-file.md", { file: step.file }) : "",

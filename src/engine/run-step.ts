@@ -52,9 +52,10 @@ async function attempt(
   const model = await (models[role] ?? models.builder)();
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
   const refusal = state.refusal && { ...state.refusal, reply: journal.blobs.text(state.refusal.reply) };
+  const shown = role === "builder" && isStuck(state, target) ? undefined : target;
   const fit = fitRequest(
     run,
-    { ...material, step, target, refusal, repair: state.repair?.reason },
+    { ...material, step, target: shown, refusal, repair: state.repair?.reason },
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
@@ -64,7 +65,7 @@ async function attempt(
     const read =
       step.file === undefined
         ? readTextReply(text)
-        : await readFileReply(text, { file: step.file, current: target, editsOnly });
+        : await readFileReply(text, { file: step.file, current: shown, editsOnly });
     if ("problem" in read) return { problem: read.problem };
     const problem = await validateOutput(read.content, step.validation, step.file);
     return problem === undefined
@@ -87,4 +88,13 @@ async function attempt(
     assess,
   );
   return reply.kind === "stop" ? reply : undefined;
+}
+
+/**
+ * A small model that has answered a repair with the very same file will do so for as long as it sees that file.
+ * It is hidden only if the step made it, within these attempts, so that it holds no work of anyone else's.
+ */
+function isStuck({ repair, replaces, output, attempts }: StepState, target: string | undefined): boolean {
+  const allItsOwn = replaces[0] === "" && replaces.length <= attempts && versionOf(target) === output;
+  return repair !== undefined && allItsOwn && replaces.includes(output ?? "");
 }
