@@ -100,7 +100,12 @@ function testPrompt(planning: Planning, file: string, sources: Source[]): string
         })
       : [testNamesPrompt(tests), ...imports].join("\n");
   const described = sources.map(({ path, signatures, task }) => `- ${[path, ...signatures].join(", ")}: ${task}`);
-  return readAsset("prompts/planner-step-tests.md", { file, interface: described.join("\n"), shape });
+  // Having read the source's path above, a small model bends a relative import to look like it.
+  const relative = imports.filter((line) => line.includes("../")).join(" ");
+  return [
+    readAsset("prompts/planner-step-tests.md", { file, interface: described.join("\n"), shape }),
+    ...(relative ? [readAsset("prompts/planner-step-imports.md", { imports: relative })] : []),
+  ].join("\n\n");
 }
 
 function codePrompt(planning: Planning, source: Source, sources: Source[], used: MappedFile[]): string {
