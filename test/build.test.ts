@@ -177,3 +177,12 @@ test("a project's own plan mission may ask for an input and for a folder", async
   await project.specproof("next", "--answer", "librarians");
   expect(codes(await build())).toEqual(["approval_needed"]);
 });
+
+test("a document that copies its template's example is not accepted", async () => {
+  const copy =
+    "# Late fees\n\nFees.\n\n## Requirements\n\n- **FR-001**: `fee(days)` in `src/fee.js` returns two a day.\n";
+  const { project, server } = await setUp({ [asks("spec.md")]: copy });
+  const { exitCode, diagnostics } = await project.specproof("build", request, "--yes", ...server.flags);
+  expect([exitCode, JSON.stringify(diagnostics)]).toEqual([1, expect.stringContaining("That was the example")]);
+  expect(project.exists(".bober/specs")).toBe(false);
+});

@@ -6,6 +6,7 @@ import { readFileReply } from "../../models/reply/read-reply.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
+import { findCopiedExample } from "./find-copied-example.js";
 import { feedBack, gaveUp, maxAttempts, type Setback } from "./planner.js";
 import { openingMessages, type Planning } from "./planning.js";
 
@@ -38,7 +39,7 @@ export async function writeDeliverable(planning: Planning, assignment: Assignmen
     `# The request\n\n${request}`,
     ...documents,
     prompt,
-    readAsset("prompts/build-deliverable.md", { file }),
+    readAsset("prompts/build-deliverable.md", { file, request }),
   ];
   const opening = await openingMessages(planning, readAsset("prompts/build-step.md"), parts, repositoryTokens);
 
@@ -53,11 +54,16 @@ export async function writeDeliverable(planning: Planning, assignment: Assignmen
       reply.flaw === undefined
         ? await readFileReply(reply.text, { file, current: undefined })
         : { problem: reply.flaw };
-    if ("content" in read) {
+    if ("problem" in read) {
+      setback = { text: reply.text, problems: [read.problem] };
+    } else if (findCopiedExample(prompt, read.content, [request, ...documents].join("\n"))) {
+      // Shown its copy again, a small model would only repeat it.
+      const problem = `That was the example, which is about another project. Write about this request: ${request}`;
+      setback = { text: "(a copy of the example)", problems: [problem] };
+    } else {
       writeAtomically(path.join(root, file), read.content);
       return undefined;
     }
-    setback = { text: reply.text, problems: [read.problem] };
   }
   return gaveUp(file, setback?.problems ?? []);
 }
