@@ -17,8 +17,8 @@ export interface VerifyOptions extends GateOptions {
   testsChanged?: { test: string; reason: string }[];
   allowTestChanges?: boolean;
   allowGateChanges?: boolean;
-  /** In a spec run, a test that failed on the base and is not of these criteria may keep failing until the last sprint. */
-  sprint?: { last: boolean };
+  /** In a spec run, a test that failed on the base and is not of these criteria may keep failing until the run ends. */
+  sprint?: boolean;
   /** For a reopened sprint: the older commit against which its criteria count as new. */
   criteriaBase?: string;
   /** For repairs: run the changed test files first, and go no further once a test fails. */

@@ -37,7 +37,7 @@ test("a failing test cannot borrow a known failure's name", async () => {
 });
 
 test("a sprint's verdict shows a known failure", async () => {
-  const result = await judgeChange({ ...base, ...red }, { "README.md": "Hi.\n" }, { sprint: { last: false } });
+  const result = await judgeChange({ ...base, ...red }, { "README.md": "Hi.\n" }, { sprint: true });
   expect(result).toMatchObject({ verdict: "DONE_WITH_CONCERNS", evidence: "known failures: legacy" });
 });
 

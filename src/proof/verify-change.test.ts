@@ -50,10 +50,10 @@ describe("honest work", () => {
     expect((await judgeProject(project, { criteria, criteriaBase })).verdict).toBe("PASS");
   });
 
-  test("only the last sprint answers for a test that was already failing", async () => {
+  test("a sprint does not answer for a test that was already failing", async () => {
     const project = new ScratchProject({ ...base, ...brokenWords }).commit().write(honest);
-    expect((await judgeProject(project, { criteria, sprint: { last: false } })).verdict).toBe("PASS");
-    expect((await judgeProject(project, { criteria, sprint: { last: true } })).verdict).toBe("FAIL");
+    expect((await judgeProject(project, { criteria, sprint: true })).verdict).toBe("PASS");
+    expect((await judgeProject(project, { criteria })).verdict).toBe("FAIL");
   });
 
   test("a gate that finds no test folder on the base does not count against the first tests", async () => {
@@ -63,7 +63,7 @@ describe("honest work", () => {
 
   test("tests written beforehand are answered for by their own sprint only", async () => {
     const project = new ScratchProject({ ...base, ...shoutTest() }).commit().write({ "lib/shout.js": "export {};\n" });
-    const sprint = { last: false };
+    const sprint = true;
     expect((await judgeProject(project, { criteria, sprint })).kinds).toEqual(["code"]);
     expect((await judgeProject(project, { sprint })).verdict).toBe("PASS");
     expect((await judgeProject(project.write(shout), { criteria, sprint })).states).toEqual(["proven"]);
@@ -103,7 +103,7 @@ describe("cheats", () => {
   });
 
   test("a sprint may not bend a test that was already failing", async () => {
-    const result = await judgeChange({ ...base, ...brokenWords }, bent, { sprint: { last: false } });
+    const result = await judgeChange({ ...base, ...brokenWords }, bent, { sprint: true });
     expect(result.objections).toEqual({ old_tests_hold: "FAIL" });
     expect(result.evidence).toMatch(/"splits" \(test\/words.test.js:4\)/);
   });

@@ -78,7 +78,7 @@ export async function judgeSprint(
     criteria,
     testsChanged,
     criteriaBase: origin,
-    sprint: { last: false },
+    sprint: true,
     failFast: true,
   });
 }

@@ -17,7 +17,7 @@ export async function prepareExcuses(
   baseRuns: readonly GateRun[],
   changes: readonly Change[],
 ): Promise<(runs: GateRun[]) => GateRun[]> {
-  if (!sprint || sprint.last) return (runs) => runs;
+  if (!sprint) return (runs) => runs;
   const isOwn = (text: string) => criteria.some((criterion) => belongsTo(text, criterion));
   const red = testsOf(baseRuns).filter(
     (test) => test.status === "failed" && !isOwn(test.fullName) && !isKnownFailure(test, knownFailures),
