@@ -5,7 +5,7 @@ import { runLonePlan } from "../engine/run-lone-plan.js";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
-import type { RunState } from "../journal/run-state.js";
+import type { Listener } from "../journal/journal.js";
 import { findRunnable } from "./find-runnable.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
 import { type RunSummary, shellWord, summariseRun } from "./summarise-run.js";
@@ -25,8 +25,10 @@ export interface RunOptions extends ActionOptions, SettingFlags {
   strict?: boolean;
   /** Stops the run so that it can be resumed. */
   signal?: AbortSignal;
-  /** Called with each line of the journal, as it is written, and the fold of all lines so far. */
-  onEvent?(entry: JournalEntry, run: RunState): void;
+  /** Called with each line of the journal, as it is written. */
+  onEvent?(entry: JournalEntry): void;
+  /** @internal The same with the fold of all lines so far, whose shape is no promise to programs. */
+  listener?: Listener;
   /** Called with what the journal leaves out: replies as they stream, and gates as they start. */
   onActivity?(activity: Activity): void;
   onNotice?(message: string): void;
@@ -37,7 +39,7 @@ export type RunOutcome = Outcome & RunSummary;
 
 /** Runs a PlanSpec or a bridge plan, or resumes it. */
 export async function run(options: RunOptions): Promise<RunOutcome> {
-  const { again, hint, allowRead, onNotice, onEvent } = options;
+  const { again, hint, allowRead, onNotice } = options;
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
@@ -47,6 +49,10 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
   const models = openRoles(root, settings, { ...options, signal });
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
   const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate };
+  const listener: Listener = (entry, state) => {
+    options.listener?.(entry, state);
+    options.onEvent?.(entry);
+  };
   const setting = {
     root,
     models,
@@ -58,7 +64,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     hint,
     allowRead,
     testsChanged: options.testsChanged?.map((test) => ({ test, reason: "declared with --tests-changed" })),
-    listener: onEvent,
+    listener,
     onActivity: options.onActivity,
   };
   try {

@@ -12,7 +12,7 @@ import { renderLive } from "./render-live.js";
 
 export interface Watcher {
   signal: AbortSignal;
-  onEvent(entry: JournalEntry, run: RunState): void;
+  listener(entry: JournalEntry, run: RunState): void;
   onActivity(activity: Activity): void;
   onNotice(message: string): void;
   onDownload(download: Download): void;
@@ -38,7 +38,7 @@ export async function showProgress<Result>(
   const watcher: Watcher = {
     signal,
     onNotice,
-    onEvent(entry, run) {
+    listener(entry, run) {
       progress.follow(entry, run);
       const line = describeEntry(entry, run);
       if (!line || (area.isLive && line.kind === "routine")) return;
