@@ -5,8 +5,6 @@ import { formatOfContent } from "../formats/format-of-content.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { type Format, knownFormats } from "../formats/known-formats.js";
 import { accept } from "../formats/reading.js";
-import { checkSprintOrder } from "../formats/sprint/check-sprint-order.js";
-import { readSprintContract } from "../formats/sprint/read-sprint-contract.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
@@ -52,7 +50,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckOutcome> {
   // A template is reached both by the walk and through its mission.
   const ofFiles = checked.flatMap(({ diagnostics }) => diagnostics);
   const distinct = new Map(ofFiles.map((entry) => [JSON.stringify(entry), entry]));
-  const found = [...problems, ...distinct.values(), ...checkTogether(root, checked)];
+  const found = [...problems, ...distinct.values(), ...(await checkTogether(root, checked))];
   const diagnostics = options.strict ? found.map((entry): Diagnostic => ({ ...entry, severity: "error" })) : found;
   const failed = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ file }) => file));
   const files = checked.map(({ file, format, diagnostics }) => ({
@@ -115,8 +113,11 @@ function unknownFormat(file: string): Diagnostic {
 }
 
 /** The contracts of a folder that was walked depend on one another, which no one file shows. */
-function checkTogether(root: string, checked: Checked[]): Diagnostic[] {
+async function checkTogether(root: string, checked: Checked[]): Promise<Diagnostic[]> {
   const contracts = checked.filter(({ format, named }) => format?.name === "sprint" && !named);
+  if (contracts.length === 0) return [];
+  const { checkSprintOrder } = await import("../formats/sprint/check-sprint-order.js");
+  const { readSprintContract } = await import("../formats/sprint/read-sprint-contract.js");
   return [...new Set(contracts.map(({ file }) => path.dirname(file)))].flatMap((folder) => {
     const inFolder = contracts.filter(({ file }) => path.dirname(file) === folder);
     const readings = inFolder.map(({ file, text = "" }) => readSprintContract(text, file));

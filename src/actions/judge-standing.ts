@@ -5,7 +5,6 @@ import { hashOf } from "../formats/hash-of.js";
 import { isDone } from "../formats/verdict.js";
 import type { RunState } from "../journal/run-state.js";
 import type { SpecFile } from "../specs/find-spec.js";
-import { loadSprints } from "../specs/load-sprints.js";
 import { tryGit } from "../workspace/git.js";
 import { readBytes } from "../workspace/read-text.js";
 import { nextCommand, runCommand } from "./summarise-run.js";
@@ -32,14 +31,14 @@ export async function judgeStanding(root: string, runs: RunState[], specs: SpecF
   const branches = await readBranches(root, specRuns);
   const compared = new Set(specRuns.slice(0, mostSpecsCompared));
 
-  function standingOf(run: RunState): Standing {
+  async function standingOf(run: RunState): Promise<Standing> {
     if (run.phase !== "ended") return { next: nextCommand(run) };
     const changed =
-      run.kind === "plan" ? editedFile(root, run) : compared.has(run) && changedCriteria(root, run, specs);
+      run.kind === "plan" ? editedFile(root, run) : compared.has(run) && (await changedCriteria(root, run, specs));
     if (changed) return { stale: changed, next: runCommand(run) };
     return run.kind === "plan" ? { next: nextCommand(run) } : standingOfBranch(run, branches);
   }
-  return new Map(runs.map((run) => [run.runId, standingOf(run)]));
+  return new Map(await Promise.all(runs.map(async (run) => [run.runId, await standingOf(run)] as const)));
 }
 
 /** An edit from before the run last ended was judged by it. */
@@ -57,9 +56,10 @@ function editedFile(root: string, { tasks, updatedAt, verdict }: RunState): stri
   return undefined;
 }
 
-function changedCriteria(root: string, run: RunState, specs: SpecFile[]): string | undefined {
+async function changedCriteria(root: string, run: RunState, specs: SpecFile[]): Promise<string | undefined> {
   const specFile = specs.find(({ spec }) => spec.specId === run.subject);
   if (!specFile) return undefined;
+  const { loadSprints } = await import("../specs/load-sprints.js");
   const wording = (sprints: { criteria: readonly { id: string; text: string }[] }[]): string =>
     JSON.stringify(sprints.flatMap(({ criteria }) => criteria.map(({ id, text }) => `${id} ${text}`)).sort());
   try {

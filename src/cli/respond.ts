@@ -1,6 +1,7 @@
 import { type Outcome, outcome } from "../actions/outcome.js";
 import { error, messageOf, Refusal } from "../formats/diagnostic.js";
 import { renderDiagnostic } from "./render-diagnostic.js";
+import { widthOf } from "./width-of.js";
 
 /** Text that is code or data is printed `verbatim`, even where the terminal is narrower. */
 type Layout = "wrapped" | "verbatim";
@@ -34,8 +35,9 @@ export async function print(
 
 async function write(stream: NodeJS.WriteStream, text: string, layout: Layout, hang = 0): Promise<void> {
   if (!text) return;
-  const wraps = layout === "wrapped" && stream.isTTY;
-  stream.write(`${wraps ? (await import("./wrap-lines.js")).wrapLines(text, stream.columns || 80, hang) : text}\n`);
+  const columns = stream.columns || 80;
+  const wraps = layout === "wrapped" && stream.isTTY && text.split("\n").some((line) => widthOf(line) > columns);
+  stream.write(`${wraps ? (await import("./wrap-lines.js")).wrapLines(text, columns, hang) : text}\n`);
 }
 
 function outcomeOfThrown(thrown: unknown): Outcome {

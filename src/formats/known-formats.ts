@@ -1,18 +1,9 @@
 import type { core } from "zod/mini";
-import { builderDefinition } from "./builder/builder-definition.js";
 import type { BuilderTask } from "./builder/check-builder-contract.js";
-import { readBuilderContract } from "./builder/read-builder-contract.js";
 import { hasErrors } from "./diagnostic.js";
 import type { MissionFiles } from "./mission/mission-files.js";
-import { planDefinition } from "./plan/plan-definition.js";
-import { readPlan } from "./plan/read-plan.js";
 import type { Reading } from "./reading.js";
-import { type ProjectConfig, readStoredSpec } from "./spec/read-stored-spec.js";
-import { specDefinition } from "./spec/spec-definition.js";
-import { readSprintContract } from "./sprint/read-sprint-contract.js";
-import { sprintContractDefinition } from "./sprint/sprint-contract-definition.js";
-import { readValidation } from "./validation/read-validation.js";
-import { validationDefinition } from "./validation/validation-definition.js";
+import type { ProjectConfig } from "./spec/read-stored-spec.js";
 
 /** What a file is judged against, beyond its own text. Each is looked up only if its format asks. */
 export interface Surroundings {
@@ -35,10 +26,11 @@ export interface Format {
   marks: string[];
   /** Whether its JSON Schema should refuse other keys. */
   closed?: boolean;
-  read(text: string, file: string, surroundings: Surroundings): Reading<unknown> | Promise<Reading<unknown>>;
-  definition(): core.$ZodType | Promise<core.$ZodType>;
+  read(text: string, file: string, surroundings: Surroundings): Promise<Reading<unknown>>;
+  definition(): Promise<core.$ZodType>;
 }
 
+/** Building a schema takes time, so each is loaded when a file of its format is met. */
 export const knownFormats: Format[] = [
   {
     name: "spec",
@@ -46,16 +38,17 @@ export const knownFormats: Format[] = [
     place: /\/\.bober\/specs\/[^/]+\.json$/,
     marks: ["specId", "features", "mode", "projectType", "sprints", "clarificationQuestions", "techNotes"],
     closed: true,
-    read: (text, file, { projectConfig }) => readStoredSpec(text, file, projectConfig()),
-    definition: () => specDefinition,
+    read: async (text, file, { projectConfig }) =>
+      (await import("./spec/read-stored-spec.js")).readStoredSpec(text, file, projectConfig()),
+    definition: async () => (await import("./spec/spec-definition.js")).specDefinition,
   },
   {
     name: "sprint",
     title: "Sprint contract",
     place: /\/\.bober\/contracts\/[^/]+\.json$/,
     marks: ["specId", "features", "contractId", "successCriteria", "sprintNumber", "definitionOfDone"],
-    read: readSprintContract,
-    definition: () => sprintContractDefinition,
+    read: async (text, file) => (await import("./sprint/read-sprint-contract.js")).readSprintContract(text, file),
+    definition: async () => (await import("./sprint/sprint-contract-definition.js")).sprintContractDefinition,
   },
   {
     name: "plan",
@@ -63,8 +56,8 @@ export const knownFormats: Format[] = [
     place: /\/\.bober\/plans\/[^/]+\.json$/,
     usualName: /[/._-]plan\.json$|\/plan[_-][^/]*\.json$|\/plans\/[^/]+\.json$/,
     marks: ["steps", "context", "rollback_strategy"],
-    read: readPlan,
-    definition: () => planDefinition,
+    read: async (text, file) => (await import("./plan/read-plan.js")).readPlan(text, file),
+    definition: async () => (await import("./plan/plan-definition.js")).planDefinition,
   },
   {
     name: "builder",
@@ -72,8 +65,9 @@ export const knownFormats: Format[] = [
     place: /\/builder\.json$/,
     goesByName: true,
     marks: ["task_id", "files_modified", "tests_run", "next_steps", "memory_summary", "stage_summaries"],
-    read: (text, file, { task }) => readBuilderContract(text, file, task()),
-    definition: () => builderDefinition,
+    read: async (text, file, { task }) =>
+      (await import("./builder/read-builder-contract.js")).readBuilderContract(text, file, task()),
+    definition: async () => (await import("./builder/builder-definition.js")).builderDefinition,
   },
   {
     name: "validation",
@@ -81,8 +75,9 @@ export const knownFormats: Format[] = [
     place: /\/tasks\/[^/]+\/validation\.json$/,
     usualName: /\/validation\.json$/,
     marks: ["task_id", "validator", "checks", "retry_recommendation"],
-    read: (text, file, { task }) => readValidation(text, file, task().taskId),
-    definition: () => validationDefinition,
+    read: async (text, file, { task }) =>
+      (await import("./validation/read-validation.js")).readValidation(text, file, task().taskId),
+    definition: async () => (await import("./validation/validation-definition.js")).validationDefinition,
   },
   {
     name: "settings",

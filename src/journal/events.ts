@@ -83,73 +83,77 @@ function event<Type extends string, Shape extends z.core.$ZodShape>(type: Type, 
   return z.object({ type: z.literal(type), ...shape });
 }
 
-export const eventSchema = z.discriminatedUnion("type", [
-  event("run_started", {
-    kind: z.enum(["plan", "spec"]),
-    subject: z.string(),
-    title: z.string(),
-    file: z.string(),
-    branch: z.optional(z.string()),
-  }),
-  event("run_resumed", {}),
-  event("tasks_listed", { tasks: z.array(taskOutline) }),
-  /** A sprint starts, or moves, onto a commit. Unless its work is `carried` there, its files are yet to be written. */
-  event("task_started", {
-    ...inTask,
-    start: z.optional(objectId),
-    inputHash: z.optional(z.string()),
-    carried: z.boolean(),
-  }),
-  event("task_planned", { ...inTask, steps: z.array(stepOutline) }),
-  /** Unfinished steps, and repairs, get fresh attempts. */
-  event("attempts_renewed", inTask),
-  /** The prompt is its blobs, joined by blank lines. */
-  event("attempt_started", { ...inStep, model: z.string(), prompt: z.array(blob) }),
-  /** With `accepted`, the step needs no model again. `over` is the blob of the text that it replaces, or "". */
-  event("attempt_ended", {
-    ...inStep,
-    model: z.string(),
-    role,
-    server: z.optional(z.string()),
-    /** Only for a model with a price. */
-    usd: z.optional(z.number()),
-    reply: blob,
-    usage,
-    milliseconds: z.number(),
-    problem: z.optional(z.string()),
-    accepted: z.optional(z.object({ output: blob, over: z.string() })),
-  }),
-  event("write_announced", { ...inStep, write }),
-  event("step_ended", {
-    ...inStep,
-    status: z.enum(["completed", "failed", "skipped", "not_run"]),
-    reason: z.optional(z.string()),
-  }),
-  /** One event for a whole round, so that a crash cannot split it. */
-  event("repair_started", {
-    ...inTask,
-    by: z.enum(["builder", "planner"]),
-    steps: z.array(z.object({ id: z.number(), reason: z.string() })),
-  }),
-  event("task_judged", { ...inTask, judgement }),
-  event("rollback_started", { ...inTask, reason: z.string() }),
-  event("writes_reverted", inTask),
-  event("task_ended", {
-    ...inTask,
-    verdict,
-    modified: z.array(z.string()),
-    deleted: z.array(z.string()),
-    commit: z.optional(objectId),
-    reason: z.optional(z.string()),
-    /** The advice that the task had. */
-    hint: z.optional(z.string()),
-  }),
-  /** Written every few seconds under a time budget. */
-  event("time_passed", {}),
-  event("run_stopped", { reason: z.string() }),
-  event("run_ended", { verdict }),
-  event("run_undone", {}),
-]);
+const buildEventSchema = () =>
+  z.discriminatedUnion("type", [
+    event("run_started", {
+      kind: z.enum(["plan", "spec"]),
+      subject: z.string(),
+      title: z.string(),
+      file: z.string(),
+      branch: z.optional(z.string()),
+    }),
+    event("run_resumed", {}),
+    event("tasks_listed", { tasks: z.array(taskOutline) }),
+    /** A sprint starts, or moves, onto a commit. Unless its work is `carried` there, its files are yet to be written. */
+    event("task_started", {
+      ...inTask,
+      start: z.optional(objectId),
+      inputHash: z.optional(z.string()),
+      carried: z.boolean(),
+    }),
+    event("task_planned", { ...inTask, steps: z.array(stepOutline) }),
+    /** Unfinished steps, and repairs, get fresh attempts. */
+    event("attempts_renewed", inTask),
+    /** The prompt is its blobs, joined by blank lines. */
+    event("attempt_started", { ...inStep, model: z.string(), prompt: z.array(blob) }),
+    /** With `accepted`, the step needs no model again. `over` is the blob of the text that it replaces, or "". */
+    event("attempt_ended", {
+      ...inStep,
+      model: z.string(),
+      role,
+      server: z.optional(z.string()),
+      /** Only for a model with a price. */
+      usd: z.optional(z.number()),
+      reply: blob,
+      usage,
+      milliseconds: z.number(),
+      problem: z.optional(z.string()),
+      accepted: z.optional(z.object({ output: blob, over: z.string() })),
+    }),
+    event("write_announced", { ...inStep, write }),
+    event("step_ended", {
+      ...inStep,
+      status: z.enum(["completed", "failed", "skipped", "not_run"]),
+      reason: z.optional(z.string()),
+    }),
+    /** One event for a whole round, so that a crash cannot split it. */
+    event("repair_started", {
+      ...inTask,
+      by: z.enum(["builder", "planner"]),
+      steps: z.array(z.object({ id: z.number(), reason: z.string() })),
+    }),
+    event("task_judged", { ...inTask, judgement }),
+    event("rollback_started", { ...inTask, reason: z.string() }),
+    event("writes_reverted", inTask),
+    event("task_ended", {
+      ...inTask,
+      verdict,
+      modified: z.array(z.string()),
+      deleted: z.array(z.string()),
+      commit: z.optional(objectId),
+      reason: z.optional(z.string()),
+      /** The advice that the task had. */
+      hint: z.optional(z.string()),
+    }),
+    /** Written every few seconds under a time budget. */
+    event("time_passed", {}),
+    event("run_stopped", { reason: z.string() }),
+    event("run_ended", { verdict }),
+    event("run_undone", {}),
+  ]);
+
+/** Built when the first journal is read. */
+export const eventSchema = z.lazy(buildEventSchema);
 
 export type JournalEvent = z.infer<typeof eventSchema>;
 /** An event as it is stored: with the format's version and its time. */

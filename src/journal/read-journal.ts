@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
+// Naming `z.core` in code would keep all of zod, with its locales, in the bundle.
+import { $ZodError } from "zod/v4/core";
 import { type Diagnostic, error, messageOf, Refusal } from "../formats/diagnostic.js";
 import { eventSchema, type JournalEntry, journalVersion } from "./events.js";
 import { beginRun, foldEntry } from "./fold.js";
@@ -35,7 +37,7 @@ export function readRun(root: string, runId: string): RunState | undefined {
       else if (entry.type === "run_started") run = beginRun(runId, entry.at, entry);
       else throw new Error("it does not begin with run_started");
     } catch (thrown) {
-      const reason = thrown instanceof z.core.$ZodError ? z.prettifyError(thrown) : messageOf(thrown);
+      const reason = thrown instanceof $ZodError ? z.prettifyError(thrown) : messageOf(thrown);
       const fix = "use the specproof that wrote it, or start over with --again";
       throw new Refusal(
         error("unreadable_journal", `cannot read the journal: ${reason}`, { file, line: index + 1, fix }),

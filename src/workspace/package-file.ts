@@ -1,10 +1,16 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
+
+const packageAbove = (folder: string): string =>
+  existsSync(path.join(folder, "package.json")) || folder === path.dirname(folder)
+    ? folder
+    : packageAbove(path.dirname(folder));
+
+const home = packageAbove(import.meta.dirname);
 
 /** The path of a file that ships with specproof, whether it runs from source or from its bundle. */
 export function packageFile(file: string): string {
-  return path.join(path.dirname(createRequire(import.meta.url).resolve("specproof/package.json")), file);
+  return path.join(home, file);
 }
 
 const assets = new Map<string, string>();

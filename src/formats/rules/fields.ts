@@ -10,12 +10,14 @@ export const timestamp = z.iso.datetime({ offset: true, error: "a time with its 
 
 export const score = z.number().check(z.gte(0), z.lte(10));
 
-const fileName = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+-]*$/u;
+/** Unicode classes take a millisecond to compile, which an ASCII name need not wait for. */
+const isFileName = (id: string): boolean =>
+  /^\w[\w.+-]*$/.test(id) || /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+-]*$/u.test(id);
 const reserved = /\.\.|\.$|\.lock$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 /** An id that becomes part of a file's and a branch's name, on any system. */
 export const safeId = z.string().check(
-  z.refine((id) => fileName.test(id) && !reserved.test(id) && new TextEncoder().encode(id).length <= 200, {
+  z.refine((id) => isFileName(id) && !reserved.test(id) && new TextEncoder().encode(id).length <= 200, {
     error: "a name that is safe for a file and a branch: letters, digits, - and _, at most 200 bytes",
     params: { code: "unsafe_id" },
   }),

@@ -14,10 +14,12 @@ export interface Promised {
 }
 
 const label = /^[\s*[(]{0,4}AC[ _-]?0*(\d{1,6}(?:\.\d{1,6}){0,3}[a-z]?)(?![\p{L}\p{N}])/iu;
+/** Tried first, since the Unicode classes above take a millisecond to compile. */
+const usualLabel = /^AC([1-9]\d{0,5}):/;
 
 /** `AC2` for text that starts "AC2:", "AC-2", "[ac 02]" or the like. */
 export function leadingLabel(text: string): string | undefined {
-  const number = label.exec(text)?.[1];
+  const number = (usualLabel.exec(text) ?? label.exec(text))?.[1];
   return number && `AC${number.toLowerCase()}`;
 }
 

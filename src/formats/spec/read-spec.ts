@@ -4,7 +4,7 @@ import { checkDependencies, checkUnique } from "../rules/check-dependencies.js";
 import { readDocument } from "../rules/read-document.js";
 import { shown } from "../rules/shown.js";
 import { suggestChoice } from "../rules/suggest-choice.js";
-import { contractRelations } from "../sprint/read-sprint-contract.js";
+import { contractRelations } from "../sprint/contract-relations.js";
 import { leadingLabel } from "./list-promises.js";
 import { moderniseSpec } from "./modernise-spec.js";
 import { openQuestions } from "./open-questions.js";
