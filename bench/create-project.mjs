@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 
-const cli = path.resolve(import.meta.dirname, "../dist/cli.js");
+const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
 const memoryReporter = path.resolve(import.meta.dirname, "report-memory.cjs");
 const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "commit.gpgSign=false"];
 
@@ -25,6 +25,7 @@ export function createProject() {
   run("git", "init", "--quiet", "--initial-branch=main");
   return {
     root,
+    env,
     run,
     /** For a command that needs a server in this process to answer it. */
     async start(...args) {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { median } from "./median.mjs";
 
 const rounds = 21;
-const cli = path.resolve(import.meta.dirname, "../dist/cli.js");
+const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
 
 /** Both commands get the event through the same pipe, and take turns, so that they share the machine's moods. */
 export function measure(project) {

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { launchChromium } from "../scripts/launch-chromium.mjs";
 
 const rounds = 5;
-const cli = path.resolve(import.meta.dirname, "../dist/cli.js");
+const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs a plan of layers of 20 steps, each needing two of the layer before, on a server that always says the same. */

@@ -8,7 +8,7 @@ import { serveScript } from "./serve-script.mjs";
 
 const specId = "spec-20261225-checkout";
 const checkout = path.resolve(import.meta.dirname, "../..");
-const cli = path.join(checkout, "dist/cli.js");
+const cli = path.join(checkout, "dist/bin.cjs");
 const nothingWasRun = 2;
 
 const flags = process.argv.slice(2);

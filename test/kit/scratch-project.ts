@@ -6,7 +6,7 @@ import path from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-export const bin = path.resolve(import.meta.dirname, "../../dist/cli.js");
+export const bin = path.resolve(import.meta.dirname, "../../dist/bin.cjs");
 
 /** Text and bytes are written as they are, other values as JSON, and null removes the file. */
 export type Files = Record<string, unknown>;

@@ -23,7 +23,7 @@ export function findLauncher(root: string): { launcher: Launcher; diagnostics: D
 
 /** A workspace may have hoisted it, as far as the top of the repository. */
 function findInstalled(folder: string): string | undefined {
-  const script = path.join(folder, "node_modules/specproof/dist/cli.js");
+  const script = path.join(folder, "node_modules/specproof/dist/bin.cjs");
   if (existsSync(script)) return script;
   const isTop = existsSync(path.join(folder, ".git")) || folder === path.dirname(folder);
   return isTop ? undefined : findInstalled(path.dirname(folder));

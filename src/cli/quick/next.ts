@@ -1,0 +1,4 @@
+import { addNextCommand } from "../commands/next.js";
+import { runProgram } from "../run-program.js";
+
+void runProgram([addNextCommand]);
