@@ -55,6 +55,8 @@ export interface Model {
   readonly slots: number;
   /** The window of one request, where it is known. */
   readonly contextTokens: number | undefined;
+  /** How many weights it has, where that is known. */
+  readonly parameters?: number;
   /** A model's failure is a value: this never rejects. */
   ask(request: ModelRequest): Promise<Reply | Stop>;
   close(): Promise<void>;
@@ -72,6 +74,11 @@ export interface ModelOptions {
   onDownload?(download: Download): void;
   /** Ends a wait for a server or a download. The model that then opens answers with a Stop. */
   signal?: AbortSignal;
+}
+
+/** Models of this size were seen to copy any draft that they are asked to mend. See docs/performance.md. */
+export function isTiny({ parameters = Infinity }: Model): boolean {
+  return parameters < 2e9;
 }
 
 export const cancelled: Stop = { kind: "stop", code: "cancelled", reason: "the request was cancelled" };

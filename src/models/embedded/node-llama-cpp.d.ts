@@ -17,6 +17,7 @@ declare module "node-llama-cpp" {
 
   export interface LlamaModel {
     readonly tokenizer: object;
+    readonly fileInsights: { readonly totalParameters: number };
     createContext(options: { contextSize: number | { max: number } }): Promise<{ getSequence(): Sequence }>;
   }
 

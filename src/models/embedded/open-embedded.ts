@@ -55,7 +55,8 @@ export async function openEmbedded(
     const name = fromHub ? model : path.basename(model);
     // One request already keeps the hardware busy, and each further slot would need a window's worth of memory.
     const ask = queueRequests({ slots: 1 }, (request) => askEmbedded(llama, chat, name, request));
-    return { name, slots: 1, contextTokens: chat.sequence.contextSize, ask, close: () => llama.dispose() };
+    const parameters = loaded.fileInsights.totalParameters;
+    return { name, slots: 1, contextTokens: chat.sequence.contextSize, parameters, ask, close: () => llama.dispose() };
   } catch (thrown) {
     await llama.dispose();
     if (options.signal?.aborted) return cancelled;

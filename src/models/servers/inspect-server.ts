@@ -18,9 +18,14 @@ export interface Server {
   models?: ServedModel[];
 }
 
+const listedModel = z.object({
+  id: z.string(),
+  max_model_len: z.number().optional().catch(undefined),
+  meta: z.object({ n_params: z.number().positive() }).optional().catch(undefined),
+});
 const modelList = z.object({
   // Ollama's is null while it has no model.
-  data: z.array(z.object({ id: z.string(), max_model_len: z.number().optional().catch(undefined) })).nullable(),
+  data: z.array(listedModel).nullable(),
 });
 
 /** Asks a server what it is and what it serves. It loads nothing. */
@@ -43,7 +48,11 @@ export async function inspectServer(
     }
     const { data } = modelList.safeParse(document);
     if (data === undefined) continue;
-    const listed = (data.data ?? []).map(({ id, max_model_len }) => ({ name: id, contextTokens: max_model_len }));
+    const listed = (data.data ?? []).map(({ id, max_model_len, meta }) => ({
+      name: id,
+      contextTokens: max_model_len,
+      parameters: meta?.n_params,
+    }));
     const server: Server = { kind: "server", baseUrl: origin + path, models: listed };
     const ask = askServer(connection, server, signal);
     const found = await Promise.all(

@@ -23,12 +23,14 @@ export async function openPool(
 
   const slots = members.reduce((sum, member) => sum + member.slots, 0);
   const windows = members.flatMap(({ server }) => server?.contextTokens ?? []);
+  const sizes = members.map(({ server }) => server?.parameters);
   const ask = patiently((request) => askInTurn(members, request), waiting);
   return {
     name: [...new Set(members.flatMap(({ server }) => server?.name ?? []))].join(", "),
     slots,
     // Any request may have to move to any server.
     contextTokens: windows.length > 0 ? Math.min(...windows) : undefined,
+    parameters: sizes.every((size) => size !== undefined) ? Math.max(...sizes) : undefined,
     ask: queueRequests({ slots }, ask),
     close: async () => void (await Promise.all(members.map(({ connection }) => connection.close()))),
   };

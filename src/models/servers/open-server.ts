@@ -15,7 +15,7 @@ export async function openServer(
   const waiting = { ...options, address: source.baseUrl, reached: () => connection.reached };
   const server = await backOff<Reached>(() => reachServer(source, connection, options, discovered), waiting);
   if (server.kind === "stop") return server;
-  const { name, contextTokens, capacity, attempt } = server;
+  const { name, contextTokens, parameters, capacity, attempt } = server;
   const ask = queueRequests(capacity, patiently(attempt, waiting));
-  return { name, slots: capacity.slots, contextTokens, ask, close: connection.close };
+  return { name, slots: capacity.slots, contextTokens, parameters, ask, close: connection.close };
 }

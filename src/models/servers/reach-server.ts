@@ -20,6 +20,7 @@ export interface Reached {
   kind: "reached";
   name: string;
   contextTokens: number | undefined;
+  parameters: number | undefined;
   capacity: Capacity;
   attempt(request: ModelRequest): Promise<Reply | Failure>;
 }
@@ -50,7 +51,7 @@ export async function reachServer(
   if ("kind" in found) return found;
   const { server, served } = found;
   const { baseUrl, make } = server;
-  const { name } = served;
+  const { name, parameters } = served;
   const { slots, contextTokens } = limitsOf(source, served);
   if (discovered || (source.model === undefined && (server.models?.length ?? 0) > 1)) {
     options.onNotice?.(`Using ${name} on ${make?.name ?? "the server"} at ${baseUrl}.`);
@@ -64,7 +65,14 @@ export async function reachServer(
   const speaker = { chat, model: name, address: source.baseUrl, contextTokens, emptyReply: make?.emptyReply };
   const sharedTokens = make?.sharesWindow ? served.contextTokens : undefined;
   const capacity = { slots, sharedTokens, cold: served.loaded === false };
-  return { kind: "reached", name, contextTokens, capacity, attempt: (request) => askOnce(speaker, request) };
+  return {
+    kind: "reached",
+    name,
+    contextTokens,
+    parameters,
+    capacity,
+    attempt: (request) => askOnce(speaker, request),
+  };
 }
 
 async function findServed(

@@ -16,7 +16,7 @@ export const llamaServer: ServerKind = {
     // As a router over several models it reports no window.
     const contextTokens = data.default_generation_settings.n_ctx;
     if (contextTokens === 0) return listed;
-    return listed.map(({ name }) => ({ name, loaded: true, contextTokens, slots: data.total_slots }));
+    return listed.map((model) => ({ ...model, loaded: true, contextTokens, slots: data.total_slots }));
   },
   answersToAnyName: true,
 };

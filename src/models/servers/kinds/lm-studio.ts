@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parameterCount } from "./parameter-count.js";
 import type { ServedModel, ServerKind } from "./server-kind.js";
 
 const instance = z.object({
@@ -6,7 +7,9 @@ const instance = z.object({
   config: z.object({ context_length: z.number().optional(), parallel: z.number().optional() }),
 });
 const list = z.object({
-  models: z.array(z.object({ key: z.string(), type: z.string(), loaded_instances: z.array(instance) })),
+  models: z.array(
+    z.object({ key: z.string(), type: z.string(), params_string: parameterCount, loaded_instances: z.array(instance) }),
+  ),
 });
 const olderList = z.object({
   data: z.array(
@@ -24,14 +27,15 @@ export const lmStudio: ServerKind = {
   async inspect(ask) {
     const models = list.safeParse(await ask("/api/v1/models")).data?.models;
     if (models !== undefined) {
-      return models.filter(chats).flatMap(({ key, loaded_instances }): ServedModel[] => {
-        if (loaded_instances.length === 0) return [{ name: key, loaded: false }];
+      return models.filter(chats).flatMap(({ key, params_string: parameters, loaded_instances }): ServedModel[] => {
+        if (loaded_instances.length === 0) return [{ name: key, loaded: false, parameters }];
         return loaded_instances.map(({ id, config }) => ({
           name: id,
           aliases: [key],
           loaded: true,
           contextTokens: config.context_length,
           slots: config.parallel,
+          parameters,
         }));
       });
     }

@@ -1,10 +1,16 @@
 import * as z from "zod";
 import { chatWithOllama } from "./chat-with-ollama.js";
+import { parameterCount } from "./parameter-count.js";
 import type { ServerKind } from "./server-kind.js";
 
 const list = z.object({
   models: z.array(
-    z.object({ name: z.string(), context_length: z.number().optional(), remote_host: z.string().optional() }),
+    z.object({
+      name: z.string(),
+      context_length: z.number().optional(),
+      remote_host: z.string().optional(),
+      details: z.object({ parameter_size: parameterCount }).nullish(),
+    }),
   ),
 });
 
@@ -23,7 +29,7 @@ export const ollama: ServerKind = {
     // A cloud model is listed like the others, but sends the code off this machine: it is used only by name.
     return (installed ?? running)
       .filter(({ name, remote_host }) => remote_host === undefined && !/embed/i.test(name))
-      .map(({ name }) => {
+      .map(({ name, details }) => {
         const instance = running.find((each) => each.name === name);
         const aliases = [name.replace(/:latest$/, "")];
         return {
@@ -32,6 +38,7 @@ export const ollama: ServerKind = {
           loaded: instance !== undefined,
           contextTokens: instance && (instance.context_length ?? usualWindow),
           slots: 1,
+          parameters: details?.parameter_size,
         };
       });
   },

@@ -10,6 +10,7 @@ export interface ServedModel {
   /** The window that it was loaded with, never the largest that it could have. */
   contextTokens?: number;
   slots?: number;
+  parameters?: number;
 }
 
 /** A document from the server's own API, or undefined when it has none there. With a body, it is a POST. */
