@@ -249,16 +249,3 @@ test("a retry of a file ends by asking for that file alone", async () => {
     true,
   ]);
 });
-
-test("a model that answers a repair with the same file is then shown only the failure", async () => {
-  const files = { ...units, "test/hours.test.js": testOf("hours", "an hour", "assert.equal(hours(1), 3600)") };
-  const [wrong, right] = ["n * 777", "n * 3600"].map((expression) => fence(codeOf("hours", expression)));
-  const { server, run } = await setUp(
-    plan([step(1, { file_output: "src/hours.js" })]),
-    { "": [wrong, wrong, right] },
-    files,
-  );
-  expect((await run()).verdict).toBe("PASS");
-  expect(server.requests.map(({ text }) => text.includes("n * 777"))).toEqual([false, true, false]);
-  expect(server.requests[2].text).toContain("an hour");
-});

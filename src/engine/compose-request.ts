@@ -11,6 +11,10 @@ export interface StepInput extends Material {
   target: string | undefined;
   refusal?: { reply: string; problem: string };
   repair?: string;
+  /** The failed attempt is not in `target`. */
+  afresh?: boolean;
+  /** The model copies what it is shown, and forgets what it was told first. */
+  tiny?: boolean;
   /** Ask for search/replace blocks, as the target is too long to write out. */
   edits?: boolean;
   /** Shown in place of a target that is too long even to read. */
@@ -48,13 +52,15 @@ export function composeRequest(
     formatDemand(step),
     section("Advice from the user", hint),
     repair &&
-      readAsset(`prompts/${input.target === undefined ? "start-afresh" : "repair"}.md`, {
+      readAsset(`prompts/${input.afresh || input.target === undefined ? "start-afresh" : "repair"}.md`, {
         failures: repair,
         file: step.file ?? "",
       }),
     refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
     // Shown a fault, a small model forgets its instructions and writes an essay with several drafts.
-    (repair || refusal) && !input.edits ? step.file && readAsset("prompts/only-the-file.md", { file: step.file }) : "",
+    (repair || refusal || input.tiny) && !input.edits
+      ? step.file && readAsset("prompts/only-the-file.md", { file: step.file })
+      : "",
   ];
   return {
     instructions: readAsset(`prompts/${input.edits ? "edit-file" : instructionsFor(step)}.md`),

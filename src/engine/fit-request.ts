@@ -6,7 +6,7 @@ import type { PlanRun } from "./plan-run.js";
 /** The least room that any reply is given, and the share of the window that a reply of edits is given. */
 const replyTokens = 256;
 const editShare = 0.2;
-/** How much of a refused reply is shown again, in characters: all of a usual one, or a glimpse when room is short. */
+/** How much of a refused reply is shown again, in characters: all of a usual one, or a glimpse when room is short or the model would copy it. */
 const [fullRefusal, shortRefusal] = [12_000, 400];
 
 type Composing = Pick<PlanRun, "plan" | "sprint" | "hint">;
@@ -45,7 +45,7 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
   };
   const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
   const brief = withRefusalCut(input, shortRefusal);
-  yield size(withRefusalCut(input, fullRefusal), rewrite);
+  if (!input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
   yield size(brief, rewrite);
   if (!target) return;
 

@@ -1,17 +1,18 @@
 import { type StepState, stepOf, taskOf } from "../journal/run-state.js";
-import type { Stop } from "../models/model.js";
+import { isTiny, type Stop } from "../models/model.js";
 import { readFileReply, readTextReply } from "../models/reply/read-reply.js";
 import { validateOutput } from "../models/reply/validate-output.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { type Assessment, askModel } from "./ask-model.js";
+import { chooseDraft } from "./choose-draft.js";
 import { fitRequest } from "./fit-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 import { versionOf, writeOutput } from "./write-output.js";
 
-/** A first attempt wants the likeliest reply; a model that has failed repeats itself unless it is loosened. */
-const temperatures = [0.2, 0.6, 0.8];
+/** A first attempt wants the likeliest reply, and a later one another. Any hotter, and a small model writes nonsense. */
+const temperatures = { first: 0.2, later: 0.6 };
 
 /** Where the user has set a stronger model, a step that retries gets its attempts a second time, there. */
 export function hasAttemptsLeft({ models }: PlanRun, step: LinkedStep, { attempts }: StepState): boolean {
@@ -52,10 +53,12 @@ async function attempt(
   const model = await (models[role] ?? models.builder)();
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
   const refusal = state.refusal && { ...state.refusal, reply: journal.blobs.text(state.refusal.reply) };
-  const shown = role === "builder" && isStuck(state, target) ? undefined : target;
+  const tiny = isTiny(model);
+  const { text: shown, afresh } =
+    role === "builder" ? chooseDraft(state, target, tiny, journal.blobs) : { text: target };
   const fit = fitRequest(
     run,
-    { ...material, step, target: shown, refusal, repair: state.repair?.reason },
+    { ...material, step, target: shown, afresh, tiny, refusal, repair: state.repair?.reason },
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
@@ -81,20 +84,11 @@ async function attempt(
         { role: "system", content: instructions },
         { role: "user", content: `${shared}\n\n${own}` },
       ],
-      temperature: temperatures[state.attempts % (step.max_retries + 1)] ?? temperatures.at(-1),
+      temperature: state.attempts % (step.max_retries + 1) === 0 ? temperatures.first : temperatures.later,
       expectedTokens: fit.expectedTokens,
       signal,
     },
     assess,
   );
   return reply.kind === "stop" ? reply : undefined;
-}
-
-/**
- * A small model that has answered a repair with the very same file will do so for as long as it sees that file.
- * It is hidden only if the step made it, within these attempts, so that it holds no work of anyone else's.
- */
-function isStuck({ repair, replaces, output, attempts }: StepState, target: string | undefined): boolean {
-  const allItsOwn = replaces[0] === "" && replaces.length <= attempts && versionOf(target) === output;
-  return repair !== undefined && allItsOwn && replaces.includes(output ?? "");
 }

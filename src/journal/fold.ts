@@ -104,10 +104,15 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "repair_started":
       if (entry.by === "planner") {
         task.testsRewritten = true;
-        for (const step of task.steps.values()) step.attempts = 0;
+        for (const step of task.steps.values()) Object.assign(step, { attempts: 0, repairs: [] });
       }
       for (const { id, reason } of entry.steps) {
-        Object.assign(stepOf(task, id), { status: "pending", repair: { by: entry.by, reason } });
+        const step = stepOf(task, id);
+        Object.assign(step, {
+          status: "pending",
+          repair: { by: entry.by, reason },
+          repairs: [...step.repairs, reason],
+        });
       }
       return;
     case "task_judged":
@@ -132,7 +137,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
 
 function keptOrNew(known: StepState | undefined, outline: StepOutline): StepState {
   if (known?.hash === outline.hash) return { ...known, ...outline };
-  return { ...outline, status: "pending", attempts: 0, replaces: [] };
+  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [] };
 }
 
 /** The planner is listed as a step from its first request until the plan is known. */
@@ -151,12 +156,13 @@ function endAttempt(step: StepState, { reply, problem, accepted }: EventOf<"atte
   step.asking = undefined;
   step.refusal = problem === undefined ? undefined : { reply, problem };
   if (!accepted) return;
+  if (accepted.over !== step.output) step.found = accepted.over;
   step.replaces = [...(step.repair ? step.replaces : []), accepted.over];
   Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
 }
 
 function renew(step: StepState): void {
-  step.attempts = 0;
+  Object.assign(step, { attempts: 0, repairs: [] });
   if (step.status === "completed" || step.status === "accepted") return;
   Object.assign(step, { status: "pending", refusal: undefined, reason: undefined });
 }

@@ -43,6 +43,10 @@ export interface StepState extends StepOutline {
   output?: string;
   /** The texts of its file that the output may replace: what it first saw, and what each repair saw. */
   replaces: string[];
+  /** The last text of its file that was not the step's own output, or "" for no file. */
+  found?: string;
+  /** Why it was sent back each time, since its attempts were last renewed. */
+  repairs: string[];
   refusal?: { reply: string; problem: string };
   repair?: { by: "builder" | "planner"; reason: string };
   reason?: string;
