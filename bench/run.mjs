@@ -19,7 +19,11 @@ for (const name of named.length > 0 ? named : known) {
   const { measure } = await import(`./${name}${suffix}`);
   const project = createProject();
   try {
-    for (const { label, ratio, atMost, detail } of await measure(project)) {
+    for (const { label, ratio, atMost, detail, skipped } of await measure(project)) {
+      if (skipped) {
+        console.log(`  not measured: ${skipped}`);
+        continue;
+      }
       const met = ratio <= atMost;
       console.log(`  ${met ? "ok  " : "MISS"}  ${ratio.toFixed(2)}x (target: at most ${atMost}x)  ${label}: ${detail}`);
       if (!met) process.exitCode = 1;
