@@ -1,0 +1,92 @@
+// Has one bare request, aider and specproof solve the same problems with the same model. docs/performance.md has the method.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { Option, program } from "commander";
+import pLimit from "p-limit";
+import { findServer } from "../find-server.mjs";
+import { meterServer } from "../meter-server.mjs";
+import { contestants } from "./contestants.mjs";
+import { openBench } from "./open-bench.mjs";
+import { readProblems, whyUnfit } from "./read-problems.mjs";
+
+const names = Object.keys(contestants);
+const count = (text) => (/^\d+$/.test(text) ? Number(text) : program.error(`${text} is not a whole number`));
+/** npm runs a script in the package's folder, not in the one where it was typed. */
+const typedPath = (text) => path.resolve(process.env.INIT_CWD ?? "", text);
+const ownVenv = path.resolve(import.meta.dirname, "../../node_modules/.cache/bench-solve");
+
+const options = program
+  .name("npm run bench:solve --")
+  .argument("<problems.jsonl>", "problems in HumanEval's format", typedPath)
+  .option("--base-url <url>", "the model server (default: the one that specproof finds)")
+  .option("--model <name>", "the model (default: the one that is loaded)")
+  .option("--sample <n>", "take only this many problems", count)
+  .option("--skip <n>", "pass over this many first, to keep samples apart", count, 0)
+  .option("--jobs <n>", "problems at once (default: the server's slots)", count)
+  .addOption(new Option("--only <contestants...>", "run only these").choices(names).default(names))
+  .option("--venv <folder>", "where aider and pytest are, or are installed", typedPath, ownVenv)
+  .option("--keep <folder>", "keep each contestant's work there", typedPath)
+  .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
+  .parse()
+  .opts();
+
+const { server, faults } = await findServer(options);
+if (!server) program.error([...faults, "Start a model server, or name one with --base-url."].join("\n"));
+const all = readProblems(program.processedArgs[0]);
+const scratch = options.keep ?? mkdtempSync(path.join(tmpdir(), "specproof-solve-"));
+mkdirSync(scratch, { recursive: true });
+try {
+  const bench = openBench({ venv: options.venv, scratch });
+  const problems = [];
+  for (const problem of all.slice(options.skip).slice(0, options.sample)) {
+    const reason = await whyUnfit(problem, bench);
+    if (reason) console.error(`${problem.task_id} is left out: ${reason}`);
+    else problems.push(problem);
+  }
+  if (problems.length === 0) throw new Error("no problem is left to solve");
+  const results = {};
+  for (const name of options.only) {
+    results[name] = await compete(name, problems, bench);
+    console.error(name, JSON.stringify(results[name]));
+  }
+  console.log(`${problems.length} of ${all.length} problems, ${server.model}`);
+  console.table(results);
+  holdToTargets(results);
+} finally {
+  if (!options.keep) rmSync(scratch, { recursive: true, force: true });
+}
+
+async function compete(name, problems, bench) {
+  const meter = await meterServer(server.address);
+  const started = performance.now();
+  const solveOne = async (problem) => {
+    const folder = bench.folderWith(`${name}-${problem.task_id}`, `${problem.prompt.trim()}\n`, problem.visible);
+    const claimed = await contestants[name]({ problem, folder, url: meter.url, model: server.model, bench });
+    const solved = await bench.passes(readFileSync(path.join(folder, "solution.py"), "utf8"), problem.hidden);
+    console.error(`${name} ${problem.task_id}: ${claimed ? "claimed" : "not claimed"}, ${solved ? "solved" : "wrong"}`);
+    return { claimed, solved };
+  };
+  const inTurn = pLimit(options.jobs || server.slots);
+  const ends = await Promise.all(problems.map((problem) => inTurn(solveOne, problem))).finally(meter.close);
+  const { requests, prompt, completion, uncounted } = meter.used;
+  if (uncounted > 0) console.error(`${uncounted} of ${name}'s requests ended with no count of their tokens`);
+  return {
+    solved: ends.filter(({ solved }) => solved).length,
+    "claimed but wrong": ends.filter(({ claimed, solved }) => claimed && !solved).length,
+    requests,
+    "prompt tokens": prompt,
+    "reply tokens": completion,
+    seconds: Math.round((performance.now() - started) / 1000),
+  };
+}
+
+function holdToTargets(results) {
+  for (const [rival, factor] of Object.entries({ bare: 1.25, aider: 1 })) {
+    if (!results[rival] || !results.specproof) continue;
+    const [ours, theirs] = [results.specproof.solved, results[rival].solved];
+    const met = ours > 0 && ours >= factor * theirs;
+    console.log(`${met ? "ok  " : "MISS"}  ${ours} solved against ${theirs} by ${rival} (target: at least ${factor}x)`);
+    if (!met) process.exitCode = 1;
+  }
+}
