@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, writeFileSync } from 
 import path from "node:path";
 
 export const aiderVersion = "0.86.2";
-export const testCommand = "python -m pytest -q --tb=short";
+export const testCommand = "python -m pytest -q -x --tb=short";
 
 /** The Python tools that every contestant shares, and the folders that they work in. */
 export function openBench({ venv, scratch }) {
@@ -40,8 +40,7 @@ export function openBench({ venv, scratch }) {
     folderWith,
     /** In a folder of its own, so that nothing else that a contestant wrote takes part. */
     async passes(solution, tests) {
-      const command = [...testCommand.split(" "), "-x"];
-      return (await run(folderWith("check", solution, tests), command, { timeout: 60_000 })).ok;
+      return (await run(folderWith("check", solution, tests), testCommand.split(" "), { timeout: 60_000 })).ok;
     },
   };
 }

@@ -3,7 +3,6 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Option, program } from "commander";
-import pLimit from "p-limit";
 import { findServer } from "../find-server.mjs";
 import { meterServer } from "../meter-server.mjs";
 import { contestants } from "./contestants.mjs";
@@ -23,7 +22,6 @@ const options = program
   .option("--model <name>", "the model (default: the one that is loaded)")
   .option("--sample <n>", "take only this many problems", count)
   .option("--skip <n>", "pass over this many first, to keep samples apart", count, 0)
-  .option("--jobs <n>", "problems at once (default: the server's slots)", count)
   .addOption(new Option("--only <contestants...>", "run only these").choices(names).default(names))
   .option("--venv <folder>", "where aider and pytest are, or are installed", typedPath, ownVenv)
   .option("--keep <folder>", "keep each contestant's work there", typedPath)
@@ -38,46 +36,49 @@ const scratch = options.keep ?? mkdtempSync(path.join(tmpdir(), "specproof-solve
 mkdirSync(scratch, { recursive: true });
 try {
   const bench = openBench({ venv: options.venv, scratch });
-  const problems = [];
+  const results = {};
+  let tried = 0;
+  // Contestants take turns on each problem, so that they share the machine's moods.
   for (const problem of all.slice(options.skip).slice(0, options.sample)) {
     const reason = await whyUnfit(problem, bench);
-    if (reason) console.error(`${problem.task_id} is left out: ${reason}`);
-    else problems.push(problem);
+    if (reason) {
+      console.error(`${problem.task_id} is left out: ${reason}`);
+      continue;
+    }
+    tried += 1;
+    for (const name of options.only) {
+      const score = await compete(name, problem, bench);
+      console.error(problem.task_id, name, JSON.stringify(score));
+      results[name] ??= {};
+      for (const [figure, value] of Object.entries(score)) results[name][figure] = (results[name][figure] ?? 0) + value;
+    }
   }
-  if (problems.length === 0) throw new Error("no problem is left to solve");
-  const results = {};
-  for (const name of options.only) {
-    results[name] = await compete(name, problems, bench);
-    console.error(name, JSON.stringify(results[name]));
-  }
-  console.log(`${problems.length} of ${all.length} problems, ${server.model}`);
+  if (tried === 0) throw new Error("no problem is left to solve");
+  console.log(`${tried} of ${all.length} problems, ${server.model}`);
   console.table(results);
   holdToTargets(results);
 } finally {
   if (!options.keep) rmSync(scratch, { recursive: true, force: true });
 }
 
-async function compete(name, problems, bench) {
+async function compete(name, problem, bench) {
+  const folder = bench.folderWith(`${name}-${problem.task_id}`, `${problem.prompt.trim()}\n`, problem.visible);
   const meter = await meterServer(server.address);
   const started = performance.now();
-  const solveOne = async (problem) => {
-    const folder = bench.folderWith(`${name}-${problem.task_id}`, `${problem.prompt.trim()}\n`, problem.visible);
-    const claimed = await contestants[name]({ problem, folder, url: meter.url, model: server.model, bench });
-    const solved = await bench.passes(readFileSync(path.join(folder, "solution.py"), "utf8"), problem.hidden);
-    console.error(`${name} ${problem.task_id}: ${claimed ? "claimed" : "not claimed"}, ${solved ? "solved" : "wrong"}`);
-    return { claimed, solved };
-  };
-  const inTurn = pLimit(options.jobs || server.slots);
-  const ends = await Promise.all(problems.map((problem) => inTurn(solveOne, problem))).finally(meter.close);
+  const claimed = await contestants[name]({ problem, folder, url: meter.url, model: server.model, bench }).finally(
+    meter.close,
+  );
+  const seconds = Math.round((performance.now() - started) / 1000);
+  const solved = await bench.passes(readFileSync(path.join(folder, "solution.py"), "utf8"), problem.hidden);
   const { requests, prompt, completion, uncounted } = meter.used;
   if (uncounted > 0) console.error(`${uncounted} of ${name}'s requests ended with no count of their tokens`);
   return {
-    solved: ends.filter(({ solved }) => solved).length,
-    "claimed but wrong": ends.filter(({ claimed, solved }) => claimed && !solved).length,
+    solved: Number(solved),
+    "claimed but wrong": Number(claimed && !solved),
     requests,
     "prompt tokens": prompt,
     "reply tokens": completion,
-    seconds: Math.round((performance.now() - started) / 1000),
+    seconds,
   };
 }
 
