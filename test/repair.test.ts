@@ -61,3 +61,14 @@ test("starting afresh goes back to a person's edit, and no further", async () =>
   expect(await run()).toBe("PASS");
   expect(shown("A person's note.")).toEqual([false, false, true, true]);
 });
+
+test("a step starts afresh although its output was in place before it could be written", async () => {
+  const typedMeanwhile = (response) => {
+    project.write({ "src/hours.js": hours("n * 777") });
+    streamReply(response, wrong);
+  };
+  const files = { "src/hours.js": hours("n * 555") };
+  const { project, run, shown } = await setUp([typedMeanwhile, right], { files, routes: sized(1.3e9) });
+  expect(await run()).toBe("PASS");
+  expect(shown("n * 555")).toEqual([true, true]);
+});

@@ -9,7 +9,7 @@ import { fitRequest } from "./fit-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
-import { versionOf, writeOutput } from "./write-output.js";
+import { writeOutput } from "./write-output.js";
 
 /** A first attempt wants the likeliest reply, and a later one another. Any hotter, and a small model writes nonsense. */
 const temperatures = { first: 0.2, later: 0.6 };
@@ -71,9 +71,10 @@ async function attempt(
         : await readFileReply(text, { file: step.file, current: shown, editsOnly });
     if ("problem" in read) return { problem: read.problem };
     const problem = await validateOutput(read.content, step.validation, step.file);
-    return problem === undefined
-      ? { accepted: { output: journal.blobs.keep(read.content), over: versionOf(target) } }
-      : { problem };
+    if (problem !== undefined) return { problem };
+    // A later attempt may start afresh from this text, even if no write ever backs it up.
+    const over = target === undefined ? "" : journal.blobs.keep(target);
+    return { accepted: { output: journal.blobs.keep(read.content), over } };
   }
 
   const { instructions, shared, own } = fit.request;
