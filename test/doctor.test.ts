@@ -54,3 +54,9 @@ test("an agent needs no model, but must be installed", async () => {
   const { diagnostics } = await project().specproof("doctor", "--agent", "no-such-agent");
   expect(diagnostics.filter(({ severity }) => severity === "error")).toMatchObject([{ code: "no_agent" }]);
 });
+
+test("a Node that cannot require an ES module is a fault", async () => {
+  const here = project();
+  here.env = { NODE_OPTIONS: "--no-experimental-require-module" };
+  expect((await here.specproof("doctor")).diagnostics).toContainEqual(expect.objectContaining({ code: "old_node" }));
+});

@@ -92,3 +92,10 @@ test("bad input outside a repository is passed over", async () => {
   expect(await hook(project, "start", "{")).toEqual({});
   expect(await hook(project, "stop --stray", "null")).toEqual({});
 });
+
+test("a Node that cannot require an ES module, as before 22.12, still judges the change", async () => {
+  const project = committed();
+  project.env.NODE_OPTIONS = "--no-experimental-require-module";
+  project.write({ ...broken, "test/double.test.js": check("doubles", "double(2)", 6) });
+  expect((await hook(project, "stop")).reason).toMatch(/old_tests_hold.*"doubles"/s);
+});

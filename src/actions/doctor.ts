@@ -22,7 +22,7 @@ export interface DoctorOutcome extends Outcome, Omit<ModelsReport, "faults"> {
   settings: SettingInForce[];
 }
 
-const oldest = { node: "20.19", git: "2.31" };
+const oldestGit = "2.31";
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
 
 /** Shows what a run would find, and what to fix. It runs no gate, asks no model and changes nothing. */
@@ -30,8 +30,10 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
   const project = findProject(options);
   const { settings, diagnostics } = loadSettings(project, options);
   const { node } = process.versions;
-  if (isOlder(node, oldest.node))
-    diagnostics.push(error("old_node", `Node ${node} is too old`, { fix: `install Node ${oldest.node} or later` }));
+  if (!process.features.require_module) {
+    const fix = "install Node 20.19, or 22.12 or later";
+    diagnostics.push(error("old_node", `Node ${node} cannot require an ES module`, { fix }));
+  }
   const git = await examineGit(project, diagnostics);
   const gates = await examineGates(project, diagnostics);
   const sandbox = settings.sandbox ? await examineSandbox(diagnostics) : "off";
@@ -64,9 +66,9 @@ function examineAgents({ agents }: Settings): Diagnostic[] {
 async function examineGit(project: string, faults: Diagnostic[]): Promise<string | null> {
   const answer = await tryGit(project, ["--version"]).catch(() => undefined);
   const version = answer?.stdout.toString().match(/\d+\.\d+(\.\d+)?/)?.[0] ?? null;
-  if (version === null || isOlder(version, oldest.git)) {
+  if (version === null || isOlder(version, oldestGit)) {
     const message = `specs and verify need git, which is ${version ? "too old" : "not installed"}`;
-    faults.push(error("no_git", message, { fix: `install git ${oldest.git} or later` }));
+    faults.push(error("no_git", message, { fix: `install git ${oldestGit} or later` }));
   } else if ((await resolveCommit(project, "HEAD")) === undefined) {
     const fix = "run git init if need be, and make a first commit";
     faults.push(warning("no_commit", "the project has no git commit, which a spec needs to start from", { fix }));
