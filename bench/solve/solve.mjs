@@ -29,9 +29,11 @@ const options = program
   .parse()
   .opts();
 
+const all = problemsIn(program.processedArgs[0]);
+const chosen = all.slice(options.skip).slice(0, options.sample);
+if (chosen.length === 0) program.error(`--skip and --sample leave none of the ${all.length} problems`);
 const { server, faults } = await findServer(options);
 if (!server) program.error([...faults, "Start a model server, or name one with --base-url."].join("\n"));
-const all = readProblems(program.processedArgs[0]);
 const scratch = options.keep ?? mkdtempSync(path.join(tmpdir(), "specproof-solve-"));
 mkdirSync(scratch, { recursive: true });
 try {
@@ -39,7 +41,7 @@ try {
   const results = {};
   let tried = 0;
   // Contestants take turns on each problem, so that they share the machine's moods.
-  for (const problem of all.slice(options.skip).slice(0, options.sample)) {
+  for (const problem of chosen) {
     const reason = await whyUnfit(problem, bench);
     if (reason) {
       console.error(`${problem.task_id} is left out: ${reason}`);
@@ -59,6 +61,14 @@ try {
   holdToTargets(results);
 } finally {
   if (!options.keep) rmSync(scratch, { recursive: true, force: true });
+}
+
+function problemsIn(file) {
+  try {
+    return readProblems(file);
+  } catch (thrown) {
+    program.error(`cannot use ${file}: ${thrown.code === "ENOENT" ? "it does not exist" : thrown.message}`);
+  }
 }
 
 async function compete(name, problem, bench) {

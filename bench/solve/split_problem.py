@@ -18,8 +18,13 @@ def body_of(statements, name):
 
 def split(problem):
     """A check is a statement of `check` that asserts something of the candidate. Other statements set checks up."""
-    module = ast.parse(problem["test"])
-    check = next(node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "check")
+    try:
+        module = ast.parse(problem["test"])
+        check = next(node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "check")
+    except SyntaxError as fault:
+        sys.exit(f"the test of {problem['task_id']} is not Python: {fault.msg}, on its line {fault.lineno}")
+    except StopIteration:
+        sys.exit(f"the test of {problem['task_id']} defines no check(candidate)")
     header = ["from solution import *", *(ast.unparse(node) for node in module.body if node is not check)]
     setup, tests = [], []
     for statement in check.body:
