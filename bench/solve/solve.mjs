@@ -1,4 +1,5 @@
 // Has one bare request, aider and specproof solve the same problems with the same model. docs/performance.md has the method.
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -79,7 +80,9 @@ async function compete(name, problem, bench) {
     meter.close,
   );
   const seconds = Math.round((performance.now() - started) / 1000);
-  const solved = await bench.passes(readFileSync(path.join(folder, "solution.py"), "utf8"), problem.hidden);
+  const input = readFileSync(path.join(folder, "solution.py"));
+  const answer = execFileSync("python3", [path.join(import.meta.dirname, "drop_trials.py")], { input });
+  const solved = await bench.passes(answer, problem.hidden);
   const { requests, prompt, completion, uncounted } = meter.used;
   if (uncounted > 0) console.error(`${uncounted} of ${name}'s requests ended with no count of their tokens`);
   return {
