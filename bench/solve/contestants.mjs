@@ -37,7 +37,15 @@ async function aider({ problem, folder, url, model, bench }) {
   writeFileSync(path.join(folder, ".aider.model.metadata.json"), JSON.stringify({ [name]: { mode: "chat" } }));
   const flags = [
     ["--model", name, "--openai-api-base", url, "--openai-api-key", "none", "--edit-format", "whole"],
-    ["--auto-test", "--test-cmd", `timeout 60 ${testCommand}`, "--message", taskOf(problem), "--yes-always", "--no-git"],
+    [
+      "--auto-test",
+      "--test-cmd",
+      `timeout 60 ${testCommand}`,
+      "--message",
+      taskOf(problem),
+      "--yes-always",
+      "--no-git",
+    ],
     ["--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings", "--no-detect-urls"],
     ["--no-stream", "--no-pretty", "--no-suggest-shell-commands", "--timeout", "3600"],
     // A summary of the chat would be one more request, and no attempt.
