@@ -6,6 +6,7 @@ import { error, Refusal } from "../formats/diagnostic.js";
 import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
 import type { Listener } from "../journal/journal.js";
+import type { Fleet } from "../specs/fleet/ticket.js";
 import { findRunnable } from "./find-runnable.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
 import { type RunSummary, shellWord, summariseRun } from "./summarise-run.js";
@@ -29,6 +30,8 @@ export interface RunOptions extends ActionOptions, SettingFlags {
   onEvent?(entry: JournalEntry): void;
   /** @internal The same with the fold of all lines so far, whose shape is no promise to programs. */
   listener?: Listener;
+  /** @internal Set by the door to Temporal. */
+  fleet?: Fleet;
   /** Called with what the journal leaves out: replies as they stream, and gates as they start. */
   onActivity?(activity: Activity): void;
   onNotice?(message: string): void;
@@ -44,6 +47,10 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
   const runnable = findRunnable(options.target, options);
+  if (options.fleet && "plan" in runnable) {
+    const fix = "leave out --temporal: a plan writes in place, on this machine";
+    throw new Refusal(error("bad_usage", "a fleet runs a spec's sprints, and this is a plan", { fix }));
+  }
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
   const models = openRoles(root, settings, { ...options, signal });
@@ -65,6 +72,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     allowRead,
     testsChanged: options.testsChanged?.map((test) => ({ test, reason: "declared with --tests-changed" })),
     listener,
+    fleet: options.fleet,
     onActivity: options.onActivity,
   };
   try {

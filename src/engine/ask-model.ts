@@ -43,8 +43,3 @@ export async function askModel(
   journal.append({ type: "attempt_ended", task, step, ...answered, ...assessment });
   return reply;
 }
-
-/** Requests in flight when a budget runs out are paid for, so they may finish. Any other stop cancels them. */
-export function cancelsOthers({ code }: Stop): boolean {
-  return code !== "budget_spent";
-}

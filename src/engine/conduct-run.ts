@@ -3,7 +3,7 @@ import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { EventOf } from "../journal/events.js";
 import { runAfter } from "../journal/fold.js";
-import { Journal, type Listener } from "../journal/journal.js";
+import { Journal, type Listener, type RunStart } from "../journal/journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
 import type { Stop } from "../models/model.js";
@@ -37,7 +37,7 @@ export interface RunEnd {
 /** Opens or resumes a journal around `work`, and leaves it and the run folder telling how that ended. */
 export async function conductRun(
   { root, listener, onActivity, budget, halt }: RunSetting,
-  start: Omit<EventOf<"run_started">, "type">,
+  start: RunStart,
   previous: RunState | undefined,
   work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
 ): Promise<RunEnd> {
@@ -77,7 +77,7 @@ function explain({ code, reason, fix }: Stop): Diagnostic {
 }
 
 /** Trouble with the machine stops a run where it is. Any other error is a fault of ours, and goes on up. */
-function stopFor(root: string, thrown: unknown): Stop {
+export function stopFor(root: string, thrown: unknown): Stop {
   const full = lackOfRoom(root, thrown);
   if (full) return full;
   const cause = thrown instanceof Refusal && thrown.diagnostics.find(({ severity }) => severity === "error");

@@ -1,8 +1,7 @@
 import { type StepState, stepOf, taskOf } from "../journal/run-state.js";
-import type { Stop } from "../models/model.js";
+import { cancelsOthers, type Stop } from "../models/model.js";
 import { drive } from "../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../schedule/schedule.js";
-import { cancelsOthers } from "./ask-model.js";
 import { materialGatherer } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";

@@ -28,7 +28,8 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
   if (run.phase === "open" && entry.type !== "run_resumed" && entry.type !== "run_started") {
     run.spent.milliseconds += Math.max(0, Date.parse(entry.at) - Date.parse(run.updatedAt));
   }
-  run.updatedAt = entry.at;
+  // A fleet's lines arrive a sprint at a time, and so out of order.
+  if (entry.at > run.updatedAt || !("task" in entry)) run.updatedAt = entry.at;
   switch (entry.type) {
     case "time_passed":
       return;

@@ -17,6 +17,9 @@ import { beginRun, foldEntry } from "./fold.js";
 import { journalFile, runFolder } from "./read-journal.js";
 import type { RunState } from "./run-state.js";
 
+/** With a `runId`, the run began in another clone. */
+export type RunStart = Omit<EventOf<"run_started">, "type"> & { runId?: string };
+
 export type Listener = (entry: JournalEntry, run: RunState) => void;
 
 /** A run's journal, open for appending, with its fold kept current. The caller holds the run's lock. */
@@ -27,8 +30,8 @@ export class Journal {
   private readonly descriptor: number;
   private length: number;
 
-  static create(root: string, start: Omit<EventOf<"run_started">, "type">, listener?: Listener): Journal {
-    const run = beginRun(newRunId(start.subject), new Date().toISOString(), start);
+  static create(root: string, { runId, ...start }: RunStart, listener?: Listener): Journal {
+    const run = beginRun(runId ?? newRunId(start.subject), new Date().toISOString(), start);
     const folder = path.join(root, runFolder(run.runId));
     mkdirSync(folder, { recursive: true });
     writeFileSync(path.join(folder, ".gitignore"), ".gitignore\njournal.jsonl\nblobs/\n");
@@ -51,7 +54,11 @@ export class Journal {
 
   /** Once this returns, the event survives a kill. A line that a full disk cut short is taken back. */
   append(event: JournalEvent): void {
-    const entry = { v: journalVersion, at: new Date().toISOString(), ...event };
+    this.adopt({ v: journalVersion, at: new Date().toISOString(), ...event });
+  }
+
+  /** The same for a line that was first written on another machine, and keeps its time. */
+  adopt(entry: JournalEntry): void {
     const line = `${JSON.stringify(entry)}\n`;
     try {
       appendFileSync(this.descriptor, line);

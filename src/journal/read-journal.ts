@@ -27,10 +27,8 @@ export function listRunIds(root: string): string[] {
 /** Folds a run's journal. It is undefined when a kill left not even one whole line. */
 export function readRun(root: string, runId: string): RunState | undefined {
   const file = journalFile(runId);
-  // What follows the last newline is a line torn by a crash. It announced nothing that has happened.
-  const lines = readFileSync(path.join(root, file), "utf8").split("\n").slice(0, -1);
   let run: RunState | undefined;
-  for (const [index, line] of lines.entries()) {
+  for (const [index, line] of linesOf(root, runId).entries()) {
     try {
       const entry = parseEntry(line);
       if (run) foldEntry(run, entry);
@@ -61,6 +59,18 @@ export function readRuns(root: string): { runs: RunState[]; diagnostics: Diagnos
     }
   });
   return { runs, diagnostics };
+}
+
+/** The lines of a journal that has been folded, and so is known to be sound. */
+export function readEntries(root: string, runId: string): JournalEntry[] {
+  return linesOf(root, runId).map(parseEntry);
+}
+
+/** What follows the last newline is a line torn by a crash. It announced nothing that has happened. */
+function linesOf(root: string, runId: string): string[] {
+  return readFileSync(path.join(root, journalFile(runId)), "utf8")
+    .split("\n")
+    .slice(0, -1);
 }
 
 function parseEntry(line: string): JournalEntry {

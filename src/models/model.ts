@@ -57,6 +57,8 @@ export interface Model {
   readonly contextTokens: number | undefined;
   /** How many weights it has, where that is known. */
   readonly parameters?: number;
+  /** Set when it could not be opened. Every request then gets this answer. */
+  readonly stop?: Stop;
   /** A model's failure is a value: this never rejects. */
   ask(request: ModelRequest): Promise<Reply | Stop>;
   close(): Promise<void>;
@@ -82,6 +84,11 @@ export function isTiny({ parameters = Infinity }: Model): boolean {
 }
 
 export const cancelled: Stop = { kind: "stop", code: "cancelled", reason: "the request was cancelled" };
+
+/** Requests in flight when a budget runs out are paid for, so they may finish. Any other stop cancels them. */
+export function cancelsOthers({ code }: Stop): boolean {
+  return code !== "budget_spent";
+}
 
 export function estimatePrompt(messages: Message[]): number {
   return messages.reduce((sum, { content }) => sum + estimateTokens(content), 0);

@@ -63,5 +63,5 @@ async function open(source: ModelSource, settings: Settings, options: ModelOptio
 }
 
 function stopped({ model = "unavailable", concurrency = 1, contextTokens }: ModelSource, stop: Stop): Model {
-  return { name: model, slots: concurrency, contextTokens, ask: async () => stop, close: async () => {} };
+  return { name: model, slots: concurrency, contextTokens, stop, ask: async () => stop, close: async () => {} };
 }

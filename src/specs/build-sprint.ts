@@ -20,8 +20,13 @@ export interface Change {
   testsChanged: Plan["tests_changed"];
 }
 
-export type Built =
-  { kind: "proven"; change: Change; judgement: Judgement } | { kind: "failed"; reason: string } | Stop;
+export interface Proven {
+  kind: "proven";
+  change: Change;
+  judgement: Judgement;
+}
+
+export type Built = Proven | { kind: "failed"; reason: string } | Stop;
 
 /** Plans, writes, judges and repairs a sprint in a copy of `start`. It lands nothing. */
 export async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise<Built> {
@@ -41,7 +46,7 @@ export async function buildSprint(run: SpecRun, sprint: Sprint, start: string): 
     return judgeSprint(run, sprint, change);
   }
 
-  writeStatus(root, planFileOf(sprint), "in_progress");
+  writeStatus(journal.root, planFileOf(sprint), "in_progress");
   const result = await runPlan({
     plan,
     folder,

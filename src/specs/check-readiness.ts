@@ -1,19 +1,18 @@
 import { Agent } from "../agents/agent.js";
-import type { RunSetting } from "../engine/conduct-run.js";
 import { type Diagnostic, Refusal, warning } from "../formats/diagnostic.js";
 import { checkBase } from "../proof/check-base.js";
 import { git, tryGit } from "../workspace/git.js";
 import { bookkeeping } from "../workspace/project-path.js";
 import { planFaults, storedPlan } from "./obtain-plan.js";
 import type { SpecBranch } from "./spec-branch.js";
-import type { SpecRun } from "./spec-run.js";
+import type { SpecRun, SpecSetting } from "./spec-run.js";
 import type { Sprint } from "./sprint.js";
 
 const namesShown = 5;
 
 /** Whatever can be known to be wrong before a model is asked: the plans, the branch, the model, and the base's gates. */
 export async function checkReadiness(
-  setting: RunSetting,
+  setting: SpecSetting,
   branch: SpecBranch,
   open: Sprint[],
   notes: Diagnostic[],
@@ -35,7 +34,8 @@ export async function checkReadiness(
       warning("base_gate_fails", message, { fix: "mend it, or change `gates` in specproof.yaml, and commit" }),
     );
   }
-  const needsPlans = !((await models.builder()) instanceof Agent);
+  // A fleet's models are its workers' own.
+  const needsPlans = !setting.fleet && !((await models.builder()) instanceof Agent);
   if (needsPlans && open.some((sprint) => !storedPlan(root, sprint))) await models.planner();
   notes.push(...(await workLeftOut(root, branch)));
   return { testCommand, runner };

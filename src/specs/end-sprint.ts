@@ -1,5 +1,6 @@
 import { writeStatus } from "../engine/write-status.js";
 import type { Verdict } from "../formats/verdict.js";
+import type { Journal } from "../journal/journal.js";
 import { taskOf } from "../journal/run-state.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
 import { git } from "../workspace/git.js";
@@ -43,8 +44,18 @@ export async function endSprint(
       : [];
   const [modified, deleted] = await Promise.all([listed("d"), listed("D")]);
   if (commit) await removeFolder(sprintCopyOf(root, journal.run.runId, task));
-  markSprint(root, sprint, commit ? "completed" : "failed");
-  writeStatus(root, planFileOf(sprint), commit ? "completed" : "failed");
+  markEnd(journal.root, sprint, commit !== undefined);
   journal.append({ type: "task_ended", task: task.id, ...end, modified, deleted, hint });
-  writeRunFolder(root, journal.run, [task]);
+  writeRunFolder(journal.root, journal.run, [task]);
+}
+
+export function markEnd(root: string, sprint: Sprint, landed: boolean): void {
+  markSprint(root, sprint, landed ? "completed" : "failed");
+  writeStatus(root, planFileOf(sprint), landed ? "completed" : "failed");
+}
+
+export function blockSprint(journal: Journal, id: string): void {
+  const lacking = taskOf(journal.run, id).dependsOn.filter((need) => !taskOf(journal.run, need).end?.commit);
+  const reason = `it waits for ${lacking.join(", ")}`;
+  journal.append({ type: "task_ended", task: id, verdict: "BLOCKED", modified: [], deleted: [], reason });
 }

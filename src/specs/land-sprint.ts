@@ -3,11 +3,13 @@ import { recordJudgement } from "../engine/work-until-proven.js";
 import { taskOf } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
 import { commitTree, rebaseTree } from "../workspace/commit-tree.js";
-import { type Change, judgeSprint } from "./build-sprint.js";
+import { judgeSprint, type Proven } from "./build-sprint.js";
 import { landingMessage } from "./landed-sprints.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 import type { Sprint } from "./sprint.js";
+
+export type Landable = Pick<SpecBranch, "tip" | "moveTo">;
 
 /**
  * Commits a change on the branch, proven on the very tree that it lands on. Undefined when other sprints have landed
@@ -15,9 +17,9 @@ import type { Sprint } from "./sprint.js";
  */
 export async function landSprint(
   run: SpecRun,
-  branch: SpecBranch,
+  branch: Landable,
   sprint: Sprint,
-  built: { change: Change; judgement: Judgement },
+  built: Proven,
 ): Promise<{ commit: string; judgement: Judgement } | undefined> {
   const { root, journal } = run;
   const { tip } = branch;

@@ -7,7 +7,7 @@ import { readPlan } from "../formats/plan/read-plan.js";
 import { accept, type Reading } from "../formats/reading.js";
 import type { Stop } from "../models/model.js";
 import { readText, readTextIfPresent } from "../workspace/read-text.js";
-import { writeAtomically, writeJson } from "../workspace/write-atomically.js";
+import { writeAtomically } from "../workspace/write-atomically.js";
 import { planSprint } from "./planner/plan-sprint.js";
 import { plannerAsker } from "./planner-asker.js";
 import type { SpecRun } from "./spec-run.js";
@@ -33,7 +33,8 @@ export async function obtainPlan(
   sprint: Sprint,
   folder: string,
 ): Promise<{ kind: "plan"; plan: Plan } | { kind: "failed"; reason: string } | Stop> {
-  const { root, spec, hint, signal } = run;
+  const { spec, hint, signal } = run;
+  const { root } = run.journal;
   const file = planFileOf(sprint);
   let reading = storedPlan(root, sprint);
   if (!reading) {
@@ -49,8 +50,7 @@ export async function obtainPlan(
       ask: plannerAsker(run, sprint.id, model),
     });
     if (planned.kind !== "plan") return planned;
-    keepOutdatedPlan(run, file);
-    writeJson(path.join(root, file), planned.document);
+    keepPlan(run, sprint, `${JSON.stringify(planned.document, null, 2)}\n`);
     reading = readPlan(readText(root, file), file);
   }
   const faults = planFaults(reading, folder, run.allowRead);
@@ -58,11 +58,15 @@ export async function obtainPlan(
   return { kind: "failed", reason: faults.map(({ line, message }) => `${file}:${line ?? 1} ${message}`).join("\n") };
 }
 
-/** A plan that is about to be replaced may hold a person's edits. */
-function keepOutdatedPlan({ root, gates }: SpecRun, file: string): void {
-  const text = readTextIfPresent(root, file);
-  if (text === undefined) return;
-  const kept = `${file}.${hashOf(text).slice(0, 8)}.old`;
-  writeAtomically(path.join(root, kept), text);
-  gates.onNotice?.(`${file} was planned for criteria that have since changed; it is kept as ${kept}`);
+/** Stores a sprint's new plan. The one that it replaces may hold a person's edits, and is kept beside it. */
+export function keepPlan({ journal: { root }, gates }: SpecRun, sprint: Sprint, text: string): void {
+  const file = planFileOf(sprint);
+  const old = readTextIfPresent(root, file);
+  if (old === text) return;
+  if (old !== undefined) {
+    const kept = `${file}.${hashOf(old).slice(0, 8)}.old`;
+    writeAtomically(path.join(root, kept), old);
+    gates.onNotice?.(`${file} was planned for criteria that have since changed; it is kept as ${kept}`);
+  }
+  writeAtomically(path.join(root, file), text);
 }

@@ -53,10 +53,22 @@ export class SpecBranch {
     return ref;
   }
 
+  /** The ref that keeps the commits that were last taken off it. */
+  get shelf(): string {
+    return `refs/specproof/shelved/${this.name.split("/").at(-1)}`;
+  }
+
   private async keep(commit: string): Promise<string> {
-    const ref = `refs/specproof/shelved/${this.name.split("/").at(-1)}`;
-    await updateRef(this.root, ["--create-reflog", ref, commit]);
-    return ref;
+    await updateRef(this.root, ["--create-reflog", this.shelf, commit]);
+    return this.shelf;
+  }
+
+  /** Follows landings that were made elsewhere. */
+  async catchUp(commit: string): Promise<void> {
+    if (commit === this.stored) return;
+    if (this.stored === undefined || (await isAncestor(this.root, this.stored, commit))) return this.moveTo(commit);
+    const fix = `rename yours: git branch -m ${this.name} <another name>`;
+    throw new Refusal(error("branch_diverged", `${this.name} has commits that the fleet's lacks`, { fix }));
   }
 
   async moveTo(commit: string): Promise<void> {

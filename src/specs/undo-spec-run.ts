@@ -7,6 +7,7 @@ import { isAncestor } from "../workspace/commit-tree.js";
 import { resolveCommit } from "../workspace/git.js";
 import { markSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
+import { refuseIfOnFleet } from "./fleet/mark-order.js";
 import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
 import { planFileOf } from "./obtain-plan.js";
@@ -18,6 +19,7 @@ export async function undoSpecRun(
   root: string,
   run: RunState,
 ): Promise<{ undone: boolean; keptAs?: string; diagnostics: Diagnostic[] }> {
+  await refuseIfOnFleet(root, run.subject);
   const tip = await resolveCommit(root, `refs/heads/${run.branch}`);
   const commits = await commitsOf(root, run, tip);
   const applied: string[] = [];

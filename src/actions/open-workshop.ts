@@ -1,0 +1,39 @@
+import { openRoles } from "../agents/open-roles.js";
+import { loadSettings, type SettingFlags } from "../config/load-settings.js";
+import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
+import type { Workshop } from "../specs/fleet/do-job.js";
+import { Remote } from "../specs/fleet/remote.js";
+import { findProject } from "../workspace/find-project.js";
+import { resolveCommit } from "../workspace/git.js";
+import type { ActionOptions } from "./outcome.js";
+import type { RunOptions } from "./run.js";
+
+export interface WorkshopOptions
+  extends ActionOptions,
+    SettingFlags,
+    Pick<RunOptions, "allowRead" | "listener" | "signal" | "onNotice"> {
+  remote: string;
+}
+
+/** Readies this clone for a fleet's jobs. What would fail every one of them is refused now, before it can take any. */
+export async function openWorkshop(
+  options: WorkshopOptions,
+): Promise<{ workshop: Workshop; slots: number; diagnostics: Diagnostic[] }> {
+  const { allowRead, listener, onNotice } = options;
+  const root = findProject(options);
+  if ((await resolveCommit(root, "HEAD")) === undefined) {
+    const fix = "clone the project, install its dependencies, and start the worker there";
+    throw new Refusal(error("no_commit", "a worker needs a clone of the project", { fix }));
+  }
+  const remote = new Remote(root, options.remote);
+  await remote.list(["HEAD"]);
+  const { settings, diagnostics } = loadSettings(root, options);
+  const models = openRoles(root, settings, options);
+  const { slots, stop } = await models.builder();
+  if (stop) {
+    await models.close();
+    throw new Refusal(error(stop.code, stop.reason, { fix: stop.fix }));
+  }
+  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, onNotice };
+  return { workshop: { root, remote, models, gates, allowRead, listener }, slots, diagnostics };
+}

@@ -1,0 +1,119 @@
+import { interrupted } from "../../engine/ask-model.js";
+import { stopFor } from "../../engine/conduct-run.js";
+import { taskOf } from "../../journal/run-state.js";
+import type { Stop } from "../../models/model.js";
+import { removeFolder, withScratchFolder } from "../../workspace/with-scratch-folder.js";
+import { tryBuilding, tryLanding } from "../advance-sprint.js";
+import type { SprintStage } from "../conduct-sprints.js";
+import type { SpecRun, SpecSetting } from "../spec-run.js";
+import type { Sprint } from "../sprint.js";
+import { HeldParcel } from "./hold-parcel.js";
+import { orderSchema } from "./order.js";
+import { copyOf, packWork, parcelSchema, unpackWork } from "./parcel.js";
+import { type Move, type Remote, refsOf } from "./remote.js";
+import { loadDocument } from "./store-document.js";
+import type { Job, JobEnd } from "./ticket.js";
+
+/** What is a worker's own: its clone, its models, and what it trusts. */
+export type Workshop = Pick<SpecSetting, "root" | "models" | "gates" | "allowRead" | "listener"> & { remote: Remote };
+
+interface Turn {
+  run: SpecRun;
+  sprint: Sprint;
+  held: HeldParcel;
+  /** Of the remote's branch. */
+  tip: string;
+}
+
+export const orderGone: Stop = {
+  kind: "stop",
+  code: "order_not_found",
+  reason: "the remote lacks this run's refs: the run has ended, or its client uses another remote",
+};
+
+/** Builds or lands one sprint of an order. It is safe to repeat, on any worker: the parcel says what is done. */
+export async function doJob(
+  workshop: Workshop,
+  kind: "build" | "land",
+  job: Job,
+  signal: AbortSignal,
+): Promise<JobEnd | Stop> {
+  const { root, remote, listener } = workshop;
+  const refs = refsOf(job.specId);
+  const wanted = [refs.order, refs.branch, refs.parcel(job.sprint)];
+  const found = await remote.fetch(wanted);
+  const [standing, tip, commit] = wanted.map((ref) => found.get(ref));
+  if (standing !== job.order || tip === undefined || commit === undefined) return orderGone;
+  const [order, parcel] = await Promise.all([
+    loadDocument(root, standing, orderSchema),
+    loadDocument(root, commit, parcelSchema),
+  ]);
+  const sprint = order.sprints.find(({ id }) => id === job.sprint);
+  if (!sprint) return orderGone;
+
+  return withScratchFolder(async (desk) => {
+    const held = new HeldParcel({ root, desk, remote, job, order, sprint, listener }, parcel, commit);
+    const { journal } = held;
+    const { spec, tests, hint, testsChanged, budget } = order;
+    const asked = { spec, tests, hint, testsChanged, budget, landed: new Map(order.landed) };
+    const run = { ...workshop, ...asked, journal, signal, gates: { ...workshop.gates, signal } };
+    try {
+      const { end } = taskOf(journal.run, sprint.id);
+      const stage = end
+        ? end.commit
+          ? "completed"
+          : "failed"
+        : await { build, land }[kind]({ run, sprint, held, tip });
+      return typeof stage === "string" ? { stage, spent: held.spent } : stage;
+    } finally {
+      journal.close();
+      await removeFolder(copyOf(root, journal, sprint.id));
+    }
+  });
+}
+
+async function build({ run, sprint, held, tip }: Turn): Promise<SprintStage | Stop> {
+  const { root, journal } = run;
+  if (held.received.proven) return "proven";
+  await unpackWork(root, journal, sprint.id, held.received.work);
+  const ended = new AbortController();
+  const pushing = held.pushProgress(ended.signal);
+  const built = await tryBuilding(run, sprint, tip)
+    .catch((thrown: unknown) => stopOf(run, thrown))
+    .finally(() => {
+      ended.abort();
+      return pushing;
+    });
+
+  if (built !== "failed" && built.kind === "proven") {
+    await held.push({ work: built.change.tree, proven: { testsChanged: built.change.testsChanged } });
+    return "proven";
+  }
+  await held.push({ work: await packWork(root, journal, sprint.id), stop: built === "failed" ? undefined : built });
+  return built;
+}
+
+/** The branch and the parcel that says so move in one push, so a worker that dies after it leaves nothing to redo. */
+async function land({ run, sprint, held, tip }: Turn): Promise<SprintStage | Stop> {
+  const { work, proven } = held.received;
+  const { start, judgement } = taskOf(run.journal.run, sprint.id);
+  if (!work || !proven || !start || !judgement) return "outdated";
+  const moves: Move[] = [];
+  const moveTo = async (to: string): Promise<void> =>
+    void moves.push({ ref: refsOf(run.spec.specId).branch, from: tip, to });
+  const stage = await tryLanding(run, { tip, moveTo }, sprint, {
+    kind: "proven",
+    change: { start, tree: work, ...proven },
+    judgement: { ...judgement, failures: [] },
+  }).catch((thrown: unknown) => stopOf(run, thrown));
+
+  if (stage === "completed") await held.push({}, moves);
+  else if (stage === "outdated") await held.push({ work });
+  // Past the move, the journal may say that it landed, which must never travel without the branch.
+  else if (moves.length === 0) await held.push({ work, proven, stop: stage });
+  return stage;
+}
+
+function stopOf({ root, signal }: SpecRun, thrown: unknown): Stop {
+  return signal.aborted ? interrupted : stopFor(root, thrown);
+}

@@ -1,0 +1,16 @@
+import { error, Refusal } from "../../formats/diagnostic.js";
+import { resolveCommit, updateRef } from "../../workspace/git.js";
+import { refsOf } from "./remote.js";
+
+/** A local ref remembers that a fleet has the spec, so that a command with no word of that fleet can tell. */
+export function markOrder(root: string, specId: string, commit: string | undefined): Promise<void> {
+  const { order } = refsOf(specId);
+  return updateRef(root, commit ? [order, commit] : ["-d", order]);
+}
+
+export async function refuseIfOnFleet(root: string, specId: string): Promise<void> {
+  const { order } = refsOf(specId);
+  if ((await resolveCommit(root, order)) === undefined) return;
+  const fix = `add --temporal <address> to run, to follow it, and --cancel too, to stop it. If that fleet is gone: git update-ref -d ${order}`;
+  throw new Refusal(error("run_on_fleet", `${specId} was given to a fleet, which may still be at work on it`, { fix }));
+}
