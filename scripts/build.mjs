@@ -32,6 +32,15 @@ await build({
   },
 });
 
+// A fleet's workflow. Each worker has Temporal bundle it again, with the version of its own library.
+await build({
+  ...forNode,
+  entryPoints: ["src/temporal/workflow.ts"],
+  outdir: "dist",
+  format: "esm",
+  external: ["@temporalio/*"],
+});
+
 // The installed command, which starts either that program or one of the quick commands below.
 await build({ ...forNode, entryPoints: ["src/cli/launch/bin.ts"], outfile: "dist/bin.cjs", format: "cjs" });
 

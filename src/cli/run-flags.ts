@@ -8,11 +8,16 @@ export function addRunFlags(command: Command): Command {
     .option("--again", "start over instead of resuming")
     .option("--dry-run", "check and show what would run; call no model and write nothing")
     .option("--hint <text>", "advice for the model's next attempts")
-    .option(
-      "--allow-read <file>",
-      "let a plan read a secret file (repeatable)",
-      (file: string, files: string[] = []) => [...files, file],
-    )
     .option("--strict", "exit 1 on concerns");
+  return addBuilderFlags(command);
+}
+
+/** Who builds on this machine, and what they may do. */
+export function addBuilderFlags(command: Command): Command {
+  command.option(
+    "--allow-read <file>",
+    "let a plan read a secret file (repeatable)",
+    (file: string, files: string[] = []) => [...files, file],
+  );
   return addModelFlags(addAgentFlags(command));
 }

@@ -19,6 +19,7 @@ import { addStatusCommand } from "./status.js";
 import { addUiCommand } from "./ui.js";
 import { addUndoCommand } from "./undo.js";
 import { addVerifyCommand } from "./verify.js";
+import { addWorkerCommand } from "./worker.js";
 
 /** A command imports its action only when it runs, which keeps every start quick. */
 export const commands: ((program: Command) => void)[] = [
@@ -42,4 +43,5 @@ export const commands: ((program: Command) => void)[] = [
   addSchemaCommand,
   addCleanCommand,
   addMcpCommand,
+  addWorkerCommand,
 ];
