@@ -14,7 +14,7 @@ const ollama = process.env.OLLAMA || "ollama";
 
 export const windowTokens = 4096;
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
