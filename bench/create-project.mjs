@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 
-const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
+export const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
 const memoryReporter = path.resolve(import.meta.dirname, "report-memory.cjs");
 const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "commit.gpgSign=false"];
 

@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Runs the command against a scripted model, which takes `delay` ms over any request, however many are in flight. */
-export async function runScripted(project, args, { delay = 0, reply = () => "export const part = 1;\n" } = {}) {
+/** A scripted model, which takes `delay` ms over any request, however many are in flight. */
+export async function serveScript({ delay = 0, reply = () => "export const part = 1;\n" } = {}) {
   const seen = { firstAt: undefined, lastText: "" };
   const server = createServer(async (request, response) => {
     if (request.url === "/v1/models") return response.end('{"data": [{"id": "scripted"}]}');
@@ -18,11 +18,18 @@ export async function runScripted(project, args, { delay = 0, reply = () => "exp
     response.end(`data: ${JSON.stringify({ choices: [choice] })}\n\ndata: [DONE]\n\n`);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  try {
-    const ended = await project.start("run", ...args, "--base-url", `http://127.0.0.1:${server.address().port}/v1`);
-    return { ...ended, secondsFromFirstRequest: (performance.now() - seen.firstAt) / 1000, lastRequest: seen.lastText };
-  } finally {
-    server.close();
-    server.closeAllConnections();
-  }
+  return {
+    flags: ["--base-url", `http://127.0.0.1:${server.address().port}/v1`],
+    seen,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+export async function runScripted(project, args, script) {
+  const { flags, seen, close } = await serveScript(script);
+  const ended = await project.start("run", ...args, ...flags).finally(close);
+  return { ...ended, secondsFromFirstRequest: (performance.now() - seen.firstAt) / 1000, lastRequest: seen.lastText };
 }
