@@ -28,6 +28,8 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
       installRuntime(onNotice);
       const connection = await NativeConnection.connect(settings);
       closers.push(() => connection.close());
+      // Worker.create checks this too, but only after starting threads that would keep the process alive.
+      await connection.workflowService.describeNamespace({ namespace });
       const activities = createActivities(workshop);
       const shared = { connection, namespace, activities, maxHeartbeatThrottleInterval: heartbeatMilliseconds };
       const workflowsPath = packageFile("dist/workflow.js");
