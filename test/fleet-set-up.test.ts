@@ -40,5 +40,7 @@ test("a worker takes no job without a remote, a model and a server", async () =>
   expect(await start(model)).toMatchObject(refused("remote_failed"));
   project.git("remote", "add", "origin", project.root);
   expect(await start(gone)).toMatchObject(refused("server_unreachable"));
+  const noPlanner = { flags: [...model.flags, "--planner-base-url", gone.url] };
+  expect(await start(noPlanner)).toMatchObject(refused("server_unreachable"));
   expect(await start(model)).toMatchObject(refused("temporal_unreachable"));
 });

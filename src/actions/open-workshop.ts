@@ -1,6 +1,8 @@
+import { Agent } from "../agents/agent.js";
 import { openRoles } from "../agents/open-roles.js";
 import { loadSettings, type SettingFlags } from "../config/load-settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
+import type { Models } from "../models/open-models.js";
 import type { Workshop } from "../specs/fleet/do-job.js";
 import { Remote } from "../specs/fleet/remote.js";
 import { findProject } from "../workspace/find-project.js";
@@ -29,11 +31,21 @@ export async function openWorkshop(
   await remote.list(["HEAD"]);
   const { settings, diagnostics } = loadSettings(root, options);
   const models = openRoles(root, settings, options);
-  const { slots, stop } = await models.builder();
-  if (stop) {
+  const slots = await openEveryRole(models).catch(async (thrown: unknown) => {
     await models.close();
-    throw new Refusal(error(stop.code, stop.reason, { fix: stop.fix }));
-  }
+    throw thrown;
+  });
   const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, onNotice };
   return { workshop: { root, remote, models, gates, allowRead, listener }, slots, diagnostics };
+}
+
+/** Returns the builder's slots. A model that fails to open stays failed, so none may be left to open during a job. */
+async function openEveryRole(models: Models): Promise<number> {
+  const builder = await models.builder();
+  const roles = builder instanceof Agent ? [] : [models.builder, models.planner, models.stronger];
+  for (const open of roles) {
+    const stop = (await open?.())?.stop;
+    if (stop) throw new Refusal(error(stop.code, stop.reason, { fix: stop.fix }));
+  }
+  return builder.slots;
 }
