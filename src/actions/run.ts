@@ -53,7 +53,10 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
   }
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
-  const models = openRoles(root, settings, { ...options, signal });
+  // A fleet's prices are its workers' own, so a money budget needs none here.
+  const models = openRoles(root, options.fleet ? { ...settings, budget: {} } : settings, { ...options, signal });
+  if (options.fleet && settings.budget.usd !== undefined)
+    onNotice?.("--max-usd counts only what is spent by workers that were started with a --price.");
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
   const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate };
   const listener: Listener = (entry, state) => {

@@ -6,6 +6,10 @@ import { type FleetFlags, fleetDefaults, reachTemporal } from "./reach-temporal.
 import type { runSpec } from "./workflow.js";
 
 const callMilliseconds = 10_000;
+/** How long a cancelled workflow may wait for a worker to end it. */
+const cancelMilliseconds = 5_000;
+/** Temporal's PENDING_ACTIVITY_STATE_SCHEDULED: no worker has the job. */
+const queued = 1;
 
 /** `run`, with a Temporal workflow to carry out the sprints. */
 export async function runOnFleet(options: RunOptions & FleetFlags & { cancel?: boolean }): Promise<RunOutcome> {
@@ -47,13 +51,22 @@ function dispatcherOn(client: Client, taskQueue: string): Dispatcher {
     );
   };
 
+  let cancelledAt = Infinity;
+
   return {
     start,
-    cancel: (ticket) => call(() => handleOf(ticket).cancel(), WorkflowNotFoundError),
+    async cancel(ticket) {
+      await call(() => handleOf(ticket).cancel(), WorkflowNotFoundError);
+      cancelledAt = Date.now();
+    },
     async endOf(ticket) {
       try {
         return await client.withDeadline(Date.now() + callMilliseconds, async () => {
-          const { status } = await handleOf(ticket).describe();
+          const { status, raw } = await handleOf(ticket).describe();
+          // Only a worker can act on a cancellation, and there may be none. With no job in hand, nothing is left to save.
+          const unattended = (raw.pendingActivities ?? []).every(({ state }) => state === queued);
+          if (status.name === "RUNNING" && unattended && Date.now() - cancelledAt > cancelMilliseconds)
+            await handleOf(ticket).terminate("cancelled");
           if (status.name === "RUNNING") return undefined;
           if (status.name === "COMPLETED") return handleOf(ticket).result();
           return { blocked: [], stop: { code: status.name === "FAILED" ? "workflow_failed" : "cancelled" } };

@@ -174,3 +174,27 @@ test("a budget or --cancel stops the fleet, and the run carries on here from wha
   expect((await project.specproof("run", specId, ...server.flags)).verdict).toBe("PASS");
   expect(server.requests.map(({ cue }) => cue)).toEqual(["<code 1>"]);
 });
+
+test("a client needs no price for a money budget, and no worker to cancel a run", async () => {
+  const project = multiples(1);
+  const fleet = await setUpFleet(project);
+  const client = project.start("run", specId, ...fleet.flags, "--max-usd", "5");
+  const placed = until(() => project.git("for-each-ref", "refs/specproof/fleet") !== "");
+  await Promise.race([placed, client.ended]);
+  await client.kill("SIGINT");
+
+  expect(ended(await fleet.run("--cancel"))).toEqual(["cancelled"]);
+  expect(fleet.remote.git("for-each-ref", "refs/specproof")).toBe("");
+  const server = await scriptedServer(script);
+  expect((await project.specproof("run", specId, ...server.flags)).verdict).toBe("PASS");
+});
+
+test("a worker given a namespace that does not exist says so, and exits", async () => {
+  const fleet = await setUpFleet(multiples(1));
+  const [folder, server] = [fleet.clone(), await scriptedServer(script)];
+  folder.env.TEMPORAL_NAMESPACE = "absent";
+  expect(await folder.specproof("worker", ...fleet.flags, ...server.flags)).toMatchObject({
+    exitCode: 2,
+    diagnostics: [{ code: "temporal_unreachable", message: expect.stringContaining("absent") }],
+  });
+});
