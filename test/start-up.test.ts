@@ -38,7 +38,8 @@ describe("a quick command", () => {
   });
 
   test.each(["status", "next", "check"])("%s is bundled without the parts of zod that it never calls", (command) => {
-    const bundle = fs.readFileSync(path.join(checkout, `dist/quick/${command}.js`), "utf8");
+    // The bundler breaks long lines, within strings too.
+    const bundle = fs.readFileSync(path.join(checkout, `dist/quick/${command}.js`), "utf8").replaceAll("\\\n", "");
     expect(bundle).toContain("zod/v4/core/schemas.js");
     expect(bundle).not.toContain("zod/v4/locales/de.js");
   });
