@@ -25,7 +25,7 @@ interface Turn {
   tip: string;
 }
 
-export const orderGone: Stop = {
+const orderGone: Stop = {
   kind: "stop",
   code: "order_not_found",
   reason: "the remote lacks this run's refs: the run has ended, or its client uses another remote",
@@ -59,11 +59,8 @@ export async function doJob(
     const run = { ...workshop, ...asked, journal, signal, gates: { ...workshop.gates, signal } };
     try {
       const { end } = taskOf(journal.run, sprint.id);
-      const stage = end
-        ? end.commit
-          ? "completed"
-          : "failed"
-        : await { build, land }[kind]({ run, sprint, held, tip });
+      if (end) return { stage: end.commit ? "completed" : "failed", spent: held.spent };
+      const stage = await { build, land }[kind]({ run, sprint, held, tip });
       return typeof stage === "string" ? { stage, spent: held.spent } : stage;
     } finally {
       journal.close();
