@@ -8,7 +8,7 @@ export const journalVersion = 1;
 export const plannerStep = 0;
 
 const blob = z.string().check(z.regex(/^[0-9a-f]{64}$/));
-const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+export const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const taskId = z.string().check(z.regex(/^[^./\\][^/\\]*$/));
 const verdict = z.enum(verdicts);
 const role = z.enum(["builder", "planner", "stronger"]);

@@ -5,10 +5,10 @@ import { parseJson } from "../formats/json/parse-json.js";
 import { verdicts } from "../formats/verdict.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
+import { objectId } from "./events.js";
 
 const folder = ".rstack/verify";
 const file = `${folder}/last.json`;
-const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 
 const recordSchema = z.object({
   version: z.literal(1),

@@ -3,9 +3,9 @@ import { safeId } from "../../formats/rules/fields.js";
 import { specSchema } from "../../formats/spec/spec-schema.js";
 import { sprintContractSchema } from "../../formats/sprint/sprint-contract-schema.js";
 import { gateNames, verdicts } from "../../formats/verdict.js";
+import { objectId } from "../../journal/events.js";
 import type { Ticket } from "./ticket.js";
 
-export const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 export const spentSchema = z.object({ tokens: z.number(), usd: z.number() });
 export const testsChangedSchema = z.array(z.object({ test: z.string(), reason: z.string() }));
 
