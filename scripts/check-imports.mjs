@@ -10,6 +10,7 @@ const layers = [
   ["actions"],
   ["missions"],
   ["specs"],
+  ["builders"],
   ["engine"],
   ["proof"],
   ["agents"],

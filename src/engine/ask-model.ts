@@ -1,7 +1,8 @@
 import type { Budget } from "../config/settings.js";
 import type { EventOf, Role } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
-import type { Model, ModelRequest, Reply, Stop } from "../models/model.js";
+import type { Attempt } from "../journal/run-state.js";
+import { type Model, type ModelRequest, type Reply, type Stop, textOf } from "../models/model.js";
 import { checkBudget } from "./check-budget.js";
 
 export interface Asking {
@@ -28,7 +29,7 @@ export async function askModel(
   if (request.signal?.aborted) return interrupted;
   const spent = checkBudget(journal.run, budget);
   if (spent) return spent;
-  const prompt = (parts ?? request.messages.map(({ content }) => content)).map((part) => journal.blobs.note(part));
+  const prompt = (parts ?? request.messages.map(textOf)).map((part) => journal.blobs.note(part));
   journal.append({ type: "attempt_started", task, step, model: model.name, prompt });
   const onText = (text: string): void => {
     request.onText?.(text);
@@ -40,6 +41,13 @@ export async function askModel(
   const { text, flaw, usage, milliseconds, usd, server } = reply;
   const assessment = flaw === undefined ? await assess(text) : { problem: flaw };
   const answered = { model: reply.model, role, server, reply: journal.blobs.note(text), usage, milliseconds, usd };
-  journal.append({ type: "attempt_ended", task, step, ...answered, ...assessment });
+  const calls = reply.calls?.map((call) => ({ ...call, input: journal.blobs.note(call.input) }));
+  journal.append({ type: "attempt_ended", task, step, ...answered, calls, ...assessment });
   return reply;
+}
+
+/** The reply of an attempt in the journal, as it came. */
+export function replyOf({ blobs }: Journal, attempt: Attempt): Reply {
+  const calls = attempt.calls?.map((call) => ({ ...call, input: blobs.text(call.input) }));
+  return { ...attempt, kind: "reply", text: blobs.text(attempt.reply), reasoning: "", calls, flaw: attempt.problem };
 }

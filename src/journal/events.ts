@@ -48,6 +48,8 @@ const write = z.object({
   folders: z.array(z.string()),
 });
 
+const toolCall = z.object({ id: z.string(), name: z.string(), input: blob });
+
 const trial = z.object({
   test: z.string(),
   before: z.optional(z.enum(oldCodeResults)),
@@ -115,6 +117,8 @@ const buildEventSchema = () =>
       /** Only for a model with a price. */
       usd: z.optional(z.number()),
       reply: blob,
+      /** The tools that the reply called. */
+      calls: z.optional(z.array(toolCall)),
       usage,
       milliseconds: z.number(),
       problem: z.optional(z.string()),
@@ -163,6 +167,7 @@ export type EventOf<Type extends JournalEvent["type"]> = Extract<JournalEvent, {
 export type TaskOutline = z.infer<typeof taskOutline>;
 export type StepOutline = z.infer<typeof stepOutline>;
 export type Write = z.infer<typeof write>;
+export type RecordedCall = z.infer<typeof toolCall>;
 export type Usage = z.infer<typeof usage>;
 export type RecordedJudgement = z.infer<typeof judgement>;
 export type Role = z.infer<typeof role>;

@@ -1,5 +1,14 @@
 import type { Verdict } from "../formats/verdict.js";
-import type { EventOf, RecordedJudgement, Role, StepOutline, TaskOutline, Usage, Write } from "./events.js";
+import type {
+  EventOf,
+  RecordedCall,
+  RecordedJudgement,
+  Role,
+  StepOutline,
+  TaskOutline,
+  Usage,
+  Write,
+} from "./events.js";
 
 /** What a journal says, once folded. */
 export interface RunState extends Omit<EventOf<"run_started">, "type"> {
@@ -65,6 +74,7 @@ export interface Attempt {
   milliseconds: number;
   prompt: string[];
   reply: string;
+  calls?: RecordedCall[];
   usage: Usage;
   problem?: string;
 }

@@ -1,7 +1,21 @@
-export interface Message {
-  role: "system" | "user" | "assistant";
-  content: string;
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema of an object. */
+  parameters: Record<string, unknown>;
 }
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** The arguments as the model wrote them, which need not be valid JSON. */
+  input: string;
+}
+
+export type Message =
+  | { role: "system" | "user"; content: string }
+  | { role: "assistant"; content: string; calls?: ToolCall[] }
+  | { role: "tool"; content: string; call: Pick<ToolCall, "id" | "name"> };
 
 export interface ModelRequest {
   messages: Message[];
@@ -10,6 +24,8 @@ export interface ModelRequest {
   expectedTokens?: number;
   /** Constrains the reply where the server can. The caller still validates what comes back. */
   schema?: { name: string; schema: Record<string, unknown> };
+  /** Offered as the server's own tool calls. One that cannot take them answers with the Stop `tools_refused`. */
+  tools?: ToolDefinition[];
   signal?: AbortSignal;
   /** Called with each piece of the reply, reasoning included, as it arrives. */
   onText?: (text: string) => void;
@@ -29,6 +45,8 @@ export interface Reply {
   kind: "reply";
   text: string;
   reasoning: string;
+  /** Absent when it called no tool. */
+  calls?: ToolCall[];
   flaw?: string;
   /** The flaw is that the server went silent part-way, as when it dies. */
   brokeOff?: boolean;
@@ -91,7 +109,13 @@ export function cancelsOthers({ code }: Stop): boolean {
 }
 
 export function estimatePrompt(messages: Message[]): number {
-  return messages.reduce((sum, { content }) => sum + estimateTokens(content), 0);
+  return messages.reduce((sum, message) => sum + estimateTokens(textOf(message)), 0);
+}
+
+/** A message as a person reads it, with each of its calls on a line. */
+export function textOf(message: Message): string {
+  const calls = message.role === "assistant" ? (message.calls ?? []) : [];
+  return [message.content, ...calls.map(({ name, input }) => `${name} ${input}`)].filter(Boolean).join("\n");
 }
 
 /** On the high side for code, since no server's tokenizer is at hand. Other scripts cost about a token a character. */

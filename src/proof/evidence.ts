@@ -15,6 +15,8 @@ export interface VerifyOptions extends GateOptions {
   contract?: { document: unknown; taskId?: string; stages: string[] };
   /** Old tests, by name or file, that the change means to break. */
   testsChanged?: { test: string; reason: string }[];
+  /** Tests that the builder says prove each criterion, by name. A link is only a claim. */
+  criteriaTests?: { criterion: string; tests: string[] }[];
   allowTestChanges?: boolean;
   allowGateChanges?: boolean;
   /** In a spec run, a test that failed on the base and is not of these criteria may keep failing until the run ends. */

@@ -1,4 +1,4 @@
-import { askModel } from "../engine/ask-model.js";
+import { askModel, replyOf } from "../engine/ask-model.js";
 import { plannerStep } from "../journal/events.js";
 import { taskOf } from "../journal/run-state.js";
 import type { Model, ModelRequest, Reply, Stop } from "../models/model.js";
@@ -15,8 +15,7 @@ export function plannerAsker(
   const answered = all.slice(all.length - count);
   return async (request) => {
     const known = answered.shift();
-    if (known)
-      return { ...known, kind: "reply", text: journal.blobs.text(known.reply), reasoning: "", flaw: known.problem };
+    if (known) return replyOf(journal, known);
     return askModel({ journal, task, step: plannerStep, model, role: "planner", budget }, { ...request, signal });
   };
 }

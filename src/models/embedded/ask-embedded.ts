@@ -63,7 +63,9 @@ export async function askEmbedded(
 }
 
 function historyItem({ role, content }: Message): ChatHistoryItem {
-  return role === "assistant" ? { type: "model", response: content ? [content] : [] } : { type: role, text: content };
+  return role === "assistant"
+    ? { type: "model", response: content ? [content] : [] }
+    : { type: role === "tool" ? "user" : role, text: content };
 }
 
 function refuseToForget(): never {

@@ -25,6 +25,12 @@ function callOptions(
   };
 }
 
-function promptMessage({ role, content }: Message): LanguageModelV3Message {
-  return role === "system" ? { role, content } : { role, content: [{ type: "text", text: content }] };
+function promptMessage(message: Message): LanguageModelV3Message {
+  const { role, content } = message;
+  if (role === "system") return { role, content };
+  if (role === "tool") {
+    const { id: toolCallId, name: toolName } = message.call;
+    return { role, content: [{ type: "tool-result", toolCallId, toolName, output: { type: "text", value: content } }] };
+  }
+  return { role, content: [{ type: "text", text: content }] };
 }

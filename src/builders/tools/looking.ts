@@ -1,0 +1,133 @@
+import { readdirSync, statSync } from "node:fs";
+import path from "node:path";
+import * as z from "zod/mini";
+import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
+import { isSecret } from "../../workspace/guarded-paths.js";
+import { pathInside, relativePath } from "../../workspace/project-path.js";
+import { readText } from "../../workspace/read-text.js";
+import { searchFiles } from "../../workspace/search-files.js";
+import { BadCall, callTool, defineTool, type Tool } from "./tool.js";
+
+/** What a model may look at. */
+export interface Sight {
+  /** The user's project, whose git says what is ignored. */
+  root: string;
+  /** A copy of it, or the project itself. */
+  folder: string;
+  /** The model's window, which bounds one result. */
+  contextTokens?: number;
+}
+
+const longestResult = 16_000;
+const longestLine = 2000;
+const longestMatch = 200;
+
+/** How many characters one result may have: about a sixth of the window. */
+export function resultLimit(contextTokens = Number.POSITIVE_INFINITY): number {
+  return Math.min(longestResult, Math.floor(contextTokens / 2));
+}
+
+/** `read` and `search`. They show no secret file, and nothing outside the folder. */
+export function lookingTools(sight: Sight): Tool[] {
+  const line = z.optional(z.number());
+  return [
+    defineTool(
+      "read",
+      "Show a file, or its lines from..to, or list a folder.",
+      { path: z.string(), from: line, to: line },
+      async (input) => read(sight, input),
+    ),
+    defineTool(
+      "search",
+      "Find lines that match a regular expression, in the project or under path.",
+      { pattern: z.string(), path: z.optional(z.string()) },
+      (input) => search(sight, input),
+    ),
+  ];
+}
+
+/** The project-relative path that a model's words name, if it may be seen. */
+export function visiblePath(folder: string, named: string): string {
+  const file = named.startsWith("~") ? undefined : pathInside(folder, named);
+  if (file === undefined) throw new BadCall(`${named} is outside the project. Give a path from its root.`);
+  if ([file, `${file}/`, relativePath(folder, named)].some(isSecret)) throw new BadCall(`${named} may hold secrets.`);
+  return file;
+}
+
+function read({ folder, contextTokens }: Sight, input: { path: string; from?: number; to?: number }): string {
+  const file = visiblePath(folder, input.path);
+  const limit = resultLimit(contextTokens);
+  if (statSync(path.join(folder, file), { throwIfNoEntry: false })?.isDirectory()) {
+    const entries = readdirSync(path.join(folder, file), { withFileTypes: true }).filter(({ name }) => name !== ".git");
+    const names = entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();
+    const shown = firstLines(names, limit);
+    return [...shown, ...(shown.length < names.length ? [`(and ${names.length - shown.length} more)`] : [])].join("\n");
+  }
+  const lines = readText(folder, file)
+    .replace(/^\uFEFF|\r?\n$/g, "")
+    .split(/\r?\n/);
+  const from = Math.max(1, Math.floor(input.from ?? 1));
+  const wanted = lines.slice(from - 1, input.to).map((text) => clip(text, Math.min(longestLine, limit)));
+  if (wanted.length === 0) throw new BadCall(`no such lines: ${file} has ${lines.length}.`);
+  const shown = firstLines(wanted, limit);
+  const to = from + shown.length - 1;
+  const rest = shown.length < wanted.length ? [`(For the rest, read it with from: ${to + 1}.)`] : [];
+  return [`${file}, lines ${from}-${to} of ${lines.length}:`, ...shown, ...rest].join("\n");
+}
+
+async function search(sight: Sight, input: { pattern: string; path?: string }): Promise<string> {
+  const under = visiblePath(sight.folder, input.path ?? ".");
+  const matches = (await searchFiles(sight.root, sight.folder, input.pattern, under)).filter(
+    ({ file }) => !isSecret(file),
+  );
+  if (matches.length === 0) return "No line matches.";
+  const lines = matches.map(({ file, line, text }) => `${file}:${line}: ${clip(text.trim(), longestMatch)}`);
+  const shown = firstLines(lines, resultLimit(sight.contextTokens) / 2);
+  if (shown.length === lines.length) return shown.join("\n");
+  const files = [...new Set(matches.slice(shown.length).map(({ file }) => file))];
+  const where = clip(files.join(", "), 4 * longestMatch);
+  return [...shown, `(More lines match in ${where}. Narrow the pattern, or give a path.)`].join("\n");
+}
+
+function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+/** As many as fit in `limit` characters, and at least one. */
+function firstLines(lines: string[], limit: number): string[] {
+  let length = 0;
+  return lines.filter((line, index) => {
+    length += line.length + 1;
+    return index === 0 || length <= limit;
+  });
+}
+
+type Ask = (request: ModelRequest) => Promise<Reply | Stop>;
+
+const mostLooks = 12;
+
+/**
+ * Lets a model read and search before it answers `request`. Its schema is left off meanwhile, since servers take a
+ * schema or tools but not both. Undefined when the server takes no tools. `messages` ends before the answer.
+ */
+export async function askAfterLooking(
+  ask: Ask,
+  sight: Sight,
+  request: ModelRequest,
+): Promise<{ reply: Reply | Stop; messages: Message[] } | undefined> {
+  const tools = lookingTools(sight);
+  const messages = [...request.messages];
+  const room = (sight.contextTokens ?? Number.POSITIVE_INFINITY) - (request.expectedTokens ?? 0);
+  for (let looks = 1; ; looks++) {
+    const reply = await ask({ ...request, messages: [...messages], tools, schema: undefined });
+    if (reply.kind === "stop" && reply.code === "tools_refused") return undefined;
+    if (reply.kind === "stop" || reply.flaw !== undefined || !reply.calls || looks > mostLooks + 1)
+      return { reply, messages };
+    messages.push({ role: "assistant", content: reply.text, calls: reply.calls });
+    for (const call of reply.calls) {
+      const enough = looks > mostLooks || estimatePrompt(messages) + resultLimit(sight.contextTokens) / 2 > room;
+      const content = enough ? "You have looked enough. Give your answer now." : await callTool(tools, call);
+      messages.push({ role: "tool", content, call });
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import * as z from "zod/mini";
+import { messageOf, Refusal } from "../../formats/diagnostic.js";
+import { plainLine } from "../../formats/plain-text.js";
+import type { ToolCall, ToolDefinition } from "../../models/model.js";
+import { errorCode } from "../../workspace/project-path.js";
+
+/** Something that a model can call. Its result is what the model is told, unless it is an `End` of the conversation. */
+export interface Tool<End = never> extends ToolDefinition {
+  call(input: unknown): Promise<string | End>;
+}
+
+/** A call that cannot be carried out. The message is for the model, and says what to do instead. */
+export class BadCall extends Error {}
+
+export function defineTool<Shape extends z.core.$ZodShape, End extends object = never>(
+  name: string,
+  description: string,
+  shape: Shape,
+  run: (input: z.output<z.ZodMiniObject<Shape>>) => Promise<string | End>,
+): Tool<End> {
+  const schema = z.object(shape);
+  const { $schema, ...parameters } = z.toJSONSchema(schema, { io: "input" });
+  return {
+    name,
+    description,
+    parameters,
+    async call(input) {
+      const parsed = schema.safeParse(input);
+      if (parsed.success) return run(parsed.data);
+      const fields = [...new Set(parsed.error.issues.map(({ path }) => path.join(".") || "the arguments"))];
+      throw new BadCall(
+        `missing or of the wrong type: ${fields.join(", ")}. ${name} takes ${JSON.stringify(parameters)}`,
+      );
+    },
+  };
+}
+
+/** A bad call gets an answer that begins with "Error:", and ends nothing. */
+export async function callTool<End>(tools: readonly Tool<End>[], { name, input }: ToolCall): Promise<string | End> {
+  const tool = tools.find((offered) => offered.name === name);
+  if (!tool) return `Error: there is no tool ${plainLine(name, 40)}. Use ${tools.map(({ name }) => name).join(", ")}.`;
+  try {
+    return await tool.call(parseArguments(input));
+  } catch (thrown) {
+    if (thrown instanceof BadCall || isAboutThePath(thrown)) return `Error: ${messageOf(thrown)}`;
+    throw thrown;
+  }
+}
+
+/** Models send null for an argument that they mean to leave out. */
+function parseArguments(input: string): unknown {
+  try {
+    return JSON.parse(input.trim() || "{}", (_, value) => value ?? undefined);
+  } catch (thrown) {
+    throw new BadCall(`the arguments are not valid JSON: ${messageOf(thrown)}`);
+  }
+}
+
+const pathFaults = ["unreadable_file", "not_utf8", "file_not_found"];
+const pathErrors = ["ENOTDIR", "EISDIR", "EEXIST", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+
+/** Trouble with the machine is not the model's to mend, and stops the run. */
+function isAboutThePath(thrown: unknown): boolean {
+  if (thrown instanceof Refusal) return thrown.diagnostics.every(({ code }) => pathFaults.includes(code));
+  return pathErrors.includes(errorCode(thrown) ?? "");
+}
