@@ -12,11 +12,11 @@ export interface Tool<End = never> extends ToolDefinition {
 /** A call that cannot be carried out. The message is for the model, and says what to do instead. */
 export class BadCall extends Error {}
 
-export function defineTool<Shape extends z.core.$ZodShape, End extends object = never>(
+export function defineTool<Shape extends z.core.$ZodShape, End = never>(
   name: string,
   description: string,
   shape: Shape,
-  run: (input: z.output<z.ZodMiniObject<Shape>>) => Promise<string | End>,
+  run: (input: z.output<z.ZodMiniObject<Shape>>) => Promise<string | NoInfer<End>>,
 ): Tool<End> {
   const schema = z.object(shape);
   const { $schema, ...parameters } = z.toJSONSchema(schema, { io: "input" });
