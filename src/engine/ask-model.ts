@@ -41,13 +41,21 @@ export async function askModel(
   const { text, flaw, usage, milliseconds, usd, server } = reply;
   const assessment = flaw === undefined ? await assess(text) : { problem: flaw };
   const answered = { model: reply.model, role, server, reply: journal.blobs.note(text), usage, milliseconds, usd };
-  const calls = reply.calls?.map((call) => ({ ...call, input: journal.blobs.note(call.input) }));
+  const calls = reply.calls?.map((call) => ({
+    ...call,
+    input: journal.blobs.note(call.input),
+    reasoning: call.reasoning === undefined ? undefined : journal.blobs.note(call.reasoning),
+  }));
   journal.append({ type: "attempt_ended", task, step, ...answered, calls, ...assessment });
   return reply;
 }
 
 /** The reply of an attempt in the journal, as it came. */
 export function replyOf({ blobs }: Journal, attempt: Attempt): Reply {
-  const calls = attempt.calls?.map((call) => ({ ...call, input: blobs.text(call.input) }));
+  const calls = attempt.calls?.map((call) => ({
+    ...call,
+    input: blobs.text(call.input),
+    reasoning: call.reasoning === undefined ? undefined : blobs.text(call.reasoning),
+  }));
   return { ...attempt, kind: "reply", text: blobs.text(attempt.reply), reasoning: "", calls, flaw: attempt.problem };
 }

@@ -48,7 +48,13 @@ const write = z.object({
   folders: z.array(z.string()),
 });
 
-const toolCall = z.object({ id: z.string(), name: z.string(), input: blob });
+const toolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  input: blob,
+  reasoning: z.optional(blob),
+  signature: z.optional(z.string()),
+});
 
 const trial = z.object({
   test: z.string(),

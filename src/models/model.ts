@@ -10,6 +10,10 @@ export interface ToolCall {
   name: string;
   /** The arguments as the model wrote them, which need not be valid JSON. */
   input: string;
+  /** On a reply's first call, the reasoning that led to it. Some APIs refuse a conversation that leaves it out. */
+  reasoning?: string;
+  /** The server's proof of that reasoning, or of reasoning that it does not show. It goes back as it came. */
+  signature?: string;
 }
 
 export type Message =
@@ -103,19 +107,32 @@ export function isTiny({ parameters = Infinity }: Model): boolean {
 
 export const cancelled: Stop = { kind: "stop", code: "cancelled", reason: "the request was cancelled" };
 
+export function toolsRefused(reason: string): Stop {
+  const fix = "use --builder plan, or a model and server that take tool calls";
+  return { kind: "stop", code: "tools_refused", reason, fix };
+}
+
 /** Requests in flight when a budget runs out are paid for, so they may finish. Any other stop cancels them. */
 export function cancelsOthers({ code }: Stop): boolean {
   return code !== "budget_spent";
 }
 
-export function estimatePrompt(messages: Message[]): number {
-  return messages.reduce((sum, message) => sum + estimateTokens(textOf(message)), 0);
+export function estimatePrompt(messages: Message[], tools: readonly ToolDefinition[] = []): number {
+  const texts = [
+    ...messages.map(textOf),
+    ...messages.flatMap(callsOf).map(({ reasoning = "" }) => reasoning),
+    ...tools.map(({ name, description, parameters }) => JSON.stringify({ name, description, parameters })),
+  ];
+  return texts.reduce((sum, text) => sum + estimateTokens(text), 0);
+}
+
+export function callsOf(message: Message): ToolCall[] {
+  return message.role === "assistant" ? (message.calls ?? []) : [];
 }
 
 /** A message as a person reads it, with each of its calls on a line. */
 export function textOf(message: Message): string {
-  const calls = message.role === "assistant" ? (message.calls ?? []) : [];
-  return [message.content, ...calls.map(({ name, input }) => `${name} ${input}`)].filter(Boolean).join("\n");
+  return [message.content, ...callsOf(message).map(({ name, input }) => `${name} ${input}`)].filter(Boolean).join("\n");
 }
 
 /** On the high side for code, since no server's tokenizer is at hand. Other scripts cost about a token a character. */

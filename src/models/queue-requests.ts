@@ -45,9 +45,9 @@ export function queueRequests<Result>(
 
   return (request) =>
     new Promise((resolve) => {
-      const { signal, messages, expectedTokens = 0 } = request;
+      const { signal, messages, tools, expectedTokens = 0 } = request;
       if (signal?.aborted) return resolve(cancelled);
-      const tokens = estimatePrompt(messages) + expectedTokens;
+      const tokens = estimatePrompt(messages, tools) + expectedTokens;
       const leave = (): void => {
         waiting.delete(entry);
         resolve(cancelled);

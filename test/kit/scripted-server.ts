@@ -15,10 +15,34 @@ export const fence = (code: string, language = "") => `\`\`\`${language}\n${code
 /** Never answers. */
 export const silence: Line = () => {};
 
+let callCount = 0;
+
+/** Calls tools, with the arguments streamed in pieces. Arguments given as a string are sent as they are. */
+export function calling(...calls: [name: string, input: object | string][]): Line {
+  return (response) => {
+    const deltas = calls.flatMap(([name, input], index) => {
+      const pieces = (typeof input === "string" ? input : JSON.stringify(input)).match(/.{1,40}/gsu) ?? [];
+      return [
+        { index, id: `call_${++callCount}`, type: "function", function: { name, arguments: "" } },
+        ...pieces.map((piece) => ({ index, function: { arguments: piece } })),
+      ];
+    });
+    streamDeltas(
+      response,
+      deltas.map((call) => ({ tool_calls: [call] })),
+      "tool_calls",
+    );
+  };
+}
+
 export function streamReply(response: ServerResponse, content: string, finish: string | null = "stop") {
+  streamDeltas(response, [{ role: "assistant", content }], finish);
+}
+
+export function streamDeltas(response: ServerResponse, deltas: object[], finish: string | null) {
   const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
   const chunks = [
-    { choices: [{ index: 0, delta: { role: "assistant", content } }] },
+    ...deltas.map((delta) => ({ choices: [{ index: 0, delta }] })),
     ...(finish ? [{ choices: [{ index: 0, delta: {}, finish_reason: finish }] }, { choices: [], usage }] : []),
   ];
   response.writeHead(200, { "content-type": "text/event-stream" });

@@ -1,6 +1,6 @@
 import type { ChatHistoryItem, Llama, LlamaChat } from "node-llama-cpp";
 import { messageOf } from "../../formats/diagnostic.js";
-import { cancelled, type Message, type ModelRequest, type Reply, type Stop } from "../model.js";
+import { cancelled, type Message, type ModelRequest, type Reply, type Stop, toolsRefused } from "../model.js";
 import { recordReply } from "../record-reply.js";
 import { simplifySchema } from "../simplify-schema.js";
 
@@ -13,6 +13,7 @@ export async function askEmbedded(
   model: string,
   request: ModelRequest,
 ): Promise<Reply | Stop> {
+  if (request.tools?.length) return toolsRefused("the embedded runtime takes no tools");
   const started = performance.now();
   const { contextSize, tokenMeter } = chat.sequence;
   const outputBefore = tokenMeter.usedOutputTokens;
@@ -54,7 +55,8 @@ export async function askEmbedded(
   const usage = { promptTokens, completionTokens: tokenMeter.usedOutputTokens - outputBefore };
   return {
     kind: "reply",
-    ...recording.said,
+    text: recording.said.text,
+    reasoning: recording.said.reasoning,
     flaw,
     model,
     usage,

@@ -48,15 +48,17 @@ async function askInTurn(members: PoolMember[], request: ModelRequest): Promise<
   for (const member of members) void member.revive(false);
 
   const broken: Reply[] = [];
+  let refusal: Stop | undefined;
   while (!request.signal?.aborted) {
     const member = leastBusy() ?? (await afterRevival());
     if (member === undefined) break;
     untried.delete(member);
     const result = await member.ask(request);
     if (result.kind === "reply" && result.brokeOff) broken.push(result);
+    else if (result.kind === "stop" && result.code === "tools_refused") refusal = result;
     else if (result.kind !== "failure") return result;
   }
-  return broken.at(-1) ?? troubleOf(members);
+  return broken.at(-1) ?? refusal ?? troubleOf(members);
 }
 
 /** A busy server is worth waiting for, and a refusal says more than a lost connection. */

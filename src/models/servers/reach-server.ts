@@ -1,6 +1,6 @@
 import type { ServerSource } from "../../config/settings.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
-import type { ModelOptions, ModelRequest, Reply } from "../model.js";
+import type { ModelOptions, ModelRequest, Reply, Stop } from "../model.js";
 import type { Capacity } from "../queue-requests.js";
 import { askOnce } from "./ask-once.js";
 import { askProvider } from "./ask-provider.js";
@@ -22,7 +22,7 @@ export interface Reached {
   contextTokens: number | undefined;
   parameters: number | undefined;
   capacity: Capacity;
-  attempt(request: ModelRequest): Promise<Reply | Failure>;
+  attempt(request: ModelRequest): Promise<Reply | Stop | Failure>;
 }
 
 export function requireKey({ missingKey, baseUrl }: ServerSource): void {

@@ -1,13 +1,26 @@
 import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import * as z from "zod";
+import { callsOf, type Message } from "../../model.js";
 import { simplifySchema } from "../../simplify-schema.js";
+import { sendableInput, sendableName, sendableTools } from "../sendable-tools.js";
 import type { Chat, PostToServer, ServedModel } from "./server-kind.js";
 
 const maxLineLength = 16 * 2 ** 20;
 
+const toolCall = z.object({
+  id: z.string().optional(),
+  function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
+});
+
 const event = z.object({
   error: z.unknown().optional(),
-  message: z.object({ content: z.string().optional(), thinking: z.string().optional() }).optional(),
+  message: z
+    .object({
+      content: z.string().optional(),
+      thinking: z.string().optional(),
+      tool_calls: z.array(toolCall).nullish(),
+    })
+    .optional(),
   done: z.boolean().optional(),
   done_reason: z.string().optional(),
   prompt_eval_count: z.number().optional(),
@@ -16,10 +29,11 @@ const event = z.object({
 
 /** Its `/v1` cuts a long prompt without a word. Its own API can be told to refuse one, and to forget none of it later. */
 export function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel): Chat {
-  return async ({ messages, temperature, schema, signal }) => {
+  return async ({ messages, temperature, schema, tools, signal }) => {
     const request = {
       model: name,
-      messages,
+      messages: messages.map(ollamaMessage),
+      tools: sendableTools(tools)?.map((tool) => ({ type: "function", function: tool })),
       stream: true,
       truncate: false,
       shift: false,
@@ -30,6 +44,18 @@ export function chatWithOllama(post: PostToServer, { name, contextTokens }: Serv
   };
 }
 
+function ollamaMessage(message: Message): object {
+  const { role, content } = message;
+  if (role === "tool") return { role, content, tool_name: sendableName(message.call), tool_call_id: message.call.id };
+  const calls = callsOf(message);
+  if (calls.length === 0) return { role, content };
+  const tool_calls = calls.map((call) => ({
+    id: call.id,
+    function: { name: sendableName(call), arguments: sendableInput(call) },
+  }));
+  return { role, content, thinking: calls[0]?.reasoning, tool_calls };
+}
+
 async function* partsOf(response: Response): AsyncIterable<LanguageModelV3StreamPart> {
   for await (const line of linesOf(response)) {
     if (line.trim() === "") continue;
@@ -37,6 +63,12 @@ async function* partsOf(response: Response): AsyncIterable<LanguageModelV3Stream
     if (error) yield { type: "error", error };
     if (message?.thinking) yield { type: "reasoning-delta", id: "", delta: message.thinking };
     if (message?.content) yield { type: "text-delta", id: "", delta: message.content };
+    for (const { id = "", function: called } of message?.tool_calls ?? []) {
+      const input = JSON.stringify(called.arguments ?? {});
+      yield { type: "tool-input-start", id, toolName: called.name };
+      yield { type: "tool-input-delta", id, delta: input };
+      yield { type: "tool-call", toolCallId: id, toolName: called.name, input };
+    }
     if (!done) continue;
     yield {
       type: "finish",
