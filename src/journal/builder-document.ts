@@ -28,6 +28,10 @@ export function builderDocument(run: RunState, task: TaskState): object {
     files_modified: end?.modified ?? [],
     files_deleted: end?.deleted ?? [],
     tests_run: testsRun,
+    criteria_tests: (judgement?.criteria ?? [])
+      .filter(({ tests }) => tests.length > 0)
+      .map(({ id, tests }) => ({ criterion: id, tests: [...new Set(tests)] })),
+    tests_changed: judgement?.testsChanged ?? [],
     risks: (judgement?.checks ?? [])
       .filter((check) => check.status !== "PASS")
       .map((check) => `${check.name}: ${check.evidence}`),

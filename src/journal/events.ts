@@ -84,6 +84,7 @@ const judgement = z.object({
       tests: z.optional(z.object({ passed: z.number(), failed: z.number(), skipped: z.number() })),
     }),
   ),
+  testsChanged: z.optional(z.array(z.object({ test: z.string(), reason: z.string() }))),
   tree: z.optional(objectId),
 });
 

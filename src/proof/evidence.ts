@@ -1,5 +1,6 @@
 import type { Criterion, OldCodeResult } from "../formats/verdict.js";
 import type { Change } from "../workspace/list-changes.js";
+import type { Links } from "./criteria/link-tests.js";
 import type { GateOptions } from "./gate-options.js";
 import type { GateRun, Rules, TestResult } from "./gates/gate.js";
 import type { HarnessEdit } from "./suite/list-harness-edits.js";
@@ -10,6 +11,8 @@ export interface VerifyOptions extends GateOptions {
   base: string;
   tree: string;
   criteria?: Criterion[];
+  /** The spec that `criteria` come from, and those of their ids that another spec has too. */
+  spec?: { id: string; sharedIds: string[] };
   /** How the change weakened the spec that `criteria` come from. */
   weakened?: string[];
   contract?: { document: unknown; taskId?: string; stages: string[] };
@@ -63,8 +66,9 @@ export interface Evidence extends VerifyOptions {
   baseRuns: GateRun[];
   /** The gates on the change, less the failures that a sprint may leave to a later one. */
   runs: GateRun[];
-  /** The change's tests that had not already passed on the base. Only these can belong to a criterion. */
+  /** The change's tests that had not already passed on the base. Only these belong to a criterion by name. */
   newTests: TestResult[];
+  links: Links;
   /** The change's tests that the base did not have at all. */
   addedTests: TestResult[];
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;

@@ -2,7 +2,8 @@ import { error, Refusal } from "../formats/diagnostic.js";
 import { type Change, listChanges } from "../workspace/list-changes.js";
 import { listTree } from "../workspace/list-tree.js";
 import { pathInside } from "../workspace/project-path.js";
-import { belongsTo } from "./criteria/belongs-to.js";
+import { linkTests } from "./criteria/link-tests.js";
+import { readSpecComments } from "./criteria/read-spec-comments.js";
 import type { Evidence, VerifyOptions } from "./evidence.js";
 import { briefOutput } from "./gates/brief-output.js";
 import { failuresOf } from "./gates/failures-of.js";
@@ -11,7 +12,7 @@ import { revisionFiles } from "./gates/project-files.js";
 import { readRules } from "./gates/read-rules.js";
 import { ranNoTest } from "./gates/summarise-run.js";
 import { isTestFile } from "./is-test-file.js";
-import { tryOnOldCode } from "./old-code/try-on-old-code.js";
+import { tryLinkedTests } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
 import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
 import { chooseRules, rulesInForce } from "./suite/choose-rules.js";
@@ -51,20 +52,20 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   const criteriaChanges = reopened ? await listChanges(root, criteriaBase, tree) : changes;
   const earlierTests = testsOf(reopened ? (await observeBase(options, criteriaBase)).runs : baseRuns);
   const newTests = testsBeyond(earlierTests, testsOf(runs), ({ status }) => status === "passed");
-  const tests = newTests.filter(
-    ({ status, fullName }) =>
-      status === "passed" && criteria.some((one) => one.method === "test" && belongsTo(fullName, one)),
-  );
-  if (!stopped && tests.length > 0) onStage?.("Trying the new tests on the old code");
+  const comments = criteria.length > 0 ? await readSpecComments(options, testsOf(runs), criteriaChanges) : [];
+  const links = linkTests(options, { tests: testsOf(runs), newTests, comments });
+  const tests = [...new Set([...links.tests.values()].flat())].filter(({ status }) => status === "passed");
+  const trial = { tree, changes: criteriaChanges, tests, newTests, suite: testsOf(runs) };
   const onOldCode: Evidence["onOldCode"] = stopped
     ? new Map()
-    : await tryOnOldCode({ ...bench, base: criteriaBase }, { tree, changes: criteriaChanges, tests });
+    : await tryLinkedTests({ ...bench, base: criteriaBase }, trial);
   if (!stopped) onStage?.("Checking that the old tests hold");
   return {
     ...options,
     ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
     harnessEdits,
     newTests,
+    links,
     addedTests: testsBeyond(testsOf(baseRuns), testsOf(runs), () => true),
     onOldCode,
     oldTests: stopped ? undefined : await followOldTests(bench, { tree, changes, harness, baseRuns, runs: observed }),

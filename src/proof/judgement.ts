@@ -34,6 +34,8 @@ export interface Judgement {
   gates: GateSummary[];
   /** Empty unless the verdict is FAIL. */
   failures: Failure[];
+  /** The old tests that no longer hold as written, each with its declared reason. Absent when there is none. */
+  testsChanged?: { test: string; reason: string }[];
   /** The git tree that was judged. A plan on its own has none. */
   tree?: string;
 }

@@ -6,6 +6,7 @@ import { summariseRun } from "./gates/summarise-run.js";
 import { gatherEvidence } from "./gather-evidence.js";
 import type { Judgement } from "./judgement.js";
 import { listFailures } from "./list-failures.js";
+import { weighOldTests } from "./old-tests/weigh-old-tests.js";
 
 export type { VerifyOptions };
 
@@ -13,12 +14,15 @@ export type { VerifyOptions };
 export async function verifyChange(options: VerifyOptions): Promise<Judgement> {
   const evidence = await gatherEvidence(options);
   const results = checks.flatMap((check) => check(evidence) ?? []);
+  const declared = new Map(weighOldTests(evidence).declared.map(({ test, reason }) => [test.fullName, reason]));
+  const testsChanged = [...declared].map(([test, reason]) => ({ test, reason: reason || "no reason given" }));
   return {
     verdict: verdictOf(results),
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),
     gates: evidence.runs.map(summariseRun),
     failures: listFailures(evidence, results),
+    ...(testsChanged.length > 0 && { testsChanged }),
     tree: options.tree,
   };
 }

@@ -7,8 +7,9 @@ import type { Spec } from "../formats/spec/spec-schema.js";
 import { readSprintContract } from "../formats/sprint/read-sprint-contract.js";
 import type { Criterion } from "../formats/verdict.js";
 import { holdToBase } from "../proof/criteria/hold-to-base.js";
+import type { VerifyOptions } from "../proof/evidence.js";
 import { type ProjectFiles, revisionFiles } from "../proof/gates/project-files.js";
-import { findSpec } from "./find-spec.js";
+import { findSpec, listSpecs } from "./find-spec.js";
 import { contractsFolder, readContracts } from "./read-contracts.js";
 
 /** The criteria of a spec, named by its id or project-relative path, as the base has them where it does. */
@@ -16,7 +17,7 @@ export async function readCriteria(
   root: string,
   base: string,
   idOrPath: string,
-): Promise<{ criteria: Criterion[]; weakened: string[] }> {
+): Promise<{ criteria: Criterion[]; weakened: string[]; spec?: VerifyOptions["spec"] }> {
   const onBase = await revisionFiles(root, base);
   const deleted = existsSync(path.resolve(root, idOrPath)) ? undefined : await onBase.read(idOrPath);
   if (deleted !== undefined) return holdToBase(await criteriaOn(onBase, accept(readSpec(deleted, idOrPath))), []);
@@ -24,7 +25,16 @@ export async function readCriteria(
   const { file, spec } = findSpec(root, idOrPath);
   const contracts = readContracts(root, spec).contracts.map(({ contract }) => contract);
   const earlier = await specOn(onBase, file, spec.specId);
-  return holdToBase(earlier ? await criteriaOn(onBase, earlier) : [], specCriteria(spec, contracts));
+  const held = holdToBase(earlier ? await criteriaOn(onBase, earlier) : [], specCriteria(spec, contracts));
+  return { ...held, spec: identifySpec(root, spec.specId, held.criteria) };
+}
+
+/** What tells this spec's `spec:` comments from those of the project's other specs. */
+export function identifySpec(root: string, id: string, criteria: readonly Criterion[]): VerifyOptions["spec"] {
+  const others = listSpecs(root).specs.flatMap(({ spec }) => (spec.specId === id ? [] : specCriteria(spec, [])));
+  const taken = new Set(others.map((criterion) => criterion.id));
+  const shared = criteria.filter(({ testIds }) => testIds.some((ids) => taken.has(ids.join("/"))));
+  return { id, sharedIds: shared.map((criterion) => criterion.id) };
 }
 
 /** By its path, else by its id, so that renaming the file sheds nothing. */

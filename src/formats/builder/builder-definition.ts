@@ -7,8 +7,9 @@ const identity = z.optional(z.nullable(z.string()));
 const telemetry = z.optional(z.looseObject({}));
 const summary = { work_done: z.optional(z.string()), evidence: z.optional(list) };
 const changedTests = z.array(z.strictObject({ test: filledText, reason: filledText }));
+const linkedTests = z.array(z.strictObject({ criterion: filledText, tests: texts }));
 
-/** The shape of RStack's builder.json, with specproof's two additions at the end. */
+/** The shape of RStack's builder.json, with specproof's additions at the end. */
 export const builderDefinition = z.strictObject({
   task_id: z.string(),
   status: z.enum(verdicts),
@@ -28,4 +29,5 @@ export const builderDefinition = z.strictObject({
   routing: telemetry,
   files_deleted: z.optional(texts),
   tests_changed: z.optional(described("Existing tests that had to change, by name or file.", changedTests)),
+  criteria_tests: z.optional(described("The tests that show each criterion, by name.", linkedTests)),
 });

@@ -32,6 +32,7 @@ test("claims are read from text and from objects, and junk is left out", () => {
   expect(claimsOf({ tests_run, files_modified: "a.js", tests_changed: [{ test: "a" }, null] })).toEqual({
     filesModified: [],
     filesDeleted: [],
+    criteriaTests: [],
     testsRun: ["make test", "pytest"],
     testsChanged: [{ test: "a", reason: "" }],
   });

@@ -7,13 +7,14 @@ export interface Claims {
   filesDeleted: string[];
   testsRun: string[];
   testsChanged: { test: string; reason: string }[];
+  criteriaTests: { criterion: string; tests: string[] }[];
 }
 
 const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
 /** Reads what it can from any document. Judging the contract's shape is checkBuilderContract's job. */
 export function claimsOf(document: unknown): Claims {
-  const { task_id, files_modified, files_deleted, tests_run, tests_changed } = fieldsOf(document);
+  const { task_id, files_modified, files_deleted, tests_run, tests_changed, criteria_tests } = fieldsOf(document);
   return {
     ...(isText(task_id) && { taskId: task_id }),
     filesModified: itemsOf(files_modified).filter(isText),
@@ -22,6 +23,10 @@ export function claimsOf(document: unknown): Claims {
     testsChanged: itemsOf(tests_changed).flatMap((entry) => {
       const { test, reason } = fieldsOf(entry);
       return isText(test) ? [{ test, reason: isText(reason) ? reason : "" }] : [];
+    }),
+    criteriaTests: itemsOf(criteria_tests).flatMap((entry) => {
+      const { criterion, tests } = fieldsOf(entry);
+      return isText(criterion) ? [{ criterion, tests: [tests].flat().filter(isText) }] : [];
     }),
   };
 }

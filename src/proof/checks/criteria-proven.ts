@@ -10,7 +10,7 @@ export function criteriaProven(evidence: Evidence): Check | undefined {
   const { faults, concerns } = weighCriteria(judged);
   const describe = ({ result }: JudgedCriterion) => `${result.id} is ${result.state}: ${result.evidence}`;
   const proven = judged.filter(({ result }) => result.state === "proven").length;
-  return conclude("criteria_proven", {
+  const check = conclude("criteria_proven", {
     faults: faults.map(describe),
     concerns: [
       ...(evidence.weakened ?? []),
@@ -18,4 +18,7 @@ export function criteriaProven(evidence: Evidence): Check | undefined {
     ],
     otherwise: `${proven} of ${judged.length} proven${proven < judged.length ? "; the others only had to hold" : ""}`,
   });
+  // A link that leads nowhere is no objection in itself, and is told once.
+  const untold = evidence.links.dangling.map(({ message }) => message).filter((one) => !check.evidence.includes(one));
+  return { ...check, evidence: [check.evidence, ...new Set(untold.slice(0, 5))].join("\n") };
 }

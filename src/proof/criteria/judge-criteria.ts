@@ -16,8 +16,7 @@ type Finding = Pick<CriterionResult, "state" | "evidence"> & Pick<JudgedCriterio
 
 export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
   return (evidence.criteria ?? []).map((criterion) => {
-    const tests =
-      criterion.method === "test" ? evidence.newTests.filter((one) => belongsTo(one.fullName, criterion)) : [];
+    const tests = evidence.links.tests.get(criterion) ?? [];
     const { cannotProve, ...finding } =
       criterion.method === "test" ? byTests(criterion, tests, evidence) : byGate(criterion, evidence);
     const { id, text } = criterion;
@@ -26,7 +25,14 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
       before: evidence.onOldCode.get(test),
       after: test.status,
     }));
-    return { criterion, cannotProve, result: { id, text, tests: trials.map(({ test }) => test), trials, ...finding } };
+    // A link to no criterion may have been meant for one that has no test.
+    const dangling = evidence.links.dangling.filter(
+      (link) => link.criterion === criterion || (!link.criterion && criterion.method === "test" && tests.length === 0),
+    );
+    const notes = dangling.slice(0, 3).map(({ message }) => message);
+    const said = finding.state === "untested" ? [...notes, finding.evidence] : [finding.evidence, ...notes];
+    const result = { id, text, tests: trials.map(({ test }) => test), trials, ...finding, evidence: said.join("; ") };
+    return { criterion, cannotProve, result };
   });
 }
 
@@ -59,7 +65,7 @@ function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence):
         evidence: `cannot prove it: ${describeTest(test)} passes, but ${why}`,
       };
   }
-  const [first] = passed;
+  const first = passed.find((test) => evidence.onOldCode.has(test)) ?? passed[0];
   if (first) return { state: "held", evidence: `${describeTest(first)} passes, but ${whyHeld(first, evidence)}` };
   return { state: "untested", evidence: whyUntested(criterion, tests, evidence) };
 }
@@ -72,7 +78,7 @@ function whyUnprovable(test: TestResult, { onOldCode, criteriaChanges }: Evidenc
   return `so does the old code with the upgraded ${listUpgrades(criteriaChanges).slice(0, 3).join(", ")}`;
 }
 
-function whyHeld(test: TestResult, { onOldCode }: Evidence): string {
+function whyHeld(test: TestResult, { onOldCode, newTests }: Evidence): string {
   switch (onOldCode.get(test)) {
     case "passes":
       return "it also passes on the old code, with the new names declared but empty; assert a result that only the change gives";
@@ -81,7 +87,9 @@ function whyHeld(test: TestResult, { onOldCode }: Evidence): string {
     case "does_not_run":
       return "it does not run on the old code; call the new code inside the test, not while its file loads";
     default:
-      return "it was not tried on the old code, because other tests fail";
+      return newTests.includes(test)
+        ? "it was not tried on the old code, because other tests fail"
+        : "it passed before the change too; add a test, a row or an assertion that only the change satisfies";
   }
 }
 
@@ -97,5 +105,5 @@ function whyUntested(criterion: Criterion, tests: TestResult[], { runs }: Eviden
   const name = /^(pytest|unittest)$/.test(run?.gate.runner ?? "") ? identifier : `"${ids.join("/")} …"`;
   const old = run?.tests?.find((test) => belongsTo(test.fullName, criterion));
   const note = old ? ` (${describeTest(old)} passed before the change, so it does not count)` : "";
-  return `no new test of it ran${note}; add a test named ${name}`;
+  return `no new test of it ran${note}; link one to it, as by the comment \`spec: ${criterion.id}\` above it, or add a test named ${name}`;
 }

@@ -2,10 +2,11 @@ import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { readBytes } from "../../workspace/read-text.js";
-import type { OldCodeResult } from "../evidence.js";
+import type { OldCodeResult, VerifyOptions } from "../evidence.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
 import { isTestFile } from "../is-test-file.js";
 import { assertsNothing } from "../source/asserts-nothing.js";
+import { findTest } from "../source/find-test.js";
 import { holdsOnlyTests } from "../source/holds-only-tests.js";
 import { listInlineTests } from "../source/list-inline-tests.js";
 import { listUpgrades } from "../source/list-upgrades.js";
@@ -22,10 +23,42 @@ interface Trial {
 }
 
 /**
+ * Tries the criteria's passing tests on the old code. One that passed on the base is tried as it is now written, if
+ * its file or a fixture changed, since it may have gained rows or assertions. Any other is left out of the answer.
+ */
+export async function tryLinkedTests(
+  bench: Bench & Pick<VerifyOptions, "onStage">,
+  trial: Trial & Record<"newTests" | "suite", readonly TestResult[]>,
+): Promise<Map<TestResult, OldCodeResult>> {
+  const isNew = new Set(trial.newTests);
+  const changeOf = new Map(trial.changes.map((change) => [change.file, change]));
+  const suiteFiles = new Set(trial.suite.map(({ file }) => file));
+  const fixtureChanged = trial.changes.some(
+    ({ file, status }) => status === "modified" && isTestFile(file) && !suiteFiles.has(file),
+  );
+  const tests = trial.tests.filter((test) => isNew.has(test) || fixtureChanged || changeOf.has(test.file ?? ""));
+  if (tests.length > 0) bench.onStage?.("Trying the new tests on the old code");
+  const results = await tryOnOldCode(bench, { ...trial, tests });
+  for (const [test, result] of results) {
+    if (isNew.has(test) || result === "fails" || result === "passes") continue;
+    // An unedited test gains nothing from a neighbour that does not compile on the old code.
+    const { before = "", after = "" } = changeOf.get(test.file ?? "") ?? {};
+    const [was, is] = [before, after].map((source) => codeOf(findTest(source, test.name)?.text));
+    if (was === is) results.delete(test);
+  }
+  return results;
+}
+
+/** Without layout, and without what follows the test's end: the next one's comments and attributes. */
+function codeOf(text = ""): string {
+  return text.replace(/^[ \t]*(?:\/\/|#|@).*/gm, "").replace(/[\s}]+/g, "");
+}
+
+/**
  * Runs passing tests on the code of `bench.base`, with the names that the change adds declared but empty.
  * A test that only crashes there gets a second run with inert results: tripping over `undefined` is no assertion.
  */
-export async function tryOnOldCode(bench: Bench, trial: Trial): Promise<Map<TestResult, OldCodeResult>> {
+async function tryOnOldCode(bench: Bench, trial: Trial): Promise<Map<TestResult, OldCodeResult>> {
   const suiteFiles = new Set(trial.tests.map(({ file }) => file));
   const sources = trial.changes.filter((change) => !servesTests(change.file) && !holdsOnlyTests(change, suiteFiles));
   const inline = new Set(trial.tests.filter(isInside(sources)));

@@ -14,9 +14,9 @@ export function isScript(file: string): boolean {
 }
 
 /** Undefined when the text has a syntax error. */
-export function parseScript(file: string, text: string): Script | undefined {
+export function parseScript(file: string, text: string): (Script & { program: Program }) | undefined {
   const lang = /\.[cm]?js$/.test(file) ? "jsx" : undefined;
   const { program, errors } = parseSync(file, text, { lang, preserveParens: false });
   if (errors.length > 0) return undefined;
-  return { text, statements: program.body, textOf: ({ start, end }) => text.slice(start, end) };
+  return { text, program, statements: program.body, textOf: ({ start, end }) => text.slice(start, end) };
 }

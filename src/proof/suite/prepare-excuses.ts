@@ -6,6 +6,7 @@ import type { GateRun, Rules } from "../gates/gate.js";
 import { isKnownFailure } from "../gates/is-known-failure.js";
 import { pairTests } from "./pair-tests.js";
 import { loadFailuresOf, testsOf } from "./test-results.js";
+import { testsNamed } from "./tests-named.js";
 
 /**
  * Gives runs as a sprint is judged by them: without the failures that the base already had and that a later sprint
@@ -13,14 +14,18 @@ import { loadFailuresOf, testsOf } from "./test-results.js";
  * in, to be shown as a concern.
  */
 export async function prepareExcuses(
-  { root, base, sprint, criteria = [], rules: { knownFailures } }: VerifyOptions & { rules: Rules },
+  { root, base, sprint, criteria = [], criteriaTests = [], rules: { knownFailures } }: VerifyOptions & { rules: Rules },
   baseRuns: readonly GateRun[],
   changes: readonly Change[],
 ): Promise<(runs: GateRun[]) => GateRun[]> {
   if (!sprint) return (runs) => runs;
   const isOwn = (text: string) => criteria.some((criterion) => belongsTo(text, criterion));
+  const linked = new Set(
+    criteriaTests.flatMap(({ tests }) => tests).flatMap((name) => testsNamed(name, testsOf(baseRuns))),
+  );
   const red = testsOf(baseRuns).filter(
-    (test) => test.status === "failed" && !isOwn(test.fullName) && !isKnownFailure(test, knownFailures),
+    (test) =>
+      test.status === "failed" && !isOwn(test.fullName) && !linked.has(test) && !isKnownFailure(test, knownFailures),
   );
   const touched = new Set(changes.map(({ file }) => file));
   const unloadable = new Set<string>();
