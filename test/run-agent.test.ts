@@ -40,7 +40,7 @@ describe.each(["headless", "acp"])("%s", (mode) => {
     expect(result).toMatchObject({ exitCode: 0, verdict: "PASS" });
     expect(landed()).toEqual(Object.keys(honest));
     const [first, second, third] = played().map(({ prompt }) => prompt);
-    expect(first).toMatch(/Test name: `feat-1\/AC1 when.*Think in seconds/s);
+    expect(first).toMatch(/`spec: feat-1\/AC1`.*Think in seconds/s);
     expect(second).toContain("No file has changed");
     expect(third).toContain("Test: feat-1/AC1 doubles");
     const contract = project.readJson(result.tasks[0].contract);

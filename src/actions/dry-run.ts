@@ -1,3 +1,4 @@
+import { planFileOf, storedPlan } from "../builders/plan/plan-builder.js";
 import { loadSettings } from "../config/load-settings.js";
 import { previewPlan, type StepPreview } from "../engine/preview-plan.js";
 import { error, hasErrors, Refusal } from "../formats/diagnostic.js";
@@ -7,7 +8,6 @@ import { clarificationGate } from "../specs/clarification-gate.js";
 import type { SpecFile } from "../specs/find-spec.js";
 import { landedSprints } from "../specs/landed-sprints.js";
 import { loadSprints } from "../specs/load-sprints.js";
-import { planFileOf, storedPlan } from "../specs/obtain-plan.js";
 import { SpecBranch } from "../specs/spec-branch.js";
 import { findRunnable } from "./find-runnable.js";
 import { type Outcome, outcome } from "./outcome.js";

@@ -36,7 +36,7 @@ export async function openWorkshop(
     throw thrown;
   });
   const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, onNotice };
-  return { workshop: { root, remote, models, gates, allowRead, listener }, slots, diagnostics };
+  return { workshop: { root, remote, models, wish: settings.wish, gates, allowRead, listener }, slots, diagnostics };
 }
 
 /** Returns the builder's slots. A model that fails to open stays failed, so none may be left to open during a job. */

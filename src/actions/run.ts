@@ -20,7 +20,7 @@ export interface RunOptions extends ActionOptions, SettingFlags {
   hint?: string;
   /** Secret files that a plan may read. */
   allowRead?: string[];
-  /** Existing tests, by name or file, that an agent may change. */
+  /** Existing tests, by name or file, that the builder may change. */
   testsChanged?: string[];
   /** Concerns fail the run. */
   strict?: boolean;
@@ -70,6 +70,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     signal,
     halt,
     budget: settings.budget,
+    wish: settings.wish,
     again,
     hint,
     allowRead,

@@ -11,7 +11,7 @@ export function addAgentFlags(command: Command): Command {
     .option("--agent-minutes <minutes>", "the time limit of one turn (default: 30)")
     .option(
       "--tests-changed <name-or-file>",
-      "an existing test that the agent may change (repeatable)",
+      "an existing test that the builder may change (repeatable)",
       (test: string, tests: string[] = []) => [...tests, test],
     );
 }

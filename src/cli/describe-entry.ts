@@ -22,6 +22,8 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
   switch (entry.type) {
     case "run_resumed":
       return ["news", "Carrying on from the last run."];
+    case "builder_chosen":
+      return ["news", `Building with the ${entry.builder} builder: ${entry.reason}.`];
     case "attempt_started": {
       const { name, attempts } = stepIn(run, entry);
       return ["routine", `${name}: attempt ${attempts + 1}, asking ${entry.model}`];

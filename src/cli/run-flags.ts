@@ -14,10 +14,12 @@ export function addRunFlags(command: Command): Command {
 
 /** Who builds on this machine, and what they may do. */
 export function addBuilderFlags(command: Command): Command {
-  command.option(
-    "--allow-read <file>",
-    "let a plan read a secret file (repeatable)",
-    (file: string, files: string[] = []) => [...files, file],
-  );
+  command
+    .option("--builder <name>", "how a model builds a sprint: tools, plan or auto (default)")
+    .option(
+      "--allow-read <file>",
+      "let a plan read a secret file (repeatable)",
+      (file: string, files: string[] = []) => [...files, file],
+    );
   return addModelFlags(addAgentFlags(command));
 }

@@ -28,9 +28,12 @@ export function loadSettings(
     const binding = first?.origin === "project" ? [first, ...weaker] : [first];
     return first && Math.min(...binding.map((layer) => layer?.fields[key] ?? Infinity));
   };
+  const [sources, agents] = [chooseSources(layers, env), chooseAgents(layers)];
+  const separatePlanner = sources.planner !== sources.builder || agents.planner !== undefined;
   const settings = {
-    ...chooseSources(layers, env),
-    agents: chooseAgents(layers),
+    ...sources,
+    agents,
+    wish: { builder: strongest("builder") ?? "auto", separatePlanner },
     budget: { tokens: limit("maxTokens"), usd: limit("maxUsd"), minutes: limit("maxMinutes") },
     discover: strongest("discover") ?? usualServers,
     hub: {

@@ -48,7 +48,7 @@ export function readLayers(root: string, flags: SettingFlags, env: NodeJS.Proces
 const words = (name: string, separator: string): string => name.replace(/[A-Z]/g, `${separator}$&`);
 const roleKeys = Object.keys(roleSchema.shape);
 const agentKeys = ["agent", "plannerAgent", "agentTurns", "agentMinutes"];
-const otherKeys = [...agentKeys, "maxTokens", "maxUsd", "maxMinutes", "discover", "sandbox", "passEnv"];
+const otherKeys = ["builder", ...agentKeys, "maxTokens", "maxUsd", "maxMinutes", "discover", "sandbox", "passEnv"];
 const joined = (role: string, key: string): string => `${role}${key.charAt(0).toUpperCase()}${key.slice(1)}`;
 
 /** Flags and variables spell `planner.model` as one name, and are checked by the files' own schema. */

@@ -1,10 +1,15 @@
+import type { builderSettings } from "../formats/settings/settings-schema.js";
 import type { Secret } from "./secret.js";
 
 /** A list is a pool of servers, and their keys' variables in the same order. */
 type OneOrMore = string | string[];
 
+/** Who builds a sprint when no agent does. */
+export type BuilderSetting = (typeof builderSettings)[number];
+
 /** As the command line parses them, or as a program gives them. */
 export interface SettingFlags {
+  builder?: BuilderSetting;
   baseUrl?: OneOrMore;
   model?: string;
   apiKeyEnv?: OneOrMore;
@@ -102,7 +107,15 @@ export interface Hub {
   token?: Secret;
 }
 
+/** What the user's settings say about how sprints are built. */
+export interface BuilderWish {
+  builder: BuilderSetting;
+  /** A planner is named apart from the builder's model. */
+  separatePlanner: boolean;
+}
+
 export interface Settings {
+  wish: BuilderWish;
   builder: ModelSource;
   /** The very same object as `builder` when one model plays both roles. */
   planner: ModelSource;

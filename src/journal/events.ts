@@ -56,6 +56,16 @@ const toolCall = z.object({
   signature: z.optional(z.string()),
 });
 
+const builderName = z.enum(["tools", "plan", "agent"]);
+
+/** What a builder says of its work. Only the verifier can make any of it true. */
+export const claimSchema = z.object({
+  /** One line, for the commit's subject. */
+  summary: z.optional(z.string()),
+  testsChanged: z.array(z.object({ test: z.string(), reason: z.string() })),
+  criteriaTests: z.optional(z.array(z.object({ criterion: z.string(), tests: z.array(z.string()) }))),
+});
+
 const trial = z.object({
   test: z.string(),
   before: z.optional(z.enum(oldCodeResults)),
@@ -110,6 +120,8 @@ const buildEventSchema = () =>
       inputHash: z.optional(z.string()),
       carried: z.boolean(),
     }),
+    /** With `forRun`, the reason holds for every sprint of the run. */
+    event("builder_chosen", { ...inTask, builder: builderName, reason: z.string(), forRun: z.optional(z.boolean()) }),
     event("task_planned", { ...inTask, steps: z.array(stepOutline) }),
     /** Unfinished steps, and repairs, get fresh attempts. */
     event("attempts_renewed", inTask),
@@ -153,6 +165,8 @@ const buildEventSchema = () =>
       deleted: z.array(z.string()),
       commit: z.optional(objectId),
       reason: z.optional(z.string()),
+      /** Its builder said that it cannot be done. Any other BLOCKED task waits for another. */
+      gaveUp: z.optional(z.boolean()),
       /** The advice that the task had. */
       hint: z.optional(z.string()),
     }),
@@ -178,3 +192,5 @@ export type RecordedCall = z.infer<typeof toolCall>;
 export type Usage = z.infer<typeof usage>;
 export type RecordedJudgement = z.infer<typeof judgement>;
 export type Role = z.infer<typeof role>;
+export type BuilderName = z.infer<typeof builderName>;
+export type Claim = z.infer<typeof claimSchema>;

@@ -76,6 +76,11 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       task.startedAt ??= entry.at;
       Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined });
       return;
+    case "builder_chosen":
+      // Steps are their builder's own.
+      if (task.builder) task.steps = new Map();
+      task.builder = { name: entry.builder, reason: entry.reason, forRun: entry.forRun };
+      return;
     case "task_planned":
       task.hasCompleted &&= entry.steps.every(({ id, hash }) => task.steps.get(id)?.hash === hash);
       task.steps = new Map(entry.steps.map((outline) => [outline.id, keptOrNew(task.steps.get(outline.id), outline)]));

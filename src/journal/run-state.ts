@@ -1,5 +1,6 @@
 import type { Verdict } from "../formats/verdict.js";
 import type {
+  BuilderName,
   EventOf,
   RecordedCall,
   RecordedJudgement,
@@ -30,6 +31,7 @@ export interface TaskState extends TaskOutline {
   startedAt?: string;
   start?: string;
   inputHash?: string;
+  builder?: { name: BuilderName; reason: string; forRun?: boolean };
   steps: Map<number, StepState>;
   /** In order, since the last rollback. The last one may not have happened. */
   writes: Write[];

@@ -1,11 +1,11 @@
 import { interrupted } from "../engine/ask-model.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { buildSprint, type Proven } from "./build-sprint.js";
 import { endSprint, markSprint } from "./end-sprint.js";
 import { type Landable, landSprint } from "./land-sprint.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 /** Builds a sprint on `tip`, and ends it if that fails. */
 export async function tryBuilding(run: SpecRun, sprint: Sprint, tip: string): Promise<Proven | "failed" | Stop> {
@@ -14,8 +14,10 @@ export async function tryBuilding(run: SpecRun, sprint: Sprint, tip: string): Pr
   if (run.signal.aborted) return interrupted;
   markSprint(run.root, sprint, "in-progress");
   const built = await buildSprint(run, sprint, tip);
-  if (built.kind !== "failed") return built;
-  await endSprint(run, sprint, { verdict: "FAIL", reason: built.reason });
+  if (built.kind === "proven" || built.kind === "stop") return built;
+  const end =
+    built.kind === "gave_up" ? ({ verdict: "BLOCKED", gaveUp: true } as const) : ({ verdict: "FAIL" } as const);
+  await endSprint(run, sprint, { ...end, reason: built.reason });
   return "failed";
 }
 

@@ -1,6 +1,6 @@
 import type { Spec } from "../formats/spec/spec-schema.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { meaningOf, recordedAnswers } from "./list-questions.js";
-import type { Sprint } from "./sprint.js";
 
 /** An answer that names features, itself or in its question, bears on their sprints only. Any other bears on all. */
 export function answersFor(spec: Spec, featureIds: string[]): Sprint["answers"] {

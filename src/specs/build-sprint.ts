@@ -1,23 +1,18 @@
-import { Agent } from "../agents/agent.js";
-import { runPlan } from "../engine/run-plan.js";
-import { writeStatus } from "../engine/write-status.js";
-import type { Plan } from "../formats/plan/plan-schema.js";
-import type { Stop } from "../models/model.js";
+import type { BuildEnd } from "../builders/builder.js";
+import { chooseBuilder } from "../builders/choose-builder.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
+import type { Claim } from "../journal/events.js";
 import type { Judgement } from "../proof/judgement.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { treeOf } from "../workspace/commit-tree.js";
-import { snapshotTree } from "../workspace/snapshot-tree.js";
-import { buildWithAgent } from "./build-with-agent.js";
-import { obtainPlan, planFileOf } from "./obtain-plan.js";
+import { sprintCopyAt } from "./furnish-copy.js";
 import { openSprintCopy } from "./open-sprint-copy.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
-/** A sprint's change: `tree`, on top of the commit `start`. */
-export interface Change {
+/** A sprint's change: `tree`, on top of the commit `start`, with what its builder says of it. */
+export interface Change extends Claim {
   start: string;
   tree: string;
-  testsChanged: Plan["tests_changed"];
 }
 
 export interface Proven {
@@ -26,46 +21,39 @@ export interface Proven {
   judgement: Judgement;
 }
 
-export type Built = Proven | { kind: "failed"; reason: string } | Stop;
+export type Built = Proven | Exclude<BuildEnd, { kind: "done" }>;
 
-/** Plans, writes, judges and repairs a sprint in a copy of `start`. It lands nothing. */
+/** Has a sprint built and judged in a copy of `start`. It lands nothing. */
 export async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise<Built> {
-  const { root, journal, models, signal, hint } = run;
-  const folder = await openSprintCopy(run, sprint, start);
-  const agent = await models.builder();
-  if (agent instanceof Agent)
-    return buildWithAgent(run, sprint, { agent, start, folder, judge: (change) => judgeSprint(run, sprint, change) });
+  const { root, testsChanged = [] } = run;
+  const copy = await sprintCopyAt(run, await openSprintCopy(run, sprint, start), start);
+  let change: Change = { start, tree: start, testsChanged };
 
-  const planned = await obtainPlan(run, sprint, folder);
-  if (planned.kind !== "plan") return planned;
-
-  const { plan } = planned;
-  const change = { start, tree: "", testsChanged: plan.tests_changed };
-  async function judge(): Promise<Judgement> {
-    change.tree = await snapshotTree(root, { folder, base: start });
-    return judgeSprint(run, sprint, change);
+  async function judge(claim: Claim): Promise<Judgement> {
+    const tree = await copy.snapshot();
+    change = { ...claim, start, tree, testsChanged: [...testsChanged, ...claim.testsChanged] };
+    // A reopened sprint's code may be right as it stands.
+    const idle = !run.landed.has(sprint.id) && tree === (await treeOf(root, start));
+    return idle ? nothingDone : judgeSprint(run, sprint, change);
   }
 
-  writeStatus(journal.root, planFileOf(sprint), "in_progress");
-  const result = await runPlan({
-    plan,
-    folder,
-    taskId: sprint.id,
-    journal,
-    models,
-    budget: run.budget,
-    signal,
-    hint,
-    sprint,
-    judge,
-  });
-  return result.kind === "done" ? { kind: "proven", change, judgement: result.judgement } : result;
+  const end = await chooseBuilder(run.wish).build({ ...run, sprint, copy, testsChanged, judge });
+  return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
 }
+
+/** The verifier only has a concern about an empty change, and that would land it. */
+const nothingDone: Judgement = {
+  verdict: "FAIL",
+  checks: [{ name: "work_done", status: "FAIL", evidence: "the builder changed no file" }],
+  criteria: [],
+  gates: [],
+  failures: [{ kind: "code", files: [], output: "No file has changed. Make the change in the working folder." }],
+};
 
 export async function judgeSprint(
   run: SpecRun,
   sprint: Sprint,
-  { start, tree, testsChanged }: Change,
+  { start, tree, testsChanged, criteriaTests }: Change,
 ): Promise<Judgement> {
   const { root } = run;
   // A reopened sprint's tests are already on the branch, so they are proven against the code before it first landed.
@@ -82,6 +70,7 @@ export async function judgeSprint(
     tree,
     criteria,
     testsChanged,
+    criteriaTests,
     criteriaBase: origin,
     sprint: true,
     failFast: true,

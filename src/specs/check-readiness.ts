@@ -1,12 +1,12 @@
 import { Agent } from "../agents/agent.js";
+import { planFaults, storedPlan } from "../builders/plan/plan-builder.js";
 import { type Diagnostic, Refusal, warning } from "../formats/diagnostic.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { checkBase } from "../proof/check-base.js";
 import { git, tryGit } from "../workspace/git.js";
 import { bookkeeping } from "../workspace/project-path.js";
-import { planFaults, storedPlan } from "./obtain-plan.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun, SpecSetting } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 const namesShown = 5;
 

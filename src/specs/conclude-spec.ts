@@ -14,6 +14,12 @@ export async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics
     const fix = `run it again for fresh attempts, with --hint "…" or after editing its work in ${sprintCopyOf(root, journal.run.runId, task)}`;
     diagnostics.push(error("sprint_failed", `${task.id} did not land\n${task.end?.reason}`, { fix }));
   }
+  for (const { id, end } of tasks.filter((task) => task.end?.gaveUp)) {
+    const fix = 'mend the spec, or run it again with --hint "…"';
+    diagnostics.push(error("builder_gave_up", `the builder gave up on ${id}: ${end?.reason}`, { fix }));
+  }
+  if (tasks.some(({ end }) => end?.verdict === "FAIL")) return "FAIL";
+  if (tasks.some(({ end }) => end?.gaveUp)) return "BLOCKED";
   if (!tasks.every(({ end }) => isDone(end?.verdict))) return "FAIL";
 
   const { failing, failingGates, hasKnownFailures } = await checkBase({ ...run.gates, root, base: branch.tip });

@@ -1,4 +1,6 @@
+import { planFileOf } from "../builders/plan/plan-builder.js";
 import { writeStatus } from "../engine/write-status.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { Journal } from "../journal/journal.js";
 import { taskOf } from "../journal/run-state.js";
@@ -6,10 +8,8 @@ import { writeRunFolder } from "../journal/write-run-folder.js";
 import { git } from "../workspace/git.js";
 import { entriesOf } from "../workspace/locate-repository.js";
 import { removeFolder } from "../workspace/with-scratch-folder.js";
-import { planFileOf } from "./obtain-plan.js";
 import { sprintCopyOf } from "./open-sprint-copy.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 export function markSprint(
   root: string,
@@ -23,7 +23,7 @@ export function markSprint(
 export async function endSprint(
   { root, journal, hint }: SpecRun,
   sprint: Sprint,
-  end: { verdict: Verdict; commit?: string; reason?: string },
+  end: { verdict: Verdict; commit?: string; reason?: string; gaveUp?: boolean },
 ): Promise<void> {
   const { commit } = end;
   const task = taskOf(journal.run, sprint.id);

@@ -1,5 +1,6 @@
 import path from "node:path";
 import picomatch from "picomatch";
+import type { SprintCopy } from "../builders/builder.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { carryFiles } from "../workspace/carry-files.js";
 import { git } from "../workspace/git.js";
@@ -10,27 +11,22 @@ import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { listSome } from "./check-readiness.js";
 import type { SpecRun } from "./spec-run.js";
 
-export interface AgentCopy {
-  folder: string;
-  /** The tree of the files as they are, whatever the agent has done with the copy's own git. */
-  snapshot(): Promise<string>;
-}
-
-/** Adds to a sprint's copy what an agent needs to run the tests there: dependencies, and the paths under `carry`. */
-export async function furnishCopy({ root, gates }: SpecRun, folder: string, start: string): Promise<AgentCopy> {
+/** A sprint's copy as its builder gets it. */
+export async function sprintCopyAt({ root, gates }: SpecRun, folder: string, start: string): Promise<SprintCopy> {
   const [repository, { carry }, listing] = await Promise.all([
     locateRepository(root),
     readRules(root, start),
     git(root, ["ls-tree", "-r", "-z", "--full-tree", start]),
   ]);
   const copyTop = path.resolve(folder, path.relative(repository.prefix || ".", "."));
-  await carryFiles({ root, repository, copyTop, entries: entriesOf(listing), carry, dependencies: true });
+  const furnish = (): Promise<void> =>
+    carryFiles({ root, repository, copyTop, entries: entriesOf(listing), carry, dependencies: true });
 
   const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);
   const isCarried = picomatch(carried, { dot: true });
   let announced = "";
 
-  /** What no plan may write does not land from an agent either, and nor do the user's own carried files. */
+  /** What no plan may write does not land from any builder, and nor do the user's own carried files. */
   async function snapshot(): Promise<string> {
     const tree = await snapshotTree(root, { folder, base: start });
     const changed = async (...flags: string[]): Promise<string[]> =>
@@ -38,9 +34,9 @@ export async function furnishCopy({ root, gates }: SpecRun, folder: string, star
     const guarded = (await changed()).filter(isProtected);
     const ignore = [...guarded, ...(await changed("--diff-filter=A")).filter((file) => isCarried(file))];
     if (guarded.length > 0 && `${guarded}` !== announced)
-      gates.onNotice?.(`an agent may not change these files, so they are left as they were: ${listSome(guarded)}`);
+      gates.onNotice?.(`a builder may not change these files, so they are left as they were: ${listSome(guarded)}`);
     announced = `${guarded}`;
     return ignore.length === 0 ? tree : snapshotTree(root, { folder, base: start, ignore });
   }
-  return { folder, snapshot };
+  return { root, folder, start, furnish, snapshot };
 }

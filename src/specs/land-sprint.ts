@@ -1,5 +1,6 @@
 import { withSkips } from "../engine/run-plan.js";
 import { recordJudgement } from "../engine/work-until-proven.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { taskOf } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
 import { commitTree, rebaseTree } from "../workspace/commit-tree.js";
@@ -7,7 +8,6 @@ import { judgeSprint, type Proven } from "./build-sprint.js";
 import { landingMessage } from "./landed-sprints.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 export type Landable = Pick<SpecBranch, "tip" | "moveTo">;
 

@@ -1,8 +1,8 @@
 import { plainLine } from "../formats/plain-text.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { Judgement } from "../proof/judgement.js";
 import { git } from "../workspace/git.js";
-import type { Sprint } from "./sprint.js";
 
 /** Git owns what has landed: a sprint's commit says so in its trailers. */
 export interface Landing {

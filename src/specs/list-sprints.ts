@@ -1,7 +1,7 @@
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { staysFailed, taskOf } from "../journal/run-state.js";
 import { endSprint } from "./end-sprint.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 /** Brings the journal into line with git, which a crash or another machine may have left ahead of it. */
 export async function listSprints(run: SpecRun, sprints: Sprint[], open: Sprint[]): Promise<void> {

@@ -4,12 +4,12 @@ import { checkDependencies } from "../formats/rules/check-dependencies.js";
 import { sprintCriteria } from "../formats/spec/list-criteria.js";
 import { featuresOf } from "../formats/spec/match-promises.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { answersFor } from "./answers-for.js";
 import { readDraftRecord } from "./draft-record.js";
 import type { SpecFile } from "./find-spec.js";
 import { readContracts } from "./read-contracts.js";
 import { saveContracts } from "./save-contracts.js";
-import type { Sprint } from "./sprint.js";
 import { type SyncedContract, syncContracts } from "./sync-contracts.js";
 
 /** A spec's sprints in starting order. With `write`, contracts and the spec's own fields are brought up to date. */

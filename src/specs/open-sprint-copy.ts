@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import path from "node:path";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { type TaskState, taskOf } from "../journal/run-state.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
@@ -9,7 +10,6 @@ import { locateRepository } from "../workspace/locate-repository.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 /** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
 export function sprintCopyOf(root: string, runId: string, { id, start }: Pick<TaskState, "id" | "start">): string {

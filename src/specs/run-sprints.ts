@@ -1,4 +1,5 @@
 import { interrupted } from "../engine/ask-model.js";
+import type { Sprint } from "../formats/sprint/sprint.js";
 import { cancelsOthers, type Stop } from "../models/model.js";
 import { tryBuilding, tryLanding } from "./advance-sprint.js";
 import type { Proven } from "./build-sprint.js";
@@ -6,7 +7,6 @@ import { conductSprints, type SprintStage } from "./conduct-sprints.js";
 import { blockSprint } from "./end-sprint.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
 
 /** Runs the open sprints in this process. Returns why the run has to stop, if it does. */
 export async function runSprints(whole: SpecRun, branch: SpecBranch, open: Sprint[]): Promise<Stop | undefined> {

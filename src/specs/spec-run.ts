@@ -1,3 +1,4 @@
+import type { BuilderWish } from "../config/settings.js";
 import type { RunSetting } from "../engine/conduct-run.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
@@ -6,7 +7,8 @@ import type { Fleet } from "./fleet/ticket.js";
 import type { Landing } from "./landed-sprints.js";
 
 export interface SpecSetting extends RunSetting {
-  /** Old tests that a person lets an agent change. A model's plan declares its own. */
+  wish: BuilderWish;
+  /** Old tests that a person lets the builder change, besides those that it declares. */
   testsChanged?: Plan["tests_changed"];
   /** Builds the sprints in place of this process. */
   fleet?: Fleet;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { planFileOf } from "../builders/plan/plan-builder.js";
 import { writeStatus } from "../engine/write-status.js";
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import type { RunState } from "../journal/run-state.js";
@@ -10,7 +11,6 @@ import { findSpec } from "./find-spec.js";
 import { refuseIfOnFleet } from "./fleet/mark-order.js";
 import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
-import { planFileOf } from "./obtain-plan.js";
 import { SpecBranch } from "./spec-branch.js";
 import { updateSpec } from "./update-spec.js";
 

@@ -3,6 +3,8 @@ import { serverAddress } from "./server-address.js";
 
 export const settingsVersion = 1;
 
+export const builderSettings = ["auto", "tools", "plan"] as const;
+
 // Each message ends the sentence "<setting> must be …". Flags and variables are text, so each type also reads text.
 const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
 
@@ -109,6 +111,7 @@ export const settingsSchema = z.object(
     ...roleSchema.shape,
     planner: roleSchema.optional(),
     stronger: roleSchema.optional(),
+    builder: z.enum(builderSettings, "auto, tools or plan").optional(),
     agent: agent.optional(),
     plannerAgent: agent.optional(),
     agentTurns: count.optional(),

@@ -1,5 +1,5 @@
+import { describeRepository } from "../../builders/plan/planner/describe-repository.js";
 import { estimatePrompt, type Message } from "../../models/model.js";
-import { describeRepository } from "../../specs/planner/describe-repository.js";
 import type { BuildRecord } from "./build-record.js";
 import type { Planner } from "./planner.js";
 

@@ -1,12 +1,12 @@
+import { keepPlan, planFileOf, storedPlan } from "../../builders/plan/plan-builder.js";
 import { writeStatus } from "../../engine/write-status.js";
+import type { Sprint } from "../../formats/sprint/sprint.js";
 import { readEntries } from "../../journal/read-journal.js";
 import { taskOf } from "../../journal/run-state.js";
 import { writeRunFolder } from "../../journal/write-run-folder.js";
 import { markEnd, markSprint } from "../end-sprint.js";
-import { keepPlan, planFileOf, storedPlan } from "../obtain-plan.js";
 import type { SpecBranch } from "../spec-branch.js";
 import type { SpecRun } from "../spec-run.js";
-import type { Sprint } from "../sprint.js";
 import type { StandingOrder } from "./order.js";
 import { entriesAbout, type Parcel, parcelSchema, unpackEntries } from "./parcel.js";
 import { type Remote, refsOf } from "./remote.js";

@@ -1,12 +1,12 @@
 import { interrupted } from "../../engine/ask-model.js";
 import { stopFor } from "../../engine/conduct-run.js";
+import type { Sprint } from "../../formats/sprint/sprint.js";
 import { taskOf } from "../../journal/run-state.js";
 import type { Stop } from "../../models/model.js";
 import { removeFolder, withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { tryBuilding, tryLanding } from "../advance-sprint.js";
 import type { SprintStage } from "../conduct-sprints.js";
 import type { SpecRun, SpecSetting } from "../spec-run.js";
-import type { Sprint } from "../sprint.js";
 import { HeldParcel } from "./hold-parcel.js";
 import { orderSchema } from "./order.js";
 import { copyOf, packWork, parcelSchema, unpackWork } from "./parcel.js";
@@ -15,7 +15,9 @@ import { loadDocument } from "./store-document.js";
 import type { Job, JobEnd } from "./ticket.js";
 
 /** What is a worker's own: its clone, its models, and what it trusts. */
-export type Workshop = Pick<SpecSetting, "root" | "models" | "gates" | "allowRead" | "listener"> & { remote: Remote };
+export type Workshop = Pick<SpecSetting, "root" | "models" | "wish" | "gates" | "allowRead" | "listener"> & {
+  remote: Remote;
+};
 
 interface Turn {
   run: SpecRun;
@@ -56,7 +58,8 @@ export async function doJob(
     const { journal } = held;
     const { spec, tests, hint, testsChanged, budget } = order;
     const asked = { spec, tests, hint, testsChanged, budget, landed: new Map(order.landed) };
-    const run = { ...workshop, ...asked, journal, signal, gates: { ...workshop.gates, signal } };
+    const wish = { ...workshop.wish, builder: order.builder ?? workshop.wish.builder };
+    const run = { ...workshop, ...asked, wish, journal, signal, gates: { ...workshop.gates, signal } };
     try {
       const { end } = taskOf(journal.run, sprint.id);
       if (end) return { stage: end.commit ? "completed" : "failed", spent: held.spent };
@@ -83,7 +86,8 @@ async function build({ run, sprint, held, tip }: Turn): Promise<SprintStage | St
     });
 
   if (built !== "failed" && built.kind === "proven") {
-    await held.push({ work: built.change.tree, proven: { testsChanged: built.change.testsChanged } });
+    const { start, tree, ...claim } = built.change;
+    await held.push({ work: tree, proven: claim });
     return "proven";
   }
   await held.push({ work: await packWork(root, journal, sprint.id), stop: built === "failed" ? undefined : built });

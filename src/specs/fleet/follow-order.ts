@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../formats/diagnostic.js";
+import type { Sprint } from "../../formats/sprint/sprint.js";
 import { taskOf } from "../../journal/run-state.js";
 import type { Stop } from "../../models/model.js";
 import { removeFolder } from "../../workspace/with-scratch-folder.js";
@@ -7,7 +8,6 @@ import { blockSprint, endSprint } from "../end-sprint.js";
 import { landedSprints } from "../landed-sprints.js";
 import type { SpecBranch } from "../spec-branch.js";
 import type { SpecRun } from "../spec-run.js";
-import type { Sprint } from "../sprint.js";
 import { type Collected, workCollector } from "./collect-work.js";
 import { markOrder } from "./mark-order.js";
 import { type StandingOrder, ticketOf } from "./order.js";

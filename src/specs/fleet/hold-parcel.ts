@@ -1,12 +1,12 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { planFileOf } from "../../builders/plan/plan-builder.js";
+import type { Sprint } from "../../formats/sprint/sprint.js";
 import type { JournalEntry } from "../../journal/events.js";
 import { beginRun } from "../../journal/fold.js";
 import { Journal, type Listener } from "../../journal/journal.js";
 import { readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
-import { planFileOf } from "../obtain-plan.js";
-import type { Sprint } from "../sprint.js";
 import type { Order } from "./order.js";
 import { type Parcel, packBlobs, packWork, unpackEntries } from "./parcel.js";
 import { type Move, type Remote, refsOf } from "./remote.js";

@@ -3,11 +3,10 @@ import { safeId } from "../../formats/rules/fields.js";
 import { specSchema } from "../../formats/spec/spec-schema.js";
 import { sprintContractSchema } from "../../formats/sprint/sprint-contract-schema.js";
 import { gateNames, verdicts } from "../../formats/verdict.js";
-import { objectId } from "../../journal/events.js";
+import { claimSchema, objectId } from "../../journal/events.js";
 import type { Ticket } from "./ticket.js";
 
 export const spentSchema = z.object({ tokens: z.number(), usd: z.number() });
-export const testsChangedSchema = z.array(z.object({ test: z.string(), reason: z.string() }));
 
 const criterion = z.object({
   id: z.string(),
@@ -46,7 +45,9 @@ export const orderSchema = z.object({
   /** Shown to the planner. */
   tests: z.object({ testCommand: z.optional(z.string()), runner: z.optional(z.string()) }),
   hint: z.optional(z.string()),
-  testsChanged: z.optional(testsChangedSchema),
+  testsChanged: z.optional(claimSchema.shape.testsChanged),
+  /** Absent when each worker chooses. */
+  builder: z.optional(z.enum(["tools", "plan"])),
   budget: z.partial(spentSchema),
   spent: spentSchema,
   milliseconds: z.optional(z.number()),

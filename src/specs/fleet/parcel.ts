@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import type { BlobStore } from "../../journal/blob-store.js";
-import { eventSchema, type JournalEntry, journalVersion, objectId } from "../../journal/events.js";
+import { claimSchema, eventSchema, type JournalEntry, journalVersion, objectId } from "../../journal/events.js";
 import type { Journal } from "../../journal/journal.js";
 import { taskOf } from "../../journal/run-state.js";
 import { readRules } from "../../proof/gates/read-rules.js";
@@ -12,7 +12,7 @@ import { relativePath } from "../../workspace/project-path.js";
 import { snapshotTree } from "../../workspace/snapshot-tree.js";
 import { removeFolder } from "../../workspace/with-scratch-folder.js";
 import { sprintCopyOf } from "../open-sprint-copy.js";
-import { spentSchema, testsChangedSchema } from "./order.js";
+import { spentSchema } from "./order.js";
 
 const stamp = z.object({ v: z.number().check(z.maximum(journalVersion)), at: z.string() });
 const entrySchema = z.intersection(stamp, eventSchema);
@@ -27,7 +27,7 @@ export const parcelSchema = z.object({
   /** The tree of its unlanded work. */
   work: z.optional(objectId),
   /** The work is ready to land. */
-  proven: z.optional(z.object({ testsChanged: testsChangedSchema })),
+  proven: z.optional(claimSchema),
   stop: z.optional(z.object({ code: z.string(), reason: z.string(), fix: z.optional(z.string()) })),
   /** Under this order. */
   spent: spentSchema,

@@ -1,13 +1,13 @@
+import { planFileOf, storedPlan } from "../../builders/plan/plan-builder.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
+import type { Sprint } from "../../formats/sprint/sprint.js";
 import { readEntries } from "../../journal/read-journal.js";
 import { taskOf } from "../../journal/run-state.js";
 import { isAncestor } from "../../workspace/commit-tree.js";
 import { resolveCommit } from "../../workspace/git.js";
 import { readTextIfPresent } from "../../workspace/read-text.js";
-import { planFileOf, storedPlan } from "../obtain-plan.js";
 import { SpecBranch } from "../spec-branch.js";
 import type { SpecRun } from "../spec-run.js";
-import type { Sprint } from "../sprint.js";
 import { markOrder } from "./mark-order.js";
 import { type Order, orderSchema, type StandingOrder } from "./order.js";
 import { entriesAbout, type Parcel, packBlobs, packWork } from "./parcel.js";
@@ -66,6 +66,7 @@ export async function placeOrder(
   const { minutes, ...budget } = run.budget;
   const order: Order = {
     ...{ runId, spec, sprints, tests, hint, testsChanged, budget, spent },
+    builder: run.wish.builder === "auto" ? undefined : run.wish.builder,
     open: open.map(({ id }) => id),
     tip: branch.to,
     landed: [...run.landed],

@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module";
-import { readAsset } from "../../workspace/package-file.js";
-import { readBytes } from "../../workspace/read-text.js";
+import { readAsset } from "../../../workspace/package-file.js";
+import { readBytes } from "../../../workspace/read-text.js";
 import { findImports } from "./find-imports.js";
 import type { Planning } from "./planning.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Step } from "../../formats/plan/plan-schema.js";
-import { isTestFile } from "../../proof/is-test-file.js";
+import type { Step } from "../../../formats/plan/plan-schema.js";
+import { isTestFile } from "../../../proof/is-test-file.js";
 import { mentions } from "./called-in.js";
 import { findImports, type NamedImport } from "./find-imports.js";
 import { knowsPackage, manifest, packageOf } from "./knows-package.js";

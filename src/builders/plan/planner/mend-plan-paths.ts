@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import type { Plan, Step } from "../../formats/plan/plan-schema.js";
+import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
 import { namedNewSources } from "./named-sources.js";
 import type { Checked, Planning } from "./planning.js";
 import { didYouMean, existingPath, similarPaths } from "./similar-paths.js";

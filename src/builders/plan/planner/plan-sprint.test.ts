@@ -1,11 +1,11 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { feature, sampleSpec, specFile, specId, sprintId } from "../../../test/kit/sample-spec.js";
-import { ScratchProject } from "../../../test/kit/scratch-project.js";
-import { readPlan } from "../../formats/plan/read-plan.js";
-import { estimateTokens } from "../../models/model.js";
-import { findSpec } from "../find-spec.js";
-import { loadSprints } from "../load-sprints.js";
+import { feature, sampleSpec, specFile, specId, sprintId } from "../../../../test/kit/sample-spec.js";
+import { ScratchProject } from "../../../../test/kit/scratch-project.js";
+import { readPlan } from "../../../formats/plan/read-plan.js";
+import { estimateTokens } from "../../../models/model.js";
+import { findSpec } from "../../../specs/find-spec.js";
+import { loadSprints } from "../../../specs/load-sprints.js";
 import { planSprint } from "./plan-sprint.js";
 
 const node = {

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { tryGit } from "../../workspace/git.js";
-import { isSecret } from "../../workspace/guarded-paths.js";
-import { bookkeeping } from "../../workspace/project-path.js";
+import { tryGit } from "../../../workspace/git.js";
+import { isSecret } from "../../../workspace/guarded-paths.js";
+import { bookkeeping } from "../../../workspace/project-path.js";
 
 const noise = /(?:^|\/)(?:node_modules|\.?venv|__pycache__|\.kittify)\/|[.-]lock(?:\.json|\.yaml)?$|\.min\.js$/;
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ScratchProject } from "../../../test/kit/scratch-project.js";
-import { estimateTokens } from "../../models/model.js";
+import { ScratchProject } from "../../../../test/kit/scratch-project.js";
+import { estimateTokens } from "../../../models/model.js";
 import { describeRepository } from "./describe-repository.js";
 import { findImports } from "./find-imports.js";
 

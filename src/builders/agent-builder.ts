@@ -1,80 +1,63 @@
-import type { Agent } from "../agents/agent.js";
+import { Agent } from "../agents/agent.js";
 import { askModel } from "../engine/ask-model.js";
 import { workUntilProven } from "../engine/work-until-proven.js";
 import { stepOf, taskOf } from "../journal/run-state.js";
 import type { Model, Stop } from "../models/model.js";
-import type { Judgement } from "../proof/judgement.js";
-import { treeOf } from "../workspace/commit-tree.js";
-import { briefAgent, describeFailures } from "./brief-agent.js";
-import type { Built, Change } from "./build-sprint.js";
-import { type AgentCopy, furnishCopy } from "./furnish-copy.js";
-import type { SpecRun } from "./spec-run.js";
-import type { Sprint } from "./sprint.js";
+import { readAsset } from "../workspace/package-file.js";
+import { describeFailures, describeSprint } from "./brief.js";
+import type { BuildEnd, Builder, Job } from "./builder.js";
 
 /** To the journal, an agent's sprint is this one step, and each turn is an attempt at it. */
 const step = 1;
 
-interface Assignment {
-  agent: Agent;
-  start: string;
-  folder: string;
-  judge(change: Change): Promise<Judgement>;
-}
+/** Gives a sprint to a coding agent until its work is proven or its turns run out. */
+export const agentBuilder: Builder = { build };
 
-/** Gives a sprint to an agent until its work is proven or its turns run out. It carries on from where the journal is. */
-export async function buildWithAgent(run: SpecRun, sprint: Sprint, assignment: Assignment): Promise<Built> {
-  const { root, journal, signal, testsChanged = [] } = run;
-  const { agent, start, folder, judge } = assignment;
+async function build(job: Job): Promise<BuildEnd> {
+  const { sprint, copy, journal, signal } = job;
+  const agent = await job.models.builder();
+  if (!(agent instanceof Agent)) throw new Error(`${agent.name} is not an agent`);
   const task = sprint.id;
-  const copy = await furnishCopy(run, folder, start);
+  await copy.furnish();
   const outline = { id: step, type: "agent", description: sprint.title, dependsOn: [], hash: sprint.inputHash };
   journal.append({ type: "task_planned", task, steps: [outline] });
   const state = stepOf(taskOf(journal.run, task), step);
 
-  const change = { start, tree: "", testsChanged };
   const result = await workUntilProven(
     { journal, taskId: task, signal },
     {
       async work() {
         if (state.status === "pending" && state.attempts < agent.turns) {
-          const stop = await takeTurn(run, task, agent, copy, briefAgent(run, sprint, state.repair?.reason));
+          const stop = await takeTurn(job, agent, brief(job, state.repair?.reason));
           if (stop) return stop;
         }
         if (state.status !== "completed") journal.append({ type: "step_ended", task, step, status: "completed" });
         return undefined;
       },
-      async judge() {
-        change.tree = await copy.snapshot();
-        // A reopened sprint's code may be right as it stands.
-        const idle = !run.landed.has(task) && change.tree === (await treeOf(root, start));
-        return idle ? nothingDone : judge(change);
-      },
+      judge: () => job.judge({ testsChanged: [] }),
       planRepair: (failures) =>
         state.attempts < agent.turns
           ? { by: "builder", steps: [{ id: step, reason: describeFailures(failures) }] }
           : undefined,
     },
   );
-  if (result.kind === "done") return { kind: "proven", change, judgement: result.judgement };
-  if (result.kind === "stop" || !state.refusal) return result;
+  if (result.kind !== "failed" || !state.refusal) return result;
   return { ...result, reason: `${result.reason}\n${agent.name}'s last turn: ${state.refusal.problem}` };
 }
 
-/** The verifier only has a concern about an empty change, and that would land it. */
-const nothingDone: Judgement = {
-  verdict: "FAIL",
-  checks: [{ name: "work_done", status: "FAIL", evidence: "the agent changed no file" }],
-  criteria: [],
-  gates: [],
-  failures: [{ kind: "code", files: [], output: "No file has changed. Make the change in the working folder." }],
-};
+/** All that an agent is told in a turn. Each turn is a fresh session, so each gets the whole of it. */
+function brief(job: Job, failures: string | undefined): string {
+  return [
+    readAsset("prompts/agent-sprint.md"),
+    describeSprint(job, ({ id }) => `\n  Comment above its test: \`spec: ${id}\``),
+    ...(failures ? [readAsset("prompts/agent-repair.md", { failures })] : []),
+  ].join("\n\n");
+}
 
 /** An agent that crashes with nothing done cannot work at all, as a server that is down, and that costs no turn. */
 async function takeTurn(
-  { journal, budget, signal }: SpecRun,
-  task: string,
+  { sprint, copy, journal, budget, signal }: Job,
   agent: Agent,
-  copy: AgentCopy,
   prompt: string,
 ): Promise<Stop | undefined> {
   const before = await copy.snapshot();
@@ -89,7 +72,7 @@ async function takeTurn(
     },
   };
   const end = await askModel(
-    { journal, task, step, model, role: "builder", budget },
+    { journal, task: sprint.id, step, model, role: "builder", budget },
     { messages: [{ role: "user", content: prompt }], signal },
     async (text) => ({ accepted: { output: journal.blobs.keep(text), over: "" } }),
   );

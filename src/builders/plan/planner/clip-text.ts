@@ -1,4 +1,4 @@
-import { estimateTokens } from "../../models/model.js";
+import { estimateTokens } from "../../../models/model.js";
 
 const mark = "\n(cut short)";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { readBytes } from "../../workspace/read-text.js";
+import { readBytes } from "../../../workspace/read-text.js";
 import type { Dialect } from "./dialect.js";
 import { folderLike, folderNamedBy, nearestTest } from "./nearest-test.js";
 import type { Planning } from "./planning.js";

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { isTestFile } from "../../../proof/is-test-file.js";
 import { listFiles } from "./list-files.js";
 import { type CodeSymbol, listSymbols } from "./list-symbols.js";
 import { rankFiles, type UnrankedFile } from "./rank-files.js";

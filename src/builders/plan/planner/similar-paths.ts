@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { nearMiss } from "../../formats/rules/suggest-choice.js";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { nearMiss } from "../../../formats/rules/suggest-choice.js";
+import { isTestFile } from "../../../proof/is-test-file.js";
 import { namedNewSources } from "./named-sources.js";
 import type { Planning } from "./planning.js";
 

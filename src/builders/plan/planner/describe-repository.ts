@@ -1,8 +1,8 @@
-import { chooseExcerpts } from "../../engine/choose-excerpts.js";
-import { fenceText } from "../../formats/fence-text.js";
-import { estimateTokens } from "../../models/model.js";
-import { pathInside } from "../../workspace/project-path.js";
-import { readBytes } from "../../workspace/read-text.js";
+import { chooseExcerpts } from "../../../engine/choose-excerpts.js";
+import { fenceText } from "../../../formats/fence-text.js";
+import { estimateTokens } from "../../../models/model.js";
+import { pathInside } from "../../../workspace/project-path.js";
+import { readBytes } from "../../../workspace/read-text.js";
 import { clipText } from "./clip-text.js";
 import { type MappedFile, mapRepository } from "./map-repository.js";
 import { namedNewSources } from "./named-sources.js";

@@ -1,8 +1,8 @@
-import { checkPlanPaths } from "../../engine/check-plan-paths.js";
-import type { Diagnostic } from "../../formats/diagnostic.js";
-import { fieldsOf } from "../../formats/json/is-record.js";
-import { readPlan } from "../../formats/plan/read-plan.js";
-import { readJsonReply } from "../../models/reply/read-json-reply.js";
+import { checkPlanPaths } from "../../../engine/check-plan-paths.js";
+import type { Diagnostic } from "../../../formats/diagnostic.js";
+import { fieldsOf } from "../../../formats/json/is-record.js";
+import { readPlan } from "../../../formats/plan/read-plan.js";
+import { readJsonReply } from "../../../models/reply/read-json-reply.js";
 import { adoptPlan } from "./adopt-plan.js";
 import { assemblePlan } from "./assemble-plan.js";
 import { checkImports } from "./check-imports.js";

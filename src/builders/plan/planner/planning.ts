@@ -1,5 +1,5 @@
-import type { Spec } from "../../formats/spec/spec-schema.js";
-import type { Sprint } from "../sprint.js";
+import type { Spec } from "../../../formats/spec/spec-schema.js";
+import type { Sprint } from "../../../formats/sprint/sprint.js";
 import type { MappedFile } from "./map-repository.js";
 
 /** What is known about a sprint and its repository before the planner is asked. */

@@ -1,4 +1,4 @@
-import type { Criterion } from "../../formats/verdict.js";
+import type { Criterion } from "../../../formats/verdict.js";
 import type { Planning } from "./planning.js";
 
 export interface PlannedTest {

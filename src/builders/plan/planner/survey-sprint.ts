@@ -1,7 +1,7 @@
-import { featuresOf } from "../../formats/spec/match-promises.js";
-import type { Spec } from "../../formats/spec/spec-schema.js";
-import { tryGit } from "../../workspace/git.js";
-import type { Sprint } from "../sprint.js";
+import { featuresOf } from "../../../formats/spec/match-promises.js";
+import type { Spec } from "../../../formats/spec/spec-schema.js";
+import type { Sprint } from "../../../formats/sprint/sprint.js";
+import { tryGit } from "../../../workspace/git.js";
 import { findAgentsFile } from "./describe-repository.js";
 import { mapRepository } from "./map-repository.js";
 import type { Planning } from "./planning.js";

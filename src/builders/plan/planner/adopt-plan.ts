@@ -1,6 +1,6 @@
-import { plainLine } from "../../formats/plain-text.js";
-import type { Plan, Step } from "../../formats/plan/plan-schema.js";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { plainLine } from "../../../formats/plain-text.js";
+import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
+import { isTestFile } from "../../../proof/is-test-file.js";
 import { plannedTests } from "./dialect.js";
 import { namingOf } from "./dialect-of.js";
 import { type PlanParts, testNamesPrompt } from "./plan-document.js";

@@ -1,4 +1,4 @@
-import { estimateTokens } from "../../models/model.js";
+import { estimateTokens } from "../../../models/model.js";
 import type { CodeSymbol } from "./list-symbols.js";
 import type { MappedFile } from "./map-repository.js";
 import { termsOf } from "./terms-of.js";

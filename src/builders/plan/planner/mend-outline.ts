@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { isTestFile } from "../../../proof/is-test-file.js";
 import { mentions } from "./called-in.js";
 import { dialectOf } from "./dialect-of.js";
 import { followSprint, statedFunctions } from "./follow-sprint.js";

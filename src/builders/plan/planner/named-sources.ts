@@ -1,4 +1,4 @@
-import { isTestFile } from "../../proof/is-test-file.js";
+import { isTestFile } from "../../../proof/is-test-file.js";
 import { codeFile } from "./map-repository.js";
 import type { Planning } from "./planning.js";
 

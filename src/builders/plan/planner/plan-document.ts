@@ -1,5 +1,5 @@
-import type { Plan, Step } from "../../formats/plan/plan-schema.js";
-import { readAsset } from "../../workspace/package-file.js";
+import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
+import { readAsset } from "../../../workspace/package-file.js";
 import type { PlannedTest } from "./dialect.js";
 import type { Planning } from "./planning.js";
 

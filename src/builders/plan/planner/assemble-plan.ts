@@ -1,6 +1,6 @@
-import { plainLine } from "../../formats/plain-text.js";
-import type { Step } from "../../formats/plan/plan-schema.js";
-import { readAsset } from "../../workspace/package-file.js";
+import { plainLine } from "../../../formats/plain-text.js";
+import type { Step } from "../../../formats/plan/plan-schema.js";
+import { readAsset } from "../../../workspace/package-file.js";
 import { calledIn, mentions } from "./called-in.js";
 import { plannedTests } from "./dialect.js";
 import { dialectOf, namingOf } from "./dialect-of.js";

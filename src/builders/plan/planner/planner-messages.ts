@@ -1,5 +1,5 @@
-import { estimateTokens, type Message } from "../../models/model.js";
-import { readAsset } from "../../workspace/package-file.js";
+import { estimateTokens, type Message } from "../../../models/model.js";
+import { readAsset } from "../../../workspace/package-file.js";
 import { clipText } from "./clip-text.js";
 import { describeFiles } from "./describe-repository.js";
 import type { Asked } from "./outline-schema.js";

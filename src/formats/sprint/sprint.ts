@@ -1,5 +1,5 @@
-import type { SprintContract } from "../formats/sprint/sprint-contract-schema.js";
-import type { Criterion } from "../formats/verdict.js";
+import type { Criterion } from "../verdict.js";
+import type { SprintContract } from "./sprint-contract-schema.js";
 
 export interface Sprint {
   /** The contract's id, which is also the task's. */

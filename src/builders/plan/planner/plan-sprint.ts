@@ -1,7 +1,7 @@
-import type { Spec } from "../../formats/spec/spec-schema.js";
-import type { Message, ModelRequest, Reply, Stop } from "../../models/model.js";
-import { readAsset } from "../../workspace/package-file.js";
-import type { Sprint } from "../sprint.js";
+import type { Spec } from "../../../formats/spec/spec-schema.js";
+import type { Sprint } from "../../../formats/sprint/sprint.js";
+import type { Message, ModelRequest, Reply, Stop } from "../../../models/model.js";
+import { readAsset } from "../../../workspace/package-file.js";
 import { dialectOf } from "./dialect-of.js";
 import { codeFile } from "./map-repository.js";
 import { namedNewSources } from "./named-sources.js";

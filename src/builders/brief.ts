@@ -1,0 +1,46 @@
+import { fenceText } from "../formats/fence-text.js";
+import { featuresOf } from "../formats/spec/match-promises.js";
+import type { Criterion } from "../formats/verdict.js";
+import type { Failure } from "../proof/judgement.js";
+import type { Job } from "./builder.js";
+
+const failuresShown = 12;
+
+/** The sprint as Markdown, for a builder that finds its own way. `howToTest` ends the line of a criterion that needs a test. */
+export function describeSprint(
+  { spec, sprint, tests, hint, testsChanged }: Pick<Job, "spec" | "sprint" | "tests" | "hint" | "testsChanged">,
+  howToTest: (criterion: Criterion) => string = () => "",
+): string {
+  const { title, description, contract, criteria, answers } = sprint;
+  const features = featuresOf(spec, contract).map((feature) => feature.description);
+  const told = [description || title, ...features.filter((text) => !description.includes(text))].join("\n");
+  const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
+  const sections: [string, string | undefined][] = [
+    [`Project: ${spec.title}`, told.includes(spec.description) ? undefined : spec.description],
+    ["Constraints", list([...spec.constraints, ...spec.assumptions])],
+    [`Sprint: ${title}`, told],
+    ["Criteria", list(criteria.map((criterion) => describeCriterion(criterion, howToTest)))],
+    ["Decided", list(answers.map(({ question, answer }) => `${question} ${answer}`))],
+    ["Out of scope", list([...new Set([...spec.outOfScope, ...contract.nonGoals])])],
+    ["Likely files", list(contract.estimatedFiles)],
+    ["Notes", contract.generatorNotes],
+    ["Existing tests that you may change", list(testsChanged.map(({ test }) => test))],
+    ["Test command", tests.testCommand],
+    ["Hint", hint],
+  ];
+  return sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : [])).join("\n\n");
+}
+
+function describeCriterion(criterion: Criterion, howToTest: (criterion: Criterion) => string): string {
+  const { id, text, method, preservesBehaviour } = criterion;
+  if (method !== "test")
+    return `${id}: ${text}\n  No test: ${method === "manual" ? "a person" : `the ${method} gate`} checks it.`;
+  const kept = preservesBehaviour ? "\n  Behaviour stays as it is, so its test passes on the old code too." : "";
+  return `${id}: ${text}${howToTest(criterion)}${kept}`;
+}
+
+export function describeFailures(failures: readonly Failure[]): string {
+  const all = new Set(failures.map(({ test, output }) => `${test ? `Test: ${test}\n` : ""}${fenceText(output)}`));
+  const more = all.size > failuresShown ? [`and ${all.size - failuresShown} more`] : [];
+  return [...[...all].slice(0, failuresShown), ...more].join("\n\n");
+}
