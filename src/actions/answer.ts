@@ -7,6 +7,7 @@ import { findSpec, listSpecs } from "../specs/find-spec.js";
 import { meaningOf, type Question, waitingQuestions } from "../specs/list-questions.js";
 import { findQuestion, recordAnswer } from "../specs/record-answer.js";
 import { findProject } from "../workspace/find-project.js";
+import { withFileLock } from "../workspace/lock.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
 export type { Question };
@@ -55,7 +56,7 @@ export async function answer(options: AnswerOptions = {}): Promise<AnswerOutcome
     const given = options.answer ?? (await options.interview?.ask(question));
     if (given === undefined) break;
     // The file may have been edited while the person was thinking.
-    recordAnswer(root, findSpec(root, found.file), question.questionId, given);
+    withFileLock(root, () => recordAnswer(root, findSpec(root, found.file), question.questionId, given));
     answered.push({ questionId: question.questionId, answer: meaningOf(given.trim(), question.options) });
     found = findSpec(root, found.file);
   }

@@ -1,7 +1,7 @@
 import { fingerprintFiles } from "../agents/hooks/fingerprint-files.js";
 import type { HookAnswer } from "../agents/hooks/hook-protocol.js";
 import { pinBase } from "../agents/hooks/pin-base.js";
-import { forgetOldSessions, readSession, writeSession } from "../agents/hooks/session.js";
+import { forgetOldSessions, readSession, updateSession } from "../agents/hooks/session.js";
 import { findProject } from "../workspace/find-project.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
@@ -17,7 +17,8 @@ export async function hookStart(options: HookOptions): Promise<HookOutcome> {
   const root = findProject(options);
   const fingerprint = await fingerprintFiles(root);
   if (sessionId !== undefined && fingerprint !== undefined && readSession(root, sessionId) === undefined) {
-    writeSession(root, sessionId, { ...(await pinBase(root)), fingerprint, blocks: 0 });
+    const pinned = await pinBase(root);
+    updateSession(root, sessionId, (stored) => stored ?? { ...pinned, fingerprint, blocks: 0 });
     forgetOldSessions(root);
   }
   return outcome(0);

@@ -1,6 +1,6 @@
 import { findPinned } from "../agents/hooks/find-pinned.js";
 import { fingerprintFiles } from "../agents/hooks/fingerprint-files.js";
-import { readSession, type Session, writeSession } from "../agents/hooks/session.js";
+import { readSession, type Session, updateSession } from "../agents/hooks/session.js";
 import { findProject } from "../workspace/find-project.js";
 import type { HookOptions, HookOutcome } from "./hook-start.js";
 import { outcome } from "./outcome.js";
@@ -27,11 +27,13 @@ export async function hookStop(options: HookStopOptions): Promise<HookOutcome> {
     : await (await import("./judge-turn.js")).judgeTurn(root, known, options);
   // Callers with no id share one record, so they must not share a base.
   const seen = { base: sessionId ? base : undefined, tree, fingerprint: tree && fingerprint };
-  if (failure !== undefined && known.blocks < maxBlocks) {
-    writeSession(root, sessionId, { ...seen, failure, blocks: known.blocks + 1 });
+  const { blocks } = updateSession(root, sessionId, (stored) => {
+    const next = (stored?.blocks ?? 0) + 1;
+    return failure !== undefined && next <= maxBlocks ? { ...seen, failure, blocks: next } : { ...seen, blocks: 0 };
+  });
+  if (blocks > 0) {
     return { ...outcome(0), reason: `specproof: this change is not done. Mend it, then finish.\n${failure}` };
   }
-  writeSession(root, sessionId, { ...seen, blocks: 0 });
   const gaveUp = failure && `specproof gave up after ${maxBlocks} blocks. The change still fails:\n${failure}`;
   return { ...outcome(0), message: gaveUp ?? message };
 }

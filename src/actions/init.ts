@@ -11,6 +11,7 @@ import type { Rules } from "../proof/gates/gate.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";
 import { findProject } from "../workspace/find-project.js";
 import { resolveCommit } from "../workspace/git.js";
+import { withFileLock } from "../workspace/lock.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { resolveBase } from "../workspace/resolve-base.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
@@ -47,19 +48,22 @@ export async function init(options: InitOptions = {}): Promise<InitOutcome> {
   const wanted = hasTests && (options.recordFailures ?? (await options.confirm?.(question)));
   const recorded = wanted ? await findFailures(root, options, diagnostics) : undefined;
 
-  const before = readTextIfPresent(root, file);
-  let text = before ?? `version: ${settingsVersion}\n`;
-  const settings = accept(readSettings(text, file));
-  const unlisted = rules.gates.filter(({ name }) => settings.gates?.[name] === undefined);
-  const commands = Object.fromEntries(unlisted.map(({ name, command }) => [name, command]));
-  if (unlisted.length > 0) text = addToYaml(text, "gates", commands);
-  if (rules.setup !== undefined && settings.setup === undefined) text = addToYaml(text, "setup", rules.setup);
-  if (recorded?.length) text = addToYaml(text, "knownFailures", recorded);
-  accept(readSettings(text, file));
-  if (text !== before) writeAtomically(path.join(root, file), text);
+  const changed = withFileLock(root, () => {
+    const before = readTextIfPresent(root, file);
+    let text = before ?? `version: ${settingsVersion}\n`;
+    const settings = accept(readSettings(text, file));
+    const unlisted = rules.gates.filter(({ name }) => settings.gates?.[name] === undefined);
+    const commands = Object.fromEntries(unlisted.map(({ name, command }) => [name, command]));
+    if (unlisted.length > 0) text = addToYaml(text, "gates", commands);
+    if (rules.setup !== undefined && settings.setup === undefined) text = addToYaml(text, "setup", rules.setup);
+    if (recorded?.length) text = addToYaml(text, "knownFailures", recorded);
+    accept(readSettings(text, file));
+    if (text !== before) writeAtomically(path.join(root, file), text);
+    return text !== before;
+  });
 
   const gates = rules.gates.map(({ name, command, runner }) => ({ name, command, runner }));
-  return { ...outcome(0, diagnostics), file, changed: text !== before, gates, recorded };
+  return { ...outcome(0, diagnostics), file, changed, gates, recorded };
 }
 
 function adviseOn({ gates }: Rules): Diagnostic[] {

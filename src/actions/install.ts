@@ -4,6 +4,7 @@ import { findAdapter } from "../agents/install/adapters.js";
 import { findLauncher } from "../agents/install/find-launcher.js";
 import { type FileEdit, planEdits } from "../agents/install/plan-edits.js";
 import { findProject } from "../workspace/find-project.js";
+import { withFileLock } from "../workspace/lock.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
@@ -24,11 +25,14 @@ export async function install(options: InstallOptions): Promise<InstallOutcome> 
   const root = findProject(options);
   const adapter = findAdapter(options.agent);
   const { launcher, diagnostics } = options.remove ? { launcher: undefined, diagnostics: [] } : findLauncher(root);
-  const edits = planEdits(root, adapter, launcher);
-  for (const { file, after } of edits) {
-    if (after === undefined) removeWithEmptyFolders(root, file);
-    else writeAtomically(path.join(root, file), after);
-  }
+  const edits = withFileLock(root, () => {
+    const planned = planEdits(root, adapter, launcher);
+    for (const { file, after } of planned) {
+      if (after === undefined) removeWithEmptyFolders(root, file);
+      else writeAtomically(path.join(root, file), after);
+    }
+    return planned;
+  });
   const changes = await Promise.all(edits.map(describe));
   const next = launcher && changes.length > 0 ? adapter.next : undefined;
   return { ...outcome(0, diagnostics), agent: adapter.name, changes, next };

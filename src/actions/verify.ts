@@ -14,6 +14,7 @@ import { readDeclarations } from "../proof/old-tests/read-declarations.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { readCriteria } from "../specs/read-criteria.js";
 import { findProject } from "../workspace/find-project.js";
+import { withFileLock } from "../workspace/lock.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 import { type Base, resolveBase } from "../workspace/resolve-base.js";
@@ -77,13 +78,16 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome
   signal?.throwIfAborted();
 
   const { verdict, checks } = judgement;
-  if (contract) {
-    const taskId = contract.taskId ?? claimsOf(contract.document).taskId ?? "unknown";
-    writeJson(path.resolve(root, contract.validation), validationDocument({ ...judgement, taskId }));
-  }
-  const at = new Date().toISOString();
-  const asked = { baseGiven: options.base, contract: contract?.file, spec };
-  writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
+  // Together, so that both files tell of the same verdict.
+  withFileLock(root, () => {
+    if (contract) {
+      const taskId = contract.taskId ?? claimsOf(contract.document).taskId ?? "unknown";
+      writeJson(path.resolve(root, contract.validation), validationDocument({ ...judgement, taskId }));
+    }
+    const at = new Date().toISOString();
+    const asked = { baseGiven: options.base, contract: contract?.file, spec };
+    writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
+  });
   diagnostics.push(...(await nameIgnoredFiles(root, judgement.failures)));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
   return { ...result, ...judgement, base, tree, validation: contract?.validation };

@@ -7,7 +7,7 @@ import { taskOf } from "../journal/run-state.js";
 import { isProtected } from "../workspace/guarded-paths.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
-import { stagingPath, writeAtomically } from "../workspace/write-atomically.js";
+import { clearStaging, writeAtomically } from "../workspace/write-atomically.js";
 import { versionOf } from "./write-output.js";
 
 /** Takes back a task's writes, and warns of each file that keeps someone else's edit. It is safe to repeat. */
@@ -41,7 +41,7 @@ function revertFile({ root, blobs }: Journal, file: string, history: Write[]): b
   const absolute = path.join(root, file);
   if (pathInside(root, file) !== file || isProtected(file)) return false;
   if (statSync(absolute, { throwIfNoEntry: false })?.isDirectory()) return false;
-  rmSync(stagingPath(absolute), { force: true });
+  clearStaging(absolute);
 
   let version = versionOf(readBytes(root, file));
   let earliest: Write | undefined;

@@ -1,5 +1,4 @@
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { reviseSpec } from "../formats/feature/revise-spec.js";
 import { parseJson } from "../formats/json/parse-json.js";
@@ -9,7 +8,7 @@ import { findSpec, listSpecs } from "../specs/find-spec.js";
 import { newSpecId } from "../specs/new-spec-id.js";
 import { projectMode } from "../specs/project-mode.js";
 import { updateSpec } from "../specs/update-spec.js";
-import { takeLock } from "../workspace/lock.js";
+import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readBytes, readText } from "../workspace/read-text.js";
 import { writeJson } from "../workspace/write-atomically.js";
@@ -29,21 +28,11 @@ type Content = Omit<SpecDraft, "specId" | "now">;
 /** Turns a feature's spec.md into a PlanSpec, or brings the one that it became up to date. */
 export async function writeSpec(root: string, feature: FeatureFolder): Promise<WrittenSpec> {
   const { content, diagnostics } = await readContent(root, feature);
-  // Two features with one title must not both take the same free id.
-  for (let round = 0; round < 50; round++) {
-    const lock = await takeLock(root, "spec ids");
-    if ("release" in lock) {
-      try {
-        const { file, change } = store(root, feature, content);
-        const written = findSpec(root, file);
-        return { specId: written.spec.specId, file, change, diagnostics: [...diagnostics, ...written.diagnostics] };
-      } finally {
-        lock.release();
-      }
-    }
-    await sleep(100);
-  }
-  throw new Refusal(error("busy", "another process is writing a spec", { fix: "try again when it has ended" }));
+  return withFileLock(root, () => {
+    const { file, change } = store(root, feature, content);
+    const written = findSpec(root, file);
+    return { specId: written.spec.specId, file, change, diagnostics: [...diagnostics, ...written.diagnostics] };
+  });
 }
 
 async function readContent(

@@ -5,9 +5,10 @@ import { sprintCriteria } from "../formats/spec/list-criteria.js";
 import { featuresOf } from "../formats/spec/match-promises.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
 import type { Sprint } from "../formats/sprint/sprint.js";
+import { withFileLock } from "../workspace/lock.js";
 import { answersFor } from "./answers-for.js";
 import { readDraftRecord } from "./draft-record.js";
-import type { SpecFile } from "./find-spec.js";
+import { findSpec, type SpecFile } from "./find-spec.js";
 import { readContracts } from "./read-contracts.js";
 import { saveContracts } from "./save-contracts.js";
 import { type SyncedContract, syncContracts } from "./sync-contracts.js";
@@ -18,6 +19,12 @@ export function loadSprints(
   specFile: SpecFile,
   { write }: { write: boolean },
 ): { sprints: Sprint[]; diagnostics: Diagnostic[] } {
+  if (!write) return syncSprints(root, specFile, false);
+  // What is written must follow from the spec as it is now: an answer may have come since it was read.
+  return withFileLock(root, () => syncSprints(root, findSpec(root, specFile.file), true));
+}
+
+function syncSprints(root: string, specFile: SpecFile, write: boolean): ReturnType<typeof loadSprints> {
   const { spec } = specFile;
   const stored = readContracts(root, spec);
   const record = readDraftRecord(root, spec.specId);

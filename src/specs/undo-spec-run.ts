@@ -6,6 +6,7 @@ import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import type { RunState } from "../journal/run-state.js";
 import { isAncestor } from "../workspace/commit-tree.js";
 import { resolveCommit } from "../workspace/git.js";
+import { withFileLock } from "../workspace/lock.js";
 import { markSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
 import { refuseIfOnFleet } from "./fleet/mark-order.js";
@@ -41,7 +42,7 @@ export async function undoSpecRun(
 
   const branch = await SpecBranch.open(root, run.subject, { fromHead: true });
   const keptAs = commits.length > 0 ? await branch.remove() : undefined;
-  if (existsSync(path.resolve(root, run.file))) resetStatuses(root, run.file);
+  if (existsSync(path.resolve(root, run.file))) withFileLock(root, () => resetStatuses(root, run.file));
   return { undone: true, keptAs, diagnostics: [] };
 }
 

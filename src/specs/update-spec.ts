@@ -2,6 +2,7 @@ import path from "node:path";
 import { editJson } from "../formats/json/edit-json.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { accept, type Path } from "../formats/reading.js";
+import { withFileLock } from "../workspace/lock.js";
 import { readText } from "../workspace/read-text.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 
@@ -12,12 +13,14 @@ export interface Edit {
 
 /** Edits the file as it is now, so that what a person changed since it was read survives. */
 export function updateSpec(root: string, file: string, edits: Edit[]): void {
-  const text = readText(root, file);
-  accept(parseJson(text, file));
-  const edited = editJson(text, edits);
-  if (edited === text) return;
-  writeAtomically(
-    path.resolve(root, file),
-    editJson(edited, [{ path: ["updatedAt"], value: new Date().toISOString() }]),
-  );
+  withFileLock(root, () => {
+    const text = readText(root, file);
+    accept(parseJson(text, file));
+    const edited = editJson(text, edits);
+    if (edited === text) return;
+    writeAtomically(
+      path.resolve(root, file),
+      editJson(edited, [{ path: ["updatedAt"], value: new Date().toISOString() }]),
+    );
+  });
 }

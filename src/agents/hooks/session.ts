@@ -3,6 +3,7 @@ import path from "node:path";
 import { hashOf } from "../../formats/hash-of.js";
 import { isRecord } from "../../formats/json/is-record.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
+import { withFileLock } from "../../workspace/lock.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 
 /** What the hooks remember of one conversation with an agent. */
@@ -39,8 +40,13 @@ export function readSession(root: string, id: string): Session | undefined {
   }
 }
 
-export function writeSession(root: string, id: string, session: Session): void {
-  writeAtomically(fileOf(root, id), JSON.stringify({ version, ...session }), 0o600);
+/** Stores what `change` makes of the record as it is now, since another hook of the session may have run meanwhile. */
+export function updateSession(root: string, id: string, change: (stored: Session | undefined) => Session): Session {
+  return withFileLock(root, () => {
+    const session = change(readSession(root, id));
+    writeAtomically(fileOf(root, id), JSON.stringify({ version, ...session }), 0o600);
+    return session;
+  });
 }
 
 export function forgetOldSessions(root: string): void {

@@ -12,6 +12,7 @@ import type { Sprint } from "../../formats/sprint/sprint.js";
 import { plannerStep } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
 import type { Model, ModelRequest, Reply, Stop } from "../../models/model.js";
+import { withFileLock } from "../../workspace/lock.js";
 import { readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
@@ -94,12 +95,14 @@ export function keepPlan(
   text: string,
 ): void {
   const file = planFileOf(sprint);
-  const old = readTextIfPresent(root, file);
-  if (old === text) return;
-  if (old !== undefined) {
-    const kept = `${file}.${hashOf(old).slice(0, 8)}.old`;
-    writeAtomically(path.join(root, kept), old);
-    gates.onNotice?.(`${file} was planned for criteria that have since changed; it is kept as ${kept}`);
-  }
-  writeAtomically(path.join(root, file), text);
+  withFileLock(root, () => {
+    const old = readTextIfPresent(root, file);
+    if (old === text) return;
+    if (old !== undefined) {
+      const kept = `${file}.${hashOf(old).slice(0, 8)}.old`;
+      writeAtomically(path.join(root, kept), old);
+      gates.onNotice?.(`${file} was planned for criteria that have since changed; it is kept as ${kept}`);
+    }
+    writeAtomically(path.join(root, file), text);
+  });
 }

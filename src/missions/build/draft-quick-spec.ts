@@ -2,6 +2,7 @@ import path from "node:path";
 import { draftSpec } from "../../formats/spec/draft-spec.js";
 import type { Stop } from "../../models/model.js";
 import { newSpecId } from "../../specs/new-spec-id.js";
+import { withFileLock } from "../../workspace/lock.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildRecord } from "./build-record.js";
@@ -30,13 +31,15 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
       continue;
     }
     const { title, summary, criteria, questions } = read;
-    const specId = newSpecId(root, title);
-    const description = `${summary}\n\nThe request: ${request}`;
-    const features = [{ title, description, criteria }];
-    const spec = draftSpec({ specId, title, description, mode, now: new Date(), features, questions });
-    record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
-    placeDraft(root, record);
-    return specId;
+    return withFileLock(root, () => {
+      const specId = newSpecId(root, title);
+      const description = `${summary}\n\nThe request: ${request}`;
+      const features = [{ title, description, criteria }];
+      const spec = draftSpec({ specId, title, description, mode, now: new Date(), features, questions });
+      record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
+      placeDraft(root, record);
+      return specId;
+    });
   }
   return gaveUp("spec", setback?.problems ?? []);
 }

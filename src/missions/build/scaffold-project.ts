@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { git, tryGit } from "../../workspace/git.js";
+import { withFileLock } from "../../workspace/lock.js";
 import { packageFile } from "../../workspace/package-file.js";
 import { bookkeeping } from "../../workspace/project-path.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
@@ -42,7 +43,7 @@ export async function scaffoldProject(root: string, scaffold: Scaffold): Promise
       const file = name === "gitignore" ? ".gitignore" : name;
       const wanted = readFileSync(path.join(source, name), "utf8");
       if (!existsSync(path.join(root, file))) writeAtomically(path.join(root, file), wanted);
-      else if (file === ".gitignore") addLines(path.join(root, file), wanted);
+      else if (file === ".gitignore") withFileLock(root, () => addLines(path.join(root, file), wanted));
       return file;
     });
   if (!(await tryGit(root, ["rev-parse", "--git-dir"])).ok) await git(root, ["init", "--quiet"]);
