@@ -7,6 +7,7 @@ import { verifyChange } from "../proof/verify-change.js";
 import { treeOf } from "../workspace/commit-tree.js";
 import { sprintCopyAt } from "./furnish-copy.js";
 import { openSprintCopy } from "./open-sprint-copy.js";
+import { identifySpec } from "./read-criteria.js";
 import type { SpecRun } from "./spec-run.js";
 
 /** A sprint's change: `tree`, on top of the commit `start`, with what its builder says of it. */
@@ -71,6 +72,7 @@ export async function judgeSprint(
     criteria,
     testsChanged,
     criteriaTests,
+    spec: identifySpec(root, run.spec.specId, criteria),
     criteriaBase: origin,
     sprint: true,
     failFast: true,

@@ -5,6 +5,7 @@ import { taskOf } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
 import { commitTree, rebaseTree } from "../workspace/commit-tree.js";
 import { judgeSprint, type Proven } from "./build-sprint.js";
+import { recentSubjects } from "./commit-subject.js";
 import { landingMessage } from "./landed-sprints.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
@@ -40,7 +41,7 @@ export async function landSprint(
     root,
     tree,
     tip,
-    landingMessage(run.spec.specId, sprint, judgement, change.testsChanged),
+    landingMessage(run.spec.specId, sprint, judgement, change.testsChanged, { log: await recentSubjects(root, tip) }),
   );
   await branch.moveTo(commit);
   return { commit, judgement };

@@ -124,6 +124,12 @@ export const settingsSchema = z.object(
     passEnv: listOf(variable, ",").optional(),
     gates: gatesSchema.optional(),
     setup: command.optional(),
+    format: z
+      .preprocess(
+        (value) => (isOff(value) ? false : value),
+        z.union([z.literal(false), command], "a command, or false"),
+      )
+      .optional(),
     carry: listOf(text("a path")).default([]),
     knownFailures: listOf(text("a test's name")).default([]),
     gateTimeoutSeconds: count.optional(),

@@ -1,0 +1,146 @@
+import path from "node:path";
+import { quote } from "shell-quote";
+import { accept } from "../../formats/reading.js";
+import { readSettings } from "../../formats/settings/read-settings.js";
+import { createCopy } from "../../workspace/create-copy.js";
+import { type Change, listChanges } from "../../workspace/list-changes.js";
+import { gitOver, locateRepository } from "../../workspace/locate-repository.js";
+import { overlayFiles } from "../../workspace/overlay-files.js";
+import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
+import type { GateOptions } from "../gate-options.js";
+import { gateEnvironment } from "./gate-environment.js";
+import { pinScripts } from "./pin-scripts.js";
+import { type ProjectFiles, revisionFiles } from "./project-files.js";
+import { type Manifest, readManifest } from "./read-manifest.js";
+import { readRules } from "./read-rules.js";
+import { runScript } from "./run-script.js";
+
+interface Formatter {
+  command: string;
+  script: string;
+  /** The changed files that it may edit. */
+  files: string[];
+}
+
+const scriptNames = ["format", "fmt", "format:write", "format:fix", "fix:format"];
+const onlyChecks =
+  /\s(--check|--list-different)\b|\bprettier\b.*\s-[cl]\b|\bbiome (format|ci|check)\b(?!.*--(write|fix|apply))/;
+const writes = /\s(--write|--fix|-w)\b/;
+const maxSeconds = 120;
+
+/**
+ * The tree after the base's formatter has run on it in a sandboxed copy. Only edits to the change's own files are kept,
+ * and none to a file that was not formatted on the base. A formatter that is absent or fails changes nothing.
+ */
+export async function formatChange(
+  root: string,
+  { base, tree }: { base: string; tree: string },
+  options: GateOptions,
+): Promise<string> {
+  const [changes, onBase] = await Promise.all([listChanges(root, base, tree), revisionFiles(root, base)]);
+  const written = changes.filter(({ after }) => after !== undefined);
+  const formatters = await chooseFormatters(
+    onBase,
+    written.map(({ file }) => file),
+  );
+  if (formatters.length === 0) return tree;
+
+  const rules = await readRules(root, base);
+  const { folder, remove } = await createCopy(root, { tree, commit: base, carry: rules.carry });
+  const runOptions = { ...options, root };
+  // npx would otherwise fetch a formatter that the project has not installed.
+  const env = { ...gateEnvironment(folder, runOptions), npm_config_yes: "false" };
+  const timeoutSeconds = Math.min(rules.timeoutSeconds, maxSeconds);
+
+  /** `revision` with `files` as the formatter leaves them. */
+  async function format({ command, script }: Formatter, revision: string, files: string[]): Promise<string> {
+    await overlayFiles(root, { folder, tree: revision, files });
+    options.onGate?.(command);
+    const { exitCode } = await withScratchFolder((scratch) =>
+      runScript({ script, env }, { folder, scratch, timeoutSeconds }, runOptions),
+    );
+    return exitCode === 0 ? withFilesOf(root, folder, revision, files) : revision;
+  }
+
+  try {
+    const existed = new Set(written.filter(({ before }) => before !== undefined).map(({ file }) => file));
+    let result = tree;
+    for (const formatter of formatters) {
+      const formatted = await format(formatter, result, formatter.files);
+      const edits = await listChanges(root, result, formatted);
+      const old = edits.map(({ file }) => file).filter((file) => existed.has(file));
+      const unformatted = old.length > 0 ? await listChanges(root, base, await format(formatter, base, old)) : [];
+      const kept = edits.filter((edit) => isLayout(edit) && !unformatted.some(({ file }) => file === edit.file));
+      const files = kept.map(({ file }) => file);
+      await overlayFiles(root, { folder, tree: formatted, files: [...new Set([...files, ...old])] });
+      result = await withFilesOf(root, folder, result, files);
+    }
+    return result;
+  } finally {
+    await remove();
+  }
+}
+
+/** No formatter means to remove a file or to empty it. */
+function isLayout({ before = "", after }: Change): boolean {
+  return after !== undefined && (after.trim() !== "" || before.trim() === "");
+}
+
+/** `revision`, with these files as they are in `folder`. */
+async function withFilesOf(root: string, folder: string, revision: string, files: string[]): Promise<string> {
+  if (files.length === 0) return revision;
+  const repository = await locateRepository(root);
+  return withScratchFolder(async (scratch) => {
+    const run = gitOver(repository, folder, path.join(scratch, "index"));
+    await run(["read-tree", revision]);
+    await run(["update-index", "--remove", "-z", "--stdin"], files);
+    return run(["write-tree"]);
+  });
+}
+
+/** The `format` setting alone, else one formatter for each language that the change touches. */
+async function chooseFormatters({ paths, read }: ProjectFiles, changed: string[]): Promise<Formatter[]> {
+  if (changed.length === 0) return [];
+  const [settingsText, manifestText] = await Promise.all(["specproof.yaml", "package.json"].map(read));
+  const setting = settingsText === undefined ? undefined : accept(readSettings(settingsText, "specproof.yaml")).format;
+  const scripts: Manifest["scripts"] = manifestText === undefined ? new Map() : readManifest(manifestText).scripts;
+  const whole = (command: string): Formatter => ({ command, script: pinScripts(command, scripts), files: changed });
+  if (setting !== undefined) return setting === false ? [] : [whole(setting)];
+
+  const has = (pattern: RegExp) => paths.some((file) => pattern.test(file));
+  const on = (pattern: RegExp, command: string | undefined): Formatter[] => {
+    const files = changed.filter((file) => pattern.test(file));
+    if (command === undefined || files.length === 0) return [];
+    return [{ command, script: `${command} ${quote(files.map((file) => `./${file}`))}`, files }];
+  };
+  const script = scriptNames
+    .filter((name) => scripts.get(name)?.trim())
+    .map((name) => whole(`npm run ${name}`))
+    .find((one) => writes.test(one.script) || !onlyChecks.test(one.script));
+  const webFiles = /\.([cm]?[jt]sx?|jsonc?|mdx?|ya?ml|s?css|less|html|vue|svelte|graphql)$/;
+  const python = changed.some((file) => /\.pyi?$/.test(file)) ? await pythonFormatter(read) : undefined;
+  const rust = changed.filter((file) => file.endsWith(".rs") && paths.includes("Cargo.toml"));
+  return [
+    ...(script ? [script] : on(webFiles, webFormatter(has, manifestText ?? "", scripts))),
+    ...on(/\.pyi?$/, python),
+    ...on(/^(?!(.*\/)?(testdata|vendor)\/).*\.go$/, has(/(^|\/)go\.mod$/) ? "gofmt -w" : undefined),
+    // Only Cargo knows each crate's edition.
+    ...(rust.length > 0 ? [{ ...whole("cargo fmt --all"), files: rust }] : []),
+  ];
+}
+
+function webFormatter(has: (pattern: RegExp) => boolean, manifest: string, scripts: Manifest["scripts"]) {
+  const isConfigured =
+    has(/^(\.prettierrc(\.\w+)?|prettier\.config\.\w+)$/) || /"prettier"\s*:\s*(\{|"(@\w|\.))/.test(manifest);
+  const isUsed = [...scripts.values()].some((script) => /\bprettier\s/.test(script));
+  if (isConfigured || isUsed) return "prettier --write --ignore-unknown";
+  return has(/^biome\.jsonc?$/) ? "biome format --write --no-errors-on-unmatched" : undefined;
+}
+
+/** Ruff's settings for linting say nothing of who formats. */
+async function pythonFormatter(read: ProjectFiles["read"]): Promise<string | undefined> {
+  const names = ["pyproject.toml", "ruff.toml", ".ruff.toml", ".pre-commit-config.yaml", "tox.ini", "Makefile"];
+  const settings = (await Promise.all(names.map(read))).join("\n").replace(/^[ \t]*#.*/gm, "");
+  if (/\bruff[-. ]format\b|^\[format\]|^format\.[\w-]+ *=/m.test(settings)) return "ruff format --force-exclude";
+  return /^\[tool\.black\]|\bid: *["']?black\b/m.test(settings) ? "black --quiet" : undefined;
+}
