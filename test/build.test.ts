@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { codeOf, testOf, units } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
-import { fence, scriptedServer, silence } from "./kit/scripted-server.js";
+import { calling, fence, scriptedServer, silence } from "./kit/scripted-server.js";
 
 const request = "add hours(n), which gives the seconds in n hours";
 const quick = (more = {}) =>
@@ -75,6 +75,46 @@ test("an empty folder gets a committed scaffold, and then the feature", async ()
   expect(project.git("log", "--format=%s", result.branch)).toBe("Convert hours\nStart a Node project");
   expect(project.readJson(`.bober/specs/${result.specId}.json`).features[0].description).toContain(request);
   expect(await project.specproof("check", "--strict", ".bober")).toMatchObject({ exitCode: 0, diagnostics: [] });
+});
+
+const change = (more) => JSON.stringify({ title: "Share one factor", summary: "`minutes` uses a constant.", ...more });
+const contractOf = (project, specId) => project.readJson(`.bober/contracts/sprint-${specId}-1.json`);
+
+test("a quick drafter looks first and keeps what it saw, and its marks are shown and reach the contract", async () => {
+  const criteria = [
+    { text: "`units.minutes(2)` gives 120", check: "test" },
+    { text: "The factor is declared once", check: "manual" },
+  ];
+  const { project, server, args, build } = await setUp({
+    [cues.quick]: [
+      calling(["read", { path: "src/minutes.js" }]),
+      change({ criteria: [] }),
+      change({ refactor: true, criteria }),
+    ],
+  });
+  const { stdout, stderr } = await project.shell(...args, "--quick");
+  expect(stdout).toMatch(/gives 120\. \[preserves behaviour\]\n.*declared once\. \[manual/);
+  expect(stderr).toMatch(/Running the gates[\s\S]*drafting a spec[\s\S]*read .*src\/minutes\.js/);
+  expect(server.requests).toHaveLength(3);
+  expect(server.requests[2].text).toContain("src/minutes.js, lines 1-");
+
+  const { specId } = await build("--quick", "--yes", "--max-tokens", "400");
+  expect(contractOf(project, specId)).toMatchObject({
+    preservesBehaviour: true,
+    description: expect.stringContaining(request),
+    successCriteria: [{ verificationMethod: "unit-test" }, { verificationMethod: "manual" }],
+  });
+  expect(await project.specproof("check", "--strict", ".bober")).toMatchObject({ exitCode: 0, diagnostics: [] });
+});
+
+test("a server that refuses tools is offered them once, and the mission goes on without", async () => {
+  const refuse = (response) =>
+    response
+      .writeHead(400, { "content-type": "application/json" })
+      .end(JSON.stringify({ error: { message: "this model does not support tools" } }));
+  const { server, build } = await setUp({ [asks("spec.md")]: [refuse, specMd] });
+  expect(codes(await build())).toEqual(["approval_needed"]);
+  expect(server.requests.map(({ body }) => "tools" in body)).toEqual([true, false, false, false, false]);
 });
 
 test("the Python scaffold has a test gate that passes", async () => {

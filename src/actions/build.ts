@@ -5,7 +5,7 @@ import { type ModelUsage, sumUsage } from "../journal/sum-usage.js";
 import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
 import { placeDraft } from "../missions/build/draft-quick-spec.js";
 import { budgetLeft, checkPlanningBudget } from "../missions/build/planning-budget.js";
-import { type Proposal, proposalOf } from "../missions/build/proposal-of.js";
+import { describeCriterion, type Proposal, proposalOf } from "../missions/build/proposal-of.js";
 import type { Stop } from "../models/model.js";
 import { findSpec } from "../specs/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
@@ -121,6 +121,7 @@ async function advance(
     record.save({ approved });
     // The file may have been edited while the person was reading.
     if (!options.yes) return advance(root, record, options);
+    for (const criterion of proposal.criteria) options.onNotice?.(`${criterion.id}: ${describeCriterion(criterion)}`);
   }
 
   const spent = checkPlanningBudget(record, settings.budget);

@@ -7,6 +7,7 @@ import { modelPlanner } from "../missions/build/model-planner.js";
 import { guessScaffold, isEmptyProject, scaffoldProject } from "../missions/build/scaffold-project.js";
 import type { Stop } from "../models/model.js";
 import { checkBase } from "../proof/check-base.js";
+import { readRules } from "../proof/gates/read-rules.js";
 import { git, resolveCommit } from "../workspace/git.js";
 import type { BuildOptions } from "./build.js";
 import { walkMission } from "./walk-mission.js";
@@ -18,7 +19,9 @@ export async function planBuild(
   settings: Settings,
   options: BuildOptions,
 ): Promise<string | Stop> {
-  const { request, hint, signal, onNotice } = options;
+  const { request, hint, signal, onNotice, onActivity } = options;
+  const onStage = (stage: string): void => onActivity?.({ kind: "stage", stage });
+  const onGate = (command: string): void => onActivity?.({ kind: "gate", command });
   const isNew = record.state.scaffold !== undefined || isEmptyProject(root);
   if (!isNew && (await resolveCommit(root, "HEAD")) === undefined) {
     const fix = "run: git init && git add -A && git commit -m 'Start'";
@@ -45,9 +48,11 @@ export async function planBuild(
       onNotice?.(`committed a ${scaffold} scaffold`);
     }
     const base = await git(root, ["rev-parse", "HEAD"]);
-    await checkBase({ root, base, sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice });
+    onStage("Running the gates on a copy of HEAD");
+    await checkBase({ root, base, sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate });
+    const { gates } = await readRules(root, base);
     const planner = modelPlanner(model, record, settings.budget, signal);
-    const planning = { root, request, record, planner, hint, onNotice };
+    const planning = { root, request, record, planner, hint, gates, unattended: options.yes, onNotice, onStage };
     return await (options.quick
       ? draftQuickSpec(planning, isNew ? "greenfield" : "brownfield")
       : walkMission(planning, options.interview));

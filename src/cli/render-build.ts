@@ -1,5 +1,6 @@
 import type { BuildOutcome, Proposal } from "../actions/build.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
+import { describeCriterion } from "../missions/build/proposal-of.js";
 import { paint } from "./paint.js";
 import { renderVerdict } from "./render-judgement.js";
 import { renderRun } from "./render-run.js";
@@ -21,7 +22,7 @@ export function renderBuild(result: BuildOutcome, withProposal: boolean): string
 
 export function renderProposal({ file, title, features, criteria, answers }: Proposal): string {
   const listed = (some: Proposal["criteria"]): string[] =>
-    some.map(({ id, text }) => `  ${paint("dim", plainLine(id))}  ${plainLine(text)}`);
+    some.map((one) => `  ${paint("dim", plainLine(one.id))}  ${plainLine(describeCriterion(one))}`);
   const belongs = (id: string, featureId: string): boolean => id.startsWith(`${featureId}/`);
   const blocks = [
     [`${paint("bold", plainLine(title))}  ${paint("dim", plainLine(file))}`],

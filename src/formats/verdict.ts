@@ -29,8 +29,8 @@ export interface Criterion {
   mustHave: boolean;
   /** A test belongs to the criterion when its name holds every id of one of these lists. */
   testIds: string[][];
-  /** `test` asks for a test of its own; another gate only has to pass; `manual` is left to a person. */
-  method: GateName | "manual";
+  /** `test` asks for a test of its own; a gate, or the test gate as `suite`, only has to pass; `manual` is left to a person. */
+  method: GateName | "suite" | "manual";
   /** Set by a sprint that changes no behaviour, so that no test can fail on the old code. */
   preservesBehaviour?: boolean;
 }

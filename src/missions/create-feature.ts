@@ -11,7 +11,7 @@ import { insideProject, noProgress, writeProgress } from "./progress.js";
 
 export const specScaffold = (title: string): string => `${readAsset("missions/spec-scaffold.md", { title })}\n`;
 
-type Details = Pick<FeatureFolder, "title" | "mission" | "request">;
+type Details = Pick<FeatureFolder, "title" | "mission" | "request" | "byBuild">;
 
 /** `beforeClaim` is told each folder name before it is tried. The last is the feature's. */
 export async function createFeature(
@@ -31,13 +31,14 @@ export async function createFeature(
 export async function fillFeature(
   root: string,
   name: string,
-  { title, mission, request }: Details,
+  { title, mission, request, byBuild }: Details,
 ): Promise<FeatureFolder> {
   const branch = await tryGit(root, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
   const folder = `${featuresFolder}/${name}`;
   writeProgress(root, folder, noProgress);
   writeJson(path.join(root, folder, "meta.json"), {
     created_at: new Date().toISOString(),
+    ...(byBuild && { created_by: "build" }),
     friendly_name: title,
     mission,
     mission_number: numberOf(name),
@@ -49,7 +50,7 @@ export async function fillFeature(
   });
   const specFile = path.join(root, folder, "spec.md");
   if (!existsSync(specFile)) writeAtomically(specFile, specScaffold(title));
-  return { name, folder, title, mission, request };
+  return { name, folder, title, mission, request, byBuild };
 }
 
 /** Makes the folder and then looks for another with its number. Of two that collide, at least the later steps back. */

@@ -19,6 +19,8 @@ export interface FeatureFolder {
   title: string;
   mission: string;
   request: string;
+  /** `build` made it from one request, which is then one change unless spec.md divides it. */
+  byBuild?: boolean;
   ulid?: string;
 }
 
@@ -90,6 +92,7 @@ function openFeature(root: string, name: string): FeatureFolder {
     title,
     mission: first("mission_type", "mission") ?? defaultMission,
     request: first("source_description", "description", "purpose_tldr") ?? title,
+    ...(meta.created_by === "build" && { byBuild: true }),
     ulid: first("mission_id"),
   };
 }

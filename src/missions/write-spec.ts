@@ -46,7 +46,7 @@ async function readContent(
   const { readFeatureSpec } = await import("../formats/feature/read-feature-spec.js");
   const { draftFeatures } = await import("../formats/feature/draft-features.js");
   const source = readFeatureSpec(readText(root, file), file);
-  const { features, diagnostics } = draftFeatures(source, file);
+  const { features, diagnostics } = draftFeatures(source, file, feature.byBuild ? feature.request : undefined);
   if (features.length === 0 && source.questions.length === 0) {
     const fix = "add a line such as: - **FR-001**: `fee(3)` returns 6.";
     throw new Refusal(error("no_requirements", `${file} declares no requirement and no user story`, { file, fix }));

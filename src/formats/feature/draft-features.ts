@@ -1,16 +1,23 @@
 import { type Diagnostic, warning } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
+import { evidentMethod, marked, unmarked } from "../spec/criterion-marks.js";
 import type { FeatureDraft } from "../spec/draft-spec.js";
 import { priorities } from "../spec/spec-schema.js";
-import { type Group, groupRequirements, subjectsOf } from "./group-requirements.js";
+import { type Group, groupRequirements, marksFor, subjectsOf } from "./group-requirements.js";
+import type { Declaration } from "./list-declarations.js";
+import type { Scenario } from "./list-scenarios.js";
 import type { FeatureSpec } from "./read-feature-spec.js";
 
-/** One feature for each group of requirements. Between them they hold every FR id as it was written. */
+/**
+ * One feature for each group of requirements. Between them they hold every FR id as it was written.
+ * `request` is given where the document was written from one, whose exact names and values the builder needs.
+ */
 export function draftFeatures(
   spec: FeatureSpec,
   file: string,
+  request?: string,
 ): { features: FeatureDraft[]; diagnostics: Diagnostic[] } {
-  const groups = groupRequirements(spec);
+  const groups = groupRequirements(spec, request !== undefined);
   const { needs, diagnostics } = linkGroups(groups, file);
   const features = groups.map((group, index) => ({
     ...describe(group),
@@ -20,19 +27,29 @@ export function draftFeatures(
   if (last && spec.dropped.length > 0) {
     last.description += `\nNot to be built: ${spec.dropped.map(({ id }) => id).join(", ")}.`;
   }
+  if (request !== undefined) {
+    const label = features.length === 1 ? "The request" : "The whole request, of which this is one part";
+    for (const feature of features) feature.description += `\n\n${label}: ${request}`;
+    if (last && features.length === 1 && spec.heading) last.title = spec.heading;
+  }
   return { features, diagnostics };
 }
 
 function describe({ story, requirements, scenarios, edgeCases }: Group): FeatureDraft {
   const [first] = requirements;
   const shown = new Set(scenarios.flatMap(({ covers }) => covers));
-  const told = story && scenarios.length === 0 ? [story.text] : scenarios.map(({ text }) => text);
+  const told =
+    story && scenarios.length === 0
+      ? [story.text].filter(saysMoreThanIds)
+      : scenarios.map((scenario) => markScenario(scenario, requirements));
   // A requirement that no scenario names is a criterion itself, or nothing would have to prove it.
-  const unshown = requirements.filter(({ key }) => !shown.has(key)).map(({ id, text }) => `${text} (${id})`.trim());
+  const unshown = requirements
+    .filter(({ key }) => !shown.has(key))
+    .map(({ id, text }) => marked(`${text} (${id})`.trim(), marksFor({ text })));
   const given = [story?.priority, ...requirements.map(({ priority }) => priority)];
   const criteria = [...new Set([...told, ...unshown])];
   return {
-    title: plainLine(story?.title ?? first?.title ?? (first?.text.replace(/\.$/, "") || first?.id) ?? "", 80),
+    title: plainLine(story?.title ?? first?.title ?? (firstSentence(first?.text ?? "") || first?.id) ?? ""),
     description: [
       ...(story ? [story.text || story.title] : []),
       ...requirements.map(({ id, text }) => `${id}: ${text}`),
@@ -41,6 +58,27 @@ function describe({ story, requirements, scenarios, edgeCases }: Group): Feature
     priority: priorities.find((priority) => given.includes(priority)),
     criteria,
   };
+}
+
+/** A story that only lists its requirements promises nothing of its own. */
+function saysMoreThanIds(text: string): boolean {
+  return /\p{L}/u.test(text.replace(/\bFR-?[\w.]+|\b(?:and|to|through|covers|requirements?)\b/gi, ""));
+}
+
+/** A scenario is judged as its requirements are, where they agree. */
+function markScenario({ text, covers }: Scenario, requirements: Declaration[]): string {
+  const inherited = requirements.filter(({ key }) => covers.includes(key)).map(marksFor);
+  const [first] = inherited;
+  return marked(text, {
+    verify:
+      (inherited.every(({ verify }) => verify === first?.verify) ? first?.verify : undefined) ?? evidentMethod(text),
+    preservesBehaviour: first !== undefined && inherited.every(({ preservesBehaviour }) => preservesBehaviour),
+  });
+}
+
+function firstSentence(text: string): string {
+  const [sentence = ""] = unmarked(text).split(/(?<=[.;]) (?=\p{Lu}|`)/u, 1);
+  return sentence.replace(/[.;]$/, "");
 }
 
 /** Stated dependencies first. Then groups on the same code are put in a row, since in parallel they would collide. */

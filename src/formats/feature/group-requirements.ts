@@ -1,3 +1,4 @@
+import { evidentMethod, type Marks, marksOf } from "../spec/criterion-marks.js";
 import { closestByWords } from "./closest-by-words.js";
 import type { Declaration } from "./list-declarations.js";
 import type { Scenario, Story } from "./list-scenarios.js";
@@ -14,12 +15,26 @@ export interface Group {
 /** More than a handful in one sprint is more than a small model keeps in mind. */
 const mostTogether = 5;
 
-/** A story takes the requirements that it covers. The others stand alone, or with neighbours on the same code. */
-export function groupRequirements({ stories, requirements, scenarios, edgeCases }: FeatureSpec): Group[] {
+/** One request with more requirements than this is no small change. */
+const mostInOneChange = 10;
+
+/**
+ * A story takes the requirements that it covers. The others stand alone, or with neighbours on the same code.
+ * Those of one request all stand together, unless stories divide them.
+ */
+export function groupRequirements(spec: FeatureSpec, isOneRequest = false): Group[] {
+  const { stories, requirements, scenarios, edgeCases } = spec;
+  if (isOneRequest && stories.length <= 1 && requirements.length > 0 && requirements.length <= mostInOneChange)
+    return [{ story: stories[0], requirements, scenarios, edgeCases }];
   const told = new Map<Story | undefined, Group>(stories.map((story) => [story, { ...emptyGroup(), story }]));
   for (const scenario of scenarios) told.get(scenario.story)?.scenarios.push(scenario);
   const storyGroups = [...told.values()].filter(({ story, scenarios }) => story?.text || scenarios.length > 0);
-  const groups = [...storyGroups, ...groupNeighbours(giveToStories(storyGroups, requirements))];
+  const untold = giveToStories(storyGroups, requirements);
+  const groups = [...storyGroups, ...groupNeighbours(untold.filter(needsTest))];
+  attachUntestable(
+    groups,
+    untold.filter((requirement) => !needsTest(requirement)),
+  );
   if (groups.length === 0) return [];
 
   const homes = new Map(groups.flatMap((group) => group.requirements.map(({ key }) => [key, group] as const)));
@@ -41,6 +56,25 @@ export function subjectsOf({ text }: Declaration): string[] {
   const calls = spans.flatMap((span) => /^`([\w.]+\()/.exec(span)?.[1] ?? []);
   const files = text.split(/[\s`(),;:]+/).map((word) => word.replace(/\.$/, ""));
   return [...calls, ...files.filter((word) => /\w\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|c|cpp|sh)$/.test(word))];
+}
+
+/** The marks that a requirement or scenario has, or plainly should have. */
+export function marksFor({ text }: { text: string }): Marks {
+  const marks = marksOf(text);
+  return { ...marks, verify: marks.verify ?? evidentMethod(text) };
+}
+
+const needsTest = (requirement: Declaration): boolean => marksFor(requirement).verify === undefined;
+
+/** Docs and the like land with the work that they are about: what they depend on, else what they resemble, else the last. */
+function attachUntestable(groups: Group[], requirements: Declaration[]): void {
+  if (groups.length === 0 && requirements.length > 0) groups.push(emptyGroup());
+  const homes = new Map(groups.flatMap((group) => group.requirements.map(({ key }) => [key, group] as const)));
+  const closest = closestByWords(groups.map(wordsOf));
+  for (const requirement of requirements) {
+    const named = requirement.dependsOn.map((key) => homes.get(key)).findLast(Boolean);
+    (named ?? groups.at(closest(requirement.text) ?? -1))?.requirements.push(requirement);
+  }
 }
 
 const emptyGroup = (): Group => ({ requirements: [], scenarios: [], edgeCases: [] });

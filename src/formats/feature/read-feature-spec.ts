@@ -1,5 +1,6 @@
 import { type Diagnostic, warning } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
+import { evidentMethod, marked } from "../spec/criterion-marks.js";
 import { cellOf, type Declaration, leadOf, listDeclarations } from "./list-declarations.js";
 import { listScenarios, type Scenario, type Story } from "./list-scenarios.js";
 import { type Block, descendantsOf, outlineMarkdown } from "./outline-markdown.js";
@@ -8,6 +9,8 @@ import { type Section, sectionOf, sectionOpenedBy } from "./section-of.js";
 
 /** What a feature's spec.md says, before it is divided into sprints. */
 export interface FeatureSpec {
+  /** The document's title, without a label such as "Feature Specification:". */
+  heading: string;
   summary: string;
   requirements: Declaration[];
   /** Functional requirements that are not to be built. */
@@ -46,6 +49,7 @@ export function readFeatureSpec(markdown: string, file: string): FeatureSpec {
     if (first && first.text !== text) first.text += ` ${text}`;
   }
   return {
+    heading: headingOf(blocks),
     summary: summaryOf(blocks),
     requirements,
     dropped,
@@ -55,11 +59,11 @@ export function readFeatureSpec(markdown: string, file: string): FeatureSpec {
       ...live
         .filter(({ id }) => id.startsWith("NFR"))
         .map((entry) => ({
-          requirement: labelled(entry),
+          requirement: marked(labelled(entry), { verify: evidentMethod(entry.text) }),
           category: cellOf(entry.block, /^(?:category|type)/) ?? entry.title,
           verificationMethod: cellOf(entry.block, /^verif/),
         })),
-      ...entries("nonFunctional").map((requirement) => ({ requirement })),
+      ...entries("nonFunctional").map((text) => ({ requirement: marked(text, { verify: evidentMethod(text) }) })),
     ],
     constraints: [...live.filter(({ id }) => id.startsWith("C")).map(labelled), ...entries("constraints")],
     assumptions: entries("assumptions"),
@@ -96,6 +100,11 @@ function entriesOf(blocks: Block[], section: Section): string[] {
 
 function isUnderItem({ parent }: Block): boolean {
   return parent !== undefined && ((parent.kind === "item" && !sectionOpenedBy(parent)) || isUnderItem(parent));
+}
+
+function headingOf([first]: Block[]): string {
+  if (first?.kind !== "heading" || first.depth !== 1) return "";
+  return first.text.replace(/^(?:feature spec(?:ification)?|spec(?:ification|\.md)?|feature)(?: ?[:—–] ?| - |$)/i, "");
 }
 
 /** The opening prose, past lines such as "Status: Draft"; else the request that the header quotes. */

@@ -1,5 +1,6 @@
 import type { SprintContract } from "../sprint/sprint-contract-schema.js";
 import type { Criterion } from "../verdict.js";
+import { marksOf, unmarked } from "./criterion-marks.js";
 import { leadingLabel, type Promised, promisesOfFeature, promisesOfRequirements } from "./list-promises.js";
 import { featuresOf, matchPromises } from "./match-promises.js";
 import type { Spec } from "./spec-schema.js";
@@ -11,13 +12,14 @@ export function specCriteria(spec: Spec, contracts: SprintContract[]): Criterion
   const restated = new Set<Criterion>();
   for (const contract of contracts.filter(({ specId }) => specId === spec.specId)) {
     const matches = matchPromises(spec, contract);
-    for (const [index, { criterionId, verificationMethod }] of contract.successCriteria.entries()) {
+    for (const [index, { criterionId, description, verificationMethod }] of contract.successCriteria.entries()) {
       const promise = matches[index];
       const criterion = promise && criteria.get(promise.id);
       if (criterion === undefined) continue;
       criterion.testIds.push(...ownTestIds(criterionId, promise));
       // Restated twice, a promise keeps the test that either asks for.
-      if (!restated.has(criterion) || criterion.method !== "test") criterion.method = methodOf(verificationMethod);
+      if (!restated.has(criterion) || criterion.method !== "test")
+        criterion.method = methodOf(verificationMethod, description);
       if (contract.preservesBehaviour) criterion.preservesBehaviour = true;
       restated.add(criterion);
     }
@@ -43,8 +45,8 @@ export function sprintCriteria(spec: Spec, contract: SprintContract): Criterion[
       feature: (isRequirement ? undefined : sharedGroup) ?? known?.feature ?? contract.contractId,
       mustHave: required && (known?.mustHave ?? essential),
       testIds: [...ownTestIds(criterionId, promise), ...(known?.testIds ?? [])],
-      method: methodOf(verificationMethod),
-      ...(contract.preservesBehaviour && { preservesBehaviour: true }),
+      method: methodOf(verificationMethod, description),
+      ...((contract.preservesBehaviour || marksOf(description).preservesBehaviour) && { preservesBehaviour: true }),
     };
   });
 }
@@ -57,7 +59,8 @@ function criterionOf({ id, label, featureId, text, mustHave, verificationMethod 
     feature: featureId ?? id,
     mustHave,
     testIds,
-    method: methodOf(verificationMethod),
+    method: methodOf(verificationMethod, text),
+    ...(marksOf(text).preservesBehaviour && { preservesBehaviour: true }),
   };
 }
 
@@ -68,13 +71,14 @@ function ownTestIds(criterionId: string, promise: Promised | undefined): string[
 }
 
 /** Prose, as older contracts have it, asks for a test. */
-function methodOf(verificationMethod: string): Criterion["method"] {
+function methodOf(verificationMethod: string, text: string): Criterion["method"] {
   const method = verificationMethod.trim().toLowerCase();
   if (method === "typecheck" || method === "lint" || method === "build") return method;
-  return method === "manual" || method === "agent-evaluation" ? "manual" : "test";
+  if (method === "manual" || method === "agent-evaluation") return "manual";
+  return marksOf(text).verify === "suite" ? "suite" : "test";
 }
 
-/** The id is always shown beside the text, so the text need not repeat it. */
+/** The id and the method are always shown beside the text, so the text need not repeat them. */
 function withoutLabel(text: string): string {
-  return text.replace(/^\s*AC\d+:\s*/, "");
+  return unmarked(text).replace(/^\s*AC\d+:\s*/, "");
 }

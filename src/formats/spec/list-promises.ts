@@ -1,4 +1,5 @@
 import { verificationMethods } from "../sprint/sprint-contract-schema.js";
+import { marksOf } from "./criterion-marks.js";
 import type { Feature, Spec } from "./spec-schema.js";
 
 /** An acceptance criterion or a non-functional requirement, under the id that tests and contracts know it by. */
@@ -48,7 +49,7 @@ export function promisesOfFeature({
   return texts.map((text, index) => {
     const label = leadingLabel(text) ?? freeLabel(index + 1);
     const mustHave = priority === "must-have";
-    return { id: `${featureId}/${label}`, label, featureId, text, mustHave, verificationMethod: "unit-test" };
+    return { id: `${featureId}/${label}`, label, featureId, text, mustHave, verificationMethod: markedMethod(text) };
   });
 }
 
@@ -59,6 +60,13 @@ export function promisesOfRequirements({ nonFunctionalRequirements }: Spec): Pro
     label: `NFR${index + 1}`,
     text: requirement,
     mustHave: false,
-    verificationMethod: verificationMethods.find((method) => method === how?.trim().toLowerCase()) ?? "unit-test",
+    verificationMethod:
+      verificationMethods.find((method) => method === how?.trim().toLowerCase()) ?? markedMethod(requirement),
   }));
+}
+
+/** Contracts have no name for the whole suite, so that mark stays in the criterion's words. */
+function markedMethod(text: string): string {
+  const { verify } = marksOf(text);
+  return verify === undefined || verify === "suite" ? "unit-test" : verify;
 }

@@ -1,3 +1,4 @@
+import { marksOf } from "../spec/criterion-marks.js";
 import { type Promised, promisesOfFeature, promisesOfRequirements } from "../spec/list-promises.js";
 import type { Spec } from "../spec/spec-schema.js";
 import { shortestCriterion } from "./sprint-contract-definition.js";
@@ -24,9 +25,16 @@ export function draftContracts(spec: Spec): { contractId: string; document: obje
       nonGoals: outOfScope.length > 0 ? outOfScope : [`Any change that ${feature.featureId} does not need.`],
       stopConditions: ["Every required criterion has a passing test, and the project's gates pass."],
       definitionOfDone: `Tests prove the criteria of ${feature.featureId}, and the tests that passed before still do.`,
+      ...(isRefactor(promisesOfFeature(feature)) && { preservesBehaviour: true }),
     };
     return { contractId: document.contractId, document };
   });
+}
+
+/** Something is to stay as it is, and no test is to show anything new. */
+function isRefactor(promises: Promised[]): boolean {
+  const marks = promises.map(({ text }) => marksOf(text));
+  return marks.some((mark) => mark.preservesBehaviour) && marks.every((mark) => mark.preservesBehaviour || mark.verify);
 }
 
 function successCriterion({ id, text, mustHave, verificationMethod }: Promised): object {

@@ -6,24 +6,26 @@ import { withFileLock } from "../../workspace/lock.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildRecord } from "./build-record.js";
-import { feedBack, gaveUp, maxAttempts, type Setback } from "./planner.js";
-import { openingMessages, type Planning } from "./planning.js";
-import { quickSchema, readQuickReply } from "./read-quick-reply.js";
+import { gaveUp, maxAttempts, type Setback } from "./planner.js";
+import { openConversation, openingMessages, type Planning } from "./planning.js";
+import { changeSchema, functionSchema, readQuickReply } from "./read-quick-reply.js";
 
 /** A small model loses the request behind more than this. */
 const repositoryTokens = 2000;
 
 /** Has the planner describe the request as one feature, and writes that as a spec. Returns the spec's id. */
 export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "brownfield"): Promise<string | Stop> {
-  const { root, request, record, planner, onNotice } = planning;
-  const instructions = readAsset("prompts/build-quick.md");
+  const { root, request, record, planner, onNotice, onStage } = planning;
+  // A tiny model can fill in one function and its examples, and no freer shape.
+  const instructions = readAsset(planner.isTiny ? "prompts/build-quick-function.md" : "prompts/build-quick.md");
   const opening = await openingMessages(planning, instructions, [`# The request\n\n${request}`], repositoryTokens);
-  const schema = { name: "quick_spec", schema: quickSchema };
+  const schema = { name: "quick_spec", schema: planner.isTiny ? functionSchema : changeSchema };
+  const ask = openConversation(planning, opening);
   let setback: Setback | undefined;
   for (let attempt = 0; attempt < maxAttempts; attempt += 1) {
-    onNotice?.(setback ? `asking again: ${setback.problems.join(" ")}` : "drafting a spec");
-    const messages = [...opening, ...feedBack(setback, planner)];
-    const reply = await planner.ask({ messages, schema, temperature: attempt * 0.3, expectedTokens: 300 });
+    if (setback) onNotice?.(`asking again: ${setback.problems.join(" ")}`);
+    else onStage?.("The model is drafting a spec");
+    const reply = await ask({ schema, temperature: attempt * 0.3, expectedTokens: 500 }, setback);
     if (reply.kind === "stop") return reply;
     const read = reply.flaw === undefined ? readQuickReply(reply.text, request) : { problems: [reply.flaw] };
     if ("problems" in read) {
@@ -35,7 +37,7 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
       const specId = newSpecId(root, title);
       const description = `${summary}\n\nThe request: ${request}`;
       const features = [{ title, description, criteria }];
-      const spec = draftSpec({ specId, title, description, mode, now: new Date(), features, questions });
+      const spec = draftSpec({ specId, title, description: summary, mode, now: new Date(), features, questions });
       record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
       placeDraft(root, record);
       return specId;

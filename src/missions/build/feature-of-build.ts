@@ -13,7 +13,7 @@ export async function featureOfBuild({ root, request, record }: Planning): Promi
   if (feature !== undefined && has(feature, "meta.json")) return feature;
 
   loadMission(root, defaultMission);
-  const details = { title: titleOf(request), mission: defaultMission, request: request.trim() };
+  const details = { title: titleOf(request), mission: defaultMission, request: request.trim(), byBuild: true };
   record.save({ steps: [], open: undefined });
   if (feature !== undefined && has(feature)) return (await fillFeature(root, feature, details)).name;
   return (await createFeature(root, details, (name) => record.save({ feature: name }))).name;

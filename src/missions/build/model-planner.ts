@@ -1,6 +1,6 @@
 import type { Budget } from "../../config/settings.js";
 import { interrupted } from "../../engine/ask-model.js";
-import { estimatePrompt, type Model } from "../../models/model.js";
+import { estimatePrompt, isTiny, type Model } from "../../models/model.js";
 import type { BuildRecord } from "./build-record.js";
 import type { Planner } from "./planner.js";
 import { budgetLeft, checkPlanningBudget } from "./planning-budget.js";
@@ -13,6 +13,9 @@ const longestTimer = 2 ** 31 - 1;
 export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, signal?: AbortSignal): Planner {
   return {
     contextTokens: model.contextTokens ?? assumedWindow,
+    knownWindow: model.contextTokens,
+    isTiny: isTiny(model),
+    canLook: !isTiny(model),
     async ask(request) {
       const spent = checkPlanningBudget(record, budget);
       if (spent) return spent;

@@ -1,13 +1,16 @@
-import type { Message, ModelRequest, Stop } from "../../models/model.js";
+import type { Message, ModelRequest, Reply, Stop } from "../../models/model.js";
 import { readAsset } from "../../workspace/package-file.js";
 
 /** Whoever does the planning. All that `build` asks goes through here. */
 export interface Planner {
   /** The window of one request. */
   readonly contextTokens: number;
-  ask(
-    request: Pick<ModelRequest, "messages" | "schema" | "temperature" | "expectedTokens">,
-  ): Promise<{ kind: "reply"; text: string; flaw?: string } | Stop>;
+  /** The same, unless that is only assumed. */
+  readonly knownWindow: number | undefined;
+  readonly isTiny: boolean;
+  /** Whether to offer it tools. It turns false once its server has refused them. */
+  canLook: boolean;
+  ask(request: ModelRequest): Promise<Reply | Stop>;
 }
 
 /** What the planner said last, and why it would not do. */

@@ -1,4 +1,5 @@
 import { specCriteria } from "../../formats/spec/list-criteria.js";
+import type { Criterion } from "../../formats/verdict.js";
 import type { SpecFile } from "../../specs/find-spec.js";
 import { listQuestions, meaningOf } from "../../specs/list-questions.js";
 
@@ -7,7 +8,8 @@ export interface Proposal {
   file: string;
   title: string;
   features: { featureId: string; title: string; description: string; priority: string }[];
-  criteria: { id: string; text: string }[];
+  /** `method` is absent where a test of its own decides the criterion. */
+  criteria: (Pick<Criterion, "id" | "text" | "preservesBehaviour"> & Partial<Pick<Criterion, "method">>)[];
   answers: { question: string; answer: string }[];
 }
 
@@ -21,10 +23,25 @@ export function proposalOf({ file, spec }: SpecFile): Proposal {
       description,
       priority,
     })),
-    criteria: specCriteria(spec, []).map(({ id, text }) => ({ id, text })),
+    criteria: specCriteria(spec, []).map(({ id, text, method, preservesBehaviour }) => ({
+      id,
+      text,
+      ...(method !== "test" && { method }),
+      ...(preservesBehaviour && { preservesBehaviour }),
+    })),
     answers: listQuestions(spec).map(({ question, answer = "", options }) => ({
       question,
       answer: meaningOf(answer, options),
     })),
   };
+}
+
+/** A criterion's words, and how it is judged where that is not by a test that fails on the old code. */
+export function describeCriterion({ text, method, preservesBehaviour }: Proposal["criteria"][number]): string {
+  const gate = method === "suite" ? "test" : method;
+  const notes = [
+    method && (method === "manual" ? "manual: yours to check" : `by the ${gate} gate`),
+    preservesBehaviour && "preserves behaviour",
+  ].filter(Boolean);
+  return notes.length > 0 ? `${text} [${notes.join("; ")}]` : text;
 }

@@ -37,3 +37,53 @@ test("any value in any field gives criteria or a problem", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+const change = { title: "Round fees down.", summary: "`fee` in src/fee.js rounds down" };
+const readChange = (more) => readQuickReply(JSON.stringify({ ...change, ...more }), "fees have fractions");
+
+test("any change is read, with a mark on each criterion that no new test proves", () => {
+  const criteria = [
+    { text: "`library.charge({ days: 1.5 })` gives 2", check: "test" },
+    { text: "`fee(3)` still gives 6", check: "unchanged" },
+    { text: "Its result is typed as a number", check: "typecheck" },
+    { text: "The README mentions rounding", check: "test" },
+    "All existing tests still pass",
+  ];
+  expect(readChange({ criteria })).toMatchObject({
+    title: "Round fees down",
+    criteria: [
+      "`library.charge({ days: 1.5 })` gives 2.",
+      "`fee(3)` still gives 6. (preserves behaviour)",
+      "Its result is typed as a number. (verify: typecheck)",
+      "The README mentions rounding. (verify: manual)",
+      "All existing tests still pass. (verify: suite)",
+    ],
+  });
+});
+
+test("a refactor with nothing to test is held to the existing tests", () => {
+  expect(
+    readChange({ refactor: true, criteria: [{ text: "Both share one table", check: "manual" }] }).criteria,
+  ).toEqual([
+    "Both share one table. (verify: manual)",
+    "The existing tests keep passing. (verify: suite) (preserves behaviour)",
+  ]);
+});
+
+test.each([
+  [{ title: "Round ".repeat(20), criteria: ["`fee(1.5)` is 2"] }, "whole phrase"],
+  [{ criteria: [] }, "at least one"],
+  [{ criteria: ["It works correctly"] }, "what can be observed"],
+  [{ criteria: [{ text: "`fee(1.5)` is 2", check: "vibes" }] }, "criteria.0.check"],
+])("the change %j is sent back", (more, problem) => {
+  expect(readChange(more).problems.join()).toContain(problem);
+});
+
+test("any value in any field of a change gives criteria or a problem", () => {
+  const keys = fc.constantFrom("title", "summary", "refactor", "criteria", "clear", "question");
+  const property = fc.property(keys, fc.jsonValue(), (key, value) => {
+    const { problems, criteria } = readChange({ criteria: ["`fee(1.5)` is 2"], [key]: value });
+    expect((problems ?? criteria).length).toBeGreaterThan(0);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});

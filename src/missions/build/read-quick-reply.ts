@@ -1,14 +1,45 @@
 import { posix } from "node:path";
 import * as z from "zod";
+import { isRecord } from "../../formats/json/is-record.js";
 import { plainLine } from "../../formats/plain-text.js";
+import { evidentMethod, marked, marksOf, otherMethods } from "../../formats/spec/criterion-marks.js";
+import { isTestable } from "../../formats/spec/is-testable.js";
 import { readJsonReply } from "../../models/reply/read-json-reply.js";
 import { isTestFile } from "../../proof/is-test-file.js";
 
 const line = z.string().transform((text) => plainLine(text, 500).replace(/^`([^`]*)`$/, "$1"));
 const filled = line.pipe(z.string().min(1, "must not be empty"));
 
-const replySchema = z.object({
-  title: filled,
+const prose = z
+  .string()
+  .transform((text) => plainLine(text))
+  .pipe(z.string().min(1, "must not be empty"));
+const longestTitle = 72;
+const mostCriteria = 8;
+const title = filled
+  .transform((text) => text.replace(/\.$/, ""))
+  .pipe(z.string().max(longestTitle, `must be a whole phrase of at most ${longestTitle} characters`));
+const checks = ["test", "unchanged", ...otherMethods] as const;
+
+const changeReply = z.object({
+  title,
+  summary: prose,
+  refactor: z.boolean().default(false),
+  criteria: z
+    .array(
+      z.preprocess(
+        (given) => (typeof given === "string" ? { text: given } : given),
+        z.object({ text: prose, check: z.enum(checks).optional() }),
+      ),
+    )
+    .min(1, "needs at least one")
+    .max(mostCriteria, `keep the ${mostCriteria} that matter most, or fewer`),
+  clear: z.boolean().default(true),
+  question: prose.or(z.literal("")).nullish(),
+});
+
+const functionReply = z.object({
+  title,
   file: filled,
   function: filled,
   does: filled,
@@ -26,7 +57,17 @@ const record = (properties: Record<string, object>): Record<string, unknown> => 
 });
 
 /** What a server constrains the reply to. `clear` comes first, or a small model would always think of a question. */
-export const quickSchema = record({
+export const changeSchema = record({
+  title: text,
+  summary: text,
+  refactor: { type: "boolean" },
+  criteria: { type: "array", items: record({ text, check: { type: "string", enum: checks } }) },
+  clear: { type: "boolean" },
+  question: text,
+});
+
+/** The narrower shape that a tiny model is asked for. */
+export const functionSchema = record({
   title: text,
   file: text,
   function: text,
@@ -38,19 +79,54 @@ export const quickSchema = record({
 
 export interface QuickFeature {
   title: string;
-  /** Names the function, its parameters and its file. */
+  /** What changes, and where. */
   summary: string;
   criteria: string[];
   questions: string[];
 }
 
+type Reading = QuickFeature | { problems: string[] };
+
 /** The feature that a reply describes, or sentences that tell the planner what to put right. */
-export function readQuickReply(reply: string, request: string): QuickFeature | { problems: string[] } {
+export function readQuickReply(reply: string, request: string): Reading {
   const json = readJsonReply(reply);
   if ("problem" in json) return { problems: [json.problem] };
-  const parsed = replySchema.safeParse(json.value);
-  if (!parsed.success)
-    return { problems: parsed.error.issues.map(({ path, message }) => `"${path.join(".")}": ${message}.`) };
+  const { value } = json;
+  const isFunction = isRecord(value) && !("criteria" in value) && ("function" in value || "examples" in value);
+  return isFunction ? readFunction(value, request) : readChange(value, request);
+}
+
+function problemsOf({ issues }: z.ZodError): Reading {
+  return { problems: issues.map(({ path, message }) => `"${path.join(".")}": ${message}.`) };
+}
+
+function readChange(value: unknown, request: string): Reading {
+  const parsed = changeReply.safeParse(value);
+  if (!parsed.success) return problemsOf(parsed.error);
+  const { title, summary, refactor, criteria, clear, question } = parsed.data;
+  if (summary.includes("countVowels") && !/vowel/i.test(request))
+    return { problems: [`Describe this request, not the sample: ${request}`] };
+  const vague = criteria.filter(({ text }) => !isTestable(text));
+  if (vague.length > 0)
+    return { problems: vague.map(({ text }) => `Say what can be observed, in place of "${text}".`) };
+  const texts = criteria.map(({ text, check }) => {
+    const verify = otherMethods.find((method) => method === check) ?? evidentMethod(text);
+    const isOfTests = verify === undefined || verify === "suite";
+    return marked(sentence(text), { verify, preservesBehaviour: isOfTests && (refactor || check === "unchanged") });
+  });
+  if (refactor && !texts.some((text) => marksOf(text).preservesBehaviour))
+    texts.push(marked("The existing tests keep passing.", { verify: "suite", preservesBehaviour: true }));
+  return {
+    title,
+    summary: sentence(summary),
+    criteria: [...new Set(texts)],
+    questions: !clear && question ? [question] : [],
+  };
+}
+
+function readFunction(value: unknown, request: string): Reading {
+  const parsed = functionReply.safeParse(value);
+  if (!parsed.success) return problemsOf(parsed.error);
 
   const { title, does, clear, question } = parsed.data;
   const file = posix.normalize(parsed.data.file);
@@ -60,7 +136,7 @@ export function readQuickReply(reply: string, request: string): QuickFeature | {
   const problems = [...fileProblems(file), ...callProblems(signature, calls, request)];
   if (problems.length > 0) return { problems };
   return {
-    title: plainLine(title, 72),
+    title,
     summary: `\`${signature}\` in \`${file}\`: ${sentence(does)}`,
     criteria: examples.map(({ call, outcome }) => sentence(`When \`${call}\` is called, then ${clauseOf(outcome)}`)),
     questions: !clear && question ? [question] : [],

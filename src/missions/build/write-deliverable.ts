@@ -7,8 +7,8 @@ import { readAsset } from "../../workspace/package-file.js";
 import { readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import { findCopiedExample } from "./find-copied-example.js";
-import { feedBack, gaveUp, maxAttempts, type Setback } from "./planner.js";
-import { openingMessages, type Planning } from "./planning.js";
+import { gaveUp, maxAttempts, type Setback } from "./planner.js";
+import { openConversation, openingMessages, type Planning } from "./planning.js";
 
 const repositoryTokens = 6000;
 
@@ -26,7 +26,7 @@ export interface Assignment {
 
 /** Asks the planner for one of a step's files, and writes it once a reply is whole. */
 export async function writeDeliverable(planning: Planning, assignment: Assignment): Promise<Stop | undefined> {
-  const { root, request, planner, onNotice } = planning;
+  const { root, request, onNotice, onStage } = planning;
   const { folder, prompt, reopened, guardFailures } = assignment;
   // A reply is one file, so a deliverable that is a folder gets one document.
   const file = assignment.file.replace(/\/$/, "/README.md");
@@ -42,13 +42,14 @@ export async function writeDeliverable(planning: Planning, assignment: Assignmen
     readAsset("prompts/build-deliverable.md", { file, request }),
   ];
   const opening = await openingMessages(planning, readAsset("prompts/build-step.md"), parts, repositoryTokens);
+  const ask = openConversation(planning, opening);
+  onStage?.(`The model is writing ${file}`);
 
   let setback: Setback | undefined;
   if (guardFailures.length > 0) setback = { text: readTextIfPresent(root, file) ?? "", problems: guardFailures };
   for (let attempt = 0; attempt < maxAttempts; attempt += 1) {
-    onNotice?.(setback ? `asking again for ${file}: ${setback.problems.join(" ")}` : `writing ${file}`);
-    const messages = [...opening, ...feedBack(setback, planner)];
-    const reply = await planner.ask({ messages, temperature: setback ? 0.4 : 0, expectedTokens: 800 });
+    if (setback) onNotice?.(`asking again for ${file}: ${setback.problems.join(" ")}`);
+    const reply = await ask({ temperature: setback ? 0.4 : 0, expectedTokens: 800 }, setback);
     if (reply.kind === "stop") return reply;
     const read =
       reply.flaw === undefined

@@ -38,8 +38,9 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
 
 function byGate({ method }: Criterion, { runs }: Evidence): Finding {
   if (method === "manual") return { state: "untested", evidence: "it is left to a person to check" };
-  const run = runs.find(({ gate }) => gate.name === method);
-  if (!run) return { state: "untested", evidence: `no ${method} gate ran; set one under \`gates\` in specproof.yaml` };
+  const name = method === "suite" ? "test" : method;
+  const run = runs.find(({ gate }) => gate.name === name);
+  if (!run) return { state: "untested", evidence: `no ${name} gate ran; set one under \`gates\` in specproof.yaml` };
   return run.outcome === "passed"
     ? { state: "held", evidence: `\`${run.gate.command}\` passes` }
     : { state: "failed", evidence: `\`${run.gate.command}\` fails` };

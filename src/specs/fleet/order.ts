@@ -14,7 +14,7 @@ const criterion = z.object({
   feature: z.string(),
   mustHave: z.boolean(),
   testIds: z.array(z.array(z.string())),
-  method: z.enum([...gateNames, "manual"]),
+  method: z.enum([...gateNames, "suite", "manual"]),
   preservesBehaviour: z.optional(z.boolean()),
 });
 

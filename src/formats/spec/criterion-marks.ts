@@ -1,0 +1,48 @@
+/** What may judge a criterion in place of a test of its own. `suite` is the test gate as a whole. */
+export const otherMethods = ["manual", "suite", "typecheck", "lint", "build"] as const;
+
+/** Marks stand in a criterion's own words, so they follow it through spec.md, the PlanSpec and any tool that rewrites one. */
+export interface Marks {
+  verify?: (typeof otherMethods)[number];
+  /** It is true of the old code too, so its tests only have to hold. */
+  preservesBehaviour?: boolean;
+}
+
+const verifyMark = new RegExp(` ?\`?\\(verify: ?(${otherMethods.join("|")})\\)\`?`, "gi");
+const preservesMark = / ?`?\(preserves behaviou?r\)`?/gi;
+
+export function marksOf(text: string): Marks {
+  const named = [...text.matchAll(verifyMark)].at(-1)?.[1]?.toLowerCase();
+  return {
+    verify: otherMethods.find((method) => method === named),
+    preservesBehaviour: text.search(preservesMark) >= 0,
+  };
+}
+
+export function unmarked(text: string): string {
+  return text.replace(verifyMark, "").replace(preservesMark, "");
+}
+
+/** Adds the marks that the text does not have yet. */
+export function marked(text: string, { verify, preservesBehaviour }: Marks): string {
+  const own = marksOf(text);
+  return [
+    text,
+    verify && !own.verify && `(verify: ${verify})`,
+    preservesBehaviour && !own.preservesBehaviour && "(preserves behaviour)",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+const aboutDocs =
+  /^(?:(?:the|a|an|its) )?`?(?:[\w./-]*(?:readme|changelog)(?:\.\w+)?|docs?\/[\w./-]+|docs|documentation|docstrings?|jsdoc)`? (?!command|option|flag|generator|function|parser)/i;
+const aboutSuite =
+  /^(?:all )?(?:of )?(?:the )?(?:existing|old|current) (?:\w+ )?(?:tests|test suite) (?:\w+ ){0,3}pass(?:es|ing)?(?: unchanged| unmodified)?\.?$/i;
+
+/** For a drafter that left the mark off. Only plain cases: the docs, or the old tests, are the sentence's subject. */
+export function evidentMethod(text: string): Marks["verify"] {
+  const words = unmarked(text).trim();
+  if (aboutSuite.test(words)) return "suite";
+  return aboutDocs.test(words) ? "manual" : undefined;
+}
