@@ -5,7 +5,7 @@ import { loadSettings } from "../../src/config/load-settings.js";
 import { openModels } from "../../src/models/open-models.js";
 import { plan, step } from "../kit/documents.js";
 import { ScratchProject } from "../kit/scratch-project.js";
-import { startLlamaServer, startOllama, windowTokens } from "./start-servers.js";
+import { startLlamaServer, startOllama, toolsTemplate, windowTokens } from "./start-servers.js";
 import { filler } from "./tiny-gguf.js";
 
 const say = (content, more = {}) => ({ messages: [{ role: "user", content }], ...more });
@@ -64,6 +64,35 @@ describe.each([
       flaw: undefined,
       server: spare.url,
     });
+  });
+});
+
+describe.each([
+  {
+    make: "llama-server",
+    able: () => startLlamaServer("terse"),
+    unable: () => startLlamaServer("terse", "--no-jinja"),
+  },
+  { make: "Ollama", able: () => startOllama("terse", toolsTemplate), unable: () => startOllama("terse") },
+])("$make, offered tools,", ({ able, unable }) => {
+  const parameters = { type: "object", properties: { path: { type: "string", pattern: "\\d" } }, required: ["path"] };
+  const tools = [{ name: "read", description: "Reads a file.", parameters }];
+
+  test("goes on after a call with malformed arguments", async () => {
+    const model = await open({ baseUrl: (await able()).url });
+    const call = { id: "abc123def", name: "read", input: '{"path": "a', reasoning: "hm" };
+    const messages = [
+      { role: "user", content: "Look." },
+      { role: "assistant", content: "", calls: [call] },
+      { role: "tool", content: "Error: not JSON", call },
+    ];
+    expect(await model.ask({ messages, tools })).toMatchObject({ kind: "reply", flaw: undefined });
+  });
+
+  test("refuses where it cannot take them, and still answers without", async () => {
+    const model = await open({ baseUrl: (await unable()).url });
+    expect(await model.ask(say("Look.", { tools }))).toMatchObject({ code: "tools_refused" });
+    expect(await model.ask(say("Look."))).toMatchObject({ kind: "reply", flaw: undefined });
   });
 });
 

@@ -45,20 +45,24 @@ async function start(program: string, args: string[], env: NodeJS.ProcessEnv, ur
 }
 
 /** Four slots that share one window. */
-export async function startLlamaServer(manner: Manner) {
+export async function startLlamaServer(manner: Manner, ...more: string[]) {
   const folder = new ScratchProject({ "tiny.gguf": tinyGguf(manner) });
   const port = await freePort();
   const flags = `--host 127.0.0.1 --port ${port} --alias tiny --ctx-size ${windowTokens} --parallel 4 --kv-unified --threads 1`;
   return start(
     llamaServer,
-    ["--model", folder.path("tiny.gguf"), ...flags.split(" ")],
+    ["--model", folder.path("tiny.gguf"), ...flags.split(" "), ...more],
     process.env,
     `http://127.0.0.1:${port}`,
   );
 }
 
-export async function startOllama(manner: Manner) {
-  const Modelfile = 'FROM ./tiny.gguf\nPARAMETER num_thread 1\nTEMPLATE """{{ .System }}\n{{ .Prompt }}\n"""\n';
+/** Ollama takes tools only for a model whose template shows them. */
+export const toolsTemplate =
+  "{{ .Tools }}{{ range .Messages }}{{ .Content }}{{ if .ToolCalls }}<call>{{ range .ToolCalls }}{{ .Function.Arguments }}{{ end }}{{ end }}{{ end }}";
+
+export async function startOllama(manner: Manner, template = "{{ .System }}\n{{ .Prompt }}\n") {
+  const Modelfile = `FROM ./tiny.gguf\nPARAMETER num_thread 1\nTEMPLATE """${template}"""\n`;
   const folder = new ScratchProject({ "tiny.gguf": tinyGguf(manner), Modelfile });
   const host = `127.0.0.1:${await freePort()}`;
   const env = {

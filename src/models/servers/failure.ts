@@ -39,7 +39,8 @@ export function reasonOf(value: unknown): string {
 function wordsIn(value: unknown, depth: number): string | undefined {
   if (typeof value === "string") return value || undefined;
   if (typeof value !== "object" || value === null || depth > 6) return undefined;
-  for (const key of ["value", "cause", "error", "message", "detail", "code", "0"]) {
+  // OpenRouter's own message says only that a provider failed. The provider's words are in `metadata.raw`.
+  for (const key of ["value", "cause", "error", "metadata", "raw", "message", "detail", "code", "0"]) {
     const words = wordsIn(Reflect.get(value, key), depth + 1);
     if (words !== undefined) return words;
   }

@@ -146,6 +146,12 @@ test.each([
   expect(await (await open(url)).ask(first)).toMatchObject({ code: "server_refused" });
 });
 
+test("a refusal of tools is found in the provider's words that OpenRouter passes on", async () => {
+  const error = { message: "Provider returned error", metadata: { raw: "tools are not supported" } };
+  const { model } = await scripted((response) => response.writeHead(400).end(JSON.stringify({ error })));
+  expect(await model.ask(first)).toMatchObject({ code: "tools_refused" });
+});
+
 test("a pool asks its other servers, and keeps the one that refuses tools", async () => {
   const refusal = refusing(500, "tools param requires --jinja flag");
   const plain = await scriptedServer({ Look: refusal, "": "hi" });
