@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { diffArrays } from "diff";
 import { isTest } from "./read-history.mjs";
 
@@ -11,26 +12,31 @@ const openings = [
     /^\s*(?:await )?(?:t\.)?(?:test|it|describe)(?:\.\w+)?\(\s*(?:'((?:\\.|[^'])+)'|"((?:\\.|[^"])+)"|`([^`$]+)`)/,
   ],
 ];
+const suiteFile = /(^|\/)test_\w+\.py$|[._-](test|spec)\.(py|go|[cm]?[jt]sx?)$|(^|\/)tests?\/[^/]+\.(rs|[cm]?[jt]s)$/;
 const saysNothing = /^\s*($|#|\/\/|\/?\*|(import|from|use) |.*\brequire\(|(\w+,|"[\w./-]+"|} from .*)$)/;
 
 /**
  * What a commit does to tests, named as a person would name them from the diff alone: no runner is asked, and
  * none of specproof's parsers. `touched` are the added and changed tests, and `changed` the old ones that were
- * changed or removed. A line outside any test, as in a table or a fixture, stands for its whole file.
+ * changed or removed. A line outside any test stands for its file, and a fixture or helper for the test files nearest to it.
  */
-export function findTests(files) {
+export function findTests({ files, testFiles }) {
   const [touched, changed] = [new Set(), new Set()];
   for (const { path, before, after } of files.filter((file) => isTest(file.path))) {
     const [oldLines, newLines] = [before, after].map((bytes) => bytes?.toString().split(/\r?\n/) ?? []);
     const [oldOwners, newOwners] = [oldLines, newLines].map((lines) => ownersOf(lines, path));
-    const oldNames = new Set(oldOwners);
+    const [oldNames, newNames] = [new Set(oldOwners), new Set(newOwners)];
+    const holdsTests = [...oldOwners, ...newOwners].some(Boolean);
+    const whole = holdsTests ? [path] : suitesNear(path, testFiles);
     let [oldAt, newAt] = [0, 0];
     for (const { added, removed, value } of diffArrays(oldLines, newLines)) {
       for (const line of value) {
         const owner = removed ? oldOwners[oldAt] : newOwners[newAt];
         if ((added || removed) && line.trim() !== "" && (owner !== undefined || !saysNothing.test(line))) {
-          if (after && (added || newOwners.includes(owner))) touched.add(owner ?? path);
-          if (removed || (owner !== undefined && oldNames.has(owner))) changed.add(owner ?? path);
+          for (const name of owner === undefined ? whole : [owner]) {
+            if (!holdsTests || (after && (added || newNames.has(owner)))) touched.add(name);
+            if (removed || (owner !== undefined && oldNames.has(owner))) changed.add(name);
+          }
         }
         if (!added) oldAt += 1;
         if (!removed) newAt += 1;
@@ -39,6 +45,12 @@ export function findTests(files) {
   }
   const remaining = files.filter(({ path, after }) => after && isTest(path)).map(({ path }) => path);
   return { touched: touched.size > 0 ? [...touched] : remaining, changed: [...changed] };
+}
+
+function suitesNear(file, testFiles) {
+  const folder = posix.dirname(file);
+  const beside = testFiles.filter((other) => posix.dirname(other) === folder && suiteFile.test(other));
+  return beside.length > 0 || folder === "." ? beside : suitesNear(folder, testFiles);
 }
 
 /** For each line, the innermost named test or suite that holds it, going by indentation. Decorators are their test's. */

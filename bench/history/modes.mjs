@@ -20,7 +20,7 @@ export async function verify({ commit, plain, checkouts, files }) {
 export async function replay({ commit, plain, checkouts, files }) {
   const root = checkouts.open(commit, commit.parent);
   writeSpec(root, commit, plain.refactor);
-  const { touched, changed } = findTests(commit.files);
+  const { touched, changed } = findTests(commit);
   const claim = {
     summary: commit.subject,
     proves: [{ criterion, tests: touched }],

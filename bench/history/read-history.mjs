@@ -41,5 +41,6 @@ export function readCommit(repository, revision) {
       after: blob(newMode, newObject),
     }),
   );
-  return { id, parent, message, subject: message.split("\n", 1)[0], files };
+  const testFiles = git(repository, "ls-tree", "-r", "--name-only", "-z", id).split("\0").filter(isTest);
+  return { id, parent, message, subject: message.split("\n", 1)[0], files, testFiles };
 }
