@@ -10,28 +10,33 @@ const unboundName = /\b(?:ReferenceError|NameError)\b|\b\w+ is not defined|fixtu
 const badSyntax = /\b(?:Syntax|Indentation|Tab)Error\b/;
 
 /**
- * Whether a failure lies in a test file of the change, so that no repair of the code could mend it: a syntax error,
- * a name that it never imported, or an import of something that is not the project's code.
+ * Tells whether a failure lies in a test file of the change, so that no repair of the code could mend it: a syntax
+ * error, a name that it never imported, or an import of something that is not the project's code.
  */
-export function blameTest(
-  { files, output, test }: Failure,
-  changes: readonly Change[],
-  tree: ReadonlySet<string>,
-): boolean {
-  const [file = "", ...others] = files;
-  const text = changes.find((change) => change.file === file)?.after;
-  if (text === undefined || !isTestFile(file)) return false;
-  if (isScript(file) && !parseScript(file, text)) return true;
-  const passesThroughCode = others.some((other) => !isTestFile(other));
-  const imports = listImports(file, text).map(({ module }) => module);
+export function testBlamer(changes: readonly Change[], tree: ReadonlySet<string>): (failure: Failure) => boolean {
+  const texts = new Map(changes.map(({ file, after }) => [file, after]));
+  const deleted = changes.filter(({ status }) => status === "deleted");
+  // Hundreds of failures can share one file, so each is parsed once.
+  const parsed = new Map<string, { parses: boolean; imports: string[] }>();
 
-  const lacking = missingExport.exec(output)?.slice(1).find(Boolean);
-  if (lacking) return imports.includes(lacking) && !isProjectModule(lacking, file, tree);
-  if (passesThroughCode) return false;
-  const missing = missingModule.exec(output)?.slice(1).find(Boolean);
-  if (missing) return !changes.some((change) => change.status === "deleted" && namesModule(missing, change.file));
-  if (/AssertionError/.test(output)) return false;
-  return unboundName.test(output) || (test === undefined && badSyntax.test(output));
+  return ({ files: [file = "", ...others], output, test }) => {
+    const text = texts.get(file);
+    if (text === undefined || !isTestFile(file)) return false;
+    const source = parsed.get(file) ?? {
+      parses: !isScript(file) || parseScript(file, text) !== undefined,
+      imports: listImports(file, text).map(({ module }) => module),
+    };
+    parsed.set(file, source);
+    if (!source.parses) return true;
+
+    const lacking = missingExport.exec(output)?.slice(1).find(Boolean);
+    if (lacking) return source.imports.includes(lacking) && !isProjectModule(lacking, file, tree);
+    if (others.some((other) => !isTestFile(other))) return false;
+    const missing = missingModule.exec(output)?.slice(1).find(Boolean);
+    if (missing) return !deleted.some((change) => namesModule(missing, change.file));
+    if (/AssertionError/.test(output)) return false;
+    return unboundName.test(output) || (test === undefined && badSyntax.test(output));
+  };
 }
 
 function isProjectModule(module: string, importer: string, tree: ReadonlySet<string>): boolean {

@@ -1,5 +1,5 @@
 import type { Check } from "../formats/verdict.js";
-import { blameTest } from "./blame-test.js";
+import { testBlamer } from "./blame-test.js";
 import { judgeCriteria } from "./criteria/judge-criteria.js";
 import { weighCriteria } from "./criteria/weigh-criteria.js";
 import type { Evidence } from "./evidence.js";
@@ -32,9 +32,10 @@ function linkOut(file: string): Failure {
 function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence): Failure[] {
   // With criteria, a suite with no test is told better by naming the tests that it lacks.
   const telling = runs.filter((run) => !(criteria.length > 0 && ranNoTest(run) && run.outcome !== "timed_out"));
+  const liesInTest = testBlamer(changes, files);
   return failuresOf(telling, rules.knownFailures).map((failure) => ({
     ...failure,
-    kind: blameTest(failure, changes, files) ? "test_does_not_load" : failure.kind,
+    kind: liesInTest(failure) ? "test_does_not_load" : failure.kind,
   }));
 }
 
