@@ -81,7 +81,15 @@ async function findFailures(root: string, options: InitOptions, diagnostics: Dia
   const head = (await resolveCommit(root, "HEAD")) ?? (await resolveBase(root)).id;
   const base = await snapshotTree(root, { base: head });
   onNotice?.("Running the gates in a copy");
-  const { failing, failingGates } = await checkBase({ root, base, sandbox, passEnv, signal, onNotice });
+  const { failing, failingGates } = await checkBase({
+    root,
+    base,
+    mayNotLoad: true,
+    sandbox,
+    passEnv,
+    signal,
+    onNotice,
+  });
   for (const command of failingGates) {
     const fix = "mend it, or set that gate to false";
     diagnostics.push(warning("failing_gate", `${command} already fails, with no test to blame`, { file, fix }));

@@ -88,7 +88,7 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome
     const asked = { baseGiven: options.base, contract: contract?.file, spec };
     writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
   });
-  diagnostics.push(...(await nameIgnoredFiles(root, judgement.failures)));
+  diagnostics.push(...(await nameIgnoredFiles(root, base.id, judgement.failures)));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
   return { ...result, ...judgement, base, tree, validation: contract?.validation };
 }

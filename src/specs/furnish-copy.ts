@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
@@ -5,6 +6,7 @@ import { readRules } from "../proof/gates/read-rules.js";
 import { carryFiles } from "../workspace/carry-files.js";
 import { git } from "../workspace/git.js";
 import { isProtected } from "../workspace/guarded-paths.js";
+import { ignoredByBase } from "../workspace/list-needed-files.js";
 import { entriesOf, locateRepository } from "../workspace/locate-repository.js";
 import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
@@ -20,7 +22,7 @@ export async function sprintCopyAt({ root, gates }: SpecRun, folder: string, sta
   ]);
   const copyTop = path.resolve(folder, path.relative(repository.prefix || ".", "."));
   const furnish = (): Promise<void> =>
-    carryFiles({ root, repository, copyTop, entries: entriesOf(listing), carry, dependencies: true });
+    carryFiles({ root, repository, copyTop, entries: entriesOf(listing), base: start, carry, dependencies: true });
 
   const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);
   const isCarried = picomatch(carried, { dot: true });
@@ -32,7 +34,13 @@ export async function sprintCopyAt({ root, gates }: SpecRun, folder: string, sta
     const changed = async (...flags: string[]): Promise<string[]> =>
       entriesOf(await git(root, ["diff-tree", "-r", "-z", "--name-only", "--relative", ...flags, start, tree]));
     const guarded = (await changed()).filter(isProtected);
-    const ignore = [...guarded, ...(await changed("--diff-filter=A")).filter((file) => isCarried(file))];
+    const added = await changed("--diff-filter=A");
+    // A builder may have taken a carried file out of .gitignore.
+    const usersToo = added.filter((file) => existsSync(path.join(root, file))).map((file) => repository.prefix + file);
+    const usersOwn = (await ignoredByBase(repository, start, usersToo)).map((file) =>
+      file.slice(repository.prefix.length),
+    );
+    const ignore = [...guarded, ...usersOwn, ...added.filter((file) => isCarried(file))];
     if (guarded.length > 0 && `${guarded}` !== announced)
       gates.onNotice?.(`a builder may not change these files, so they are left as they were: ${listSome(guarded)}`);
     announced = `${guarded}`;

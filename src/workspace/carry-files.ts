@@ -1,55 +1,116 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, lutimesSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
+import { readSettings } from "../formats/settings/read-settings.js";
 import { projectCacheFolder } from "./cache-folder.js";
-import { git } from "./git.js";
-import { entriesOf, type Repository } from "./locate-repository.js";
-import { type Mirror, mirrorPath } from "./mirror-path.js";
-import { relativePath } from "./project-path.js";
+import { git, resolveCommit } from "./git.js";
+import { ignoredByBase, listNeededFiles } from "./list-needed-files.js";
+import { entriesOf, gitOver, locateRepository, type Repository } from "./locate-repository.js";
+import { type Mirror, mirrorLeaf, mirrorPath } from "./mirror-path.js";
+import { pathInside, relativePath } from "./project-path.js";
+import { readTextIfPresent } from "./read-text.js";
+import { withScratchFolder } from "./with-scratch-folder.js";
 
 export const virtualenvNames = [".venv", "venv", "env"];
+
+const settingsFile = "specproof.yaml";
+
+/** Older than any source, so that a build which goes by dates makes a carried file again. */
+const longAgo = new Date("2000-01-01");
 
 interface Cargo {
   root: string;
   repository: Repository;
   copyTop: string;
-  /** The copy's index, as `git ls-files --stage` lists it. */
+  /** The copy's files, as `git ls-files --stage` or `git ls-tree -r` lists them. */
   entries: string[];
+  /** Whose .gitignore files say what may be carried unasked. Without it, nothing is. */
+  base?: string;
+  /** What the copy holds, if that is not the base. */
+  tree?: string;
   carry: string[];
   dependencies: boolean;
 }
 
-/** Adds what a checkout lacks: submodules, installed dependencies and the paths under `carry`. */
-export async function carryFiles({ root, repository, copyTop, entries, carry, dependencies }: Cargo): Promise<void> {
-  const { top, prefix } = repository;
-  const fileOf = (entry: string) => entry.slice(entry.indexOf("\t") + 1);
+/** Adds what a checkout lacks: ignored files, submodules and installed dependencies. */
+export async function carryFiles(cargo: Cargo): Promise<void> {
+  const { root, repository, copyTop, entries, base, carry, dependencies } = cargo;
+  const { top } = repository;
+  const tracked = entries.map(fileOf);
   const plain: Mirror = { from: top, to: copyTop };
-  for (const file of await findCarried(root, carry)) await mirrorPath(prefix + file, plain);
-  for (const entry of entries) if (entry.startsWith("160000")) await mirrorPath(fileOf(entry), plain);
-  if (!dependencies) return;
-
-  const manifests = entries.map(fileOf).filter((file) => /(^|\/)(package\.json|pyproject\.toml)$/.test(file));
-  const homes = new Set([".", path.join(prefix, ".").replace(/\/$/, ""), ...manifests.map(path.dirname)]);
-  const store = projectCacheFolder(root, "dependencies");
-  for (const home of homes) {
-    if (!existsSync(path.join(top, home))) continue;
-    for (const name of readdirSync(path.join(top, home))) {
-      const folder = path.join(home, name);
-      const isVirtualenv = virtualenvNames.includes(name) && existsSync(path.join(top, folder, "pyvenv.cfg"));
-      if (name === "node_modules" || isVirtualenv) await mirrorPath(folder, { ...plain, store, isVirtualenv });
-    }
-  }
+  const listed = await findListed(repository, root, carry);
+  const [listedLately, needed] =
+    base === undefined
+      ? [[], []]
+      : await Promise.all([
+          findListed(repository, root, uncommittedCarry(root, carry)).then((files) =>
+            ignoredByBase(repository, base, files),
+          ),
+          listNeededFiles(repository, { base, tree: cargo.tree ?? base, tracked }),
+        ]);
+  for (const file of [...listed, ...listedLately]) await mirrorPath(file, plain);
+  for (const file of needed) if (await mirrorLeaf(file, plain)) lutimesSync(path.join(copyTop, file), longAgo, longAgo);
+  for (const entry of entries) if (entry.startsWith("160000")) await checkOutSubmodule(entry, cargo);
+  if (dependencies) await carryDependencies(cargo, tracked);
 }
 
-async function findCarried(root: string, carry: string[]): Promise<string[]> {
+const fileOf = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
+
+/** What the working tree lists beyond the base. Whoever reads the settings as a whole reports their faults. */
+function uncommittedCarry(root: string, committed: readonly string[]): string[] {
+  const text = readTextIfPresent(root, settingsFile);
+  const listed = text === undefined ? [] : (readSettings(text, settingsFile).value?.carry ?? []);
+  return listed.filter((entry) => !committed.includes(entry));
+}
+
+async function findListed({ prefix }: Repository, root: string, carry: string[]): Promise<string[]> {
   const paths = carry.map((entry) => relativePath(root, entry));
   const outside = paths.find((file) => file === "" || file.split("/")[0] === "..");
   if (outside !== undefined) {
-    const details = { file: "specproof.yaml", fix: "list only files and folders inside the project" };
+    const details = { file: settingsFile, fix: "list only files and folders inside the project" };
     throw new Refusal(error("path_outside_project", `carry cannot take "${outside || "."}"`, details));
   }
   if (paths.length === 0) return [];
   // Only untracked files: a tracked one must be as the tree has it, or be absent if the tree lacks it.
   const patterns = paths.flatMap((file) => [`:(glob)${file}`, `:(glob)${file}/**`]);
-  return entriesOf(await git(root, ["ls-files", "-z", "--others", "--", ...patterns]));
+  return entriesOf(await git(root, ["ls-files", "-z", "--others", "--", ...patterns])).map((file) => prefix + file);
+}
+
+/**
+ * The submodule at the commit that the tree records, whatever the user's holds now. It gets no .git, whose settings
+ * a test could write and our own git would then obey.
+ */
+async function checkOutSubmodule(entry: string, { repository, copyTop, base, dependencies }: Cargo): Promise<void> {
+  const file = fileOf(entry);
+  const commit = /\b[\da-f]{40,}\b/.exec(entry)?.[0] ?? "";
+  const [root, target] = [path.join(repository.top, file), path.join(copyTop, file)];
+  if (!existsSync(path.join(root, ".git")) || pathInside(copyTop, file) !== file || !existsSync(target)) return;
+  if ((await resolveCommit(root, commit)) === undefined) {
+    const message = `the submodule ${file} lacks the commit ${commit.slice(0, 12)}, which the project records for it`;
+    throw new Refusal(error("submodule_missing", message, { file, fix: `in ${file}, run git fetch origin ${commit}` }));
+  }
+  const inner = await locateRepository(root);
+  const entries = await withScratchFolder(async (scratch) => {
+    const run = gitOver(inner, target, path.join(scratch, "index"));
+    await run(["read-tree", commit]);
+    if (readdirSync(target).length === 0) await run(["checkout-index", "--all"]);
+    return entriesOf(await run(["ls-files", "-z", "--stage"]));
+  });
+  const rules = base === undefined ? undefined : commit;
+  await carryFiles({ root, repository: inner, copyTop: target, entries, base: rules, carry: [], dependencies });
+}
+
+async function carryDependencies({ root, repository, copyTop }: Cargo, tracked: readonly string[]): Promise<void> {
+  const { top, prefix } = repository;
+  const manifests = tracked.filter((file) => /(^|\/)(package\.json|pyproject\.toml)$/.test(file));
+  const homes = new Set([".", path.join(prefix, ".").replace(/\/$/, ""), ...manifests.map(path.dirname)]);
+  const mirror = { from: top, to: copyTop, store: projectCacheFolder(root, "dependencies") };
+  for (const home of homes) {
+    if (!existsSync(path.join(top, home))) continue;
+    for (const name of readdirSync(path.join(top, home))) {
+      const folder = path.join(home, name);
+      const isVirtualenv = virtualenvNames.includes(name) && existsSync(path.join(top, folder, "pyvenv.cfg"));
+      if (name === "node_modules" || isVirtualenv) await mirrorPath(folder, { ...mirror, isVirtualenv });
+    }
+  }
 }

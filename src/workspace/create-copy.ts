@@ -13,6 +13,8 @@ export interface CopyOptions {
   folder?: string;
   /** Ignored files that tests need: project-relative paths or globs. */
   carry?: string[];
+  /** With this, the copy gets the ignored files that its code may need, so far as this revision ignores them. */
+  base?: string;
   dependencies?: boolean;
 }
 
@@ -24,7 +26,7 @@ export interface Copy {
 
 /** Checks a tree out away from the user's files. Their repository lends its objects and is not written to. */
 export async function createCopy(root: string, options: CopyOptions): Promise<Copy> {
-  const { tree, commit, carry = [], dependencies = true } = options;
+  const { tree, commit, base, carry = [], dependencies = true } = options;
   const repository = await locateRepository(root);
   const top = options.folder === undefined ? await createScratchFolder() : await emptyFolder(options.folder);
   const folder = path.resolve(top, repository.prefix);
@@ -36,7 +38,7 @@ export async function createCopy(root: string, options: CopyOptions): Promise<Co
     await run(["checkout-index", "--all", "--index"]);
     mkdirSync(folder, { recursive: true });
     const entries = entriesOf(await run(["ls-files", "-z", "--stage"]));
-    await carryFiles({ root, repository, copyTop: top, entries, carry, dependencies });
+    await carryFiles({ root, repository, copyTop: top, entries, base, tree, carry, dependencies });
   } catch (thrown) {
     await remove();
     throw thrown;

@@ -29,6 +29,15 @@ export async function mirrorPath(file: string, mirror: Mirror): Promise<void> {
   await mirrorEntry(file, stats, mirror);
 }
 
+/** The same for one file, or for a link as a link. False if the copy has something else there. */
+export async function mirrorLeaf(file: string, mirror: Mirror): Promise<boolean> {
+  const statsIn = (top: string) => fs.lstatSync(path.join(top, file), { throwIfNoEntry: false });
+  const stats = statsIn(mirror.from);
+  if (stats === undefined || !makeFolders(mirror.to, path.dirname(file)) || statsIn(mirror.to)) return false;
+  await mirrorEntry(file, stats, mirror);
+  return statsIn(mirror.to) !== undefined;
+}
+
 /** False when a link or a file of the tree is in the way: writing through it could leave the copy. */
 function makeFolders(top: string, folder: string): boolean {
   if (folder === ".") return true;

@@ -3,7 +3,7 @@ import type { Check } from "../../formats/verdict.js";
 import type { Evidence, OldTest } from "../evidence.js";
 import { listUnknowable } from "../old-tests/list-unknowable.js";
 import { outcomeAsWritten, weighOldTests } from "../old-tests/weigh-old-tests.js";
-import { describeTest } from "../suite/test-results.js";
+import { describeTest, loadFailuresOf } from "../suite/test-results.js";
 import { conclude } from "./conclude.js";
 
 export function oldTestsHold(evidence: Evidence): Check | undefined {
@@ -35,8 +35,12 @@ export function oldTestsHold(evidence: Evidence): Check | undefined {
       ),
       ...listUnknowable(evidence),
     ],
-    otherwise: oldTests.length === 0 ? "the base has no tests" : "no test of the base was broken, bent or dropped",
+    otherwise: oldTests.length > 0 ? "no test of the base was broken, bent or dropped" : whyNone(evidence),
   });
+}
+
+function whyNone({ baseRuns }: Evidence): string {
+  return loadFailuresOf(baseRuns).length > 0 ? "no test of the base loaded there" : "the base has no tests";
 }
 
 function advise({ test }: OldTest, { contract, sprint }: Evidence): string {

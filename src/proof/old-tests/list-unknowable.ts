@@ -2,10 +2,16 @@ import type { Evidence } from "../evidence.js";
 import { isTestFile } from "../is-test-file.js";
 import { holdsOnlyTests } from "../source/holds-only-tests.js";
 import { listInlineTests } from "../source/list-inline-tests.js";
+import { findUnloadedSuite } from "../suite/find-unloaded-suite.js";
 import { loadFailuresOf, testsOf } from "../suite/test-results.js";
 
 /** Where the old tests could not be run as they were written, and why. */
-export function listUnknowable({ oldTests = [], baseRuns, changes }: Evidence): { message: string; file?: string }[] {
+export function listUnknowable({
+  oldTests = [],
+  baseRuns,
+  baseRules,
+  changes,
+}: Evidence): { message: string; file?: string }[] {
   const touched = new Set(changes.map(({ file }) => file));
   const seen = new Set(oldTests.map(({ test }) => test.file));
   const suiteFiles = new Set(testsOf(baseRuns).map(({ file }) => file));
@@ -28,7 +34,11 @@ export function listUnknowable({ oldTests = [], baseRuns, changes }: Evidence): 
     const kept = new Set(listInlineTests(file, after));
     return mayHaveRun && !was.every((test) => kept.has(test));
   });
+  const why = findUnloadedSuite(baseRuns, baseRules);
   return [
+    ...(why === undefined
+      ? []
+      : [{ message: `none of the base's tests loads there, so nothing is known to have held: ${why}` }]),
     ...unrun.map(({ gate, outcome }) => {
       const what = outcome === "missing" ? "cannot run" : "does not end in time";
       return { message: `cannot prove that the old tests hold: on the base, \`${gate.command}\` ${what}` };

@@ -32,7 +32,7 @@ export async function withCopy<T>(
   const { root, base, rules } = bench;
   let plan = await planInstall(bench, installFor);
   const dependencies = plan !== "install";
-  const { folder, remove } = await createCopy(root, { tree, commit: base, carry: rules.carry, dependencies });
+  const { folder, remove } = await createCopy(root, { tree, commit: base, base, carry: rules.carry, dependencies });
   let setUp: Promise<string | undefined> | undefined;
   const run: TestCopy["run"] = async (options) => {
     if (plan === "install") setUp ??= runSetup(folder, rules, bench);

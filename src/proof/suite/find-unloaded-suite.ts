@@ -1,0 +1,30 @@
+import { briefOutput } from "../gates/brief-output.js";
+import type { GateRun, Rules } from "../gates/gate.js";
+import { isTestFile } from "../is-test-file.js";
+import { testRunOf } from "./test-results.js";
+
+const loadError =
+  /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|Exception during run|\b(Import|ModuleNotFound|Syntax)Error\b/;
+const maxShown = 3;
+
+/** The runner's own words, if a revision has tests and none of them loads. Known failures are left aside. */
+export function findUnloadedSuite(
+  runs: readonly GateRun[],
+  { knownFailures }: Pick<Rules, "knownFailures">,
+): string | undefined {
+  const run = testRunOf(runs);
+  if (run?.outcome !== "failed" || run.tests?.some(({ status }) => status !== "skipped")) return undefined;
+  const unknown = run.loadFailures.filter(({ file }) => !knownFailures.includes(file));
+  if (run.loadFailures.length === 0) {
+    // Mocha stops at the first file that does not load, and pytest at a conftest.py, before either reports anything.
+    const stopped = run.gate.runner !== undefined && !run.tests?.length && loadError.test(run.output);
+    return stopped && run.implicated.length > 0 ? briefOutput(run.output) : undefined;
+  }
+  // Go also reports a package with no tests that does not compile.
+  if (unknown.every(({ file }) => run.gate.runner === "go" && !isTestFile(file))) return undefined;
+  const firstWith = new Map(unknown.toReversed().map(({ file, output }) => [output, file]));
+  return [...firstWith]
+    .slice(-maxShown)
+    .map(([output, file]) => `${file}: ${output}`)
+    .join("\n");
+}
