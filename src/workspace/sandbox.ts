@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { cacheFolder, projectCacheFolder } from "./cache-folder.js";
+import { findProtected } from "./guard-in-place.js";
 import { errorCode } from "./project-path.js";
 import { shareGoCache } from "./share-go-cache.js";
 
@@ -23,6 +24,7 @@ const cacheVariables = ["npm_config_cache", "YARN_CACHE_FOLDER", "PIP_CACHE_DIR"
 const hiddenInHome = [".ssh", ".aws", ".gnupg", ".kube", ".config/gh", ".config/gcloud", ".config/specproof"];
 
 let obstacle: Promise<string | undefined> | undefined;
+let overlay: Promise<boolean> | undefined;
 let announced = false;
 
 /** Whether bubblewrap works here. If not, the first caller who listens is told why. */
@@ -36,10 +38,11 @@ export async function hasSandbox(onNotice?: (message: string) => void): Promise<
   return reason === undefined;
 }
 
-function findObstacle(): Promise<string | undefined> {
-  if (process.platform !== "linux") return Promise.resolve("the sandbox needs Linux");
+async function findObstacle(more: string[] = []): Promise<string | undefined> {
+  if (process.platform !== "linux") return "the sandbox needs Linux";
+  const probe = [...isolation.split(" "), ...more, "/bin/sh", "-c", ":"];
   return new Promise((resolve) => {
-    execFile("bwrap", [...isolation.split(" "), "/bin/sh", "-c", ":"], { timeout: 10_000 }, (failure, _, stderr) => {
+    execFile("bwrap", probe, { timeout: 10_000 }, (failure, _, stderr) => {
       if (errorCode(failure) === "ENOENT") resolve("bubblewrap is not installed");
       else resolve(failure ? stderr.trim() || "bubblewrap does not start" : undefined);
     });
@@ -47,13 +50,15 @@ function findObstacle(): Promise<string | undefined> {
 }
 
 /** The arguments to put before a command, so that it can write only to the folder, its caches and a /tmp of its own. */
-export function sandboxArguments({ root, folder, scratch, env }: Confinement): string[] {
+export async function sandboxArguments({ root, folder, scratch, env }: Confinement): Promise<string[]> {
   const caches = projectCacheFolder(root, "tool-caches");
   const inPlace = folder === root;
   const isGo = ["go.mod", "go.work"].some((name) => existsSync(path.join(folder, name)));
   const goCache = isGo ? shareGoCache(env) : cacheFolder("go-build");
   const writable = [inPlace ? folder : checkoutTop(folder), scratch, caches, goCache];
-  const readOnly = inPlace ? [".git", ".rstack", "specproof.yaml"].map((name) => path.join(root, name)) : [];
+  const readOnly = inPlace ? findProtected(root).map((name) => path.join(root, name)) : [];
+  // A folder that is a mount point cannot be renamed to make room for another.
+  const pinned = new Set(readOnly.map((file) => path.dirname(file)).filter((parent) => parent !== root));
   const hidden = hiddenInHome.map((name) => path.join(homedir(), name)).filter(existsSync);
   const needed = [root, homedir(), ...Object.values({ ...env, TMPDIR: "" }).flatMap((value = "") => value.split(":"))];
   const underTmp = new Set(needed.flatMap((file) => /^\/tmp\/[^/]+/.exec(file) ?? []));
@@ -62,13 +67,38 @@ export function sandboxArguments({ root, folder, scratch, env }: Confinement): s
     findProgram("bwrap"),
     ...isolation.split(" "),
     ...[...underTmp].flatMap((file) => ["--ro-bind-try", file, file]),
+    ...(await privateHome()),
+    ...(inPlace ? [] : ["--ro-bind", root, root]),
     ...hidden.flatMap((file) => ["--tmpfs", realpathSync(file)]),
-    ...writable.flatMap((file) => ["--bind", file, file]),
+    ...[...writable, ...[...pinned].filter((file) => realpathSync(file) === file)].flatMap((file) => [
+      "--bind",
+      file,
+      file,
+    ]),
     ...readOnly.filter(existsSync).flatMap((file) => ["--ro-bind", realpathSync(file), realpathSync(file)]),
     ...cacheVariables.flatMap((name) => ["--setenv", name, path.join(caches, name.toLowerCase())]),
     ...["--setenv", "GOCACHE", goCache, "--setenv", "SPECPROOF_TOOL_CACHE", caches],
     ...["--setenv", "TMPDIR", "/tmp", "--chdir", folder, "--"],
   ];
+}
+
+/** The user's home, with writes that only this one command sees. An overlay needs bubblewrap 0.10 and Linux 5.11. */
+async function privateHome(): Promise<string[]> {
+  const home = existsSync(homedir()) ? realpathSync(homedir()) : "/";
+  if (home === "/" || home === "/tmp") return [];
+  const overlaid = ["--overlay-src", home, "--tmp-overlay", home];
+  overlay ??= findObstacle(overlaid).then((reason) => reason === undefined);
+  return (await overlay) ? overlaid : openFolder(home, [".cache", ".config", ".local"]);
+}
+
+/** A folder in which new entries can be made, privately. Those that it has stay read-only, but for the `deeper` ones. */
+export function openFolder(folder: string, deeper: readonly string[] = []): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isSymbolicLink()) return ["--symlink", readlinkSync(file), file];
+    return entry.isDirectory() && deeper.includes(entry.name) ? openFolder(file) : ["--ro-bind-try", file, file];
+  });
+  return ["--tmpfs", folder, ...entries];
 }
 
 /** The top of the copy that holds `folder`. It is known by its borrowed objects, so no other repository is taken for it. */

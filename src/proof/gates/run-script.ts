@@ -1,3 +1,4 @@
+import { guardInPlace } from "../../workspace/guard-in-place.js";
 import { type ProcessResult, runProcess } from "../../workspace/run-process.js";
 import { hasSandbox, sandboxArguments } from "../../workspace/sandbox.js";
 import type { RunOptions } from "./gate.js";
@@ -14,6 +15,7 @@ export async function runScript(
   { root, sandbox, signal, onNotice }: RunOptions,
 ): Promise<ProcessResult> {
   const confined = sandbox && (await hasSandbox(onNotice));
-  const prefix = confined ? sandboxArguments({ root, folder, scratch, env }) : [];
-  return runProcess([...prefix, "/bin/sh", "-c", script], { cwd: folder, env, timeoutSeconds, signal });
+  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env }) : [];
+  const run = () => runProcess([...prefix, "/bin/sh", "-c", script], { cwd: folder, env, timeoutSeconds, signal });
+  return confined && folder === root ? guardInPlace(root, run, onNotice) : run();
 }
