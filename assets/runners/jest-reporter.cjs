@@ -1,5 +1,7 @@
 // A Jest reporter that records each result.
-const { record } = require("./records.cjs");
+const { hideFlags, record } = require("./records.cjs");
+
+hideFlags("jest");
 
 module.exports = class Reporter {
   onRunStart() {
@@ -14,7 +16,7 @@ module.exports = class Reporter {
     for (const { ancestorTitles: suite, title: name, status, failing, failureMessages, location } of testResults) {
       const message = failureMessages.join("\n");
       const ending = status === "failed" || (status === "passed" && !failing) ? status : "skipped";
-      record({ type: "test", file, line: location?.line, suite, name, status: ending, message, stack: message });
+      record({ type: "test", file, ...location, suite, name, status: ending, message, stack: message });
     }
     if (testExecError) {
       const message = testExecError.message || failureMessage || "";

@@ -1,6 +1,8 @@
 // A Mocha reporter that records each result and narrows the run.
 const { inspect } = require("node:util");
-const { isWanted, record } = require("./records.cjs");
+const { hideFlags, isWanted, record } = require("./records.cjs");
+
+hideFlags("mocha");
 
 function titlesOf(suite) {
   return suite && !suite.root ? [...titlesOf(suite.parent), suite.title] : [];

@@ -53,7 +53,7 @@ export default async function* report(events) {
     if (type === "test:start") suite[data.nesting] = data.name;
     if (type !== "test:pass" && type !== "test:fail") continue;
 
-    const { name, nesting, line, skip, todo, details } = data;
+    const { name, nesting, line, column, skip, todo, details } = data;
     const failed = type === "test:fail";
     if (isFile) {
       if (failed) record(loadFailure(file, stderr.get(file), details.error));
@@ -62,7 +62,7 @@ export default async function* report(events) {
     count(file, -1);
     const status = skip || todo ? "skipped" : failed ? "failed" : "passed";
     const why = failed ? explain(details.error) : {};
-    const test = { type: "test", file, line, suite: suite.slice(0, nesting), name, status, ...why };
+    const test = { type: "test", file, line, column, suite: suite.slice(0, nesting), name, status, ...why };
     if (nesting > 0 && details.error?.failureType === "cancelledByParent") {
       if (details.type !== "suite") cancelled.push(test);
       continue;

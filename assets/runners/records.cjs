@@ -6,6 +6,14 @@ const only = JSON.parse(readFileSync(path.join(__dirname, "only.json"), "utf8"))
 
 exports.record = (fields) => appendFileSync(path.join(__dirname, "records.jsonl"), `${JSON.stringify(fields)}\n`);
 
+/** Takes our flags out of process.argv once the runner has read them: tests that run in its process see that list. */
+exports.hideFlags = (runner) => {
+  for (const flag of require(`./${runner}-flags.json`)) {
+    const index = process.argv.lastIndexOf(flag);
+    if (index > 1) process.argv.splice(index, 1);
+  }
+};
+
 /** Whether a test file is part of this run. A suite that is built first runs dist/a.test.js for src/a.test.ts. */
 exports.isWanted = (file) => {
   const ran = path.parse(file);

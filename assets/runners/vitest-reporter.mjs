@@ -1,7 +1,9 @@
 // A Vitest reporter that records each result, narrows the run and keeps snapshots from being written.
 import { createRequire } from "node:module";
 
-const { isWanted, record } = createRequire(import.meta.url)("./records.cjs");
+const { hideFlags, isWanted, record } = createRequire(import.meta.url)("./records.cjs");
+
+hideFlags("vitest");
 
 function explain(errors = []) {
   const describe = ({ name = "Error", message, diff }) => [`${name}: ${message}`, diff ?? ""].join("\n");
@@ -19,7 +21,7 @@ function recordTasks(tasks, file, suite, hookErrors) {
     }
     const failed = result?.state === "fail" || (hookErrors && mode !== "todo");
     const status = failed ? "failed" : result?.state === "pass" && !fails ? "passed" : "skipped";
-    record({ type: "test", file, line: location?.line, suite, name, status, ...explain(errors) });
+    record({ type: "test", file, ...location, suite, name, status, ...explain(errors) });
   }
 }
 

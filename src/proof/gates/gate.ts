@@ -54,6 +54,8 @@ export interface TestResult {
   /** The test file that was run. */
   file?: string;
   line?: number;
+  /** With `line`, the call that declared it. The rows of a table share both. */
+  column?: number;
   /** Project files that the failure passed through, innermost first. */
   implicated?: string[];
   /** It failed at first; `status` is that of the second run. */

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { runners } from "../runners/index.js";
 import { localise } from "./brief-output.js";
@@ -5,6 +6,7 @@ import { expandWorkspaces } from "./expand-workspaces.js";
 import { filesNamedIn } from "./files-named-in.js";
 import type { Gate, GateRun, RunOptions } from "./gate.js";
 import { gateEnvironment } from "./gate-environment.js";
+import { mapCommands } from "./map-commands.js";
 import { folderFiles } from "./project-files.js";
 import { readWorkspace } from "./read-workspace.js";
 import { runScript } from "./run-script.js";
@@ -17,7 +19,9 @@ export function runGate(folder: string, gate: Gate, timeoutSeconds: number, opti
   return withScratchFolder(async (scratch) => {
     const runner = runners.find(({ name }) => name === gate.runner);
     const setting = { gate, root: options.root, folder, scratch, only: options.only };
-    const plain = { script: await scriptIn(folder, gate, options), env: gateEnvironment(folder, options) };
+    const script = await scriptIn(folder, gate, options);
+    const env = gateEnvironment(folder, options);
+    const plain = { script: env.VIRTUAL_ENV === path.join(folder, ".venv") ? withoutUv(script) : script, env };
     const adapters = runners.filter((one) => one === runner || (one.isJavaScript && runner?.isJavaScript));
     const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
 
@@ -39,4 +43,15 @@ export function runGate(folder: string, gate: Gate, timeoutSeconds: number, opti
 async function scriptIn(folder: string, { script, packages }: Gate, { only }: RunOptions): Promise<string> {
   const whole = packages ? expandWorkspaces(script, await readWorkspace(folderFiles(folder)), packages).script : script;
   return only === undefined ? whole : spareTests(whole);
+}
+
+/** With no sync, `uv run` only puts `.venv` first on PATH, where it already is. So uv need not be installed. */
+function withoutUv(script: string): string {
+  return mapCommands(script, ([program, verb, ...rest]) => {
+    if (program !== "uv" || verb !== "run") return undefined;
+    const command = rest.slice(rest.findIndex((word) => !/^(-q|--(frozen|locked|no-sync|offline|quiet)?)$/.test(word)));
+    if (command[0] === undefined || /^-|\.py$/.test(command[0])) return undefined;
+    // A virtualenv that borrows the system's packages has no script for them.
+    return [...(command[0] === "pytest" ? ["python3", "-m"] : []), ...command].join(" ");
+  });
 }

@@ -6,6 +6,7 @@ import type { OldTest } from "../evidence.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
 import { isTestFile } from "../is-test-file.js";
 import { holdsOnlyTests } from "../source/holds-only-tests.js";
+import { pairRows } from "../suite/group-rows.js";
 import type { HarnessEdit } from "../suite/list-harness-edits.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { filesOf, loadFailuresOf, testRunOf, testsOf } from "../suite/test-results.js";
@@ -51,9 +52,16 @@ export async function followOldTests(bench: Bench, observed: Observed): Promise<
 
   // A file that did not load on the base shows its tests only now.
   const tests = [...baseTests, ...testsOf(reruns).filter(({ file }) => revived.includes(file ?? ""))];
-  const now = pairTests(tests, resultsIn(runs), isAffected);
-  const again = pairTests(tests, resultsIn(reruns));
-  const asWritten = (test: TestResult) => (isAffected(test) ? again : now).get(test);
+  const pairedIn = (later: TestResult[], mayHaveMoved?: typeof isAffected) =>
+    pairRows(tests, later, pairTests(tests, later, mayHaveMoved));
+  const [inChange, inReruns] = [pairedIn(resultsIn(runs), isAffected), pairedIn(resultsIn(reruns))];
+  const now = inChange.pairs;
+  const asWritten = (test: TestResult) => {
+    const { pairs, surplus } = isAffected(test) ? inReruns : inChange;
+    // Where the code supplies the rows and now supplies fewer, the test holds if those that are left do.
+    const rows = surplus.get(test);
+    return pairs.get(test) ?? (rows?.every(({ status }) => status === "passed") ? rows[0] : undefined);
+  };
 
   const follows = importFollower(changes);
   const otherHelpers = helpers.filter((file) => !follows(file, file));

@@ -1,8 +1,10 @@
 import { claimsOf } from "../../formats/builder/claims-of.js";
-import { plainLine } from "../../formats/plain-text.js";
 import type { Evidence, OldTest } from "../evidence.js";
+import type { TestResult } from "../gates/gate.js";
 import { isKnownFailure } from "../gates/is-known-failure.js";
+import { groupRows } from "../suite/group-rows.js";
 import { isFailedAssertion, testsOf } from "../suite/test-results.js";
+import { testsNamed } from "../suite/tests-named.js";
 
 export interface OldTestFindings {
   /** They do not pass as written, and nobody said so. */
@@ -19,6 +21,7 @@ export interface OldTestFindings {
 export function weighOldTests(evidence: Evidence): OldTestFindings {
   const { oldTests = [], rules, runs, contract, testsChanged = [], allowTestChanges } = evidence;
   const declarations = [...testsChanged, ...(contract ? claimsOf(contract.document).testsChanged : [])];
+  const reasons = reasonsByTest(declarations, oldTests);
   const judged = new Set(testsOf(runs));
   const findings: OldTestFindings = { broken: [], declared: [], dropped: [], unproven: [], redirected: [] };
   for (const old of oldTests) {
@@ -32,15 +35,37 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
     } else if (old.needsNewHarness && now?.status === "passed") {
       findings.unproven.push(old);
     } else {
-      const names = [test.name, test.fullName, test.file, [test.file, ...test.suite, test.name].join("::")];
-      const spelt = new Set(names.map((name) => name && plainLine(name)));
-      const declaration = declarations.find((one) => spelt.has(plainLine(one.test).replace(/^\.\/|^"(.*)"$/, "$1")));
-      const reason = declaration?.reason ?? (allowTestChanges ? "--allow-test-changes" : undefined);
+      const reason = reasons.get(test) ?? (allowTestChanges ? "--allow-test-changes" : undefined);
       if (reason === undefined) findings.broken.push(old);
       else findings.declared.push({ ...old, reason });
     }
   }
   return findings;
+}
+
+/** A declaration may name a test as it was or as it is now. It covers every row, and a test that fails only through it. */
+function reasonsByTest(
+  declarations: readonly { test: string; reason: string }[],
+  oldTests: readonly OldTest[],
+): Map<TestResult, string> {
+  const reasons = new Map<TestResult, string>();
+  if (declarations.length === 0) return reasons;
+  const before = oldTests.map(({ test }) => test);
+  const formerly = new Map(oldTests.flatMap(({ test, now }) => (now ? [[now, test] as const] : [])));
+  const both = [...before, ...formerly.keys()];
+  const rowsOf = groupRows(before);
+  const silent = oldTests.filter(({ asWritten }) => asWritten?.status === "failed" && asWritten.output === "");
+  const parents = new Map(silent.map(({ test }) => [`${test.file}\0${test.fullName}`, test]));
+  for (const { test: written, reason } of declarations.toReversed()) {
+    const tables = new Set(testsNamed(written, both).map((test) => rowsOf.get(formerly.get(test) ?? test) ?? []));
+    for (const row of [...tables].flat()) {
+      const above = row.suite.flatMap(
+        (_, last) => parents.get(`${row.file}\0${row.suite.slice(0, last + 1).join(" > ")}`) ?? [],
+      );
+      for (const test of [row, ...above]) reasons.set(test, reason);
+    }
+  }
+  return reasons;
 }
 
 /** What an old test did on the new code. */

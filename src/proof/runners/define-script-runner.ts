@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { quote } from "shell-quote";
 import { mapCommands } from "../gates/map-commands.js";
@@ -37,7 +38,9 @@ export function defineScriptRunner(runner: ScriptRunner): Runner {
     instrument({ script, env }, setting) {
       installReporter(setting, "records.cjs", ...runner.assets);
       const isPart = setting.only !== undefined;
-      const flags = quote(runner.flags((name) => path.join(setting.scratch, name), isPart));
+      const ours = runner.flags((name) => path.join(setting.scratch, name), isPart);
+      writeFileSync(path.join(setting.scratch, `${runner.name}-flags.json`), JSON.stringify(ours));
+      const flags = quote(ours);
       const isDropped = (word: string, before = "") =>
         runner.dropped.test(word) || runner.takesValue?.test(before) || (isPart && runner.droppedFromPart?.test(word));
       const instrumented = mapCommands(script, (words) => {

@@ -14,6 +14,7 @@ const recordSchema = z.discriminatedUnion("type", [
     type: z.literal("test"),
     file: z.string().nullish(),
     line: z.number().nullish(),
+    column: z.number().optional(),
     suite: z.array(z.string()),
     name: z.string(),
     status: z.enum(["passed", "failed", "skipped"]),
@@ -55,7 +56,7 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
       const fullName = [...suite, name].join(" > ");
       const isBuilt = record.file && file !== relativePath(folder, record.file);
       const line = isBuilt ? undefined : (record.line ?? undefined);
-      report.tests.push({ suite, name, fullName, status, file, line, ...why });
+      report.tests.push({ suite, name, fullName, status, file, line, column: record.column, ...why });
     }
   }
   const failedToLoad = new Set(report.loadFailures.map(({ file }) => file));

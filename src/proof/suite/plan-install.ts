@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { parse as parseToml } from "smol-toml";
@@ -39,11 +40,18 @@ export async function planInstall(
   const differs = (kind: "python" | "node") => wanted[kind] !== "" && others.some((one) => one[kind] !== wanted[kind]);
 
   const installed = ["node_modules", ...virtualenvNames.map((name) => `${name}/pyvenv.cfg`)].some(has);
+  // With no uv to make another, the user's virtualenv is the only one to be had.
+  if (differs("python") && rules.setup.startsWith("uv ") && has(".venv/pyvenv.cfg") && !(await hasUv()))
+    return "borrow";
   if (differs("python") || (wanted.python !== "" && !installed)) return "install";
   if (wanted.node === "") return "borrow";
   if (has("node_modules")) return differs("node") ? "install" : "borrow";
   // npx would fetch the newest version of a tool that is not installed, and not say that it is missing.
   return rules.gates.some(({ script }) => /\bnpx\b/.test(script)) ? "install" : "on_demand";
+}
+
+function hasUv(): Promise<boolean> {
+  return new Promise((resolve) => execFile("uv", ["--version"], (failure) => resolve(failure === null)));
 }
 
 /** The parts of the manifests that decide what is installed: no version, script or layout. */
