@@ -59,10 +59,17 @@ test("sprints land as one proven commit each, beside an untouched checkout, and 
 });
 
 test("a failed sprint blocks its dependants, and a person's edit of its kept work lands", async () => {
-  const { server, run, landed } = await setUp(chain, { "<cue hours>": wrongHours });
-  const { tasks, diagnostics } = await run();
+  const { project, server, run, landed } = await setUp(chain, { "<cue hours>": wrongHours });
+  const { tasks, diagnostics, next } = await run("--again");
   expect(tasks.map(({ verdict }) => verdict)).toEqual(["FAIL", "BLOCKED"]);
-  const kept = `${diagnostics.at(-1).fix.split(" in ").at(-1)}/src/hours.js`;
+  expect(next).toMatch(new RegExp(`^specproof run .* --base-url ${server.url}(?!.*--(again|json))`));
+  const told = [
+    diagnostics.at(-1).fix.split("then: ")[1],
+    (await project.specproof("status")).runs[0].next,
+    ...project.readJson(tasks[0].contract).next_steps,
+  ];
+  expect(told).toEqual([next, next, next]);
+  const kept = `${diagnostics.at(-1).fix.match(/its work in (.+) or add/)[1]}/src/hours.js`;
   writeFileSync(kept, readFileSync(kept, "utf8").replace("7", "3600"));
   expect((await run("--hint", "Think in seconds")).verdict).toBe("PASS");
   expect([landed().length, server.asked("<cue hours>").length]).toEqual([2, 2]);

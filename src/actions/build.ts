@@ -6,6 +6,7 @@ import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-r
 import { placeDraft } from "../missions/build/draft-quick-spec.js";
 import { budgetLeft, checkPlanningBudget } from "../missions/build/planning-budget.js";
 import { describeCriterion, type Proposal, proposalOf } from "../missions/build/proposal-of.js";
+import { guessScaffold } from "../missions/build/scaffold-project.js";
 import type { Stop } from "../models/model.js";
 import { findSpec } from "../specs/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
@@ -33,8 +34,6 @@ export interface BuildOptions extends Omit<RunOptions, "target"> {
   scaffold?: Scaffold;
   /** Without it, a build that needs a person ends with exit code 3. */
   interview?: BuildInterview;
-  /** The command line that resumes this build, for messages. */
-  command?: string;
 }
 
 export interface BuildOutcome extends RunOutcome {
@@ -48,7 +47,6 @@ export interface BuildOutcome extends RunOutcome {
 }
 
 const maxRequestLength = 20_000;
-const needsPerson = ["scaffold_needed", "decision_required"];
 
 /** Takes a request to a spec, has that approved, and runs it. The same request resumes wherever it stopped. */
 export async function build(options: BuildOptions): Promise<BuildOutcome> {
@@ -97,8 +95,11 @@ async function advance(
     usage: [],
     next,
   });
-  const stopped = ({ code, reason, fix }: Stop): RunOutcome =>
-    halted(needsPerson.includes(code) ? 3 : 1, [error(code, reason, { fix })], command);
+  const stopped = ({ code, reason, fix }: Stop): RunOutcome => {
+    const reasons = [error(code, reason, { fix })];
+    if (code === "scaffold_needed") return halted(3, reasons, `${command} --scaffold ${guessScaffold(request)}`);
+    return code === "decision_required" ? halted(3, reasons, `${fix} && ${command}`) : halted(1, reasons, command);
+  };
 
   placeDraft(root, record);
   const specId = record.state.specId ?? (await planBuild(root, record, settings, options));
@@ -115,7 +116,7 @@ async function advance(
       const message = record.state.approved
         ? "the spec has changed since it was approved"
         : "the criteria wait for your approval";
-      const details = { file: proposal.file, fix: "edit the spec if need be, then approve it with --yes" };
+      const details = { file: proposal.file, fix: `edit the spec if need be, then: ${command} --yes` };
       return { ...halted(3, [error("approval_needed", message, details)], `${command} --yes`), proposal };
     }
     record.save({ approved });
@@ -128,8 +129,8 @@ async function advance(
   if (spent) return stopped(spent);
   const left = budgetLeft(record, settings.budget);
   const limits = { maxTokens: left.tokens, maxUsd: left.usd, maxMinutes: left.minutes };
-  const result = await run({ ...options, ...limits, project: root, target: specId, again: false });
+  const result = await run({ ...options, ...limits, project: root, target: specId, again: false, command });
   for (const diagnostic of result.diagnostics)
     if (diagnostic.code === "budget_spent") diagnostic.message += ", which is what planning left";
-  return result.verdict === "FAIL" ? { ...result, next: command } : result;
+  return result;
 }

@@ -3,11 +3,11 @@ import path from "node:path";
 import { Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { isDone } from "../formats/verdict.js";
+import { nextCommand, resumeCommand, runCommand } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
 import type { SpecFile } from "../specs/find-spec.js";
 import { tryGit } from "../workspace/git.js";
 import { readBytes } from "../workspace/read-text.js";
-import { nextCommand, runCommand } from "./summarise-run.js";
 
 /** How a run stands in the project as it is now. */
 export interface Standing {
@@ -75,7 +75,7 @@ function standingOfBranch(run: RunState, { tips, unapplied }: Branches): Standin
   const commits = landingsOf(run);
   const tip = tips.get(`refs/heads/${run.branch}`);
   const waiting = commits.filter((commit) => unapplied.has(commit));
-  const retry = isDone(run.verdict) ? undefined : nextCommand(run);
+  const retry = isDone(run.verdict) ? undefined : resumeCommand(run);
   if (commits.length === 0 || (waiting.length === 0 && !(tip && unapplied.has(tip)))) return { next: retry };
   if (tip === undefined) return { stale: "its branch is gone", next: retry };
   const isProven = waiting.includes(tip) && !waiting.some((commit) => unapplied.get(commit) === tip);

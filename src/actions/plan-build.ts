@@ -48,7 +48,7 @@ export async function planBuild(
       onNotice?.(`committed a ${scaffold} scaffold`);
     }
     const base = await git(root, ["rev-parse", "HEAD"]);
-    onStage("Running the gates on a copy of HEAD");
+    onStage("Running the gates on a copy of the base");
     await checkBase({ root, base, sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate });
     const { gates } = await readRules(root, base);
     const planner = modelPlanner(model, record, settings.budget, signal);

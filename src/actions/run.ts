@@ -22,6 +22,8 @@ export interface RunOptions extends ActionOptions, SettingFlags {
   allowRead?: string[];
   /** Existing tests, by name or file, that the builder may change. */
   testsChanged?: string[];
+  /** The command line that resumes this, for messages. */
+  command?: string;
   /** Concerns fail the run. */
   strict?: boolean;
   /** Stops the run so that it can be resumed. */
@@ -73,6 +75,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     wish: settings.wish,
     again,
     hint,
+    command: options.command,
     allowRead,
     testsChanged: options.testsChanged?.map((test) => ({ test, reason: "declared with --tests-changed" })),
     listener,

@@ -1,7 +1,10 @@
-import { type Check, type CriterionResult, isDone, type Verdict } from "../formats/verdict.js";
+import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+import { nextCommand } from "../journal/next-command.js";
 import type { RunState, StepState, TaskState } from "../journal/run-state.js";
 import { type ModelUsage, sumUsage } from "../journal/sum-usage.js";
 import { contractFile } from "../journal/write-run-folder.js";
+
+export { shellWord } from "../journal/next-command.js";
 
 export interface TaskSummary {
   taskId: string;
@@ -50,21 +53,6 @@ export function summariseRun(run: RunState): RunSummary {
     usage: sumUsage(run.attempts),
     next: nextCommand(run),
   };
-}
-
-/** By the journal alone. `judgeStanding` also knows what has happened since. */
-export function nextCommand(run: RunState): string | undefined {
-  if (run.phase === "undone") return undefined;
-  if (!isDone(run.verdict)) return runCommand(run);
-  return run.kind === "spec" ? `specproof apply ${shellWord(run.subject)}` : undefined;
-}
-
-export function runCommand({ kind, subject, file }: RunState): string {
-  return `specproof run ${shellWord(kind === "spec" ? subject : file)}`;
-}
-
-export function shellWord(word: string): string {
-  return /^[\w./@:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function summariseTask(run: RunState, task: TaskState): TaskSummary {

@@ -44,6 +44,8 @@ export class Progress {
       return;
     }
     const { task = noTask } = activity;
+    // Outside a task each stage is a wait of its own, while a task's proof is timed as a whole.
+    if (task === noTask && activity.kind === "stage") this.proofs.delete(noTask);
     const known = this.proofs.get(task) ?? { since: now };
     const next = activity.kind === "stage" ? { stage: activity.stage, gate: undefined } : { gate: activity.command };
     this.proofs.set(task, { ...known, ...next });

@@ -65,3 +65,23 @@ test("a log gets a line for each tenth of a download, and no frame", async () =>
   await showProgress(work, never, screen);
   expect(screen.lines.at(-1)).toBe("Downloading a.gguf: 100% of 1.0 GB");
 });
+
+test("a log that falls silent is told what is under way and for how long, until the work ends", async () => {
+  const screen = screenOf(false);
+  const work = async ({ onActivity }) => {
+    onActivity({ kind: "stage", stage: "Checking the base" });
+    onActivity({ kind: "gate", command: "npm test" });
+    vi.advanceTimersByTime(20_000);
+    onActivity({ kind: "stage", stage: "Drafting" });
+    vi.advanceTimersByTime(31_000);
+  };
+  await showProgress(work, never, screen);
+  vi.advanceTimersByTime(60_000);
+  expect(screen.lines).toEqual([
+    "Checking the base",
+    "… Checking the base (npm test), 15s",
+    "Drafting",
+    "… Drafting, 15s",
+    "… Drafting, 30s",
+  ]);
+});

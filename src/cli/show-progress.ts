@@ -4,6 +4,7 @@ import type { JournalEntry } from "../journal/events.js";
 import type { RunState } from "../journal/run-state.js";
 import type { Download } from "../models/model.js";
 import { describeEntry } from "./describe-entry.js";
+import { count, duration } from "./figures.js";
 import { LiveArea, type Screen } from "./live-area.js";
 import { paint } from "./paint.js";
 import { Progress } from "./progress.js";
@@ -20,6 +21,9 @@ export interface Watcher {
   aside<Answer>(ask: () => Promise<Answer>): Promise<Answer>;
 }
 
+/** A log that has had no line for this long gets one that says what is being waited for. */
+const longestSilence = 15_000;
+
 /** Shows work as it is performed: live on a terminal, else as plain lines. Only the log is left when it ends. */
 export async function showProgress<Result>(
   perform: (watcher: Watcher) => Promise<Result>,
@@ -29,7 +33,16 @@ export async function showProgress<Result>(
   let progress = new Progress();
   let lastDownload = "";
   const area = new LiveArea((size) => renderLive(progress, size), screen);
-  const onNotice = (message: string): void => area.log(paint("dim", plainLine(message), process.stderr));
+  let reminder: NodeJS.Timeout | undefined;
+  const remindLater = (): void => {
+    clearTimeout(reminder);
+    if (!area.isLive) reminder = setTimeout(() => onNotice(describeWait(progress)), longestSilence).unref();
+  };
+  const log = (line: string): void => {
+    area.log(line);
+    remindLater();
+  };
+  const onNotice = (message: string): void => log(paint("dim", plainLine(message), process.stderr));
   const onAbort = (): void => {
     area.hide();
     if (area.isLive) onNotice("Stopping. Press Ctrl-C again to quit at once.");
@@ -43,7 +56,7 @@ export async function showProgress<Result>(
       const line = describeEntry(entry, run);
       if (!line || (area.isLive && line.kind === "routine")) return;
       if (line.kind === "news") onNotice(line.text);
-      else area.log(area.isLive ? `${paint("red", "✗", process.stderr)} ${line.text}` : line.text);
+      else log(area.isLive ? `${paint("red", "✗", process.stderr)} ${line.text}` : line.text);
     },
     onActivity(activity) {
       progress.note(activity);
@@ -57,7 +70,9 @@ export async function showProgress<Result>(
     },
     async aside(ask) {
       area.hide();
+      clearTimeout(reminder);
       const answer = await ask();
+      remindLater();
       if (!progress.run) progress = new Progress();
       if (!signal.aborted) area.show();
       return answer;
@@ -66,10 +81,22 @@ export async function showProgress<Result>(
 
   signal.addEventListener("abort", onAbort);
   area.show();
+  remindLater();
   try {
     return await perform(watcher);
   } finally {
     signal.removeEventListener("abort", onAbort);
+    clearTimeout(reminder);
     area.hide();
   }
+}
+
+function describeWait({ proofs, requests, since }: Progress, now = Date.now()): string {
+  const waits = [...proofs.values()].map(({ stage = "Running the gates", gate, since }) => {
+    return `${stage}${gate ? ` (${plainLine(gate, 60)})` : ""}, ${duration(now - since)}`;
+  });
+  // They are kept in the order in which they began.
+  const [oldest] = requests.values();
+  if (oldest) waits.push(`The model is working on ${count(requests.size, "request")}, ${duration(now - oldest.since)}`);
+  return `… ${waits.join("; ") || `Working, ${duration(now - since)} in all`}`;
 }

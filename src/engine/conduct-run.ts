@@ -4,6 +4,7 @@ import type { Verdict } from "../formats/verdict.js";
 import type { EventOf } from "../journal/events.js";
 import { runAfter } from "../journal/fold.js";
 import { Journal, type Listener, type RunStart } from "../journal/journal.js";
+import { resumeCommand } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
 import type { Stop } from "../models/model.js";
@@ -24,6 +25,8 @@ export interface RunSetting {
   budget: Budget;
   again?: boolean;
   hint?: string;
+  /** The command line that would carry the run on. */
+  command?: string;
   allowRead?: string[];
   listener?: Listener;
   onActivity?: Journal["onActivity"];
@@ -36,18 +39,20 @@ export interface RunEnd {
 
 /** Opens or resumes a journal around `work`, and leaves it and the run folder telling how that ended. */
 export async function conductRun(
-  { root, listener, onActivity, budget, halt }: RunSetting,
+  { root, listener, onActivity, budget, halt, command }: RunSetting,
   start: RunStart,
   previous: RunState | undefined,
   work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
 ): Promise<RunEnd> {
-  const journal = previous ? new Journal(root, previous, listener) : Journal.create(root, start, listener);
+  const journal = previous
+    ? new Journal(root, previous, listener)
+    : Journal.create(root, { ...start, command }, listener);
   journal.onActivity = onActivity;
   const diagnostics: Diagnostic[] = [];
   let endWatch: (() => void) | undefined;
   let end: Verdict | Stop | undefined;
   try {
-    if (previous) journal.append({ type: "run_resumed" });
+    if (previous) journal.append({ type: "run_resumed", command });
     endWatch = watchClock(journal, budget.minutes, halt);
     end = await work(journal, diagnostics).catch((thrown: unknown) => stopFor(root, thrown));
     if (typeof end !== "string") end = checkBudget(journal.run, { minutes: budget.minutes }) ?? end;
@@ -61,7 +66,10 @@ export async function conductRun(
     endWatch?.();
     journal.close();
   }
-  return { run: journal.run, diagnostics: typeof end === "string" ? diagnostics : [...diagnostics, explain(end)] };
+  return {
+    run: journal.run,
+    diagnostics: typeof end === "string" ? diagnostics : [...diagnostics, explain(end, journal.run)],
+  };
 }
 
 /** The journal's line goes last, so that a run which has ended has nothing left to do. */
@@ -72,8 +80,8 @@ function recordEnd(journal: Journal, end: Verdict | Stop): void {
   journal.append(closing);
 }
 
-function explain({ code, reason, fix }: Stop): Diagnostic {
-  return error(code, reason, { fix: [fix, "run the same command again to carry on"].filter(Boolean).join("; then ") });
+function explain({ code, reason, fix }: Stop, run: RunState): Diagnostic {
+  return error(code, reason, { fix: [fix, `carry on with: ${resumeCommand(run)}`].filter(Boolean).join("; then ") });
 }
 
 /** Trouble with the machine stops a run where it is. Any other error is a fault of ours, and goes on up. */

@@ -4,6 +4,7 @@ import { isDone, type Verdict } from "../formats/verdict.js";
 import { latestRunOf } from "../journal/find-run.js";
 import type { Journal } from "../journal/journal.js";
 import { withRunLock } from "../journal/lock-run.js";
+import { resumeCommand } from "../journal/next-command.js";
 import { staysFailed, type TaskState, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { prepareFolderJudge } from "../proof/judge-folder.js";
@@ -96,9 +97,10 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
 }
 
 /** Tells the plan's file, and the user, how its task ended. */
-function report({ root, run: { file } }: Journal, { end }: TaskState, diagnostics: Diagnostic[]): Verdict {
+function report({ root, run }: Journal, { end }: TaskState, diagnostics: Diagnostic[]): Verdict {
   const { verdict = "FAIL", reason } = end ?? {};
-  const fix = 'run it again for fresh attempts, with --hint "…" if you can help';
+  const { file } = run;
+  const fix = `for fresh attempts, with --hint "…" if you can help: ${resumeCommand(run)}`;
   if (reason !== undefined) diagnostics.unshift(error("plan_failed", reason, { file, fix }));
   writeStatus(root, file, isDone(verdict) ? "completed" : "failed");
   return verdict;

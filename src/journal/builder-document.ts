@@ -1,5 +1,6 @@
 import { isDone } from "../formats/verdict.js";
 import type { RecordedJudgement } from "./events.js";
+import { resumeCommand } from "./next-command.js";
 import type { Attempt, RunState, TaskState } from "./run-state.js";
 import { type ModelUsage, sumUsage } from "./sum-usage.js";
 
@@ -35,7 +36,7 @@ export function builderDocument(run: RunState, task: TaskState): object {
     risks: (judgement?.checks ?? [])
       .filter((check) => check.status !== "PASS")
       .map((check) => `${check.name}: ${check.evidence}`),
-    next_steps: isDone(status) ? [] : [`specproof run ${run.file}`],
+    next_steps: isDone(status) ? [] : [resumeCommand(run)],
     memory_summary: observed,
     stage_summaries: [{ stage_id: stageId, ...observed }],
     context: { prompt_tokens: total("promptTokens"), completion_tokens: total("completionTokens") },

@@ -110,8 +110,10 @@ const buildEventSchema = () =>
       title: z.string(),
       file: z.string(),
       branch: z.optional(z.string()),
+      /** The command line that carries the run on. It is only ever shown. */
+      command: z.optional(z.string()),
     }),
-    event("run_resumed", {}),
+    event("run_resumed", { command: z.optional(z.string()) }),
     event("tasks_listed", { tasks: z.array(taskOutline) }),
     /** A sprint starts, or moves, onto a commit. Unless its work is `carried` there, its files are yet to be written. */
     event("task_started", {

@@ -5,7 +5,7 @@ import { type RunState, type StepState, stepOf, type TaskState, taskOf } from ".
 export function beginRun(
   runId: string,
   at: string,
-  { kind, subject, title, file, branch }: Omit<EventOf<"run_started">, "type">,
+  { kind, subject, title, file, branch, command }: Omit<EventOf<"run_started">, "type">,
 ): RunState {
   return {
     runId,
@@ -14,6 +14,7 @@ export function beginRun(
     title,
     file,
     branch,
+    command,
     startedAt: at,
     updatedAt: at,
     phase: "open",
@@ -35,7 +36,7 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
       return;
     case "run_started":
     case "run_resumed":
-      Object.assign(run, { phase: "open", verdict: undefined, stopReason: undefined });
+      Object.assign(run, { phase: "open", verdict: undefined, stopReason: undefined, command: entry.command });
       return;
     case "run_stopped":
       Object.assign(run, { phase: "stopped", stopReason: entry.reason });

@@ -22,6 +22,7 @@ export async function checkReadiness(
   if (faults.length > 0) throw new Refusal(faults);
   await branch.refuseIfCheckedOut();
 
+  setting.onActivity?.({ kind: "stage", stage: "Running the gates on a copy of the base" });
   const { failing, failingGates, testCommand, runner } = await checkBase({ ...gates, root, base: branch.tip });
   if (failing.length > 0) {
     gates.onNotice?.(`these tests already fail: ${listSome(failing)}`);

@@ -1,5 +1,6 @@
 import { type Diagnostic, error, warning } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
+import { resumeCommand, shellWord } from "../journal/next-command.js";
 import { checkBase } from "../proof/check-base.js";
 import { listSome } from "./check-readiness.js";
 import { sprintCopyOf } from "./open-sprint-copy.js";
@@ -11,11 +12,11 @@ export async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics
   const { root, journal } = run;
   const tasks = [...journal.run.tasks.values()];
   for (const task of tasks.filter(({ end }) => end?.verdict === "FAIL")) {
-    const fix = `run it again for fresh attempts, with --hint "…" or after editing its work in ${sprintCopyOf(root, journal.run.runId, task)}`;
+    const fix = `edit its work in ${sprintCopyOf(root, journal.run.runId, task)} or add --hint "…" if you can help, then: ${resumeCommand(journal.run)}`;
     diagnostics.push(error("sprint_failed", `${task.id} did not land\n${task.end?.reason}`, { fix }));
   }
   for (const { id, end } of tasks.filter((task) => task.end?.gaveUp)) {
-    const fix = 'mend the spec, or run it again with --hint "…"';
+    const fix = `mend the spec or add --hint "…", then: ${resumeCommand(journal.run)}`;
     diagnostics.push(error("builder_gave_up", `the builder gave up on ${id}: ${end?.reason}`, { fix }));
   }
   if (tasks.some(({ end }) => end?.verdict === "FAIL")) return "FAIL";
@@ -27,7 +28,7 @@ export async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics
   if (red.length > 0) {
     const message = `every sprint landed, but these still fail on ${branch.name}: ${listSome(red)}`;
     // A commit on the user's own branch counts only once that branch holds the sprints.
-    const fix = "run specproof apply; then mend them, or list tests under knownFailures in specproof.yaml, and commit";
+    const fix = `mend them, or list tests under knownFailures in specproof.yaml, and commit that after: specproof apply ${shellWord(journal.run.subject)}`;
     diagnostics.push(error("tests_still_failing", message, { fix }));
     return "FAIL";
   }

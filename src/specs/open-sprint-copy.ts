@@ -40,6 +40,7 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
   await removeFolder(copy);
   if (!carried) begin(false);
+  journal.onActivity?.({ kind: "stage", task: task.id, stage: "Making a copy of the project" });
   // Under a name of its own, since the git of a killed process may still be filling the last one.
   const fresh = await createScratchFolder();
   await createCopy(root, { tree: carried ?? start, commit: start, folder: fresh, dependencies: false });

@@ -142,7 +142,7 @@ test("a failed sprint blocks its dependants, and a person's edit to its work tra
   const failed = await fleet.run();
   expect([failed.exitCode, ...verdicts(failed)]).toEqual([1, "FAIL", "BLOCKED"]);
 
-  const work = path.join(failed.diagnostics[0].fix.split("its work in ")[1], "src/times1.js");
+  const work = path.join(failed.diagnostics[0].fix.match(/its work in (.+) or add/)[1], "src/times1.js");
   writeFileSync(work, readFileSync(work, "utf8").replace("999", "1"));
   expect(verdicts(await fleet.run())).toEqual(["PASS", "PASS"]);
   expect(worker.server.asked("<code 1>")).toHaveLength(2);

@@ -28,17 +28,15 @@ async function perform(request: string, flags: Flags): Promise<void> {
     ]);
     return respond(flags, () => dryBuild({ ...flags, request }), renderDryRun);
   }
-  const [{ build }, { shellWord }, { renderBuild }, { watchRun }] = await Promise.all([
+  const [{ build }, { renderBuild }, { resumingCommand, watchRun }] = await Promise.all([
     import("../../actions/build.js"),
-    import("../../actions/summarise-run.js"),
     import("../render-build.js"),
     import("../watch-run.js"),
   ]);
   // A prompt with no terminal would wait for ever.
   const canAsk = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
   const interview = canAsk ? (await import("../build-interview.js")).buildInterview : undefined;
-  const resuming = process.argv.slice(2).filter((word) => word !== "--again");
-  const command = ["specproof", ...resuming.map(shellWord)].join(" ");
+  const command = resumingCommand();
   await respond(
     flags,
     () => watchRun((watcher) => build({ ...flags, ...watcher, request, command, interview: interview?.(watcher) })),

@@ -34,8 +34,15 @@ export function addRunCommand(program: Command): void {
         ]);
         return respond(flags, () => dryRun({ ...flags, target }), renderDryRun);
       }
-      const [{ renderRun }, { watchRun }] = await Promise.all([import("../render-run.js"), import("../watch-run.js")]);
-      await respond(flags, () => watchRun((watcher) => perform({ ...flags, ...watcher, target })), renderRun);
+      const [{ renderRun }, { resumingCommand, watchRun }] = await Promise.all([
+        import("../render-run.js"),
+        import("../watch-run.js"),
+      ]);
+      await respond(
+        flags,
+        () => watchRun((watcher) => perform({ ...flags, ...watcher, target, command: resumingCommand() })),
+        renderRun,
+      );
     });
 }
 
