@@ -42,6 +42,8 @@ export function readHistory(root: string, runId: string): History {
     const { at, type, task, step } = stampSchema.parse(data);
     if (type === "run_resumed") for (const id of lastActive.keys()) lastActive.set(id, at);
     if (task === undefined) continue;
+    if (type === "builder_chosen")
+      for (const key of attempts.keys()) if (key.startsWith(`${task}/`)) attempts.delete(key);
     if (type === "attempt_ended") attempts.set(`${task}/${step}`, (attempts.get(`${task}/${step}`) ?? 0) + 1);
     const event = readWhole.has(type) ? eventSchema.parse(data) : undefined;
     if (event?.type === "write_announced") history.writes.push(event);

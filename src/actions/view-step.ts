@@ -1,13 +1,13 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import { BlobStore } from "../journal/blob-store.js";
-import type { Attempt } from "../journal/run-state.js";
+import { type Attempt, describeAnswer } from "../journal/run-state.js";
 import { diffBlobs } from "./diff-blobs.js";
 import { readHistory } from "./read-history.js";
 import { openRun } from "./view-run.js";
 
 export interface StepDetail {
   /** Oldest first, with the text of each prompt and reply. `sentBack` is why the gates turned down what it wrote. */
-  attempts: (Omit<Attempt, "prompt"> & { number: number; prompt: string; sentBack?: string })[];
+  attempts: (Omit<Attempt, "prompt"> & { number: number; prompt: string; sentBack?: string; turn?: Call[] })[];
   /** A request that has not been answered. */
   asking?: { at: string; model: string; prompt: string };
   /** Why the step failed, or why it is being asked again. */
@@ -15,6 +15,14 @@ export interface StepDetail {
   file?: string;
   /** The hunks of each of its writes in turn, also of one that was rolled back. */
   diff?: string;
+}
+
+/** A tool call of a conversation's turn. One that ended the sprint, or is still running, has no result. */
+export interface Call {
+  label: string;
+  input: string;
+  result?: string;
+  failed: boolean;
 }
 
 /** What one step was asked, what came back and what it wrote. Step 0 is a sprint's planner. */
@@ -37,10 +45,23 @@ export function viewStep(root: string, runId: string, taskId: string, stepId: nu
       prompt: textOf(attempt.prompt),
       reply: blobs.text(attempt.reply),
       sentBack: sentBack.get(index + 1),
+      turn: callsOf(blobs, attempt),
     })),
     asking: step?.asking && { ...step.asking, prompt: textOf(step.asking.prompt) },
     failure: step?.reason ?? step?.refusal?.problem ?? step?.repair?.reason,
     file: step?.file,
     diff: diffs.size > 0 ? [...diffs].join("\n") : undefined,
   };
+}
+
+function callsOf(blobs: BlobStore, { calls, answers = [] }: Attempt): Call[] | undefined {
+  return calls?.map(({ name, input }, at) => {
+    const answer = answers[at];
+    return {
+      label: answer ? describeAnswer(answer) : name,
+      input: blobs.text(input),
+      result: answer && blobs.text(answer.result),
+      failed: answer !== undefined && answer.outcome !== "ok",
+    };
+  });
 }

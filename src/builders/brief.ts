@@ -39,8 +39,13 @@ function describeCriterion(criterion: Criterion, howToTest: (criterion: Criterio
   return `${id}: ${text}${howToTest(criterion)}${kept}`;
 }
 
-export function describeFailures(failures: readonly Failure[]): string {
+/** As many as fit in `length` characters, and at least one. */
+export function describeFailures(failures: readonly Failure[], length = Infinity): string {
   const all = new Set(failures.map(({ test, output }) => `${test ? `Test: ${test}\n` : ""}${fenceText(output)}`));
-  const more = all.size > failuresShown ? [`and ${all.size - failuresShown} more`] : [];
-  return [...[...all].slice(0, failuresShown), ...more].join("\n\n");
+  let used = 0;
+  const shown = [...all].slice(0, failuresShown).filter((text, index) => {
+    used += text.length;
+    return index === 0 || used <= length;
+  });
+  return [...shown, ...(all.size > shown.length ? [`and ${all.size - shown.length} more`] : [])].join("\n\n");
 }

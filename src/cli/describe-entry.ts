@@ -1,6 +1,6 @@
 import { plainLine } from "../formats/plain-text.js";
-import { type JournalEntry, plannerStep } from "../journal/events.js";
-import { type RunState, stepOf, taskOf } from "../journal/run-state.js";
+import { conversationType, type JournalEntry, plannerStep } from "../journal/events.js";
+import { describeAnswer, type RunState, stepOf, taskOf } from "../journal/run-state.js";
 import { duration, speed } from "./figures.js";
 
 export interface LogLine {
@@ -25,16 +25,20 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
     case "builder_chosen":
       return ["news", `Building with the ${entry.builder} builder: ${entry.reason}.`];
     case "attempt_started": {
-      const { name, attempts } = stepIn(run, entry);
-      return ["routine", `${name}: attempt ${attempts + 1}, asking ${entry.model}`];
+      const { name, attempts, isTurn } = stepIn(run, entry);
+      return ["routine", `${isTurn ? "turn" : `${name}: attempt`} ${attempts + 1}, asking ${entry.model}`];
     }
     case "attempt_ended": {
-      const { name, attempts } = stepIn(run, entry);
-      if (entry.problem !== undefined) return ["setback", `${name}: attempt ${attempts} failed: ${entry.problem}`];
+      const { name, attempts, isTurn } = stepIn(run, entry);
+      if (entry.problem !== undefined)
+        return ["setback", `${isTurn ? "turn" : `${name}: attempt`} ${attempts} failed: ${entry.problem}`];
+      if (isTurn && entry.calls) return undefined;
       const rate = speed(entry.usage.completionTokens, entry.milliseconds);
       const pace = rate ? ` in ${duration(entry.milliseconds)}, ${entry.usage.estimated ? "~" : ""}${rate}` : "";
       return ["routine", `${name}: answered${pace}`];
     }
+    case "tool_answered":
+      return ["news", describeAnswer(entry)];
     case "step_ended":
       if (entry.status === "completed") return undefined;
       return ["routine", `${stepIn(run, entry).name}: ${entry.status.replace("_", " ")}`];
@@ -56,7 +60,11 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
   }
 }
 
-function stepIn(run: RunState, { task, step }: { task: string; step: number }): { name: string; attempts: number } {
-  const { file, description, attempts } = stepOf(taskOf(run, task), step);
-  return { name: step === plannerStep ? "planning" : `step ${step} (${file ?? plainLine(description, 40)})`, attempts };
+function stepIn(
+  run: RunState,
+  { task, step }: { task: string; step: number },
+): { name: string; attempts: number; isTurn: boolean } {
+  const { type, file, description, attempts } = stepOf(taskOf(run, task), step);
+  const name = step === plannerStep ? "planning" : `step ${step} (${file ?? plainLine(description, 40)})`;
+  return { name, attempts, isTurn: type === conversationType };
 }

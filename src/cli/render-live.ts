@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { plainLine } from "../formats/plain-text.js";
 import { isDone } from "../formats/verdict.js";
-import { plannerStep } from "../journal/events.js";
+import { conversationType, plannerStep } from "../journal/events.js";
 import type { RunState, StepState, TaskState } from "../journal/run-state.js";
 import { clipLine } from "./clip-line.js";
 import { count, duration, grouped, speed } from "./figures.js";
@@ -68,6 +68,7 @@ function taskRows(progress: Progress, run: RunState, task: TaskState, now: numbe
 
 function stepRow({ requests }: Progress, task: TaskState, step: StepState, indent: number, now: number): Row {
   const { id, file, description, status, attempts, repair } = step;
+  const unit = step.type === conversationType ? "turn" : "attempt";
   const label = id === plannerStep ? description : `${id} ${file ?? description}`;
   const row = (state: State, ...notes: Row["notes"]): Row => ({ state, indent, label, notes });
   const request = requests.get(stepKey(task.id, id));
@@ -75,11 +76,11 @@ function stepRow({ requests }: Progress, task: TaskState, step: StepState, inden
     const { since, firstTextAt, bytes } = request;
     const rate = firstTextAt !== undefined && speed(bytes / bytesPerToken, now - firstTextAt);
     const pace = firstTextAt === undefined ? "waiting" : rate && `~${rate}`;
-    return row("busy", repair && "repair", `attempt ${attempts + 1}`, pace, duration(now - since));
+    return row("busy", repair && "repair", `${unit} ${attempts + 1}`, pace, duration(now - since));
   }
-  if (status === "pending") return row("waiting");
+  if (status === "pending") return step.said.length > 0 ? row("busy", count(attempts, unit)) : row("waiting");
   if (status === "skipped" || status === "not_run") return row("passed over", status.replace("_", " "));
-  return row(status === "failed" ? "failed" : "done", attempts > 1 && count(attempts, "attempt"));
+  return row(status === "failed" ? "failed" : "done", attempts > 1 && count(attempts, unit));
 }
 
 function proofRow(progress: Progress, task: string, indent: number, now: number): Row {

@@ -25,22 +25,28 @@ export async function workUntilProven(
     const end = await worker.work();
     if (end) return end;
 
-    // Gates that were cut short say nothing about the work.
-    const judgement = await worker.judge().catch((thrown: unknown) => {
-      if (!signal.aborted) throw thrown;
-    });
-    if (!judgement || signal.aborted) return interrupted;
-    recordJudgement(journal, taskId, judgement);
+    const judgement = await judgeWork({ journal, taskId, signal }, () => worker.judge());
+    if ("kind" in judgement) return judgement;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
-
-    // Nor do gates that could not write, which must cost no attempt.
-    const full = fullDisk(journal.root);
-    if (full) return full;
 
     const repairs = worker.planRepair(judgement.failures);
     if (!repairs) return { kind: "failed", reason: whyRefused(judgement) };
     journal.append({ type: "repair_started", task: taskId, ...repairs });
   }
+}
+
+/** Records a judgement, unless it says nothing about the work: its gates were cut short, or could not write. */
+export async function judgeWork(
+  { journal, taskId, signal }: Pick<PlanRun, "journal" | "taskId" | "signal">,
+  judge: () => Promise<Judgement | Stop>,
+): Promise<Judgement | Stop> {
+  const judgement = await judge().catch((thrown: unknown) => {
+    if (!signal.aborted) throw thrown;
+  });
+  if (!judgement || signal.aborted) return interrupted;
+  if ("kind" in judgement) return judgement;
+  recordJudgement(journal, taskId, judgement);
+  return (judgement.verdict === "FAIL" && fullDisk(journal.root)) || judgement;
 }
 
 export function recordJudgement(

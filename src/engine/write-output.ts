@@ -13,7 +13,7 @@ export function versionOf(content: string | Uint8Array | undefined): string {
 
 /** Writes a step's output, backed up and announced first. False when the file is no longer one that it `replaces`. */
 export function writeOutput(
-  { folder, journal, taskId }: PlanRun,
+  { folder, journal, taskId }: Pick<PlanRun, "folder" | "journal" | "taskId">,
   { step, file, output, replaces }: { step: number; file: string; output: string; replaces: readonly string[] },
 ): boolean {
   if (pathInside(folder, file) !== file) return false;

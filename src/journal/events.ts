@@ -7,6 +7,12 @@ export const journalVersion = 1;
 /** The planner's attempts are filed under this step id, which no plan can use. */
 export const plannerStep = 0;
 
+/** The attempts of an earlier builder of the sprint are filed under this one, since step ids are each builder's own. */
+export const formerBuilderStep = -1;
+
+/** The type of a step whose attempts are the turns of one conversation. The prompt of each is only what it adds. */
+export const conversationType = "conversation";
+
 const blob = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 export const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const taskId = z.string().check(z.regex(/^[^./\\][^/\\]*$/));
@@ -145,6 +151,16 @@ const buildEventSchema = () =>
       problem: z.optional(z.string()),
       accepted: z.optional(z.object({ output: blob, over: z.string() })),
     }),
+    event("builder_told", { ...inStep, role: z.enum(["system", "user"]), text: blob }),
+    /** `refused` and `weak` are a `finish` that was sent back. The headline is the call in a few words. */
+    event("tool_answered", {
+      ...inStep,
+      call: z.object({ id: z.string(), name: z.string() }),
+      headline: z.string(),
+      outcome: z.enum(["ok", "error", "refused", "weak"]),
+      result: blob,
+    }),
+    event("work_claimed", { ...inTask, claim: claimSchema }),
     event("write_announced", { ...inStep, write }),
     event("step_ended", {
       ...inStep,

@@ -1,6 +1,14 @@
 import { isDone } from "../formats/verdict.js";
-import { type EventOf, type JournalEntry, journalVersion, plannerStep, type StepOutline } from "./events.js";
-import { type RunState, type StepState, stepOf, type TaskState, taskOf } from "./run-state.js";
+import {
+  conversationType,
+  type EventOf,
+  formerBuilderStep,
+  type JournalEntry,
+  journalVersion,
+  plannerStep,
+  type StepOutline,
+} from "./events.js";
+import { type RunState, type StepState, stepOf, type TaskState, type ToolAnswer, taskOf } from "./run-state.js";
 
 export function beginRun(
   runId: string,
@@ -78,8 +86,10 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined });
       return;
     case "builder_chosen":
-      // Steps are their builder's own.
-      if (task.builder) task.steps = new Map();
+      if (task.builder) {
+        task.steps = new Map();
+        for (const attempt of run.attempts) if (attempt.task === task.id) attempt.step = formerBuilderStep;
+      }
       task.builder = { name: entry.builder, reason: entry.reason, forRun: entry.forRun };
       return;
     case "task_planned":
@@ -96,15 +106,29 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "attempt_ended": {
       const { type, v, at, accepted, ...attempt } = entry;
       const step = stepAsked(task, entry.step);
-      run.attempts.push({ ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] });
+      const recorded = { ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] };
+      run.attempts.push(recorded);
+      if (step.type === conversationType) step.said.push({ role: "assistant", attempt: recorded });
       run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
       run.spent.usd += entry.usd ?? 0;
       endAttempt(step, entry);
       return;
     }
-    case "write_announced":
-      task.writes.push(entry.write);
+    case "builder_told":
+      stepOf(task, entry.step).said.push({ role: entry.role, text: entry.text });
       return;
+    case "tool_answered":
+      addAnswer(stepOf(task, entry.step), entry);
+      return;
+    case "work_claimed":
+      task.claim = entry.claim;
+      return;
+    case "write_announced": {
+      task.writes.push(entry.write);
+      const step = task.steps.get(entry.step);
+      if (step?.type === conversationType) step.openWrite = entry.write;
+      return;
+    }
     case "step_ended":
       Object.assign(stepOf(task, entry.step), { status: entry.status, reason: entry.reason, asking: undefined });
       return;
@@ -143,8 +167,8 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
 }
 
 function keptOrNew(known: StepState | undefined, outline: StepOutline): StepState {
-  if (known?.hash === outline.hash) return { ...known, ...outline };
-  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [] };
+  if (known?.hash === outline.hash) return Object.assign(known, outline);
+  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [], said: [] };
 }
 
 /** The planner is listed as a step from its first request until the plan is known. */
@@ -168,7 +192,16 @@ function endAttempt(step: StepState, { reply, problem, accepted }: EventOf<"atte
   Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
 }
 
+function addAnswer(step: StepState, { call, headline, outcome, result }: ToolAnswer): void {
+  const answer = { call, headline, outcome, result };
+  const reply = step.said.findLast((said) => said.role === "assistant");
+  if (reply) reply.attempt.answers = [...(reply.attempt.answers ?? []), answer];
+  step.said.push({ role: "tool", ...answer });
+  step.openWrite = undefined;
+}
+
 function renew(step: StepState): void {
+  if (step.type === conversationType) Object.assign(step, { status: "pending", said: [], openWrite: undefined });
   Object.assign(step, { attempts: 0, repairs: [] });
   if (step.status === "completed" || step.status === "accepted") return;
   Object.assign(step, { status: "pending", refusal: undefined, reason: undefined });
@@ -176,8 +209,9 @@ function renew(step: StepState): void {
 
 /** The files are as they were before the task, but its outputs are still known and need not be asked for again. */
 function forgetWrites(task: TaskState): void {
-  task.writes = [];
+  Object.assign(task, { writes: [], claim: undefined });
   for (const step of task.steps.values()) {
+    if (step.type === conversationType) renew(step);
     if (step.file === undefined || step.output === undefined) continue;
     if (step.status === "completed" || step.repair) Object.assign(step, { status: "accepted", repair: undefined });
   }

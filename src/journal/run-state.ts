@@ -1,6 +1,7 @@
 import type { Verdict } from "../formats/verdict.js";
 import type {
   BuilderName,
+  Claim,
   EventOf,
   RecordedCall,
   RecordedJudgement,
@@ -42,6 +43,8 @@ export interface TaskState extends TaskOutline {
   rollingBack?: string;
   /** The run has ended since the task did, so running again is a person's retry and no mere recovery. */
   endReported?: boolean;
+  /** The last that a builder with tools made. */
+  claim?: Claim;
   judgement?: RecordedJudgement;
   end?: Omit<EventOf<"task_ended">, "type" | "task"> & { at: string };
 }
@@ -63,7 +66,18 @@ export interface StepState extends StepOutline {
   reason?: string;
   /** The request in flight. */
   asking?: { at: string; model: string; prompt: string[] };
+  /** Its conversation, if it is one, since its attempts were last renewed. */
+  said: Said[];
+  /** The write of a call that has no result yet. */
+  openWrite?: Write;
 }
+
+export type Said =
+  | Pick<EventOf<"builder_told">, "role" | "text">
+  | { role: "assistant"; attempt: Attempt }
+  | ({ role: "tool" } & ToolAnswer);
+
+export type ToolAnswer = Pick<EventOf<"tool_answered">, "call" | "headline" | "outcome" | "result">;
 
 export interface Attempt {
   task: string;
@@ -77,6 +91,8 @@ export interface Attempt {
   prompt: string[];
   reply: string;
   calls?: RecordedCall[];
+  /** What came of its calls. */
+  answers?: ToolAnswer[];
   usage: Usage;
   problem?: string;
 }
@@ -96,4 +112,12 @@ export function stepOf(task: TaskState, id: number): StepState {
   const step = task.steps.get(id);
   if (!step) throw new Error(`the journal lists no step ${id} in ${task.id}`);
   return step;
+}
+
+/** A call and what came of it, in a few words. */
+export function describeAnswer({ headline, outcome }: ToolAnswer): string {
+  return (
+    headline +
+    { ok: "", error: " (a bad call)", refused: " (sent back)", weak: " (sent back for a stronger test)" }[outcome]
+  );
 }

@@ -35,7 +35,7 @@ export interface Judgement {
   /** Empty unless the verdict is FAIL. */
   failures: Failure[];
   /** The old tests that no longer hold as written, each with its declared reason. Absent when there is none. */
-  testsChanged?: { test: string; reason: string }[];
+  testsChanged?: { test: string; reason: string; file?: string }[];
   /** The git tree that was judged. A plan on its own has none. */
   tree?: string;
 }

@@ -14,8 +14,12 @@ export type { VerifyOptions };
 export async function verifyChange(options: VerifyOptions): Promise<Judgement> {
   const evidence = await gatherEvidence(options);
   const results = checks.flatMap((check) => check(evidence) ?? []);
-  const declared = new Map(weighOldTests(evidence).declared.map(({ test, reason }) => [test.fullName, reason]));
-  const testsChanged = [...declared].map(([test, reason]) => ({ test, reason: reason || "no reason given" }));
+  const declared = new Map(weighOldTests(evidence).declared.map((old) => [old.test.fullName, old]));
+  const testsChanged = [...declared].map(([name, { test, reason }]) => ({
+    test: name,
+    reason: reason || "no reason given",
+    file: test.file,
+  }));
   return {
     verdict: verdictOf(results),
     checks: results,

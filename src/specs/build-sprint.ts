@@ -2,6 +2,8 @@ import type { BuildEnd } from "../builders/builder.js";
 import { chooseBuilder } from "../builders/choose-builder.js";
 import type { Sprint } from "../formats/sprint/sprint.js";
 import type { Claim } from "../journal/events.js";
+import type { GateOptions } from "../proof/gate-options.js";
+import { formatChange } from "../proof/gates/format-change.js";
 import type { Judgement } from "../proof/judgement.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { treeOf } from "../workspace/commit-tree.js";
@@ -30,12 +32,19 @@ export async function buildSprint(run: SpecRun, sprint: Sprint, start: string): 
   const copy = await sprintCopyAt(run, await openSprintCopy(run, sprint, start), start);
   let change: Change = { start, tree: start, testsChanged };
 
-  async function judge(claim: Claim): Promise<Judgement> {
-    const tree = await copy.snapshot();
-    change = { ...claim, start, tree, testsChanged: [...testsChanged, ...claim.testsChanged] };
+  let last: { question: string; tree: string; judgement: Judgement } | undefined;
+
+  async function judge({ summary, ...claim }: Claim): Promise<Judgement> {
+    const written = await copy.snapshot();
+    // The gates have nothing new to say of the same files under the same claim.
+    const question = JSON.stringify([written, claim]);
+    const known = last?.question === question ? last : undefined;
+    const tree = known?.tree ?? (await formatChange(root, { base: start, tree: written }, gatesFor(run, sprint)));
+    change = { ...claim, summary, start, tree, testsChanged: [...testsChanged, ...claim.testsChanged] };
     // A reopened sprint's code may be right as it stands.
     const idle = !run.landed.has(sprint.id) && tree === (await treeOf(root, start));
-    return idle ? nothingDone : judgeSprint(run, sprint, change);
+    last = known ?? { question, tree, judgement: idle ? nothingDone : await judgeSprint(run, sprint, change) };
+    return last.judgement;
   }
 
   const end = await chooseBuilder(run.wish).build({ ...run, sprint, copy, testsChanged, judge });
@@ -63,9 +72,8 @@ export async function judgeSprint(
   const base = origin && tree === (await treeOf(root, start)) ? origin : start;
   const { criteria } = sprint;
   return verifyChange({
-    ...run.gates,
+    ...gatesFor(run, sprint),
     onStage: (stage) => run.journal.onActivity?.({ kind: "stage", task: sprint.id, stage }),
-    onGate: (command) => run.journal.onActivity?.({ kind: "gate", task: sprint.id, command }),
     root,
     base,
     tree,
@@ -77,4 +85,8 @@ export async function judgeSprint(
     sprint: true,
     failFast: true,
   });
+}
+
+function gatesFor({ gates, journal }: SpecRun, { id }: Sprint): GateOptions {
+  return { ...gates, onGate: (command) => journal.onActivity?.({ kind: "gate", task: id, command }) };
 }

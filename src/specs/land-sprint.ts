@@ -37,11 +37,14 @@ export async function landSprint(
     if (judgement.verdict === "FAIL" || run.signal.aborted) return undefined;
     recordJudgement(journal, sprint.id, judgement);
   }
+  // A declaration that excused no test would only be a false word in the log.
+  const declared = judgement.testsChanged ? change.testsChanged : [];
+  const wording = { summary: change.summary, log: await recentSubjects(root, tip) };
   const commit = await commitTree(
     root,
     tree,
     tip,
-    landingMessage(run.spec.specId, sprint, judgement, change.testsChanged, { log: await recentSubjects(root, tip) }),
+    landingMessage(run.spec.specId, sprint, judgement, declared, wording),
   );
   await branch.moveTo(commit);
   return { commit, judgement };

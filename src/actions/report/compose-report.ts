@@ -1,5 +1,6 @@
 import { plainLine } from "../../formats/plain-text.js";
 import type { Feature } from "../../formats/spec/spec-schema.js";
+import { conversationType } from "../../journal/events.js";
 import type { RunView, TaskView } from "../view-run.js";
 import { type Cell, counted, type FileDiff, type Graph, markOf, type ReportDocument } from "./report-document.js";
 import { tabulateProof } from "./tabulate-proof.js";
@@ -105,7 +106,10 @@ function listGraphs({ kind, tasks }: RunView): Graph[] {
       return {
         id: `${id}`,
         label: `${id} · ${file ?? description}`,
-        status: { tone, text: attempts > 1 ? `${word}, ${attempts} attempts` : word },
+        status: {
+          tone,
+          text: attempts > 1 ? `${word}, ${attempts} ${type === conversationType ? "turns" : "attempts"}` : word,
+        },
         dependsOn: dependsOn.map(String),
       };
     }),

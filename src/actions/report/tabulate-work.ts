@@ -1,4 +1,5 @@
-import { plannerStep } from "../../journal/events.js";
+import { formerBuilderStep, plannerStep } from "../../journal/events.js";
+import { describeAnswer } from "../../journal/run-state.js";
 import type { RunView } from "../view-run.js";
 import { counted, markOf, type Section } from "./report-document.js";
 
@@ -36,16 +37,21 @@ export function tabulateAttempts({ kind, tasks, attempts }: RunView): Section {
   const names = new Map(
     tasks.flatMap((task) => task.steps.map(({ id, file, type }) => [`${task.id}/${id}`, `${id} · ${file ?? type}`])),
   );
-  const items = attempts.map(({ task, step, number, model, role, problem, usage, milliseconds }) => ({
-    urgent: problem !== undefined,
+  const items = attempts.map(({ task, step, number, model, role, problem, answers, calls, usage, milliseconds }) => ({
+    urgent: problem !== undefined || answers?.some(({ outcome }) => outcome === "refused"),
     cells: [
       {
-        text: step === plannerStep ? "planning" : (names.get(`${task}/${step}`) ?? `${step}`),
+        text:
+          step === plannerStep
+            ? "planning"
+            : (names.get(`${task}/${step}`) ?? (step === formerBuilderStep ? "an earlier builder" : `${step}`)),
         note: kind === "spec" ? (titles.get(task) ?? task) : "",
       },
       { text: `${number}` },
       { text: model, note: role === "builder" ? "" : role },
-      { mark: markOf(problem === undefined ? "accepted" : "refused"), note: problem },
+      calls && problem === undefined
+        ? { text: calls.map(({ name }, at) => (answers?.[at] ? describeAnswer(answers[at]) : name)).join("; ") }
+        : { mark: markOf(problem === undefined ? "accepted" : "refused"), note: problem },
       { text: `${usage.estimated ? "about " : ""}${figure(usage.completionTokens)}` },
       { text: duration(milliseconds) },
     ],

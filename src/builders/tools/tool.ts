@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
 import { messageOf, Refusal } from "../../formats/diagnostic.js";
+import { fieldsOf } from "../../formats/json/is-record.js";
+import { parseJson } from "../../formats/json/parse-json.js";
 import { plainLine } from "../../formats/plain-text.js";
 import type { ToolCall, ToolDefinition } from "../../models/model.js";
 import { errorCode } from "../../workspace/project-path.js";
@@ -45,6 +47,15 @@ export async function callTool<End>(tools: readonly Tool<End>[], { name, input }
     if (thrown instanceof BadCall || isAboutThePath(thrown)) return `Error: ${messageOf(thrown)}`;
     throw thrown;
   }
+}
+
+export const isError = (result: string): boolean => result.startsWith("Error: ");
+
+/** A call in a few words: the tool, and what it is aimed at. */
+export function headlineOf({ name, input }: ToolCall): string {
+  const { pattern, path, command, summary, reason } = fieldsOf(parseJson(input, name).value);
+  const subject = pattern ?? path ?? command ?? summary ?? reason;
+  return plainLine(typeof subject === "string" ? `${name} ${subject}` : name, 100);
 }
 
 /** Models send null for an argument that they mean to leave out. */

@@ -2,7 +2,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { type Content, type Problem, unclosedFence } from "./reading.js";
 import { scanFences } from "./scan-fences.js";
 
-interface Edit {
+export interface Edit {
   search: string[];
   replace: string[];
 }
@@ -54,7 +54,7 @@ function parseEdits(text: string, current: string): Edit[] | Problem {
 const joinsWord = (text: string, at: number): boolean => /^\w\w$/.test(text.slice(at - 1, at + 1));
 
 /** `text` starts and ends with a newline, so that every line can be found between two. */
-function applyEdit(text: string, edit: Edit): Content {
+export function applyEdit(text: string, edit: Edit): Content {
   const search = edit.search.join("\n");
   if (search.trim() === "") {
     if (text.trim() === "") return { content: `\n${edit.replace.join("\n")}\n` };

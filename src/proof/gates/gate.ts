@@ -92,6 +92,8 @@ export interface GateRun {
 export interface RunOptions extends GateOptions {
   /** The user's project. The folder is either a copy of it or, to run in place, the same. */
   root: string;
+  /** For a command that a model chose: in the sandbox it has no network, and cannot read these files. */
+  untrusted?: { hidden: string[] };
   /** Of the test files that the gate would run, only these. Typecheck and lint are then left out; build is not. */
   only?: string[];
   /** Run the files of failed tests once more, to tell a flaky test from a broken one. Off by default. */

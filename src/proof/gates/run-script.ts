@@ -12,10 +12,10 @@ export interface Invocation {
 export async function runScript(
   { script, env }: Invocation,
   { folder, scratch, timeoutSeconds }: { folder: string; scratch: string; timeoutSeconds: number },
-  { root, sandbox, signal, onNotice }: RunOptions,
+  { root, sandbox, signal, onNotice, untrusted }: RunOptions,
 ): Promise<ProcessResult> {
   const confined = sandbox && (await hasSandbox(onNotice));
-  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env }) : [];
+  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env, untrusted }) : [];
   const run = () => runProcess([...prefix, "/bin/sh", "-c", script], { cwd: folder, env, timeoutSeconds, signal });
   return confined && folder === root ? guardInPlace(root, run, onNotice) : run();
 }

@@ -41,16 +41,22 @@ export function StepPanel({ run, place }: { run: RunView; place: Place }): JSX.E
 }
 
 function Attempt({ attempt, open }: { attempt: StepDetail["attempts"][number]; open: boolean }): JSX.Element {
-  const { number, model, milliseconds, usage, prompt, reply, problem, sentBack } = attempt;
+  const { number, model, milliseconds, usage, prompt, reply, problem, sentBack, turn } = attempt;
   const failure = problem ?? sentBack;
   const speed = Math.round((1000 * usage.completionTokens) / Math.max(1, milliseconds));
   return (
     <details class="attempt" open={open}>
       <summary>
-        <b>Attempt {number}</b>
-        <Badge state={failure ? "failed" : "accepted"}>
-          {problem ? "refused" : sentBack ? "sent back" : "accepted"}
-        </Badge>
+        <b>
+          {turn ? "Turn" : "Attempt"} {number}
+        </b>
+        {turn && !problem ? (
+          <Badge state={turn.some(({ failed }) => failed) ? "failed" : "pending"}>{counted(turn.length, "call")}</Badge>
+        ) : (
+          <Badge state={failure ? "failed" : "accepted"}>
+            {problem ? "refused" : sentBack ? "sent back" : "accepted"}
+          </Badge>
+        )}
         <span class="dim">{duration(milliseconds)}</span>
       </summary>
       <p class="sub">
@@ -59,7 +65,10 @@ function Attempt({ attempt, open }: { attempt: StepDetail["attempts"][number]; o
       </p>
       {failure && <pre class="notice bad">{failure}</pre>}
       <Text name="Prompt" text={prompt} />
-      <Text name="Reply" text={reply} open />
+      {(reply || !turn) && <Text name="Reply" text={reply} open />}
+      {turn?.map(({ label, input, result, failed }) => (
+        <Text name={label} text={[input, result].filter(Boolean).join("\n\n")} open={failed} />
+      ))}
     </details>
   );
 }

@@ -1,0 +1,102 @@
+import * as z from "zod/mini";
+import { askModel } from "../../engine/ask-model.js";
+import { fenceText } from "../../formats/fence-text.js";
+import { hashOf } from "../../formats/hash-of.js";
+import { plainLine } from "../../formats/plain-text.js";
+import type { Check } from "../../formats/verdict.js";
+import { taskOf } from "../../journal/run-state.js";
+import { estimatePrompt, type Message, type Stop } from "../../models/model.js";
+import { readJsonReply } from "../../models/reply/read-json-reply.js";
+import { isTestFile } from "../../proof/is-test-file.js";
+import type { Judgement } from "../../proof/judgement.js";
+import { git } from "../../workspace/git.js";
+import { entriesOf } from "../../workspace/locate-repository.js";
+import { readAsset } from "../../workspace/package-file.js";
+import type { Job } from "../builder.js";
+
+const step = 2;
+const attempts = 2;
+const replyTokens = 256;
+const opinionSchema = z.object({ agree: z.boolean(), reason: z._default(z.string(), "") });
+type Opinion = z.output<typeof opinionSchema>;
+
+/** A builder may not excuse an old test on its own word: a fresh request, which never saw the code, must agree. */
+export async function reviewTestChanges(job: Job, judgement: Judgement): Promise<Judgement | Stop> {
+  const { verdict, tree, testsChanged = [] } = judgement;
+  const own = testsChanged.filter(({ reason }) => !job.testsChanged.some((allowed) => allowed.reason === reason));
+  if (verdict === "FAIL" || tree === undefined) return judgement;
+
+  for (const file of new Set(own.map((test) => test.file))) {
+    const tests = own.filter((test) => test.file === file).map(({ test }) => test);
+    const opinion = await askForOpinion(job, tests, await diffOf(job, tree, file));
+    if ("kind" in opinion) return opinion;
+    if (opinion.agree) continue;
+    const evidence = plainLine(`a review refused the change to ${tests.join(", ")}: ${opinion.reason}`, 800);
+    const check: Check = { name: "test_changes_agreed", status: "FAIL", evidence };
+    const output = `${evidence}\nPut the test back and make the code pass it, or give up.`;
+    const failures: Judgement["failures"] = [{ kind: "code", files: file ? [file] : [], output }];
+    return { ...judgement, verdict: "FAIL", checks: [...judgement.checks, check], failures };
+  }
+  return judgement;
+}
+
+/** Of the test's own file. Where that is as it was, the expectation is in a snapshot, fixture or helper. */
+async function diffOf({ copy: { root, start } }: Job, tree: string, file: string | undefined): Promise<string> {
+  const diff = (...args: string[]): Promise<string> =>
+    git(root, ["--literal-pathspecs", "diff-tree", "-r", "--relative", start, tree, ...args]);
+  const edited = entriesOf(await diff("-z", "--name-only", "--diff-filter=MD"));
+  const files = file !== undefined && edited.includes(file) ? [file] : edited.filter(isTestFile);
+  return files.length > 0 ? diff("-p", "-U6", "--", ...files) : "";
+}
+
+/** A question that the journal has an answer to is not put again, so that asking twice is no second chance. */
+async function askForOpinion(job: Job, tests: string[], diff: string): Promise<Opinion | Stop> {
+  const { sprint, journal, budget, signal } = job;
+  const task = taskOf(journal.run, sprint.id);
+  const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
+  const criteria = list(sprint.criteria.map(({ text }) => text));
+  const question = `## Criteria\n\n${criteria}\n\n## Tests\n\n${list(tests)}\n\n## Diff\n\n${fenceText(diff, "a.diff")}`;
+  const earlier = journal.run.attempts.findLast(
+    (attempt) => attempt.task === task.id && attempt.prompt.at(-1) === hashOf(question) && !attempt.problem,
+  );
+  const known = earlier && readOpinion(journal.blobs.text(earlier.reply));
+  if (known) return known;
+
+  const model = await job.models.builder();
+  const messages: Message[] = [
+    { role: "system", content: readAsset("prompts/review-test-change.md") },
+    { role: "user", content: question },
+  ];
+  if (estimatePrompt(messages) + replyTokens > (model.contextTokens ?? Infinity))
+    return { agree: false, reason: "its diff is too long to be reviewed" };
+  if (!task.steps.has(step)) {
+    const steps = [...task.steps.values()].map(({ id, type, description, dependsOn, hash }) => ({
+      id,
+      type,
+      description,
+      dependsOn,
+      hash,
+    }));
+    const outline = { id: step, type: "review", description: "Review the changed old tests", dependsOn: [1], hash: "" };
+    journal.append({ type: "task_planned", task: task.id, steps: [...steps, outline] });
+  }
+  const schema = { name: "opinion", schema: z.toJSONSchema(opinionSchema) };
+  for (let attempt = 0; attempt < attempts; attempt++) {
+    const reply = await askModel(
+      { journal, task: task.id, step, model, role: "builder", budget },
+      { messages, schema, temperature: attempt * 0.3, expectedTokens: replyTokens, signal },
+      async (text) => (readOpinion(text) ? {} : { problem: "it is not the JSON object that was asked for" }),
+    );
+    if (reply.kind === "stop") return reply;
+    const opinion = reply.flaw === undefined ? readOpinion(reply.text) : undefined;
+    if (!opinion) continue;
+    journal.append({ type: "step_ended", task: task.id, step, status: "completed" });
+    return opinion;
+  }
+  return { agree: false, reason: "it gave no usable answer" };
+}
+
+function readOpinion(text: string): Opinion | undefined {
+  const json = readJsonReply(text);
+  return "value" in json ? opinionSchema.safeParse(json.value).data : undefined;
+}
