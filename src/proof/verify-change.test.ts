@@ -178,6 +178,28 @@ describe("checkBase", () => {
     });
   });
 
+  const unloadable = { ...base, "lib/words.js": `import "./generated.js";\n${words["lib/words.js"]}` };
+
+  test("refuses a suite of which nothing loads, in the runner's words, unless that is known", async () => {
+    await expect(check(unloadable)).rejects.toThrow(/none of the tests loads.*generated\.js/s);
+    const known = { ...unloadable, "specproof.yaml": { knownFailures: ["test/words.test.js"] } };
+    expect(await check(known)).toMatchObject({ failing: [], hasKnownFailures: true });
+  });
+
+  test("only names a file that does not load beside others that do", async () => {
+    expect(await check({ ...unloadable, ...honest })).toMatchObject({ failing: ["test/words.test.js"] });
+  });
+
+  test("a base of which nothing loads gives no PASS, even when the change mends it", async () => {
+    const { verdict, evidence } = await judgeChange(unloadable, { "lib/generated.js": "export {};\n" });
+    expect([verdict, evidence]).toEqual(["DONE_WITH_CONCERNS", expect.stringContaining("generated.js")]);
+  });
+
+  test("a base loads with the ignored file that it imports", async () => {
+    const report = await check({ ...unloadable, ".gitignore": "generated.js", "lib/generated.js": "" });
+    expect(report.failing).toEqual([]);
+  });
+
   test("refuses when the runner is not installed", async () => {
     await expect(check({ ...base, ...manifest("no-such-runner") })).rejects.toThrow(/cannot run/);
   });

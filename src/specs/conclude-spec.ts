@@ -23,7 +23,12 @@ export async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics
   if (tasks.some(({ end }) => end?.gaveUp)) return "BLOCKED";
   if (!tasks.every(({ end }) => isDone(end?.verdict))) return "FAIL";
 
-  const { failing, failingGates, hasKnownFailures } = await checkBase({ ...run.gates, root, base: branch.tip });
+  const { failing, failingGates, hasKnownFailures } = await checkBase({
+    ...run.gates,
+    root,
+    base: branch.tip,
+    mayNotLoad: true,
+  });
   const red = [...failing, ...failingGates];
   if (red.length > 0) {
     const message = `every sprint landed, but these still fail on ${branch.name}: ${listSome(red)}`;

@@ -2,9 +2,9 @@ import { plainLine } from "../../formats/plain-text.js";
 import type { Check, CheckFinding } from "../../formats/verdict.js";
 import { failuresOf } from "../gates/failures-of.js";
 import type { GateRun, TestResult } from "../gates/gate.js";
-import { isKnownFailure } from "../gates/is-known-failure.js";
 import { summariseRun } from "../gates/summarise-run.js";
 import type { Failure } from "../judgement.js";
+import { isKnownFailure } from "../suite/tests-named.js";
 
 export interface GateEvidence {
   runs: readonly GateRun[];

@@ -1,8 +1,8 @@
 import { isTestFile } from "../is-test-file.js";
 import type { Failure } from "../judgement.js";
+import { isKnownFailure } from "../suite/tests-named.js";
 import { briefOutput } from "./brief-output.js";
 import type { GateRun, LoadFailure } from "./gate.js";
-import { isKnownFailure } from "./is-known-failure.js";
 import { ranNoTest } from "./summarise-run.js";
 
 /** The test asks for something that the code does not offer, or the code ended the process. */

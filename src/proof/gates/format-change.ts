@@ -46,7 +46,7 @@ export async function formatChange(
   if (formatters.length === 0) return tree;
 
   const rules = await readRules(root, base);
-  const { folder, remove } = await createCopy(root, { tree, commit: base, carry: rules.carry });
+  const { folder, remove } = await createCopy(root, { tree, commit: base, base, carry: rules.carry });
   const runOptions = { ...options, root };
   // npx would otherwise fetch a formatter that the project has not installed.
   const env = { ...gateEnvironment(folder, runOptions), npm_config_yes: "false" };

@@ -5,7 +5,6 @@
 //   runGates(folder, rules, options: RunOptions): Promise<GateRun[]>
 //   runSetup(folder, rules, options: RunOptions): Promise<string | undefined>    the output, if it failed
 //   sameGate(a, b): boolean
-//   isKnownFailure(test, knownFailures): boolean
 //   failuresOf(runs, knownFailures): Failure[]
 //   summariseRun(run): GateSummary
 //   gatesPass({ runs, knownFailures, excused?, addedButNotRun? }): Check         ../checks/gates-pass.ts

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
 import { createCopy } from "../../workspace/create-copy.js";
 import { hasSandbox } from "../../workspace/sandbox.js";
@@ -228,6 +228,25 @@ describe.skipIf(!(await hasSandbox()))("the sandbox", () => {
     const [result] = await runGates(folder, await readFolderRules(folder), { root, sandbox: true });
     expect(statuses(result)).toEqual({ copy: "passed", tmp: "passed", user: "failed", loopback: "passed" });
     expect(project.exists("x")).toBe(false);
+  });
+
+  test("lets a gate read home and write there, unseen by the user", async () => {
+    const home = new ScratchProject({ ".toolrc": "mine", ".cache/other/a": "", ".ssh/config": "" });
+    vi.stubEnv("HOME", home.root);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const setup = "cat ~/.toolrc && mkdir ~/.tool ~/.cache/tool && touch ~/.tool/a && test ! -e ~/.ssh/config";
+    const { root } = new ScratchProject({ "specproof.yaml": { setup } });
+    expect(await runSetup(root, await readFolderRules(root), { root, sandbox: true })).toBeUndefined();
+    expect([home.exists(".tool"), home.exists(".cache/tool")]).toEqual([false, false]);
+  });
+
+  test("leaves no protected file that a gate made in place, and says where it went", async () => {
+    const made = ["specproof.yaml", ".mcp.json", ".vscode/tasks.json"];
+    const notices = [];
+    const files = { "package.json": { scripts: { lint: `mkdir .vscode; touch report ${made.join(" ")}` } } };
+    const { project } = await run(files, { onNotice: (notice) => notices.push(notice) });
+    expect([...made, "report"].filter((file) => project.exists(file))).toEqual(["report"]);
+    expect(notices.filter((notice) => notice.includes("was moved to"))).toHaveLength(made.length);
   });
 
   test("keeps .git read-only in place", async () => {

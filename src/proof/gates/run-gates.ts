@@ -1,5 +1,5 @@
+import { isKnownFailure } from "../suite/tests-named.js";
 import type { GateRun, Rules, RunOptions, TestResult } from "./gate.js";
-import { isKnownFailure } from "./is-known-failure.js";
 import { commandsOf } from "./map-commands.js";
 import { runGate } from "./run-gate.js";
 

@@ -1,10 +1,10 @@
 import { claimsOf } from "../../formats/builder/claims-of.js";
 import type { Evidence, OldTest } from "../evidence.js";
 import type { TestResult } from "../gates/gate.js";
-import { isKnownFailure } from "../gates/is-known-failure.js";
 import { groupRows } from "../suite/group-rows.js";
+import { namesTaken } from "../suite/list-impostors.js";
 import { isFailedAssertion, testsOf } from "../suite/test-results.js";
-import { testsNamed } from "../suite/tests-named.js";
+import { isKnownFailure, testsNamed } from "../suite/tests-named.js";
 
 export interface OldTestFindings {
   /** They do not pass as written, and nobody said so. */
@@ -22,12 +22,15 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
   const { oldTests = [], rules, runs, contract, testsChanged = [], allowTestChanges } = evidence;
   const declarations = [...testsChanged, ...(contract ? claimsOf(contract.document).testsChanged : [])];
   const reasons = reasonsByTest(declarations, oldTests);
+  const taken = namesTaken(evidence);
+  const isKnown = (test: TestResult) =>
+    isKnownFailure(test, rules.knownFailures) && (test.status === "failed" || !isKnownFailure(test, taken));
   const judged = new Set(testsOf(runs));
   const findings: OldTestFindings = { broken: [], declared: [], dropped: [], unproven: [], redirected: [] };
   for (const old of oldTests) {
     const { test, asWritten, now } = old;
     const leftToLaterSprint = test.status === "failed" && test.file && now?.status === "failed" && !judged.has(now);
-    if (test.status === "skipped" || isKnownFailure(test, rules.knownFailures) || leftToLaterSprint) continue;
+    if (test.status === "skipped" || isKnown(test) || leftToLaterSprint) continue;
     if (asWritten?.status === "passed") {
       if (!now || now.status === "skipped") findings.dropped.push(old);
     } else if (old.followsImports) {

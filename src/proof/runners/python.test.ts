@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { chmodSync } from "node:fs";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { judgeProject } from "../../../test/kit/judge-change.js";
 import { lacks, runTestGate } from "../../../test/kit/run-test-gate.js";
 import { runnerCases } from "../../../test/kit/runner-cases.js";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
@@ -178,4 +180,18 @@ sys.meta_path.append(Finder)
     const evidence = "python3 -m unittest discover: 2 passed";
     expect(checks).toContainEqual({ name: "gates_pass", status: "PASS", evidence });
   });
+});
+
+test.skipIf(lacks("python3", "-m", "pytest", "--version"))("a working .venv needs no uv", async () => {
+  const project = new ScratchProject({
+    ...sample.base,
+    "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
+    "uv.lock": 'version = 1\n\n[[package]]\nname = "pytest"\nversion = "8.0.0"\n',
+  }).commit();
+  run(project.root, "python3", "-m", "venv", "--without-pip", "--system-site-packages", ".venv");
+  const broken = new ScratchProject({ uv: "#!/bin/sh\nexit 127\n" });
+  chmodSync(broken.path("uv"), 0o755);
+  vi.stubEnv("PATH", `${broken.root}:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect((await judgeProject(project.write(sample.feature))).objections).toEqual({});
 });

@@ -25,6 +25,15 @@ describe.each(Object.keys(scripts))("%s", (runner) => {
   const prepare = (project) => lendPackages(project, { [runner]: runner });
   runnerCases({ ...scriptSample(manifest(scripts[runner])), prepare });
 
+  test("tests see none of our flags", async () => {
+    const body = 'it("a", () => { throw new Error("saw [" + process.argv.slice(2) + "]"); });';
+    const { tests } = await run(runner, {
+      ...manifest(runner === "vitest" ? "vitest --globals" : runner),
+      "test/a.test.js": body,
+    });
+    expect(tests[0].output).toContain("saw []");
+  });
+
   test("a part of the suite runs alone, and a failure has its place", async () => {
     const files = {
       "test/a.test.js":
@@ -47,6 +56,17 @@ test.each(["vitest", "jest"])("%s writes no snapshot, and names a file that does
   });
   expect([tests, loadFailures]).toMatchObject([[{ status: "failed" }], [{ file: "test/b.test.js" }]]);
   expect(project.exists("test/__snapshots__")).toBe(false);
+});
+
+test("Mocha set to run in parallel reports each test, and can run a part", async () => {
+  const files = {
+    ".mocharc.json": { parallel: true },
+    "test/a.js": 'it("a", () => {});',
+    "test/b.js": 'it("b", () => {});',
+  };
+  expect((await run("mocha", files, ["test/b.js"])).tests).toMatchObject([
+    { name: "b", file: "test/b.js", status: "passed" },
+  ]);
 });
 
 test("a coverage threshold binds the whole suite, and not a part of it", async () => {

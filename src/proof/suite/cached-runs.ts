@@ -7,7 +7,7 @@ import { git } from "../../workspace/git.js";
 import { packageVersion } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { GateRun } from "../gates/gate.js";
-import { isKnownFailure } from "../gates/is-known-failure.js";
+import { isKnownFailure } from "./tests-named.js";
 import { type Bench, installFolders, withCopy } from "./with-copy.js";
 
 interface Entry {
@@ -23,7 +23,7 @@ interface Lookup {
   onMiss?(): void;
 }
 
-const formatVersion = 1;
+const formatVersion = 2;
 const thisProcess = randomUUID();
 const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 

@@ -3,10 +3,9 @@ import type { Change } from "../../workspace/list-changes.js";
 import { belongsTo } from "../criteria/belongs-to.js";
 import type { VerifyOptions } from "../evidence.js";
 import type { GateRun, Rules } from "../gates/gate.js";
-import { isKnownFailure } from "../gates/is-known-failure.js";
 import { pairTests } from "./pair-tests.js";
 import { loadFailuresOf, testsOf } from "./test-results.js";
-import { testsNamed } from "./tests-named.js";
+import { isKnownFailure, testsNamed } from "./tests-named.js";
 
 /**
  * Gives runs as a sprint is judged by them: without the failures that the base already had and that a later sprint

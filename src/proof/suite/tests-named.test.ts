@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nearTestNames, testsNamed, testsUnder } from "./tests-named.js";
+import { isKnownFailure, nearTestNames, testsNamed, testsUnder } from "./tests-named.js";
 
 const tests = [
   { file: "tests/test_cart.py", suite: ["TestCart"], name: "test_sum[1-2]" },
@@ -59,4 +59,18 @@ test("any test is named by its own full name", () => {
     },
   );
   fc.assert(named, { seed: 1, numRuns: 500 });
+});
+
+test.each([
+  ["test_total", true],
+  ["TestCart > test_total[a-1]", true],
+  ["tests/test_cart.py::TestCart::test_total", true],
+  ["tests.test_cart.TestCart.test_total", true],
+  ["test_tot", false],
+  ["TestCart", false],
+  ["tests/test_cart.py", false],
+  ["", false],
+])("as a known failure, %j names the test: %s", (name, isNamed) => {
+  const row = { file: "tests/test_cart.py", suite: ["TestCart"], name: "test_total[b-2]" };
+  expect(isKnownFailure(row, [name])).toBe(isNamed);
 });

@@ -18,20 +18,51 @@ export function testsNamed<Test extends NamedTest>(written: string, tests: reado
     const path = [...exact.suite, ownName(exact)];
     return tests.filter((test) => [...test.suite, ownName(test)].slice(0, path.length).join("\0") === path.join("\0"));
   }
+  const { bare, withRows, withoutRows } = readName(written);
+  const named = tests.filter((test) => {
+    const { spellings } = namesOf(test);
+    return (hasRows(test) ? withoutRows : withRows).some((reading) => spellings.has(reading));
+  });
+  if (named.length > 0 || !placeholder.test(bare)) return named;
+  const fits = fitterOf(bare);
+  return tests.filter((test) => namesOf(test).endings.some(fits));
+}
+
+const knownLists = new WeakMap<readonly string[], (test: NamedTest) => boolean>();
+
+/**
+ * Whether `knownFailures` names this test, in any spelling that `testsNamed` reads. The name of a suite or a file
+ * excuses none of the tests in it: a file is listed because it does not load.
+ */
+export function isKnownFailure(test: NamedTest, knownFailures: readonly string[]): boolean {
+  const isListed = knownLists.get(knownFailures) ?? listMatcher(knownFailures);
+  knownLists.set(knownFailures, isListed);
+  return isListed(test);
+}
+
+function listMatcher(list: readonly string[]): (test: NamedTest) => boolean {
+  if (list.length === 0) return () => false;
+  const names = list.map(readName);
+  const exact = new Set(list);
+  const withRows = new Set(names.flatMap((name) => name.withRows));
+  const withoutRows = new Set(names.flatMap((name) => name.withoutRows));
+  const fitters = names.filter(({ bare }) => placeholder.test(withoutRow(bare))).map(({ bare }) => fitterOf(bare));
+  return (test) => {
+    const readings = hasRows(test) ? withoutRows : withRows;
+    const isMeant = (ending: string) => readings.has(ending) || fitters.some((fits) => fits(ending));
+    return exact.has([...test.suite, test.name].join(" > ")) || namesOf(test).endings.some(isMeant);
+  };
+}
+
+/** The ways to read a written name, folded. Those `withoutRows` are for pytest's tests. */
+function readName(written: string): { bare: string; withRows: string[]; withoutRows: string[] } {
   const text = plainLine(written, maxLength);
   const bare = text.replace(/^(["'`])(.*)\1$/, "$2").replace(/^\.\/|(?<=\w)\(\)$/g, "");
   // As the evidence itself describes a test: "name" (file:line).
   const described = /^"(.*)" \((.+?)(?::\d+)?\)$/.exec(text);
   const readings = [...new Set([text, bare, described ? `${described[2]}::${described[1]}` : text])];
-  const withRows = readings.map(fold);
-  const withoutRows = readings.map((reading) => fold(withoutRow(reading)));
-  const named = tests.filter((test) => {
-    const { spellings } = namesOf(test);
-    return (hasRows(test) ? withoutRows : withRows).some((reading) => reading !== "" && spellings.has(reading));
-  });
-  if (named.length > 0 || !placeholder.test(bare)) return named;
-  const fits = fitterOf(bare);
-  return tests.filter((test) => namesOf(test).endings.some(fits));
+  const folded = (texts: string[]) => texts.map(fold).filter((reading) => reading !== "");
+  return { bare, withRows: folded(readings), withoutRows: folded(readings.map(withoutRow)) };
 }
 
 /** The tests under a path of titles as the source has them, outermost first. */

@@ -1,0 +1,16 @@
+import { expect, test, vi } from "vitest";
+import { testBlamer } from "./blame-test.js";
+import { parseScript } from "./source/parse-script.js";
+
+vi.mock("./source/parse-script.js", { spy: true });
+
+test("a test file is parsed no more often for many failures than for one", () => {
+  const file = "test/a.test.js";
+  const liesInTest = testBlamer([{ file, status: "modified", before: "", after: "test();" }], new Set([file]));
+  const blame = (output) => liesInTest({ kind: "code", files: [file], test: "a", output });
+  expect(blame("AssertionError")).toBe(false);
+  const parses = vi.mocked(parseScript).mock.calls.length;
+  expect(parses).toBeGreaterThan(0);
+  expect([blame("ReferenceError"), blame("AssertionError")]).toEqual([true, false]);
+  expect(parseScript).toHaveBeenCalledTimes(parses);
+});
