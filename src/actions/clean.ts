@@ -1,10 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
-import { error, Refusal } from "../formats/diagnostic.js";
+import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import { isDone } from "../formats/verdict.js";
 import { isLive } from "../journal/lock-run.js";
 import { readRuns, runFolder } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
+import { keepHandEdits } from "../specs/keep-hand-edits.js";
+import { sprintCopyOf } from "../specs/open-sprint-copy.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { findProject } from "../workspace/find-project.js";
 import { removeFolder } from "../workspace/with-scratch-folder.js";
@@ -33,9 +35,9 @@ export async function clean(options: CleanOptions = {}): Promise<CleanOutcome> {
   const live = runs.filter((run) => isLive(root, run));
   const isOver = ({ phase, verdict }: RunState): boolean => phase === "undone" || isDone(verdict);
   const isOld = ({ updatedAt }: RunState): boolean => Date.now() - Date.parse(updatedAt) >= olderThan * 86_400_000;
-  const removed = runs
-    .filter((run) => !live.includes(run) && isOld(run) && (all || isOver(run)))
-    .map(({ runId }) => runId);
+  const due = runs.filter((run) => !live.includes(run) && isOld(run) && (all || isOver(run)));
+  const removed: string[] = [];
+  for (const run of due) if (dryRun || (await keepEditsOf(root, run, diagnostics))) removed.push(run.runId);
 
   if (!dryRun) {
     for (const runId of removed) await removeFolder(path.join(root, runFolder(runId)));
@@ -52,4 +54,22 @@ export async function clean(options: CleanOptions = {}): Promise<CleanOutcome> {
     removed,
     kept: runs.map(({ runId }) => runId).filter((runId) => !gone.has(runId)),
   };
+}
+
+/** False when git could not keep what a person may have changed in the run's copies. */
+async function keepEditsOf(root: string, run: RunState, diagnostics: Diagnostic[]): Promise<boolean> {
+  for (const { start, ...task } of run.tasks.values()) {
+    const copy = sprintCopyOf(root, run.runId, { id: task.id, start });
+    if (start === undefined || !existsSync(copy)) continue;
+    try {
+      const kept = await keepHandEdits(root, copy, { ...task, start });
+      if (kept) diagnostics.push(warning("edits_kept", kept));
+    } catch (thrown) {
+      if (!(thrown instanceof Refusal)) throw thrown;
+      const message = `${run.runId} stays, since git could not keep what ${copy} holds: ${thrown.message}`;
+      diagnostics.push(warning("run_kept", message, { fix: "take what you need from that folder, and remove it" }));
+      return false;
+    }
+  }
+  return true;
 }

@@ -19,7 +19,7 @@ export interface VerdictStatus {
 /** A recorded verdict, held against the files as they are now. */
 export async function verdictStatus(root: string, record: VerdictRecord): Promise<VerdictStatus> {
   const { verdict, at, base, tree, ignored, contract, spec, checks } = record;
-  const now = await snapshotTree(root, { base, ignore: ignored }).catch((thrown: unknown) => {
+  const now = await snapshotTree(root, { base, ignore: ignored, store: false }).catch((thrown: unknown) => {
     // The base may be gone, after a rebase and a clean-up.
     if (!(thrown instanceof Refusal)) throw thrown;
   });

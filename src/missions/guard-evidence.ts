@@ -39,8 +39,10 @@ async function verified(root: string, { file }: SpecFile): Promise<string | unde
   const { record } = readLastVerdict(root);
   if (record?.spec !== file) return `the change has not been verified against its spec; ${again}`;
   if (!isDone(record.verdict)) return `the last verdict is ${record.verdict}; mend what it names, then ${again}`;
-  const tree = await snapshotTree(root, { base: record.base, ignore: record.ignored }).catch((thrown: unknown) => {
-    if (!(thrown instanceof Refusal)) throw thrown;
-  });
+  const tree = await snapshotTree(root, { base: record.base, ignore: record.ignored, store: false }).catch(
+    (thrown: unknown) => {
+      if (!(thrown instanceof Refusal)) throw thrown;
+    },
+  );
   return tree === record.tree ? undefined : `files have changed since the last verdict; ${again}`;
 }

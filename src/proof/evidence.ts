@@ -53,6 +53,8 @@ export interface OldTest {
 /** All that was observed. Checks are pure functions of it. */
 export interface Evidence extends VerifyOptions {
   changes: Change[];
+  /** What changed elsewhere in the repository. It is looked for only when nothing in the project did. */
+  changedBeside?: string[];
   /** The changes since `criteriaBase`, else the same as `changes`. */
   criteriaChanges: Change[];
   /** Every file of the judged tree. */

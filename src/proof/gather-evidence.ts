@@ -1,5 +1,5 @@
 import { error, Refusal } from "../formats/diagnostic.js";
-import { type Change, listChanges } from "../workspace/list-changes.js";
+import { type Change, listChanges, listChangesBeside } from "../workspace/list-changes.js";
 import { listTree } from "../workspace/list-tree.js";
 import { pathInside } from "../workspace/project-path.js";
 import { linkTests } from "./criteria/link-tests.js";
@@ -63,6 +63,7 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   return {
     ...options,
     ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
+    changedBeside: changes.length === 0 ? await listChangesBeside(root, base, tree) : undefined,
     harnessEdits,
     newTests,
     links,

@@ -9,6 +9,7 @@ import { updateRef } from "../workspace/git.js";
 import { locateRepository } from "../workspace/locate-repository.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
+import { keepHandEdits } from "./keep-hand-edits.js";
 import type { SpecRun } from "./spec-run.js";
 
 /** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
@@ -27,6 +28,8 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
     journal.append({ type: "task_started", task: task.id, start, inputHash: sprint.inputHash, carried });
 
   const base = existsSync(old) ? task.start : undefined;
+  const kept = base && (await keepHandEdits(root, old, { ...task, start: base }));
+  if (kept) run.gates.onNotice?.(kept);
   const sameInputs = task.inputHash === sprint.inputHash;
   if (base === start && sameInputs) {
     begin(true);
@@ -51,10 +54,14 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   return path.resolve(copy, prefix);
 }
 
-/** Work that cannot be carried may hold a person's edits, so git keeps it. */
+/** Work that cannot be carried may still be of use, so git keeps it. */
 async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tree: string): Promise<void> {
   if (tree === (await treeOf(root, base))) return;
   const ref = `refs/specproof/shelved/${id}`;
-  await updateRef(root, ["--create-reflog", ref, await commitTree(root, tree, base, `Unlanded work on ${id}\n`)]);
+  await updateRef(root, [
+    "--create-reflog",
+    ref,
+    await commitTree(root, tree, base, `Unlanded work on ${id}\n`, { sign: false }),
+  ]);
   gates.onNotice?.(`${id} starts again from the latest commit; its earlier work is kept as ${ref}`);
 }

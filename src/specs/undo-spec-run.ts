@@ -3,14 +3,16 @@ import path from "node:path";
 import { planFileOf } from "../builders/plan/plan-builder.js";
 import { writeStatus } from "../engine/write-status.js";
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
+import { plainLine } from "../formats/plain-text.js";
 import type { RunState } from "../journal/run-state.js";
-import { isAncestor } from "../workspace/commit-tree.js";
-import { resolveCommit } from "../workspace/git.js";
+import { git, resolveCommit } from "../workspace/git.js";
+import { refuseMidOperation } from "../workspace/git-operation.js";
 import { withFileLock } from "../workspace/lock.js";
+import { listSome } from "./check-readiness.js";
 import { markSprint } from "./end-sprint.js";
+import { commitsOfRun, findCarriedFiles, findCopies, type RunCommit } from "./find-applied.js";
 import { findSpec } from "./find-spec.js";
 import { refuseIfOnFleet } from "./fleet/mark-order.js";
-import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
 import { SpecBranch } from "./spec-branch.js";
 import { updateSpec } from "./update-spec.js";
@@ -21,18 +23,14 @@ export async function undoSpecRun(
   run: RunState,
 ): Promise<{ undone: boolean; keptAs?: string; diagnostics: Diagnostic[] }> {
   await refuseIfOnFleet(root, run.subject);
+  await refuseMidOperation(root);
   const tip = await resolveCommit(root, `refs/heads/${run.branch}`);
-  const commits = await commitsOf(root, run, tip);
-  const applied: string[] = [];
-  for (const commit of commits) if (await isAncestor(root, commit, "HEAD")) applied.unshift(commit.slice(0, 10));
-  if (applied.length > 0) {
-    const fix = `take them back with: git revert ${applied.join(" ")}`;
-    return {
-      undone: false,
-      diagnostics: [warning("already_applied", "the run's commits are on your branch", { fix })],
-    };
-  }
-  if (tip !== undefined && commits.length > 0 && !commits.includes(tip)) {
+  const commits = await commitsOfRun(root, run, tip);
+  const branch = await SpecBranch.open(root, run.subject, { fromHead: true });
+  if (commits.length > 0) await branch.refuseIfCheckedOut();
+  const applied = await whereApplied(root, run.subject, commits);
+  if (applied) return { undone: false, diagnostics: [applied] };
+  if (tip !== undefined && commits.length > 0 && !commits.some(({ commit }) => commit === tip)) {
     const fix = `to drop them too: git branch -D ${run.branch}`;
     return {
       undone: false,
@@ -40,19 +38,38 @@ export async function undoSpecRun(
     };
   }
 
-  const branch = await SpecBranch.open(root, run.subject, { fromHead: true });
+  const diagnostics = await warnOfOtherBranches(root, run, commits);
   const keptAs = commits.length > 0 ? await branch.remove() : undefined;
   if (existsSync(path.resolve(root, run.file))) withFileLock(root, () => resetStatuses(root, run.file));
-  return { undone: true, keptAs, diagnostics: [] };
+  return { undone: true, keptAs, diagnostics };
 }
 
-/** With any landing that a crash kept out of the journal. */
-async function commitsOf(root: string, run: RunState, tip: string | undefined): Promise<string[]> {
-  const landed = tip === undefined ? undefined : await landedSprints(root, run.subject, tip);
-  return [...run.tasks.values()].flatMap(({ id, end, inputHash }) => {
-    const landing = landed?.get(id);
-    return end?.commit ?? (landing && landing.inputHash === inputHash ? landing.commit : []);
-  });
+/** Says so if the user's branch has any of the work, however it got there. */
+async function whereApplied(root: string, specId: string, commits: RunCommit[]): Promise<Diagnostic | undefined> {
+  const copies = [...(await findCopies(root, specId, commits, "HEAD")).values()];
+  if (copies.length > 0) {
+    const newestFirst = await git(root, ["rev-list", "--no-walk", "--abbrev-commit", ...copies.reverse(), "--"]);
+    const fix = `take them back with: git revert ${newestFirst.replaceAll("\n", " ")}`;
+    return warning("already_applied", "the run's commits are on your branch", { fix });
+  }
+  const files: string[] = [];
+  for (const { commit } of commits) files.push(...(await findCarriedFiles(root, commit)));
+  if (files.length === 0) return undefined;
+  const shown = listSome([...new Set(files)].map((file) => plainLine(file)));
+  const fix = "revert the commit that brought it, which git log shows for those files; then run this again";
+  return warning("already_applied", `the run's work is on your branch, as after a squash: ${shown}`, { fix });
+}
+
+async function warnOfOtherBranches(root: string, run: RunState, commits: RunCommit[]): Promise<Diagnostic[]> {
+  if (commits.length === 0) return [];
+  const search = ["--fixed-strings", `--grep=Specproof-Spec: ${run.subject}`, "--no-show-signature", "--format=%S"];
+  const sources = await git(root, ["log", ...search, `--exclude=${run.branch}`, "--branches", "--"]);
+  const warnings: Diagnostic[] = [];
+  for (const name of new Set(sources.split("\n").filter(Boolean))) {
+    if ((await findCopies(root, run.subject, commits, `refs/heads/${name}`)).size === 0) continue;
+    warnings.push(warning("applied_elsewhere", `${name} keeps the run's commits`, { fix: "git revert them there" }));
+  }
+  return warnings;
 }
 
 function resetStatuses(root: string, file: string): void {

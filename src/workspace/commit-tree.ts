@@ -1,15 +1,31 @@
 import path from "node:path";
+import { error, Refusal } from "../formats/diagnostic.js";
 import { git, tryGit } from "./git.js";
 import { locateRepository } from "./locate-repository.js";
 import { withScratchFolder } from "./with-scratch-folder.js";
 
-/** Commits as the user where git knows who that is. It touches no ref, index or file, and runs no hook. */
-export async function commitTree(root: string, tree: string, parent: string, message: string): Promise<string> {
+/**
+ * Commits as the user where git knows who that is, signed if `commit.gpgsign` says so. A commit that is only our own
+ * record turns `sign` off. It touches no ref, index or file, and runs no hook.
+ */
+export async function commitTree(
+  root: string,
+  tree: string,
+  parent: string,
+  message: string,
+  { sign = true } = {},
+): Promise<string> {
   const known = await Promise.all(["AUTHOR", "COMMITTER"].map((role) => tryGit(root, ["var", `GIT_${role}_IDENT`])));
   const identity = known.every(({ ok }) => ok)
     ? []
     : ["-c", "user.name=specproof", "-c", "user.email=specproof@localhost"];
-  return git(root, [...identity, "commit-tree", tree, "-p", parent], { input: message });
+  const command = [...identity, "commit-tree", tree, "-p", parent];
+  const signs = sign && (await git(root, ["config", "--type=bool", "--default=false", "commit.gpgsign"])) === "true";
+  if (!signs) return git(root, command, { input: message });
+  const { ok, stdout, stderr } = await tryGit(root, [...command, "--gpg-sign"], { input: message });
+  if (ok) return stdout.toString().trim();
+  const fix = "unlock your signing key, or turn commit.gpgsign off; then run this again, which keeps the work";
+  throw new Refusal(error("cannot_sign", `commit.gpgsign is set, but git could not sign: ${stderr}`, { fix }));
 }
 
 export function treeOf(root: string, commit: string): Promise<string> {

@@ -6,6 +6,8 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** Out of reach of a signal to our process group. */
   detached?: boolean;
+  /** Of the text that goes in and comes out. With latin1, each byte is one character, so any file name survives. */
+  encoding?: "utf8" | "latin1";
 }
 
 export interface GitResult {
@@ -26,7 +28,7 @@ const inheritedPlace = {
 export function tryGit(
   cwd: string,
   args: readonly string[],
-  { input, env, detached }: GitOptions = {},
+  { input, env, detached, encoding = "utf8" }: GitOptions = {},
 ): Promise<GitResult> {
   return new Promise((resolve, reject) => {
     const child = spawn("git", args, {
@@ -46,7 +48,7 @@ export function tryGit(
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
     // Git may exit before it has read its input; its exit code tells that story.
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {}).end(typeof input === "string" ? Buffer.from(input, encoding) : input);
     child.on("error", ({ message }) => {
       reject(new Refusal(error("git_unavailable", `cannot run git: ${message}`, { fix: "install git 2.32 or later" })));
     });
@@ -62,7 +64,7 @@ export function tryGit(
 export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, options);
   if (!ok) throw new Refusal(error("git_failed", `git ${args.join(" ")} failed: ${stderr}`));
-  return stdout.toString().replace(/\n$/, "");
+  return stdout.toString(options?.encoding).replace(/\n$/, "");
 }
 
 /** Git finishes this even if we are killed. Killed with us, it would leave a lock that blocks the ref for good. */

@@ -34,6 +34,11 @@ export async function listChanges(root: string, base: string, tree: string): Pro
   });
 }
 
+/** The files of the repository that differ outside the project, such as those of a monorepo's other packages. */
+export async function listChangesBeside(root: string, base: string, tree: string): Promise<string[]> {
+  return entriesOf(await git(root, ["diff-tree", "-r", "-z", "--name-only", base, tree, "--", ":/", ":(exclude)."]));
+}
+
 async function readTexts(root: string, ids: readonly string[]): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   if (ids.length === 0) return texts;

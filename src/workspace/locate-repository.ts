@@ -1,5 +1,5 @@
 import path from "node:path";
-import { git } from "./git.js";
+import { type GitOptions, git } from "./git.js";
 
 export interface Repository {
   /** The top of the user's checkout. */
@@ -19,20 +19,24 @@ export async function locateRepository(root: string): Promise<Repository> {
   return { top, prefix, gitDir, commonDir, objectFormat };
 }
 
-/** Settings that would tie a private index to the user's own checkout, or leave files beside it. */
-const detached = ["sparseCheckout", "splitIndex", "fsmonitor", "untrackedCache", "ignoreStat", "safecrlf"].flatMap(
-  (name) => ["-c", `core.${name}=false`],
-);
+/** Settings that would tie a private index to the user's own checkout, leave files beside it, or hide an edit. */
+const detached = [
+  ...["sparseCheckout", "splitIndex", "fsmonitor", "untrackedCache", "ignoreStat", "safecrlf"].map(
+    (name) => `${name}=false`,
+  ),
+  "trustctime=true",
+  "checkStat=default",
+].flatMap((setting) => ["-c", `core.${setting}`]);
 
 /**
  * Git in `folder`, which stands for the project, with the user's objects and settings but an index of its own.
  * A copy's own .git is never consulted: tests can write to it.
  */
-export function gitOver({ gitDir, prefix }: Repository, folder: string, index: string) {
+export function gitOver({ gitDir, prefix }: Repository, folder: string, index: string, options: GitOptions = {}) {
   const workTree = path.resolve(folder, path.relative(`/${prefix}`, "/"));
-  const env = { GIT_DIR: gitDir, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index };
+  const env = { ...options.env, GIT_DIR: gitDir, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index };
   return (args: string[], paths?: string[]): Promise<string> =>
-    git(folder, [...detached, ...args], { env, input: paths?.map((file) => `${file}\0`).join("") });
+    git(folder, [...detached, ...args], { ...options, env, input: paths?.map((file) => `${file}\0`).join("") });
 }
 
 /** The entries of git's `-z` output. */

@@ -70,7 +70,7 @@ export function isAlive(pid: number): boolean {
 }
 
 /** False when the folder holds something, which may be another process's. */
-export function removeIfEmpty(folder: string): boolean {
+export function removeIfEmpty(folder: string | Buffer): boolean {
   try {
     rmdirSync(folder);
     return true;

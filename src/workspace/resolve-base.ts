@@ -47,7 +47,7 @@ async function defaultBase(root: string): Promise<Base> {
   const fork = branch && (await ask(root, "merge-base", head, ...branch.refs));
   if (branch && fork && fork !== head) return { id: fork, chosen: `where this branch left ${branch.name}` };
   // A shallow clone's lone branch passes for the default one, so with nothing uncommitted the change is out of sight.
-  if ((await isShallow(root)) && (!fork || !(await ask(root, "status", "--porcelain", "--", ".", ":!.rstack")))) {
+  if ((await isShallow(root)) && (!fork || !(await ask(root, "status", "--porcelain", "--", ":/", ":!.rstack")))) {
     throw shallowRefusal("does not show where HEAD left the default branch");
   }
   return { id: head, chosen: "HEAD" };

@@ -1,4 +1,5 @@
 import { existsSync, lstatSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 import { hashOf } from "../../formats/hash-of.js";
 import { git } from "../../workspace/git.js";
@@ -7,10 +8,9 @@ import { bookkeeping } from "../../workspace/project-path.js";
 import { generatedFolders } from "../../workspace/snapshot-tree.js";
 
 const status = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"];
-const scope = [
-  ".",
+const leftOut = [
   ...bookkeeping.map((folder) => `:(exclude,literal)${folder}`),
-  ...generatedFolders.map((folder) => `:(exclude,glob)**/${folder}/**`),
+  ...generatedFolders.map((folder) => `:(top,exclude,glob)**/${folder}/**`),
 ];
 /** How many fields precede the path in each kind of entry: untracked, changed and unmerged. */
 const fieldsBeforePath: Record<string, number> = { "?": 1, "1": 8, u: 10 };
@@ -19,7 +19,8 @@ const fieldsBeforePath: Record<string, number> = { "?": 1, "1": 8, u: 10 };
 export async function fingerprintFiles(root: string): Promise<string | undefined> {
   const top = topOf(root);
   if (top === undefined) return undefined;
-  const listing = await git(root, [...status, "--", ...scope]);
+  // The packages beside the project count too, but not a whole home folder.
+  const listing = await git(root, [...status, "--", top === homedir() ? "." : ":/", ...leftOut]);
   // Git lists a modified file in the same way after a further edit.
   const stamps = entriesOf(listing).flatMap((entry) => {
     const skipped = fieldsBeforePath[entry.charAt(0)];

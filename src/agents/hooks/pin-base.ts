@@ -11,5 +11,5 @@ export async function pinBase(root: string): Promise<{ base: string; tree: strin
   const tree = await snapshotTree(root, { base: head ?? (await git(root, ["mktree"])) });
   if (head === undefined) return { base: tree, tree };
   if (tree === (await treeOf(root, head))) return { base: head, tree };
-  return { base: await commitTree(root, tree, head, "Uncommitted work, as an agent found it"), tree };
+  return { base: await commitTree(root, tree, head, "Uncommitted work, as an agent found it", { sign: false }), tree };
 }

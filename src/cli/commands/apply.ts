@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
+import { interruptSignal } from "../interrupt-signal.js";
 import { respond } from "../respond.js";
 
 export function addApplyCommand(program: Command): void {
@@ -14,7 +15,7 @@ export function addApplyCommand(program: Command): void {
     const { apply } = await import("../../actions/apply.js");
     await respond(
       flags,
-      () => apply({ ...flags, run }),
+      () => apply({ ...flags, run, signal: interruptSignal() }),
       ({ ok, branch, commits }) => {
         if (!ok) return "";
         return plainLine(

@@ -6,24 +6,20 @@ import type { Evidence } from "../evidence.js";
 import { conclude } from "./conclude.js";
 
 export function filesMatchDiff(evidence: Evidence): Check {
-  const { changes, criteriaChanges, linksOut, contract } = evidence;
-  const empty =
-    changes.length === 0
-      ? [
-          evidence.sprint
-            ? "nothing changed"
-            : "nothing changed; if the work is committed, name an earlier commit with --base",
-        ]
-      : [];
+  const { changes, criteriaChanges, changedBeside: [beside, ...others] = [], linksOut, contract } = evidence;
+  const hint = evidence.sprint ? "" : "; if the work is committed, name an earlier commit with --base";
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  const why = beside ? `nothing changed in this project, only beside it: ${beside}${more}` : `nothing changed${hint}`;
+  const empty = changes.length === 0 ? [why] : [];
   // A reopened sprint may find that its earlier work already meets what is now asked.
-  const builtBefore = criteriaChanges.length > 0;
+  const excused = criteriaChanges.length > 0 || beside !== undefined;
   return conclude("files_match_diff", {
     faults: [
-      ...(builtBefore ? [] : empty),
+      ...(excused ? [] : empty),
       ...linksOut.map((file) => `${file} is a link out of the project; put the file itself there`),
       ...(contract ? mismatches(evidence, contract.document) : []),
     ],
-    concerns: builtBefore ? empty : [],
+    concerns: excused ? empty : [],
     otherwise: `${changes.length} ${changes.length === 1 ? "file" : "files"} changed${contract ? ", as listed" : ""}`,
   });
 }

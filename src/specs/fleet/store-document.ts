@@ -12,7 +12,9 @@ export async function storeDocument(root: string, document: object, parent: stri
   const input = JSON.stringify({ version, ...document });
   const blob = await git(root, ["hash-object", "-w", "--stdin"], { input });
   const entries = `100644 blob ${blob}\t${file}\n${work ? `040000 tree ${work}\twork\n` : ""}`;
-  return commitTree(root, await git(root, ["mktree"], { input: entries }), parent, "The state of a fleet's run\n");
+  return commitTree(root, await git(root, ["mktree"], { input: entries }), parent, "The state of a fleet's run\n", {
+    sign: false,
+  });
 }
 
 export async function loadDocument<Value>(root: string, commit: string, schema: z.ZodMiniType<Value>): Promise<Value> {

@@ -1,0 +1,156 @@
+import { execFileSync } from "node:child_process";
+import { describe, expect, test, vi } from "vitest";
+import { apply } from "../src/actions/apply.js";
+import { check } from "../src/actions/check.js";
+import { undo } from "../src/actions/undo.js";
+import { addHook, checkoutState, commitFiles, landedProject, operations } from "./kit/checkout-state.js";
+import { branch, codeOf, feature, honestScript, spec, specFile, specId, sprintPlan, units } from "./kit/documents.js";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { fence, scriptedServer } from "./kit/scripted-server.js";
+
+const movedOn = async () => commitFiles(await landedProject(), { "later.md": "Later\n" });
+
+/** Runs `script` as the last file of the sprint is written to the checkout. */
+function whileWriting(project: ScratchProject, script: string) {
+  project.write({ ".git/info/attributes": "test/hours.test.js filter=odd\n" });
+  project.git("config", "filter.odd.smudge", `if test -e .git; then ${script}; fi; cat`);
+  project.git("config", "filter.odd.clean", "cat");
+  project.git("config", "filter.odd.required", "true");
+}
+
+/** Adds a commit to the spec's branch. */
+function extendBranch(project: ScratchProject, files) {
+  const other = new ScratchProject();
+  project.git("worktree", "add", "--quiet", other.root, branch);
+  other.write(files).commit();
+  project.git("worktree", "remove", "--force", other.root);
+  return project;
+}
+
+describe("apply", () => {
+  test.each([
+    ["a conflict", (project) => commitFiles(project, { "src/hours.js": "// Mine\n" }), "conflicts"],
+    ["an ignored file", (project) => project.write({ ".gitignore": "hours.js", "src/hours.js": "1" }), "ignored"],
+    ["an ignored folder", (project) => project.write({ "src/hours.js/a.log": "1" }), "src/hours.js/a.log"],
+    [
+      "an ignored file for a folder",
+      (p) => extendBranch(p, { "a/b": "1" }).write({ ".gitignore": "a", a: "1" }),
+      ": a",
+    ],
+    ["a staged file", (project) => project.write({ "new.md": "1" }).git("add", "new.md"), "staged"],
+    [
+      "an edit that git was told to overlook",
+      (project) => {
+        extendBranch(project, { "notes.md": "Two\n" }).git("update-index", "--assume-unchanged", "notes.md");
+        project.write({ "notes.md": "Own\n" });
+      },
+      "uncommitted changes: notes.md",
+    ],
+    ["a hook that refuses", (project) => addHook(project, "pre-merge-commit", "echo Not today; exit 1"), "Not today"],
+    ["a file that cannot be written", (p) => whileWriting(extendBranch(p, { "notes.md": "2" }), "exit 1"), "filter"],
+  ])("changes nothing over %s", async (_, arrange, reason) => {
+    const project = (await movedOn()).write({ "lib/rate.txt": "Hours of work\n", "todo.md": "Edited\n" });
+    arrange(project);
+    const before = checkoutState(project);
+    const { exitCode, commits, diagnostics } = await apply({ project: project.root });
+    expect([exitCode, commits, diagnostics[0]?.message]).toEqual([1, 0, expect.stringContaining(reason)]);
+    expect(checkoutState(project)).toEqual(before);
+  });
+
+  test.each(Object.keys(operations))("and undo are refused in the middle of git %s", async (name) => {
+    const project = await landedProject();
+    operations[name](project);
+    const message = `a git ${name.split(" ")[0]} is in progress`;
+    await expect(apply({ project: project.root })).rejects.toThrow(message);
+    await expect(undo({ project: project.root })).rejects.toThrow(message);
+  });
+
+  test("merges across a rename and beside edits, whatever the branch's own merge options", async () => {
+    const project = extendBranch(await landedProject(), { "notes.md": "Two\n" });
+    project.git("mv", "notes.md", "moved.md");
+    project.git("commit", "--quiet", "--message", "Move");
+    project.write({ "todo.md": "Edited\n" }).git("config", "branch.main.mergeOptions", "--squash");
+    expect(await apply({ project: project.root })).toMatchObject({ ok: true, commits: 2 });
+    expect([project.read("moved.md"), project.read("todo.md")]).toEqual(["Two\n", "Edited\n"]);
+    expect(project.git("rev-parse", "HEAD^2")).toBe(project.git("rev-parse", branch));
+  });
+
+  test.each(["SIGINT", "SIGKILL"] as const)("is seen through when %s comes between two files", async (signal) => {
+    const project = await movedOn();
+    whileWriting(project, "touch .git/writing; until test -e .git/go; do sleep 0.05; done");
+    const command = project.start("apply");
+    await vi.waitFor(() => expect(project.exists(".git/writing")).toBe(true), 60_000);
+    const ended = command.kill(signal);
+    project.write({ ".git/go": "" });
+    expect((await ended).stdout).toContain(signal === "SIGINT" ? "Applied 1 commit" : "");
+    const merged = { status: "", underWay: [], files: { "test/hours.test.js": expect.any(String) } };
+    await vi.waitFor(() => expect(checkoutState(project)).toMatchObject(merged), 60_000);
+  });
+});
+
+describe("work that came over by another way", () => {
+  const squash = (project) => project.git("merge", "--quiet", "--squash", branch);
+  test.each([
+    ["a cherry-pick", (project) => project.git("cherry-pick", branch)],
+    ["a squash", (project) => squash(project) && project.git("commit", "--quiet", "--message", "Hours")],
+  ])("%s is not applied twice, and is undone only once it is reverted", async (_, carry) => {
+    const project = await movedOn();
+    carry(project);
+    const [options, head] = [{ project: project.root }, project.git("rev-parse", "HEAD")];
+    expect(await apply(options)).toMatchObject({ ok: true, commits: 0 });
+    expect(project.git("rev-parse", "HEAD")).toBe(head);
+    expect(await undo(options)).toMatchObject({ exitCode: 1, diagnostics: [{ code: "already_applied" }] });
+    project.git("revert", "--no-edit", head);
+    expect(await undo(options)).toMatchObject({ ok: true, diagnostics: [] });
+  });
+
+  test("a squash is still seen after its files were moved and edited", async () => {
+    const project = await movedOn();
+    squash(project);
+    project.git("mv", "src/hours.js", "src/time.js");
+    project.write({ "src/time.js": `// Hours\n${project.read("src/time.js")}`, "test/hours.test.js": null }).commit();
+    expect((await undo({ project: project.root })).diagnostics[0]?.message).toContain("src/time.js");
+  });
+
+  test("undo names another branch that keeps it", async () => {
+    const project = await movedOn();
+    project.git("cherry-pick", branch);
+    project.git("switch", "--quiet", "--create", "other", "HEAD^");
+    expect(await undo({ project: project.root })).toMatchObject({ diagnostics: [{ code: "applied_elsewhere" }] });
+  });
+});
+
+test("check takes the record of a sprint that is not applied yet", async () => {
+  expect(await check({ project: (await landedProject()).root, strict: true })).toMatchObject({ diagnostics: [] });
+});
+
+test("a failed sprint's record is sound, its hand edits outlive repair and clean, and its commit is signed", async () => {
+  const project = new ScratchProject({ ...units, [specFile]: spec([feature(1)]), ...sprintPlan(1) }).commit();
+  const wrong = await scriptedServer({ ...honestScript, "<cue hours>": fence(codeOf("hours", "n * 7")) });
+  const copyOfSprint = () =>
+    execFileSync("find", [`${project.env.XDG_CACHE_HOME}`, "-name", "hours.js"], { encoding: "utf8" }).trim();
+  const keptIn = (text: string) => project.git("show", `${/refs\/specproof\/edits\/[\w-]+/.exec(text)}:src/hours.js`);
+  project.env = { XDG_CACHE_HOME: project.path("../cache") };
+
+  expect((await project.specproof("run", specId, ...wrong.flags)).verdict).toBe("FAIL");
+  expect(await check({ project: project.root, strict: true })).toMatchObject({ ok: true });
+  project.write({ [copyOfSprint()]: codeOf("hours", "n * 11") });
+  const repaired = await project.shell("run", specId, ...wrong.flags);
+  expect([project.read(copyOfSprint()), keptIn(repaired.stderr)]).toEqual([
+    expect.stringContaining("n * 7"),
+    expect.stringContaining("n * 11"),
+  ]);
+  project.write({ [copyOfSprint()]: codeOf("hours", "n * 13") });
+  expect(keptIn((await project.specproof("clean", "--all")).diagnostics[0].message)).toContain("n * 13");
+  expect(keptIn(repaired.stderr)).toContain("n * 11");
+
+  const key = project.path("../key");
+  const settings = { "gpg.format": "ssh", "user.signingkey": key, "commit.gpgsign": "true" };
+  for (const setting of Object.entries(settings)) project.git("config", ...setting);
+  const { flags } = await scriptedServer(honestScript);
+  expect((await project.specproof("run", specId, ...flags)).diagnostics).toMatchObject([{ code: "cannot_sign" }]);
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
+  const signed = await project.shell("run", specId, ...flags);
+  expect([signed.exitCode, signed.stderr]).toEqual([0, expect.not.stringContaining("refs/specproof/edits")]);
+  expect(project.git("cat-file", "commit", branch)).toMatch(/^gpgsig /m);
+});

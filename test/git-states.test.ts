@@ -1,0 +1,116 @@
+// The promise of docs/runs.md, over seeded checkouts and commands. GIT_ROUNDS and GIT_SEED give more and other rounds.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { addHook, checkoutState, commitFiles, landedProject, operations } from "./kit/checkout-state.js";
+import { branch, honestScript, specId } from "./kit/documents.js";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { scriptedServer } from "./kit/scripted-server.js";
+
+type Arrange = Record<string, (project: ScratchProject) => unknown>;
+
+const histories: Arrange = {
+  "as it was": () => {},
+  "moved on": (project) => commitFiles(project, { "later.md": "Later\n" }),
+  "moved on, with a hook that refuses": (project) =>
+    addHook(commitFiles(project, { "later.md": "Later\n" }), "pre-merge-commit", "exit 1"),
+  conflicting: (project) => commitFiles(project, { "test/hours.test.js": "// Mine\n" }),
+  "cherry-picked": (project) => commitFiles(project, { "later.md": "Later\n" }).git("cherry-pick", branch),
+};
+
+const edits: Arrange = {
+  dirty: (project) => project.write({ "notes.md": "Edited\n" }),
+  staged: (project) =>
+    project.write({ "new.md": "Staged\n" }).git("add", "new.md") || project.write({ "new.md": "More\n" }),
+  untracked: (project) => project.write({ "src/draft.txt": "Draft\n", "debug.log": "Ignored\n" }),
+  submodule: (project) => project.write({ "lib/rate.txt": "2\n", "lib/new.txt": "New\n" }),
+};
+
+const obstacles: Arrange = {
+  "untracked in the way": (project) => project.write({ "src/hours.js": "// Mine\n" }),
+  "ignored in the way": (project) => project.write({ "src/.gitignore": "hours.js\n", "src/hours.js": "// Mine\n" }),
+};
+
+const rounds = fc.sample(
+  fc.record({
+    place: fc.constantFrom("branch", "detached", "linked worktree"),
+    history: fc.constantFrom(...Object.keys(histories)),
+    operation: rarely(Object.keys(operations)),
+    edits: fc.subarray(Object.keys(edits)),
+    obstacle: rarely(Object.keys(obstacles)),
+    commands: fc.array(
+      fc.record({
+        name: fc.constantFrom("apply", "apply", "apply", "undo", "undo", "run", "clean"),
+        signal: fc.constantFrom(undefined, undefined, "SIGINT" as const, "SIGKILL" as const),
+        afterCalls: fc.integer({ min: 1, max: 30 }),
+      }),
+      { minLength: 3, maxLength: 3 },
+    ),
+  }),
+  { seed: Number(process.env.GIT_SEED ?? 1), numRuns: Number(process.env.GIT_ROUNDS ?? 24), unbiased: true },
+);
+
+function rarely(names: string[]) {
+  return fc.oneof({ weight: 3, arbitrary: fc.constant(undefined) }, fc.constantFrom(...names));
+}
+
+test.each(rounds.map((round, index) => [index, round] as const))("nothing is lost in round %i", async (_, round) => {
+  const project = place(await landedProject(), round.place);
+  histories[round.history](project);
+  if (round.operation) operations[round.operation](project);
+  for (const name of round.edits) edits[name](project);
+  if (round.obstacle) obstacles[round.obstacle](project);
+  const { flags } = await scriptedServer(honestScript);
+  const argsOf = { run: ["run", specId, "--again", ...flags], clean: ["clean", "--all"] };
+
+  for (const { name, signal, afterCalls } of round.commands) {
+    const about = `${name} in ${JSON.stringify(round)}`;
+    const before = checkoutState(project);
+    const commits = project.git("rev-list", "--all").split("\n");
+    const result = await perform(project, argsOf[name] ?? [name], signal, afterCalls);
+    const after = checkoutState(project);
+    expect(project.git("rev-list", "--all", "--reflog").split("\n"), about).toEqual(expect.arrayContaining(commits));
+
+    const moved = after.head !== before.head;
+    if (moved) {
+      expect([name, before.underWay], about).toEqual(["apply", []]);
+      const brought = ["src/hours.js", "test/hours.test.js"].map((file) => [
+        file,
+        `${project.git("show", `${branch}:${file}`)}\n`,
+      ]);
+      const files = { ...Object.fromEntries(brought), ...before.files };
+      expect(after, about).toEqual({ ...before, head: after.head, files: expect.objectContaining(files) });
+      expect(project.git("rev-list", before.head, branch, "^HEAD"), about).toBe("");
+    } else expect(after, about).toEqual(before);
+
+    if (name === "apply" && result) expect(result.commits ?? 0, about).toBe(moved ? 1 : 0);
+    if (name === "apply" && result?.ok) expect(project.git("ls-files", "src/hours.js"), about).not.toBe("");
+    if (name === "undo" && result?.ok) expect(project.git("ls-files", "src/hours.js"), about).toBe("");
+  }
+});
+
+function place(project: ScratchProject, where: string) {
+  if (where === "detached") project.git("switch", "--quiet", "--detach");
+  if (where !== "linked worktree") return project;
+  const linked = new ScratchProject();
+  project.git("worktree", "add", "--quiet", "-b", "linked", linked.root);
+  linked.git("-c", "protocol.file.allow=always", "submodule", "update", "--quiet");
+  fs.cpSync(project.path(".rstack"), linked.path(".rstack"), { recursive: true });
+  return linked;
+}
+
+/** The command's document, if it printed one. The signal comes once it has called git so often, on any machine. */
+async function perform(project: ScratchProject, args: string[], signal: NodeJS.Signals | undefined, calls: number) {
+  const trace = project.write({ "../trace": "" }).path("../trace");
+  project.env = { GIT_TRACE: trace };
+  const command = project.start(...args, "--json");
+  while (signal && command.isRunning() && project.read(trace).split("\n").length <= calls) await sleep(2);
+  const { stdout } = await (signal ? command.kill(signal) : command.ended);
+  // A merge that has begun is seen through by a process that outlives the command.
+  const merging = `specproof-merge ${project.git("branch", "--list", branch, "--format=%(objectname)")} `;
+  const processes = () => execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" });
+  if (signal) await vi.waitFor(() => expect(processes().includes(merging)).toBe(false), 60_000);
+  return stdout.endsWith("}\n") ? JSON.parse(stdout) : undefined;
+}
