@@ -16,7 +16,7 @@ export interface Asking {
   parts?: string[];
 }
 
-export type Assessment = Pick<EventOf<"attempt_ended">, "problem" | "accepted">;
+export type Assessment = Pick<EventOf<"attempt_ended">, "problem" | "accepted" | "elsewhere">;
 
 export const interrupted: Stop = { kind: "stop", code: "interrupted", reason: "the run was interrupted" };
 

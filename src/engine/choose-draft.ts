@@ -15,7 +15,11 @@ export interface Draft {
  */
 export function chooseDraft(state: StepState, target: string | undefined, tiny: boolean, blobs: BlobStore): Draft {
   const { repair, repairs, found, output } = state;
-  const repeated = new Set(repairs.map((reason) => reason.replace(/:\d+/g, ""))).size < repairs.length;
+  const repeated = new Set(repairs.map(withoutLines)).size < repairs.length;
   const afresh = repair !== undefined && (tiny || repeated) && versionOf(target) === output;
   return afresh ? { text: found ? blobs.text(found) : undefined, afresh } : { text: target, afresh };
 }
+
+const withoutLines = (failures: string): string => failures.replace(/:\d+/g, "");
+
+export const sameFailures = (one: string, other: string): boolean => withoutLines(one) === withoutLines(other);

@@ -15,7 +15,11 @@ export interface StepInput extends Material {
   afresh?: boolean;
   /** The model copies what it is shown, and forgets what it was told first. */
   tiny?: boolean;
-  /** Ask for search/replace blocks, as the target is too long to write out. */
+  /** Its last edits were refused, again and again. */
+  failsAtEdits?: boolean;
+  /** It may answer a repair by saying that the fault lies in another file. */
+  mayRefer?: boolean;
+  /** Ask for search/replace blocks in place of the whole file. */
   edits?: boolean;
   /** Shown in place of a target that is too long even to read. */
   excerpts?: Excerpt[];
@@ -32,7 +36,9 @@ export function composeRequest(
   { plan, sprint, hint }: Pick<PlanRun, "plan" | "sprint" | "hint">,
   input: StepInput,
 ): Request {
-  const { step, loaded, outputs, refusal, repair } = input;
+  const { step, outputs, refusal, repair } = input;
+  // Edits to an outdated copy of the target would not match.
+  const loaded = input.loaded.filter(({ file, text }) => file !== step.file || text === input.target);
   const shared = [
     section("Objective", plan.context.objective),
     section("Constraints", list(plan.context.constraints)),
@@ -42,10 +48,10 @@ export function composeRequest(
     ...loaded.map(({ file, text }) => section(`File ${file}`, fenceText(text, file))),
   ];
   const own = [
-    ...outputs.map(({ id, description, file, text }) =>
+    ...outputs.map(({ id, description, file, text, excerpts }) =>
       file === undefined
         ? section(`Result of step ${id}: ${description}`, text)
-        : section(`File ${file}`, fenceText(text, file)),
+        : section(`File ${file}`, excerpts ? showExcerpts(excerpts, file) : fenceText(text, file)),
     ),
     targetSection(input),
     section("Task", step.prompt),
@@ -61,6 +67,7 @@ export function composeRequest(
     (repair || refusal || input.tiny) && !input.edits
       ? step.file && readAsset("prompts/only-the-file.md", { file: step.file })
       : "",
+    input.mayRefer ? readAsset("prompts/fault-elsewhere.md", { file: step.file ?? "" }) : "",
   ];
   return {
     instructions: readAsset(`prompts/${input.edits ? "edit-file" : instructionsFor(step)}.md`),
@@ -78,10 +85,14 @@ function targetSection({ step: { file }, target, loaded, excerpts }: StepInput):
   if (file === undefined) return undefined;
   const title = `The file to write: ${file}`;
   if (target === undefined) return section(title, "It does not exist yet.");
-  const parts = excerpts?.map(({ from, to, text }) => `Lines ${from} to ${to}:\n${fenceText(text, file)}`);
-  if (parts) return section(title, join(["Only these parts of it are shown.", ...parts]));
+  if (excerpts) return section(title, showExcerpts(excerpts, file));
   const shownAbove = loaded.some((shown) => shown.file === file && shown.text === target);
   return section(title, shownAbove ? "Its present text is shown above." : fenceText(target, file));
+}
+
+export function showExcerpts(excerpts: Excerpt[], file: string): string {
+  const parts = excerpts.map(({ from, to, text }) => `Lines ${from} to ${to}:\n${fenceText(text, file)}`);
+  return join(["Only these parts of it are shown.", ...parts]);
 }
 
 function formatDemand({ validation, file = ".json" }: LinkedStep): string | undefined {

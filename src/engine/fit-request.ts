@@ -6,6 +6,8 @@ import type { PlanRun } from "./plan-run.js";
 /** The least room that any reply is given, and the share of the window that a reply of edits is given. */
 const replyTokens = 256;
 const editShare = 0.2;
+/** The longest file that is asked for whole, in tokens: of any model, and of one that cannot write edits. */
+const [shortFile, longestRewrite] = [800, 4000];
 /** How much of a refused reply is shown again, in characters: all of a usual one, or a glimpse when room is short or the model would copy it. */
 const [fullRefusal, shortRefusal] = [12_000, 400];
 
@@ -35,7 +37,7 @@ export function fitRequest(
   };
 }
 
-/** From the fullest to the leanest: a rewrite, edits to the whole file, and edits to excerpts. */
+/** From the fullest to the leanest: a rewrite where that suits, edits to the whole file, and edits to excerpts. */
 function* requestsFor(run: Composing, input: StepInput, window: number): Generator<Sized> {
   const { step, target, repair } = input;
   const size = (shown: StepInput, expectedTokens: number): Sized => {
@@ -45,11 +47,13 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
   };
   const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
   const brief = withRefusalCut(input, shortRefusal);
-  if (!input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
-  yield size(brief, rewrite);
+  const asksWhole = input.tiny || rewrite <= (input.failsAtEdits ? longestRewrite : shortFile);
+  if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
+  if (asksWhole) yield size(brief, rewrite);
   if (!target) return;
 
-  const edits = Math.max(replyTokens, Math.floor(window * editShare));
+  const edits = Math.max(replyTokens, Math.min(rewrite, longestRewrite, Math.floor(window * editShare)));
+  if (!asksWhole) yield size({ ...withRefusalCut(input, fullRefusal), edits: true }, edits);
   yield size({ ...brief, edits: true }, edits);
   const rest = { ...brief, edits: true, loaded: input.loaded.filter(({ file }) => file !== step.file) };
   const room = window - size({ ...rest, excerpts: [] }, edits).needed;

@@ -1,5 +1,7 @@
 import { stepOf, taskOf } from "../journal/run-state.js";
+import { estimateTokens } from "../models/model.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
+import { changedExcerpts, type Excerpt } from "./choose-excerpts.js";
 import { type LinkedStep, loadedFiles } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
@@ -12,8 +14,11 @@ export interface Shown {
 export interface Material {
   loaded: Shown[];
   /** The outputs of its direct dependencies, except for files that are shown anyway. */
-  outputs: { id: number; description: string; file: string | undefined; text: string }[];
+  outputs: { id: number; description: string; file: string | undefined; text: string; excerpts?: Excerpt[] }[];
 }
+
+/** In a sprint, a longer file that a dependency only edited is shown by its changed parts. */
+const longOutput = 2000;
 
 /** Reads the LOAD files once, so that each step sees them as its ancestors left them, whatever else has run. */
 export function materialGatherer(run: PlanRun): (step: LinkedStep) => Material {
@@ -42,10 +47,12 @@ export function materialGatherer(run: PlanRun): (step: LinkedStep) => Material {
     });
     const shown = new Set([...loaded.map(({ file }) => file), step.file]);
     const outputs = step.needs.flatMap((id) => {
-      const { description, file, output } = stepOf(task, id);
-      return output && (file === undefined || !shown.has(file))
-        ? [{ id, description, file, text: blobs.text(output) }]
-        : [];
+      const { description, file, output, found } = stepOf(task, id);
+      if (!output || (file !== undefined && shown.has(file))) return [];
+      const text = blobs.text(output);
+      const inParts = run.sprint && found && estimateTokens(text) > longOutput;
+      const excerpts = inParts ? changedExcerpts(blobs.text(found), text, longOutput) : undefined;
+      return [{ id, description, file, text, excerpts }];
     });
     return { loaded, outputs };
   };

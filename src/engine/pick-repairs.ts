@@ -1,12 +1,18 @@
+import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { fenceText } from "../formats/fence-text.js";
+import type { Amendment } from "../journal/events.js";
 import { stepOf, taskOf } from "../journal/run-state.js";
+import { isDocument } from "../models/syntax/language-of.js";
 import { isTestFile } from "../proof/is-test-file.js";
-import type { Failure } from "../proof/judgement.js";
+import type { Failure, Judgement } from "../proof/judgement.js";
 import { readAsset } from "../workspace/package-file.js";
 import { readBytes } from "../workspace/read-text.js";
+import { sameFailures } from "./choose-draft.js";
+import { findImports } from "./find-imports.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
+import { resolveImport } from "./resolve-import.js";
 import { hasAttemptsLeft } from "./run-step.js";
 
 export interface Repair {
@@ -14,18 +20,25 @@ export interface Repair {
   steps: { id: number; reason: string }[];
 }
 
+/** A repair, further steps, a question for the planner, or nothing more to try. */
+export type NextMove = Repair | { amendment: Amendment } | { question: string } | undefined;
+
 type Writer = LinkedStep & { file: string };
 
 /** More than a few failures drown a small model, and the next round shows what is left. */
 const failuresShown = 4;
 
 /** Who is asked again about these failures, if anyone may be. Repair goes to the code, not to the tests that judge it. */
-export function pickRepairs(
+export async function pickRepairs(
   run: PlanRun,
   steps: ReadonlyMap<number, LinkedStep>,
-  failures: readonly Failure[],
-): Repair | undefined {
+  judgement: Judgement,
+): Promise<NextMove> {
+  const { failures, gates } = judgement;
   const task = taskOf(run.journal.run, run.taskId);
+  if (task.question !== undefined) return { question: task.question };
+  const amendment = run.amendmentFor?.(judgement);
+  if (amendment) return { amendment };
   const lastWriters = new Map<string, Writer>();
   for (const step of steps.values()) {
     const { file } = step;
@@ -34,15 +47,31 @@ export function pickRepairs(
   const tests = [...lastWriters.values()].filter(({ file }) => isTestFile(file));
   const code = [...lastWriters.values()].filter(({ file }) => !isTestFile(file));
 
+  const linters = gates.filter(({ name, passed }) => name === "lint" && !passed);
+  const reachedBy = importReader(run.folder);
+  function writersOf(failure: Failure): Writer[] {
+    if (run.sprint && failure.kind !== "code") return named(tests, failure) ?? tests;
+    const isLint = failure.test === undefined && linters.some(({ command }) => failure.output.startsWith(command));
+    const inEvidence = named(run.sprint && isLint ? [...tests, ...code] : code, failure);
+    return inEvidence ?? implicated(run.folder, code, failure, reachedBy);
+  }
+
   const blamed = new Map<Writer, Set<string>>();
   for (const failure of failures) {
-    const writers =
-      run.sprint && failure.kind !== "code" ? (named(tests, failure) ?? tests) : implicated(run, code, failure);
-    for (const writer of writers) blamed.set(writer, (blamed.get(writer) ?? new Set()).add(describe(failure)));
+    for (const writer of writersOf(failure)) {
+      blamed.set(writer, (blamed.get(writer) ?? new Set()).add(describe(failure)));
+    }
   }
   const retries = [...blamed]
     .filter(([step]) => hasAttemptsLeft(run, step, stepOf(task, step.id)))
     .map(([{ id }, reasons]) => ({ id, reason: [...reasons].slice(0, failuresShown).join("\n\n") }));
+
+  // A plan that a person wrote is followed as it is, unless one of its steps objects.
+  const mayAsk = run.plan.planned_from !== undefined && !task.questionsSettled;
+  const isFutile = ({ id, reason }: Repair["steps"][number]): boolean =>
+    !run.models.stronger && stepOf(task, id).repairs.filter((earlier) => sameFailures(earlier, reason)).length > 1;
+  if (mayAsk && retries.every(isFutile) && (await run.mayAskPlanner?.()))
+    return { question: [...new Set(failures.map(describe))].slice(0, failuresShown).join("\n\n") };
   if (retries.length > 0) return { by: "builder", steps: retries };
 
   const mayRewrite = run.sprint && run.plan.planned_from !== undefined && !task.testsRewritten;
@@ -55,12 +84,45 @@ function named(writers: Writer[], { files }: Failure): Writer[] | undefined {
   return found.length > 0 ? found : undefined;
 }
 
-/** The files that the failure names; else those that its test mentions; else all, since one of them did it. */
-function implicated({ folder }: PlanRun, code: Writer[], failure: Failure): Writer[] {
+/** The files that the failing test reaches by its imports; else those that it mentions; else all, since one did it. */
+function implicated(folder: string, writers: Writer[], failure: Failure, reachedBy: Reach): Writer[] {
   const [testFile] = failure.files;
   const words = new Set(((testFile && readBytes(folder, testFile)) || "").toString().split(/[^\w-]+/));
-  const mentioned = code.filter(({ file }) => words.has(path.parse(file).name));
-  return named(code, failure) ?? (mentioned.length > 0 ? mentioned : code);
+  const suspects = [
+    ({ file }: Writer) => testFile !== undefined && reachedBy(testFile).has(file),
+    ({ file }: Writer) => words.has(path.parse(file).name),
+    ({ file }: Writer) => !isDocument(file),
+  ];
+  return suspects.map((suspect) => writers.filter(suspect)).find((found) => found.length > 0) ?? writers;
+}
+
+type Reach = (file: string) => ReadonlySet<string>;
+
+/** Follows JavaScript, TypeScript and Python imports through the project's files, reading each once. */
+function importReader(folder: string): Reach {
+  const present = {
+    has: (file: string): boolean =>
+      !file.startsWith("..") && existsSync(path.join(folder, file)) && statSync(path.join(folder, file)).isFile(),
+  };
+  const direct = new Map<string, string[]>();
+  function importsOf(file: string): string[] {
+    const found =
+      direct.get(file) ??
+      findImports(file, readBytes(folder, file)?.toString() ?? "")
+        // Python's `from package import name` may name a module.
+        .flatMap(({ module, names }) => [
+          module,
+          ...(file.endsWith(".py") ? names.map((name) => `${module.replace(/(?<!\.)$/, ".")}${name}`) : []),
+        ])
+        .flatMap((module) => resolveImport(file, module, present) ?? []);
+    direct.set(file, found);
+    return found;
+  }
+  return (start) => {
+    const reached = new Set([start]);
+    for (const file of reached) for (const imported of importsOf(file)) reached.add(imported);
+    return reached;
+  };
 }
 
 function describe({ test, output }: Failure): string {

@@ -1,5 +1,6 @@
 import type { Budget } from "../config/settings.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
+import type { Amendment } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
 import type { Models } from "../models/open-models.js";
 import type { Judgement } from "../proof/judgement.js";
@@ -23,4 +24,8 @@ export interface PlanRun {
   sprint?: Briefing;
   /** A person's advice for the attempts to come. It reopens no finished step. */
   hint?: string;
+  /** Whether a failure may be put to the planner. The run then ends with the task's `question` open, for its caller to settle. */
+  mayAskPlanner?(): Promise<boolean>;
+  /** Steps that a failure calls for with no need to ask. The run then ends, for its caller to run the amended plan. */
+  amendmentFor?(judgement: Judgement): Amendment | undefined;
 }

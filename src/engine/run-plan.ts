@@ -10,26 +10,31 @@ import { type WorkResult, workUntilProven } from "./work-until-proven.js";
 /** Runs the steps, has the work judged, and repairs it while attempts last. It carries on from wherever the journal is. */
 export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolean } = {}): Promise<WorkResult> {
   const { journal, taskId } = run;
-  const steps = linkSteps(run.plan, run.folder);
-  journal.append({ type: "task_planned", task: taskId, steps: outlinesOf(run, steps) });
+  const steps = recordSteps(run);
   const task = taskOf(journal.run, taskId);
 
   return workUntilProven(run, {
     async work() {
+      const written = task.writes.length;
       const stop = await runSteps(run, steps);
       if (stop) return stop;
-      const reason = whyUnfinished(task);
+      // While one step blames another file, that file's own step may have mended it.
+      const reason = (task.writes.length === written ? task.question : undefined) ?? whyUnfinished(task);
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
     judge: async () => withSkips(await run.judge(), task),
-    planRepair: (failures) => (repair ? pickRepairs(run, steps, failures) : undefined),
+    planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
 }
 
-function outlinesOf({ plan }: PlanRun, steps: ReadonlyMap<number, LinkedStep>) {
-  return plan.steps
-    .flatMap(({ id }) => steps.get(id) ?? [])
+/** Tells the journal the plan's steps. One that has not changed keeps its state. */
+export function recordSteps({ plan, folder, journal, taskId }: PlanRun): Map<number, LinkedStep> {
+  const linked = linkSteps(plan, folder);
+  const steps = plan.steps
+    .flatMap(({ id }) => linked.get(id) ?? [])
     .map(({ id, type, description, needs, file, hash }) => ({ id, type, description, dependsOn: needs, file, hash }));
+  journal.append({ type: "task_planned", task: taskId, steps });
+  return linked;
 }
 
 function whyUnfinished(task: TaskState): string | undefined {

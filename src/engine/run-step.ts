@@ -1,5 +1,6 @@
+import { plainLine } from "../formats/plain-text.js";
 import { type StepState, stepOf, taskOf } from "../journal/run-state.js";
-import { isTiny, type Stop } from "../models/model.js";
+import { isSmall, isTiny, type Stop } from "../models/model.js";
 import { readFileReply, readTextReply } from "../models/reply/read-reply.js";
 import { validateOutput } from "../models/reply/validate-output.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
@@ -36,6 +37,7 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
     const obstacle = await attempt(run, step, state, material());
     if (typeof obstacle === "string") return end(obstacle);
     if (obstacle) return obstacle;
+    if (state.status === "completed") return end();
     if (!state.refusal) return end(deliver(state) ? undefined : editedMeanwhile);
   }
   return end(state.refusal?.problem ?? (state.status === "accepted" ? editedMeanwhile : "it has no attempts left"));
@@ -56,15 +58,22 @@ async function attempt(
   const tiny = isTiny(model);
   const { text: shown, afresh } =
     role === "builder" ? chooseDraft(state, target, tiny, journal.blobs) : { text: target };
+  const repair = state.repair?.reason;
+  const mayRefer =
+    !isSmall(model) && state.repair?.by === "builder" && state.output !== undefined && (await run.mayAskPlanner?.());
+  const earlier = journal.run.attempts.filter((asked) => asked.task === run.taskId && asked.step === step.id);
+  const failsAtEdits = state.attempts > 1 && earlier.slice(-2).every(({ problem }) => problem !== undefined);
   const fit = fitRequest(
     run,
-    { ...material, step, target: shown, afresh, tiny, refusal, repair: state.repair?.reason },
+    { ...material, step, target: shown, afresh, tiny, refusal, repair, mayRefer, failsAtEdits },
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
   const { editsOnly } = fit;
 
   async function assess(text: string): Promise<Assessment> {
+    const elsewhere = mayRefer ? readElsewhere(text) : undefined;
+    if (elsewhere !== undefined) return { elsewhere };
     const read =
       step.file === undefined
         ? readTextReply(text)
@@ -92,4 +101,13 @@ async function attempt(
     assess,
   );
   return reply.kind === "stop" ? reply : undefined;
+}
+
+/** What a reply says of a fault in another file. One that also changes its own file is a repair like any other. */
+export function readElsewhere(text: string): string | undefined {
+  const answer = readTextReply(text);
+  if ("problem" in answer) return undefined;
+  const bare = answer.content.replace(/^```\w*\n(?=ELSEWHERE)([^`]*)```$/, "$1");
+  const said = /^[ \t*`]*ELSEWHERE[*`]*:[ *]*(.+)/ms.exec(bare)?.[1];
+  return said && !/^(?:```|<{7})/m.test(bare) ? plainLine(said, 1000) : undefined;
 }

@@ -2,7 +2,7 @@ import type { Stop } from "../models/model.js";
 import type { Failure, Judgement } from "../proof/judgement.js";
 import { interrupted } from "./ask-model.js";
 import { fullDisk } from "./lack-of-room.js";
-import type { pickRepairs } from "./pick-repairs.js";
+import type { NextMove } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
 
 export type WorkResult = { kind: "done"; judgement: Judgement } | { kind: "failed"; reason: string } | Stop;
@@ -13,7 +13,7 @@ interface Worker {
   work(): Promise<Exclude<WorkResult, { kind: "done" }> | undefined>;
   judge(): Promise<Judgement>;
   /** Undefined when no attempt is left. */
-  planRepair(failures: Failure[]): ReturnType<typeof pickRepairs>;
+  planRepair(failures: Failure[], judgement: Judgement): NextMove | Promise<NextMove>;
 }
 
 /** Has work done, judged, and repaired while attempts last. It carries on from wherever the journal is. */
@@ -29,9 +29,11 @@ export async function workUntilProven(
     if ("kind" in judgement) return judgement;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
 
-    const repairs = worker.planRepair(judgement.failures);
-    if (!repairs) return { kind: "failed", reason: whyRefused(judgement) };
-    journal.append({ type: "repair_started", task: taskId, ...repairs });
+    const move = await worker.planRepair(judgement.failures, judgement);
+    if (move && "question" in move) journal.append({ type: "repair_stalled", task: taskId, ...move });
+    if (move && "amendment" in move) journal.append({ type: "plan_amended", task: taskId, ...move });
+    if (!move || !("steps" in move)) return { kind: "failed", reason: whyRefused(judgement) };
+    journal.append({ type: "repair_started", task: taskId, ...move });
   }
 }
 

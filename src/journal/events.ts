@@ -72,6 +72,12 @@ export const claimSchema = z.object({
   criteriaTests: z.optional(z.array(z.object({ criterion: z.string(), tests: z.array(z.string()) }))),
 });
 
+/** What the planner adds to a plan that has run and failed: a step for each file, and old tests that are stale. */
+const amendment = z.object({
+  steps: z.array(z.object({ file: z.string(), description: z.string(), prompt: z.string() })),
+  testsChanged: claimSchema.shape.testsChanged,
+});
+
 const trial = z.object({
   test: z.string(),
   before: z.optional(z.enum(oldCodeResults)),
@@ -150,6 +156,8 @@ const buildEventSchema = () =>
       milliseconds: z.number(),
       problem: z.optional(z.string()),
       accepted: z.optional(z.object({ output: blob, over: z.string() })),
+      /** Asked for a repair, the step said that the fault lies in another file. That is a question for the planner. */
+      elsewhere: z.optional(z.string()),
     }),
     event("builder_told", { ...inStep, role: z.enum(["system", "user"]), text: blob }),
     /** `refused` and `weak` are a `finish` that was sent back. The headline is the call in a few words. */
@@ -173,6 +181,10 @@ const buildEventSchema = () =>
       by: z.enum(["builder", "planner"]),
       steps: z.array(z.object({ id: z.number(), reason: z.string() })),
     }),
+    /** Repairs lead nowhere, so the planner is to say where the fault lies. */
+    event("repair_stalled", { ...inTask, question: z.string() }),
+    /** Settles any open question, even if it adds nothing. */
+    event("plan_amended", { ...inTask, amendment }),
     event("task_judged", { ...inTask, judgement }),
     event("rollback_started", { ...inTask, reason: z.string() }),
     event("writes_reverted", inTask),
@@ -205,6 +217,7 @@ export type EventOf<Type extends JournalEvent["type"]> = Extract<JournalEvent, {
 
 export type TaskOutline = z.infer<typeof taskOutline>;
 export type StepOutline = z.infer<typeof stepOutline>;
+export type Amendment = z.infer<typeof amendment>;
 export type Write = z.infer<typeof write>;
 export type RecordedCall = z.infer<typeof toolCall>;
 export type Usage = z.infer<typeof usage>;

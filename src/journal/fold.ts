@@ -80,14 +80,14 @@ export function runAfter(run: RunState, closing: EventOf<"run_ended" | "run_stop
 function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEntry, { task: string }>): void {
   switch (entry.type) {
     case "task_started":
-      if (entry.inputHash !== task.inputHash) Object.assign(task, { steps: new Map(), testsRewritten: false });
+      if (entry.inputHash !== task.inputHash) forgetSteps(task);
       if (!entry.carried) forgetWrites(task);
       task.startedAt ??= entry.at;
       Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined });
       return;
     case "builder_chosen":
       if (task.builder) {
-        task.steps = new Map();
+        forgetSteps(task);
         for (const attempt of run.attempts) if (attempt.task === task.id) attempt.step = formerBuilderStep;
       }
       task.builder = { name: entry.builder, reason: entry.reason, forRun: entry.forRun };
@@ -98,13 +98,17 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       return;
     case "attempts_renewed":
       for (const step of task.steps.values()) renew(step);
-      task.end = undefined;
+      task.retried = task.end?.verdict === "FAIL";
+      Object.assign(task, { end: undefined, question: undefined, questionsSettled: 0 });
       return;
     case "attempt_started":
+      task.retried = false;
+      // With no question open, the planner is writing a new plan.
+      if (entry.step === plannerStep && task.question === undefined) task.amendments = [];
       stepAsked(task, entry.step).asking = { at: entry.at, model: entry.model, prompt: entry.prompt };
       return;
     case "attempt_ended": {
-      const { type, v, at, accepted, ...attempt } = entry;
+      const { type, v, at, accepted, elsewhere, ...attempt } = entry;
       const step = stepAsked(task, entry.step);
       const recorded = { ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] };
       run.attempts.push(recorded);
@@ -112,6 +116,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
       run.spent.usd += entry.usd ?? 0;
       endAttempt(step, entry);
+      if (elsewhere !== undefined) referToPlanner(task, step, elsewhere);
       return;
     }
     case "builder_told":
@@ -131,6 +136,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     }
     case "step_ended":
       Object.assign(stepOf(task, entry.step), { status: entry.status, reason: entry.reason, asking: undefined });
+      if (entry.status === "completed") stepOf(task, entry.step).repair = undefined;
       return;
     case "repair_started":
       if (entry.by === "planner") {
@@ -146,8 +152,17 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
         });
       }
       return;
+    case "repair_stalled":
+      task.question = entry.question;
+      return;
+    case "plan_amended":
+      task.amendments = [...(task.amendments ?? []), entry.amendment];
+      if (task.question !== undefined) task.questionsSettled = (task.questionsSettled ?? 0) + 1;
+      task.question = undefined;
+      return;
     case "task_judged":
       task.judgement = entry.judgement;
+      if (isDone(entry.judgement.verdict)) task.question = undefined;
       return;
     case "rollback_started":
       task.rollingBack = entry.reason;
@@ -200,6 +215,18 @@ function addAnswer(step: StepState, { call, headline, outcome, result }: ToolAns
   step.openWrite = undefined;
 }
 
+/** The step's earlier output stands. */
+function referToPlanner(task: TaskState, step: StepState, answer: string): void {
+  const asked = [step.repair?.reason, `Asked to mend this in ${step.file}, its writer answered: ${answer}`];
+  task.question = [task.question, ...asked].filter(Boolean).join("\n\n");
+  Object.assign(step, { status: "completed", repair: undefined });
+}
+
+function forgetSteps(task: TaskState): void {
+  Object.assign(task, { steps: new Map(), testsRewritten: false });
+  Object.assign(task, { amendments: [], question: undefined, questionsSettled: 0 });
+}
+
 function renew(step: StepState): void {
   if (step.type === conversationType) Object.assign(step, { status: "pending", said: [], openWrite: undefined });
   Object.assign(step, { attempts: 0, repairs: [] });
@@ -209,7 +236,7 @@ function renew(step: StepState): void {
 
 /** The files are as they were before the task, but its outputs are still known and need not be asked for again. */
 function forgetWrites(task: TaskState): void {
-  Object.assign(task, { writes: [], claim: undefined });
+  Object.assign(task, { writes: [], claim: undefined, question: undefined });
   for (const step of task.steps.values()) {
     if (step.type === conversationType) renew(step);
     if (step.file === undefined || step.output === undefined) continue;

@@ -1,5 +1,6 @@
 import type { Verdict } from "../formats/verdict.js";
 import type {
+  Amendment,
   BuilderName,
   Claim,
   EventOf,
@@ -37,6 +38,13 @@ export interface TaskState extends TaskOutline {
   /** In order, since the last rollback. The last one may not have happened. */
   writes: Write[];
   testsRewritten: boolean;
+  /** What the planner has yet to answer about a failure. */
+  question?: string;
+  /** How many questions were settled since attempts were last renewed. */
+  questionsSettled?: number;
+  amendments?: Amendment[];
+  /** It had failed and is being run again, and no model has been asked since. */
+  retried?: boolean;
   /** These very steps once ended done. Whatever the gates say later is about other people's edits. */
   hasCompleted?: boolean;
   /** Why the task failed, from the start of its rollback until its end. */

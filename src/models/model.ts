@@ -105,6 +105,11 @@ export function isTiny({ parameters = Infinity }: Model): boolean {
   return parameters < 2e9;
 }
 
+/** It manages one function in one file, and is asked for nothing that it could get wrong besides. */
+export function isSmall({ parameters = Infinity }: Model): boolean {
+  return parameters < 4e9;
+}
+
 export const cancelled: Stop = { kind: "stop", code: "cancelled", reason: "the request was cancelled" };
 
 export function toolsRefused(reason: string): Stop {

@@ -1,6 +1,8 @@
 import path from "node:path";
+import { Agent } from "../../agents/agent.js";
 import { askModel, replyOf } from "../../engine/ask-model.js";
 import { checkPlanPaths } from "../../engine/check-plan-paths.js";
+import type { PlanRun } from "../../engine/plan-run.js";
 import { runPlan } from "../../engine/run-plan.js";
 import { writeStatus } from "../../engine/write-status.js";
 import type { Diagnostic } from "../../formats/diagnostic.js";
@@ -9,26 +11,68 @@ import type { Plan } from "../../formats/plan/plan-schema.js";
 import { readPlan } from "../../formats/plan/read-plan.js";
 import { accept, type Reading } from "../../formats/reading.js";
 import type { Sprint } from "../../formats/sprint/sprint.js";
-import { plannerStep } from "../../journal/events.js";
+import { type Claim, plannerStep } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
-import type { Model, ModelRequest, Reply, Stop } from "../../models/model.js";
+import { isSmall, type Model, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
+import { isTestFile } from "../../proof/is-test-file.js";
 import { withFileLock } from "../../workspace/lock.js";
-import { readText, readTextIfPresent } from "../../workspace/read-text.js";
+import { readBytes, readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
-import { planSprint } from "./planner/plan-sprint.js";
+import { judgeWorkByHand } from "./judge-work-by-hand.js";
+import { amendPlan, askForAmendment, updateAllowedTests } from "./planner/amend-plan.js";
+import { holdsTest } from "./planner/dialect.js";
+import { type PlanSprintOptions, planSprint } from "./planner/plan-sprint.js";
 
 /** Runs the sprint's bridge plan, which the planner writes if there is none. */
 export const planBuilder: Builder = { build };
 
+/** How often one run of a sprint may put a failure to the planner. */
+const mostQuestions = 2;
+
 async function build(job: Job): Promise<BuildEnd> {
   const { sprint, copy, journal } = job;
+  const task = taskOf(journal.run, sprint.id);
+  const unplanned = storedPlan(journal.root, sprint) ? undefined : await judgeWorkByHand(job);
+  if (unplanned) return unplanned;
   const planned = await obtainPlan(job);
   if (planned.kind !== "plan") return planned;
-  const { plan } = planned;
   writeStatus(journal.root, planFileOf(sprint), "in_progress");
-  const judge = () => job.judge({ testsChanged: plan.tests_changed });
-  return runPlan({ ...job, plan, folder: copy.folder, taskId: sprint.id, judge });
+
+  function amendedRun(stored: Plan): PlanRun {
+    const plan = amendPlan(stored, task.amendments);
+    const judge = () => job.judge(claimOf(plan, copy.folder));
+    return { ...job, plan, folder: copy.folder, taskId: sprint.id, judge };
+  }
+  const byHand = await judgeWorkByHand(job, amendedRun(planned.plan));
+  if (byHand) return byHand;
+
+  for (;;) {
+    if (task.question !== undefined) {
+      const { plan } = amendedRun(planned.plan);
+      const amendment = await askForAmendment(await plannerOptions(job), plan, task.question);
+      if ("kind" in amendment) return amendment;
+      journal.append({ type: "plan_amended", task: task.id, amendment });
+    }
+    const { amendments } = task;
+    const end = await runPlan({
+      ...amendedRun(planned.plan),
+      mayAskPlanner: async () => (task.questionsSettled ?? 0) < mostQuestions && !isSmall(await job.models.planner()),
+      amendmentFor: (judgement) => updateAllowedTests(judgement, job.testsChanged, amendments),
+    });
+    if (end.kind !== "failed" || (task.question === undefined && task.amendments === amendments)) return end;
+  }
+}
+
+/** A test's writer may have passed over the planner's name for it, and linked it by its ids or a comment. */
+function claimOf({ steps, tests_changed, criteria_tests, summary, planned_from }: Plan, folder: string): Claim {
+  const files = new Set(steps.flatMap(({ file_output = "" }) => (isTestFile(file_output) ? file_output : [])));
+  const written = [...files].map((file) => readBytes(folder, file)?.toString() ?? "");
+  const isWritten = (name: string): boolean => !planned_from || written.some((text) => holdsTest(text, name));
+  const criteriaTests = criteria_tests
+    .map(({ criterion, tests }) => ({ criterion, tests: tests.filter(isWritten) }))
+    .filter(({ tests }) => tests.length > 0);
+  return { summary, testsChanged: tests_changed, criteriaTests };
 }
 
 export const planFileOf = ({ id }: Sprint): string => `.bober/plans/${id}.json`;
@@ -47,23 +91,13 @@ export function planFaults(reading: Reading<Plan>, root: string, allowRead?: str
 
 /** The sprint's plan, checked against the copy that it will run in. The planner writes one if there is none. */
 async function obtainPlan(job: Job): Promise<{ kind: "plan"; plan: Plan } | { kind: "failed"; reason: string } | Stop> {
-  const { spec, sprint, hint, signal } = job;
+  const { sprint } = job;
   const { folder } = job.copy;
   const { root } = job.journal;
   const file = planFileOf(sprint);
   let reading = storedPlan(root, sprint);
   if (!reading) {
-    const model = await job.models.planner();
-    const planned = await planSprint({
-      ...job.tests,
-      folder,
-      spec,
-      sprint,
-      hint,
-      signal,
-      contextTokens: model.contextTokens,
-      ask: plannerAsker(job, model),
-    });
+    const planned = await planSprint(await plannerOptions(job));
     if (planned.kind !== "plan") return planned;
     keepPlan(job, sprint, `${JSON.stringify(planned.document, null, 2)}\n`);
     reading = readPlan(readText(root, file), file);
@@ -71,6 +105,32 @@ async function obtainPlan(job: Job): Promise<{ kind: "plan"; plan: Plan } | { ki
   const faults = planFaults(reading, folder, job.allowRead);
   if (faults.length === 0) return { kind: "plan", plan: accept(reading) };
   return { kind: "failed", reason: faults.map(({ line, message }) => `${file}:${line ?? 1} ${message}`).join("\n") };
+}
+
+/** A map of the repository and a look at one file need about this much. */
+const leastWindowToLook = 8000;
+
+async function plannerOptions(job: Job): Promise<PlanSprintOptions> {
+  const { spec, sprint, hint, signal, copy, models, journal } = job;
+  const model = await models.planner();
+  const { contextTokens } = model;
+  // An agent has tools of its own, and a run that fell back to plans has found that its model calls none.
+  const callsNone = model instanceof Agent || taskOf(journal.run, sprint.id).builder?.forRun === true;
+  const looks = !callsNone && !isSmall(model) && (contextTokens ?? Infinity) >= leastWindowToLook;
+  return {
+    ...job.tests,
+    folder: copy.folder,
+    spec,
+    sprint,
+    hint,
+    signal,
+    contextTokens,
+    mayChange: job.testsChanged.map(({ test }) => test),
+    smallPlanner: isSmall(model),
+    smallBuilder: isSmall(await models.builder()),
+    sight: looks ? { root: copy.root, folder: copy.folder, contextTokens } : undefined,
+    ask: plannerAsker(job, model),
+  };
 }
 
 /** Asks the planner about a sprint. What it had answered before a crash is played back first, and not paid for twice. */

@@ -25,8 +25,9 @@ const step = z.strictObject({
 
 const filesContext = z.record(z.string(), z.enum(fileRoles));
 const changedTests = z.array(z.strictObject({ test: filledText, reason: filledText }));
+const linkedTests = z.array(z.strictObject({ criterion: filledText, tests: z.array(filledText) }));
 
-/** bridge-plan-v1 to the letter, with specproof's two additions at the end. */
+/** bridge-plan-v1 to the letter, with specproof's additions at the end. */
 export const planDefinition = z.strictObject({
   $schema: z.literal(planVersion),
   id: z.string().check(z.regex(/^plan_[a-z0-9_]+$/, "plan_ followed by lower-case letters, digits and _")),
@@ -40,5 +41,7 @@ export const planDefinition = z.strictObject({
   steps: z.array(step).check(z.minLength(1)),
   rollback_strategy: z.optional(described("What a failure does. The default is none.", z.enum(rollbackStrategies))),
   tests_changed: z.optional(described("Existing tests that the plan has to change, by name or file.", changedTests)),
+  criteria_tests: z.optional(described("In a sprint, the names of each criterion's tests.", linkedTests)),
+  summary: z.optional(described("In a sprint, the subject of its commit.", z.string())),
   planned_from: z.optional(described("Set by specproof's planner: a hash of the sprint.", z.string())),
 });

@@ -49,6 +49,8 @@ export const planSchema = z.object({
   steps: z.array(step).check(z.minLength(1, "a list of one or more steps")),
   rollback_strategy: z._default(z.enum(rollbackStrategies), "none"),
   tests_changed: listOf(z.object({ test: filledText, reason: orElse(z.string(), "") })),
+  criteria_tests: listOf(z.object({ criterion: filledText, tests: z.array(filledText) })),
+  summary: ifValid(z.string()),
   planned_from: ifValid(z.string()),
 });
 

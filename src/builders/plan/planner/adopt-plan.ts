@@ -7,7 +7,8 @@ import { type PlanParts, testNamesPrompt } from "./plan-document.js";
 import type { Checked, Planning } from "./planning.js";
 
 /** Takes over a whole bridge plan that a planner wrote, seeing to it that its tests come first and are named. */
-export function adoptPlan({ sprint }: Planning, plan: Plan): Checked<PlanParts> {
+export function adoptPlan(planning: Planning, plan: Plan): Checked<PlanParts> {
+  const { sprint } = planning;
   const writers = plan.steps.filter((step) => step.file_output !== undefined);
   const tests = writers.filter((step) => isTestFile(step.file_output ?? ""));
   const code = new Set(writers.filter((step) => !tests.includes(step)).map(({ id }) => id));
@@ -16,6 +17,9 @@ export function adoptPlan({ sprint }: Planning, plan: Plan): Checked<PlanParts> 
     return { problems: ["No step writes a test file. The first step must write the sprint's tests."] };
   }
   const main = tests.find(({ type }) => type === "code_generation") ?? tests[0];
+  const home = main?.file_output ?? "";
+  const proposed = plan.criteria_tests.map(({ criterion, tests: [name = ""] }) => ({ criterion, name }));
+  const planned = plannedTests(planning, home, namingOf(home), proposed);
 
   const mend = (step: Step): Step => {
     const description = plainLine(step.description, 200);
@@ -23,8 +27,7 @@ export function adoptPlan({ sprint }: Planning, plan: Plan): Checked<PlanParts> 
       return { ...step, description, depends_on: [...new Set([...tests.map(({ id }) => id), ...step.depends_on])] };
     }
     if (!tests.includes(step)) return { ...step, description };
-    const planned = step === main ? plannedTests(sprint.criteria, namingOf(step.file_output ?? "")) : [];
-    const prompt = planned.length > 0 ? `${step.prompt}\n\n${testNamesPrompt(planned)}` : step.prompt;
+    const prompt = step === main && planned.length > 0 ? `${step.prompt}\n\n${testNamesPrompt(planned)}` : step.prompt;
     return { ...step, description, prompt, depends_on: step.depends_on.filter((id) => !code.has(id)) };
   };
   const { files_context, constraints } = plan.context;
@@ -34,6 +37,8 @@ export function adoptPlan({ sprint }: Planning, plan: Plan): Checked<PlanParts> 
       filesContext: files_context,
       constraints,
       testsChanged: plan.tests_changed,
+      tests: planned,
+      summary: plan.summary,
     },
   };
 }

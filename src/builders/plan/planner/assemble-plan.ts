@@ -1,73 +1,102 @@
+import { posix } from "node:path";
+import { declaredExcerpts, declares, functionsNamedIn } from "../../../engine/choose-excerpts.js";
+import { showExcerpts } from "../../../engine/compose-request.js";
+import { fenceText } from "../../../formats/fence-text.js";
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Step } from "../../../formats/plan/plan-schema.js";
+import { isDocument } from "../../../models/syntax/language-of.js";
+import { listImports } from "../../../proof/source/list-imports.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import { calledIn, mentions } from "./called-in.js";
-import { plannedTests } from "./dialect.js";
+import { clipText } from "./clip-text.js";
+import { type PlannedTest, plannedTests } from "./dialect.js";
 import { dialectOf, namingOf } from "./dialect-of.js";
 import type { MappedFile } from "./map-repository.js";
-import { type MendedOutline, type Source, uses } from "./mend-outline.js";
-import { nearestTest } from "./nearest-test.js";
+import { functionsOf, type MendedOutline, type Source, uses } from "./mend-outline.js";
+import { isIndex, nearestTest } from "./nearest-test.js";
 import { budgetFiles, type PlanParts, testNamesPrompt } from "./plan-document.js";
 import type { Planning } from "./planning.js";
 
 const shortDescription = 600;
 
-/** The new tests, the old tests that must change, then each source file. */
+/** The new tests, the old tests that must change, each source file, then the documents. */
 export function assemblePlan(planning: Planning, outline: MendedOutline): PlanParts {
-  const { sources, testFile, testsChanged } = outline;
+  const { sources, testFile, testsChanged, summary } = outline;
+  const code = sources.filter(({ path }) => !isDocument(path));
   const used = usedFiles(planning, outline);
+  const dialect = testFile ? dialectOf(testFile) : undefined;
+  const isNewFile = testFile !== undefined && !planning.files.has(testFile);
+  const pattern = isNewFile && nearestTest(planning, testFile, dialect?.tests ?? /\.\w+$/);
+  // A skeleton already carries the pattern, and a small model would copy the old tests into the new file.
+  const filesContext = budgetFiles(planning, [
+    ...code.map(({ path }) => path),
+    ...used.map(({ path }) => path),
+    ...(planning.agentsFile ? [planning.agentsFile] : []),
+    ...(pattern && !dialect?.skeleton ? [pattern.path] : []),
+  ]);
+  const unloaded = (file: { path: string }): boolean => filesContext[file.path] === "REFERENCE";
+
   const steps: Step[] = [];
-  const add = (file: string, description: string, prompt: string, after: string[]): void => {
+  const add = (file: string, description: string, prompts: string[], after: string[]): void => {
     steps.push({
       id: steps.length + 1,
       type: planning.files.has(file) ? "code_modification" : "code_generation",
       description: plainLine(description, 200),
-      prompt,
-      depends_on: steps
-        .filter(({ file_output = "" }) => file_output === testFile || after.includes(file_output))
-        .map(({ id }) => id),
-      validation: { type: "syntax_check" },
+      prompt: prompts.join("\n\n"),
+      depends_on: steps.filter(({ file_output = "" }) => after.includes(file_output)).map(({ id }) => id),
+      validation: isDocument(file) ? { type: "non_empty" } : { type: "syntax_check" },
       file_output: file,
       on_failure: "retry_with_context",
       max_retries: 3,
     });
   };
 
-  if (testFile) add(testFile, `Write the tests in ${testFile}`, testPrompt(planning, testFile, sources), []);
-
-  for (const file of new Set(testsChanged.map((changed) => changed.file))) {
-    const tests = testsChanged
-      .filter((changed) => changed.file === file)
-      .map(({ test, reason }) => `- ${test}: ${reason}`);
-    add(
-      file,
-      `Update the old tests in ${file}`,
-      readAsset("prompts/planner-step-old-tests.md", { file, tests: tests.join("\n") }),
-      [],
-    );
+  const tests = testFile ? plannedTests(planning, testFile, namingOf(testFile), outline.testNames) : [];
+  const testFiles = new Set([...(testFile ? [testFile] : []), ...testsChanged.map(({ file }) => file)]);
+  for (const file of testFiles) {
+    const stale = testsChanged.filter((changed) => changed.file === file);
+    const prompts = [
+      ...presentCode(planning, code.filter(unloaded), code.flatMap(functionsOf)),
+      ...(file === testFile ? [testPrompt(planning, file, code, tests)] : []),
+      ...(stale.length > 0 ? [oldTestsPrompt(file, stale)] : []),
+    ];
+    add(file, `${file === testFile ? "Write the" : "Update the old"} tests in ${file}`, prompts, []);
   }
   for (const source of sources) {
+    const { path, task } = source;
+    const verb = planning.files.has(path) ? "Change" : "Create";
+    if (isDocument(path)) {
+      const prompt = readAsset("prompts/planner-step-docs.md", { verb, file: path, task });
+      add(
+        path,
+        `Write ${path}`,
+        [prompt],
+        code.map((other) => other.path),
+      );
+      continue;
+    }
     // A step is shown what it depends on, and an old file that it does not use may be large.
-    const after = sources
-      .filter((other) => !planning.files.has(other.path) || uses(source, other))
-      .map(({ path }) => path);
-    add(source.path, `Write ${source.path}`, codePrompt(planning, source, sources, used), after);
+    const after = code.filter(
+      (other) => !planning.files.has(other.path) || uses(source, other) || source.names.length === 0,
+    );
+    const prompts = [
+      ...presentCode(planning, used.filter(unloaded), functionsNamedIn(task)),
+      codePrompt(planning, source, code, used),
+    ];
+    add(path, `Write ${path}`, prompts, [testFile ?? "", ...after.map((other) => other.path)]);
   }
-
-  const dialect = testFile ? dialectOf(testFile) : undefined;
-  const pattern = testFile && nearestTest(planning, testFile, dialect?.tests ?? /\.\w+$/);
-  const existing = sources.map(({ path }) => path).filter((path) => planning.files.has(path));
   return {
     steps,
-    // A skeleton already carries the pattern, and a small model would copy the old tests into the new file.
-    filesContext: budgetFiles(planning, [
-      ...existing,
-      ...used.map(({ path }) => path),
-      ...(planning.agentsFile ? [planning.agentsFile] : []),
-      ...(pattern && !dialect?.skeleton ? [pattern.path] : []),
-    ]),
+    filesContext,
+    tests,
+    summary,
     testsChanged: testsChanged.map(({ test, reason }) => ({ test, reason })),
   };
+}
+
+export function oldTestsPrompt(file: string, stale: { test: string; reason: string }[]): string {
+  const tests = stale.map(({ test, reason }) => `- ${test}: ${reason}`).join("\n");
+  return readAsset("prompts/planner-step-old-tests.md", { file, tests });
 }
 
 /** Existing source files that the planner asked to read, or whose functions the sprint calls by name. */
@@ -80,17 +109,33 @@ function usedFiles({ files, task }: Planning, { sources, read }: MendedOutline):
     .slice(0, 6);
 }
 
-function testPrompt(planning: Planning, file: string, sources: Source[]): string {
-  const dialect = dialectOf(file);
-  const tests = plannedTests(planning.sprint.criteria, namingOf(file));
-  const checks = tests.map((test) => test.checks).join("\n");
-  const imports = sources.flatMap(({ path, names }) => {
-    const tested = (planning.files.get(path)?.symbols ?? [])
-      .map(({ name }) => name)
-      .filter((name) => checks.includes(`${name}(`));
-    return importLine(planning, file, path, [...new Set([...names, ...tested])]);
+/** Of files that are too long to load, the functions that `names` or the sprint name. */
+function presentCode({ files, task, contextTokens }: Planning, long: { path: string }[], names: string[]): string[] {
+  const wanted = [...new Set([...names, ...functionsNamedIn(task)])];
+  return long.flatMap(({ path: file }) => {
+    const found = declaredExcerpts(
+      files.get(file)?.text ?? "",
+      wanted,
+      Math.min(contextTokens / 5, 6000) / long.length,
+    );
+    return found.length > 0
+      ? readAsset("prompts/planner-step-present.md", { file, excerpts: showExcerpts(found, file) })
+      : [];
   });
-  const skeleton = dialect?.skeleton?.(planning, file, imports, tests);
+}
+
+function testPrompt(planning: Planning, file: string, sources: Source[], tests: PlannedTest[]): string {
+  const described = sources.map(({ path, signatures, task }) => `- ${[path, ...signatures].join(", ")}: ${task}`);
+  const values = { file, interface: described.join("\n") };
+  if (planning.files.has(file) && !planning.earlierTests.includes(file))
+    return readAsset("prompts/planner-step-add-tests.md", { ...values, shape: testNamesPrompt(tests) });
+
+  const dialect = dialectOf(file);
+  const pattern = dialect && nearestTest(planning, file, dialect.tests);
+  const { imports, isComplete } = testImports(planning, file, sources, tests, pattern);
+  const skeleton =
+    isComplete || planning.smallBuilder ? dialect?.skeleton?.(planning, file, imports, tests) : undefined;
+  const start = pattern && dialect.skeleton && fenceText(clipText(pattern.text.trim(), 400), pattern.path);
   const shape =
     dialect && skeleton
       ? readAsset("prompts/planner-step-skeleton.md", {
@@ -98,46 +143,92 @@ function testPrompt(planning: Planning, file: string, sources: Source[]): string
           skeleton: skeleton.text,
           assertion: skeleton.assertion,
         })
-      : [testNamesPrompt(tests), ...imports].join("\n");
-  const described = sources.map(({ path, signatures, task }) => `- ${[path, ...signatures].join(", ")}: ${task}`);
+      : [
+          [testNamesPrompt(tests), ...imports].join("\n"),
+          ...(start ? [readAsset("prompts/planner-step-pattern.md", { file: pattern.path, start })] : []),
+        ].join("\n\n");
   // Having read the source's path above, a small model bends a relative import to look like it.
-  const relative = imports.filter((line) => line.includes("../")).join(" ");
+  const relative = skeleton ? imports.filter((line) => line.includes("../")).join(" ") : "";
   return [
-    readAsset("prompts/planner-step-tests.md", { file, interface: described.join("\n"), shape }),
+    readAsset("prompts/planner-step-tests.md", { ...values, shape }),
     ...(relative ? [readAsset("prompts/planner-step-imports.md", { imports: relative })] : []),
   ].join("\n\n");
 }
 
+/** The imports that are sure to work in a new test file, and whether they bring all that its tests call. */
+function testImports(
+  planning: Planning,
+  file: string,
+  sources: Source[],
+  tests: PlannedTest[],
+  pattern: MappedFile | undefined,
+): { imports: string[]; isComplete: boolean } {
+  const checks = tests.map((test) => test.checks).join("\n");
+  const called = calledIn(checks);
+  const isBeside = pattern !== undefined && posix.dirname(pattern.path) === posix.dirname(file);
+  const known = new Map(
+    isBeside ? listImports(pattern.path, pattern.text).map((one) => [one.local, one.statement]) : [],
+  );
+  // `library.format(1)` needs `library`, and a dictated `format` would contradict it.
+  const owners = [...new Set(checks.match(/(?<![\w$.])[\w$]+(?=\.[\w$.]+\()/g))].filter((name) => known.has(name));
+  const imports = owners.flatMap((name) => known.get(name) ?? []);
+  const brought = new Set(owners);
+  let isComplete = true;
+  for (const source of sources) {
+    const old = planning.files.get(source.path);
+    const tested = (old?.symbols ?? []).map(({ name }) => name).filter((name) => called.has(name));
+    const names = [...new Set([...source.names, ...tested])].filter(
+      (name) => !brought.has(name) && !owners.some((owner) => checks.includes(`${owner}.${name}(`)),
+    );
+    const unknown = names.filter((name) => !old || !known.has(name));
+    const sure = unknown.filter((name) => canImport(planning, source, name));
+    imports.push(...names.flatMap((name) => (unknown.includes(name) ? [] : (known.get(name) ?? []))));
+    imports.push(...importLine(planning, file, source.path, sure));
+    for (const name of names) brought.add(name);
+    isComplete &&= sure.length === unknown.length;
+  }
+  return { imports, isComplete: isComplete && (imports.length > 0 || pattern === undefined) };
+}
+
+/** Whether `name` is sure to be an export of the file. A new name in a file with a class may be a method. */
+function canImport({ files, smallBuilder }: Planning, { path }: { path: string }, name: string): boolean {
+  const file = files.get(path);
+  if (!file) return true;
+  if (file.symbols.some((symbol) => symbol.name === name)) return dialectOf(path)?.isExported?.(file, name) ?? true;
+  return (
+    !declares(file.text, name) &&
+    (smallBuilder === true || !/^(?:export )?(?:default )?class |^module\.exports = [^{]/m.test(file.text))
+  );
+}
+
 function codePrompt(planning: Planning, source: Source, sources: Source[], used: MappedFile[]): string {
   const { path, names, signatures, task } = source;
-  const exists = planning.files.has(path);
+  const old = planning.files.get(path);
   const earlier = sources.slice(0, sources.indexOf(source));
+  // An existing file shows how it imports, so it is only told of the files that are new.
   const offered = [
     ...used.map((file) => ({ path: file.path, names: file.symbols.map(({ name }) => name) })),
     ...earlier,
-  ];
+  ].filter((other) => !old || planning.smallBuilder || !planning.files.has(other.path));
   const wanted = sources.length === 1 ? `${task}\n${planning.task}` : task;
-  const imports = offered.flatMap((other) =>
-    importLine(
-      planning,
-      path,
-      other.path,
-      other.names.filter((name) => !names.includes(name) && mentions(wanted, name)),
-    ),
-  );
+  const isNeeded = (name: string): boolean =>
+    !names.includes(name) && mentions(wanted, name) && !mentions(old?.text ?? "", name);
+  const imports = offered.flatMap((other) => {
+    const needed = other.names.filter((name) => isNeeded(name) && canImport(planning, other, name));
+    return old && isIndex(path) ? [] : importLine(planning, path, other.path, [...new Set(needed)]);
+  });
   const details = [
-    signatures.length > 0 && `It defines ${signatures.join(", ")}.`,
-    exists
+    signatures.length > 0 && `${old ? "This concerns" : "It defines"} ${signatures.join(", ")}.`,
+    old
       ? "Keep everything else in the file as it is."
-      : names.length > 0 && dialectOf(path)?.exportRule?.(planning, path, names),
+      : names.length > 0 && dialectOf(path)?.exportRule?.(planning, path, [...new Set(names)]),
     imports.length > 0 && `Use these imports, and do not define what they bring:\n${imports.join("\n")}`,
   ];
-  const verb = exists ? "Change" : "Create";
   // A planner's summary may leave the rule out, and a small model heeds the task more than the objective above it.
   const { description } = planning.sprint;
   const restated = sources.length === 1 && description.length <= shortDescription && !task.includes(description);
   return readAsset("prompts/planner-step-code.md", {
-    verb,
+    verb: old ? "Change" : "Create",
     file: path,
     task: restated ? `${task}\n${description}` : task,
     details: details.filter(Boolean).join("\n"),

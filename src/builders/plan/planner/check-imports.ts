@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { findImports, type NamedImport } from "../../../engine/find-imports.js";
+import { resolveImport } from "../../../engine/resolve-import.js";
 import type { Step } from "../../../formats/plan/plan-schema.js";
 import { isTestFile } from "../../../proof/is-test-file.js";
 import { mentions } from "./called-in.js";
-import { findImports, type NamedImport } from "./find-imports.js";
 import { knowsPackage, manifest, packageOf } from "./knows-package.js";
 import type { Planning } from "./planning.js";
-import { resolveImport } from "./resolve-import.js";
 import { didYouMean, similarPaths } from "./similar-paths.js";
 
 /** Checks the imports that steps spell out against the repository as the plan will leave it. */

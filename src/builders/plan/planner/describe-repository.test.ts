@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ScratchProject } from "../../../../test/kit/scratch-project.js";
+import { findImports } from "../../../engine/find-imports.js";
 import { estimateTokens } from "../../../models/model.js";
 import { describeRepository } from "./describe-repository.js";
-import { findImports } from "./find-imports.js";
 
 const retry = 'import { pause } from "./zz.js";\nexport function retryUpload(job) {\n  return pause(job.failed);\n}\n';
 const files = {

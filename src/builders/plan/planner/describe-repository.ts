@@ -1,4 +1,4 @@
-import { chooseExcerpts } from "../../../engine/choose-excerpts.js";
+import { chooseExcerpts, functionsNamedIn } from "../../../engine/choose-excerpts.js";
 import { fenceText } from "../../../formats/fence-text.js";
 import { estimateTokens } from "../../../models/model.js";
 import { pathInside } from "../../../workspace/project-path.js";
@@ -60,7 +60,7 @@ function quote({ path, text }: MappedFile, request: string, tokens: number): str
   // Excerpts are chosen by exact words, so the request is restated in the file's own.
   const wanted = new Set(termsOf(request));
   const cue = [...new Set(text.match(identifiers))].filter((word) => termsOf(word).some((term) => wanted.has(term)));
-  return chooseExcerpts(text, cue.join(" "), tokens * 0.95)
+  return chooseExcerpts(text, cue.join(" "), tokens * 0.95, functionsNamedIn(request))
     .map((excerpt) => `Lines ${excerpt.from}-${excerpt.to}:\n${fenceText(excerpt.text, path)}`)
     .join("\n");
 }

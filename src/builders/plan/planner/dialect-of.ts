@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Dialect, snakeCase } from "./dialect.js";
+import { type Dialect, nameWords, snakeCase } from "./dialect.js";
 import { javascriptDialect } from "./javascript-dialect.js";
 import { pythonDialect } from "./python-dialect.js";
 
@@ -8,7 +8,13 @@ const goDialect: Dialect = {
   sources: /\.go$/,
   tests: /_test\.go$/,
   testFile: (_planning, source, stem) => posix.join(posix.dirname(source), `${snakeCase([stem])}_test.go`),
-  testName: (ids, words) => `Test${snakeCase([...ids, ...words]).replace(/^./, (first) => first.toUpperCase())}`,
+  naturalName: (phrase) =>
+    /^Test\w+$/.test(phrase)
+      ? phrase
+      : `Test${nameWords(phrase)
+          .map((word) => word.replace(/^./u, (first) => first.toUpperCase()))
+          .join("")}`,
+  idName: (ids, words) => `Test${snakeCase([...ids, ...words]).replace(/^./, (first) => first.toUpperCase())}`,
 };
 
 /** Undefined for other languages, where the planner says where the tests go. */
@@ -17,6 +23,6 @@ export function dialectOf(file: string): Dialect | undefined {
 }
 
 /** Snake case is a valid test name nearly everywhere. */
-export function namingOf(testFile: string): Pick<Dialect, "testName"> {
+export function namingOf(testFile: string): Pick<Dialect, "idName" | "naturalName"> {
   return dialectOf(testFile) ?? pythonDialect;
 }

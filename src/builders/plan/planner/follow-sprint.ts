@@ -1,3 +1,5 @@
+import { declares } from "../../../engine/choose-excerpts.js";
+import { isDocument } from "../../../models/syntax/language-of.js";
 import { calledIn, mentions } from "./called-in.js";
 import type { Source } from "./mend-outline.js";
 import { namedNewSources } from "./named-sources.js";
@@ -8,7 +10,7 @@ import type { Planning } from "./planning.js";
  * one file gets that function, in the new file that the sprint names. Else tests of `concat` could prove `concatenate`.
  */
 export function followSprint(planning: Planning, sources: Source[]): Source[] {
-  const [source, ...others] = sources;
+  const [source, ...others] = sources.filter(({ path }) => !isDocument(path));
   const stated = statedFunctions(planning);
   if (source === undefined || others.length > 0 || stated.size === 0) return sources;
 
@@ -20,16 +22,20 @@ export function followSprint(planning: Planning, sources: Source[]): Source[] {
     .filter(([name]) => !strayed || mentions(planning.task, name));
   const exported = new Map([...planned, ...stated]);
   const task = strayed ? planning.sprint.description : source.task;
-  return [{ path, names: [...exported.keys()], signatures: [...exported.values()], task }];
+  const followed = { path, names: [...exported.keys()], signatures: [...exported.values()], task };
+  return sources.map((other) => (other === source ? followed : other));
 }
 
 /** Signatures by name: the functions that the description writes with their parameters, and no file has yet. */
 export function statedFunctions({ sprint, files }: Planning): Map<string, string> {
   const known = new Set([...files.values()].flatMap(({ symbols }) => symbols.map(({ name }) => name)));
-  const checked = calledIn(sprint.criteria.map(({ text }) => text).join("\n"));
+  const checked = calledIn(sprint.criteria.flatMap(({ text, method }) => (method === "test" ? text : [])).join("\n"));
+  const isMethod = (name: string): boolean =>
+    [...files.values()].some(({ isTest, text }) => !isTest && declares(text, name));
   const stated = new Map<string, string>();
   for (const [signature, name = ""] of sprint.description.matchAll(/(?<![\w$.])([\w$]+)\([^()\n]{0,200}\)/g)) {
-    if (checked.has(name) && !known.has(name) && !stated.has(name) && !builtIn.has(name)) stated.set(name, signature);
+    if (checked.has(name) && !known.has(name) && !stated.has(name) && !builtIn.has(name) && !isMethod(name))
+      stated.set(name, signature);
   }
   return stated;
 }

@@ -18,7 +18,17 @@ export const javascriptDialect: Dialect = {
     return `${folderNamedBy(`${planning.testCommand} ${testScript(planning)}`) ?? "test"}/${stem}.test${posix.extname(source)}`;
   },
 
-  testName: (ids, words) => [ids.join("/"), ...words].join(" "),
+  naturalName: (phrase) => phrase.replaceAll('"', "'").replaceAll("\\", ""),
+
+  isExported: ({ text, symbols }, name) =>
+    symbols.some(
+      (symbol) => symbol.name === name && /^(?:export (?!default)|(?:module\.)?exports\.)/.test(symbol.declaration),
+    ) ||
+    (text.match(/^(?:export|module\.exports =) \{[^}]*\}/gm) ?? []).some((list) =>
+      list.split(/[{},]/).some((entry) => entry.trim() === name),
+    ),
+
+  idName: (ids, words) => [ids.join("/"), ...words].join(" "),
 
   importLine(planning, from, source, names) {
     const relative = posix.relative(posix.dirname(from), source).replace(/^(?!\.\.\/)/, "./");

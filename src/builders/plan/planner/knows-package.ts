@@ -1,7 +1,7 @@
 import { isBuiltin } from "node:module";
+import { findImports } from "../../../engine/find-imports.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import { readBytes } from "../../../workspace/read-text.js";
-import { findImports } from "./find-imports.js";
 import type { Planning } from "./planning.js";
 
 export const manifest =

@@ -1,9 +1,12 @@
 import { posix } from "node:path";
+import { isDocument } from "../../../models/syntax/language-of.js";
 import { isTestFile } from "../../../proof/is-test-file.js";
 import { mentions } from "./called-in.js";
+import { holdsTest } from "./dialect.js";
 import { dialectOf } from "./dialect-of.js";
 import { followSprint, statedFunctions } from "./follow-sprint.js";
 import { namedNewSources } from "./named-sources.js";
+import { homeTest, isIndex } from "./nearest-test.js";
 import type { Outline } from "./outline-schema.js";
 import type { Checked, Planning } from "./planning.js";
 import { existingPath, intendedPath } from "./similar-paths.js";
@@ -17,11 +20,13 @@ export interface Source {
 }
 
 export interface MendedOutline {
-  /** A file comes after those whose names it uses. */
+  /** A file comes after those whose names it uses, and documents come last. */
   sources: Source[];
   /** Absent when no criterion asks for a test. */
   testFile?: string;
   read: string[];
+  testNames: Outline["tests"];
+  summary: string;
   testsChanged: { file: string; test: string; reason: string }[];
 }
 
@@ -51,17 +56,23 @@ export function mendOutline(planning: Planning, outline: Outline): Checked<Mende
     };
   }
   const read = outline.read.flatMap((file) => existingPath(planning, tidyPath(file)) ?? []);
-  const planned = new Set(sources.flatMap(({ names }) => names));
+  const planned = new Set(sources.flatMap(functionsOf));
   const lacking = [...statedFunctions(planning).keys()].filter((name) => !planned.has(name));
   if (lacking.length > 0) {
     return {
       problems: lacking.map((name) => `The criteria call ${name}, which does not exist and is in no "exports".`),
     };
   }
-  return { value: { sources, testFile, read, testsChanged: findOldTests(planning, sources, outline) } };
+  const testsChanged = findOldTests(planning, sources, outline);
+  return { value: { sources, testFile, read, testsChanged, testNames: outline.tests, summary: outline.summary } };
 }
 
-function tidyPath(file: string): string {
+/** What the planner named in a file: for `Loan.renew()`, the class and the method. */
+export function functionsOf({ names, signatures }: Source): string[] {
+  return [...names, ...signatures.flatMap((signature) => /^[\w$.]+\.([\w$]+)/.exec(signature)?.[1] ?? [])];
+}
+
+export function tidyPath(file: string): string {
   return posix.normalize(file.trim().replaceAll("\\", "/"));
 }
 
@@ -84,7 +95,8 @@ function mendSources(planning: Planning, outline: Outline): Source[] {
         .replace(keywords, "")
         .replace(/\s?[{:;]$/, "");
       const name = declaredName.exec(signature)?.[0];
-      if (name === undefined || source.names.includes(name)) continue;
+      const isMethod = signature.startsWith(`${name}.`) && !source.signatures.includes(signature);
+      if (name === undefined || (source.names.includes(name) && !isMethod)) continue;
       source.names.push(name);
       source.signatures.push(signature);
     }
@@ -118,32 +130,41 @@ function inOrderOfUse(sources: Source[]): Source[] {
   const visit = (source: Source): void => {
     if (seen.has(source)) return;
     seen.add(source);
-    sources.filter((other) => uses(source, other)).forEach(visit);
+    sources.filter((other) => !isDocument(other.path) && uses(source, other)).forEach(visit);
     ordered.push(source);
   };
   sources.forEach(visit);
-  return ordered;
+  return ordered.sort((one, other) => +isDocument(one.path) - +isDocument(other.path));
 }
 
-/** Always a file of the sprint's own: old tests stay as written, and parallel sprints do not collide. */
+/** Where the project already tests that code, else a new file named after it. A small model always gets a new one. */
 function placeTests(planning: Planning, sources: Source[], proposed: Outline["test_file"]): string | undefined {
   const { files, earlierTests, sprint } = planning;
   if (earlierTests[0] !== undefined) return earlierTests[0];
-  const source = sources.findLast(({ path }) => dialectOf(path))?.path;
+  const code = sources.filter(({ path }) => dialectOf(path) && !path.endsWith(".d.ts"));
+  // An index that only passes a name on says nothing of where it is tested.
+  const main = code.findLast(({ path, names }) => names.length > 0 && !isIndex(path)) ?? code.at(-1);
+  const source = main?.path;
   const dialect = source && dialectOf(source);
-  if (!source || !dialect) {
-    const file = proposed && tidyPath(proposed);
-    return file && isTestFile(file) && !files.has(file) ? file : undefined;
+  const wish = proposed ? tidyPath(proposed) : "";
+  if (!source || !dialect) return isTestFile(wish) && !(planning.smallBuilder && files.has(wish)) ? wish : undefined;
+  if (files.has(source) && !planning.smallBuilder) {
+    const wished = existingPath(planning, wish);
+    const home =
+      wished && isTestFile(wished) && dialect.tests.test(wished)
+        ? wished
+        : homeTest(planning, source, functionsOf(main), dialect.tests);
+    if (home) return home;
   }
   const { name, dir } = posix.parse(source);
-  const base = /^(?:index|__init__)$/.test(name) && dir !== "" ? posix.basename(dir) : name;
+  const base = isIndex(source) && dir !== "" ? posix.basename(dir) : name;
   const title =
     sprint.title
       .toLowerCase()
       .match(/[a-z0-9]+/g)
       ?.slice(0, 4)
       .join("-") ?? `sprint-${sprint.contract.sprintNumber}`;
-  const stem = files.has(source) && title !== base ? `${base}-${title}` : base;
+  const stem = planning.smallBuilder && files.has(source) && title !== base ? `${base}-${title}` : base;
   // pytest refuses two test files of one name, even in different folders.
   const taken = new Set([...files.keys()].map((file) => posix.basename(file)));
   for (let count = 1; ; count += 1) {
@@ -153,25 +174,26 @@ function placeTests(planning: Planning, sources: Source[], proposed: Outline["te
 }
 
 /** A declaration loosens the proof, so it stands only for a real test, in a sprint that changes existing code. */
-function findOldTests(
-  { files, earlierTests }: Planning,
-  sources: Source[],
-  outline: Outline,
-): MendedOutline["testsChanged"] {
-  if (!sources.some(({ path }) => files.has(path))) return [];
-  const tests = [...files.values()].filter(({ path, isTest }) => isTest && path !== earlierTests[0]);
-  const declared = new Map(outline.tests_changed.map(({ test, reason }) => [test.trim(), reason.trim()]));
-  return [...declared].flatMap(([test, reason]) => {
-    const spellings = [
-      `"${test}"`,
-      `'${test}'`,
-      `\`${test}\``,
-      `def ${test}(`,
-      `func ${test}(`,
-      `fn ${test}(`,
-      `void ${test}(`,
-    ];
-    const home = tests.find(({ path, text }) => path === test || spellings.some((spelling) => text.includes(spelling)));
-    return home && test && reason ? { file: home.path, test, reason } : [];
-  });
+function findOldTests(planning: Planning, sources: Source[], outline: Outline): MendedOutline["testsChanged"] {
+  if (!sources.some(({ path }) => planning.files.has(path))) return [];
+  const found = outline.tests_changed.flatMap((declared) => findOldTest(planning, declared) ?? []);
+  const byName = new Map(found.map((old) => [old.test, old]));
+  return [...byName.values()].filter(({ file }) => file !== planning.earlierTests[0]);
+}
+
+/** The file of a test that is named as in its source or as a runner prints it: with its file, suites or row. */
+export function findOldTest(
+  { files }: Planning,
+  declared: { test: string; reason: string },
+): MendedOutline["testsChanged"][number] | undefined {
+  const [test, reason] = [declared.test.trim(), declared.reason.trim()];
+  if (!test || !reason) return undefined;
+  const parts = test.replace(/(?<=\w)\[.*\]$/s, "").split(/::| [>›] /);
+  const tests = [...files.values()].filter(({ isTest }) => isTest);
+  const inFile = tests.filter(({ path }) => path === parts[0]);
+  const holders = [test, parts.at(-1) ?? test].flatMap((name) =>
+    (inFile.length > 0 ? inFile : tests).filter(({ path, text }) => path === test || holdsTest(text, name)),
+  );
+  const home = holders.find(({ text }) => parts.every((part) => text.includes(part))) ?? holders[0];
+  return home && { file: home.path, test, reason };
 }

@@ -1,3 +1,4 @@
+import { plainLine } from "../../../formats/plain-text.js";
 import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import type { PlannedTest } from "./dialect.js";
@@ -9,12 +10,14 @@ export interface PlanParts {
   filesContext: Plan["context"]["files_context"];
   constraints?: string[];
   testsChanged: { test: string; reason: string }[];
+  tests: PlannedTest[];
+  summary?: string;
 }
 
 /** The bridge plan as it is stored. */
 export function planDocument(
   planning: Planning,
-  { steps, filesContext, constraints = [], testsChanged }: PlanParts,
+  { steps, filesContext, constraints = [], testsChanged, tests, summary }: PlanParts,
 ): object {
   const { spec, sprint, earlierTests } = planning;
   const rewritten = earlierTests
@@ -33,13 +36,15 @@ export function planDocument(
     },
     steps,
     ...(declared.length > 0 && { tests_changed: declared }),
+    ...(tests.length > 0 && { criteria_tests: tests.map(({ criterion, name }) => ({ criterion, tests: [name] })) }),
+    ...(summary?.trim() && { summary: plainLine(summary) }),
     // A sprint works in a copy, and what a failed one wrote is kept for a person to see.
     rollback_strategy: "none",
   };
 }
 
 export function testNamesPrompt(tests: PlannedTest[]): string {
-  const names = tests.map(({ name, checks }) => `- ${name}: ${checks}`).join("\n");
+  const names = tests.map(({ name, checks }) => `- "${name}": ${checks}`).join("\n");
   return readAsset("prompts/planner-step-names.md", { names });
 }
 

@@ -32,15 +32,16 @@ async function plan(project, replies, options = {}) {
 }
 
 test("an outline becomes a strictly valid plan whose code waits for its named tests", async () => {
-  const { steps, planned_from, sprint } = await plan(start(node), [outline("./src/fee.js")]);
+  const { steps, planned_from, criteria_tests, sprint } = await plan(start(node), [outline("./src/fee.js")]);
   expect(steps).toMatchObject([
     {
       file_output: "test/fee.test.js",
       depends_on: [],
-      prompt: expect.stringContaining('test("feat-1/AC1 when a book is late"'),
+      prompt: expect.stringContaining(`test("${criteria_tests[0].tests[0]}"`),
     },
     { file_output: "src/fee.js", depends_on: [1] },
   ]);
+  expect(criteria_tests).toEqual([{ criterion: "feat-1/AC1", tests: [expect.stringMatching(/^a book is late/)] }]);
   expect(planned_from).toBe(sprint.inputHash);
 });
 
@@ -59,10 +60,10 @@ test.each([
     { "tests/test_a.py": "from desk import a\n" },
     "src/desk/fee.py",
     "tests/test_fee.py",
-    "from desk.fee import lateFee\n\n\ndef test_feat_1_ac1_",
+    "from desk.fee import lateFee\n\n\ndef test_a_book_is_late",
   ],
   ["Python with no tests yet", {}, "fee.py", "test_fee.py", "from fee import lateFee"],
-  ["Go", { "go.mod": "module desk\n" }, "desk/fee.go", "desk/fee_test.go", "TestFeat_1_ac1_"],
+  ["Go", { "go.mod": "module desk\n" }, "desk/fee.go", "desk/fee_test.go", "TestABookIsLate"],
 ])("tests are placed, named and given their imports: %s", async (_, files, source, testFile, text) => {
   const { steps } = await plan(start(files), [outline(source)]);
   expect(steps[0]).toMatchObject({ file_output: testFile, prompt: expect.stringContaining(text) });
@@ -94,11 +95,8 @@ test("only real old tests of changed code are declared, and a step updates them"
   }));
   const changing = await plan(start(node), [outline("src/loan.js", { tests_changed })]);
   expect(changing.tests_changed).toEqual([tests_changed[0]]);
-  expect(changing.steps.map((step) => step.file_output)).toEqual([
-    "test/loan-late-fee-1.test.js",
-    "test/loan.test.js",
-    "src/loan.js",
-  ]);
+  expect(changing.steps.map((step) => step.file_output)).toEqual(["test/loan.test.js", "src/loan.js"]);
+  expect(changing.steps[0].prompt).toMatch(/Add tests to.*- lends for a fortnight: Loans are longer/s);
   expect((await plan(start(node), [outline("src/fee.js", { tests_changed })])).tests_changed).toBeUndefined();
 });
 
@@ -180,7 +178,7 @@ test("a whole bridge plan is accepted once it has tests, which are put first", a
   const adopted = await plan(start(node), replies);
   expect(adopted.steps).toMatchObject([
     { depends_on: [2] },
-    { depends_on: [], prompt: expect.stringContaining("feat-1/AC1") },
+    { depends_on: [], prompt: expect.stringContaining(`"${adopted.criteria_tests[0].tests[0]}"`) },
   ]);
   expect(adopted.context.project).toBeUndefined();
 });
@@ -277,4 +275,61 @@ test("a whole plan's near misses are mended, and its absent files and imports ar
 test("the only code step is told the sprint's own words, whatever the planner made of them", async () => {
   const { steps } = await plan(start(node, { features: [feature(1, stating)] }), [outline("src/fee.js")]);
   expect(steps[1].prompt).toContain(stating.description);
+});
+
+test("a small model is asked for the least, and its tests go in a new file under their criteria's ids", async () => {
+  const options = { smallPlanner: true, smallBuilder: true };
+  const { steps, requests } = await plan(start(node), [outline("src/loan.js")], options);
+  expect(steps[0]).toMatchObject({
+    file_output: "test/loan-late-fee-1.test.js",
+    prompt: expect.stringContaining('test("feat-1/AC1 when a book is late"'),
+  });
+  expect(requests).toEqual([expect.not.stringMatching(/"summary"|"tests"|"test_file"/)]);
+});
+
+test("tests go where the changed function is already tested, with no import dictated", async () => {
+  const project = start({ ...node, "test/desk.test.js": 'test("is due", () => desk.loanDays({}));\n' });
+  const { steps } = await plan(project, [changing("src/loan.js")]);
+  expect(steps[0]).toMatchObject({ file_output: "test/desk.test.js", prompt: expect.not.stringContaining("import ") });
+});
+
+test("the planner's name for a test is used, unless an old test has it", async () => {
+  const namesFor = async (name) =>
+    (await plan(start(node), [{ ...changing("src/loan.js"), tests: [{ criterion: "feat-1/AC1", name }] }]))
+      .criteria_tests[0].tests;
+  expect(await namesFor("lends for a month")).toEqual(["lends for a month"]);
+  expect(await namesFor("lends for a fortnight")).toEqual([expect.stringMatching(/^a book is late/)]);
+});
+
+const methods = Array.from({ length: 600 }, (_, n) => `  rule${n}(book) {\n    return book.days * ${n};\n  }\n`);
+const desk = { ...node, "src/desk.js": `export class Desk {\n${methods.join("\n")}}\n` };
+const onMethod = { description: "rule321() doubles.", acceptanceCriteria: ["AC1: desk.rule321(book) returns 642."] };
+
+test("a named method of a long file is shown to the planner and the tests' writer, and never imported", async () => {
+  const files = [{ path: "src/desk.js", exports: ["rule321(book)"], task: "Double it." }];
+  const { steps, requests } = await plan(start(desk, { features: [feature(1, onMethod)] }), [{ files }]);
+  for (const shown of [requests[0], steps[0].prompt]) expect(shown).toContain(methods[321].trimEnd());
+  expect(steps[0].prompt).not.toMatch(/import \{[^}]*rule321/);
+});
+
+test("a document is written after the code, and has no test or syntax check", async () => {
+  const files = [{ path: "README.md", exports: [], task: "Describe lateFee." }, ...outline("src/fee.js").files];
+  const { steps } = await plan(start({ ...node, "README.md": "# Desk\n" }), [{ files }]);
+  expect(steps).toMatchObject([
+    { file_output: "test/fee.test.js" },
+    { file_output: "src/fee.js" },
+    { file_output: "README.md", depends_on: [2], validation: { type: "non_empty" } },
+  ]);
+});
+
+test("an index that would not pass a new name on is raised once", async () => {
+  const project = start({ ...node, "src/index.js": 'export { loanDays } from "./loan.js";\n' });
+  const { requests } = await plan(project, [outline("src/loan.js")]);
+  expect(requests).toEqual([expect.any(String), expect.stringContaining("src/index.js lists the public names")]);
+});
+
+test("an old test may be declared as a runner prints it", async () => {
+  const files = { ...python, "tests/test_loan.py": "def test_days(book):\n    pass\n" };
+  const tests_changed = [{ test: "tests/test_loan.py::test_days[novel-14]", reason: "Loans are longer." }];
+  expect((await plan(start(files), [outline("desk/loan.py", { tests_changed })])).tests_changed).toEqual(tests_changed);
 });

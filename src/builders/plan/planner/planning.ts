@@ -19,6 +19,8 @@ export interface Planning {
   testCommand?: string;
   /** The window that the planner's request and the plan's LOAD files are sized for. */
   contextTokens: number;
+  /** A small model writes the steps. Its tests go in a new file and hold their criteria's ids, which it cannot miss. */
+  smallBuilder?: boolean;
 }
 
 /** A result, or what the planner must put right. */

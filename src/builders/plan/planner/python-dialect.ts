@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Dialect, snakeCase } from "./dialect.js";
+import { findImports } from "../../../engine/find-imports.js";
+import { type Dialect, nameWords, snakeCase } from "./dialect.js";
 import { folderLike, folderNamedBy, nearestTest } from "./nearest-test.js";
 import type { Planning } from "./planning.js";
 
@@ -22,14 +23,16 @@ export const pythonDialect: Dialect = {
     );
   },
 
-  testName: (ids, words) => snakeCase(["test", ...ids, ...words]),
+  naturalName: (phrase) => (/^test_\w+$/.test(phrase) ? phrase : ["test", ...nameWords(phrase)].join("_")),
+
+  idName: (ids, words) => snakeCase(["test", ...ids, ...words]),
 
   importLine(planning, _from, source, names) {
     const module = posix.relative(importRoot(planning, source), source).replace(/(?:\/__init__)?\.py$/, "");
     return `from ${module.replaceAll("/", ".")} import ${names.join(", ")}`;
   },
 
-  skeleton({ runner, testCommand }, _file, imports, planned) {
+  skeleton({ runner, testCommand }, file, imports, planned) {
     const assertion = "assert actual == expected";
     if (!`${runner} ${testCommand}`.includes("unittest")) {
       const functions = planned.map(({ name, checks }) => `def ${name}():\n    # ${checks}`);
@@ -37,17 +40,27 @@ export const pythonDialect: Dialect = {
     }
     const methods = planned.map(({ name, checks }) => `    def ${name}(self):\n        # ${checks}`).join("\n\n");
     return {
-      text: `import unittest\n\n${imports.join("\n")}\n\n\nclass Criteria(unittest.TestCase):\n${methods}`,
+      text: `import unittest\n\n${imports.join("\n")}\n\n\nclass ${suiteName(file)}(unittest.TestCase):\n${methods}`,
       assertion,
     };
   },
 };
 
-/** The folder that imports of `source` start from: `src` in that layout, unless the tests spell it out. */
+function suiteName(file: string): string {
+  const words = nameWords(posix.parse(file).name.replace(/_test$/, ""));
+  return `Test${words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join("")}`;
+}
+
+/** The folder that imports of `source` start from: `src` unless the tests spell it out, else where the nearest test's do. */
 function importRoot(planning: Planning, source: string): string {
   const parts = source.split("/");
   const src = parts.indexOf("src");
-  if (src < 0) return ".";
-  const spelled = /^(?:from|import) src\b/m.test(nearestTest(planning, source, tests)?.text ?? "");
+  const pattern = nearestTest(planning, source, tests)?.text ?? "";
+  if (src < 0) {
+    const imported = new Set(findImports(source, pattern).map(({ module }) => module.split(".")[0]));
+    const top = parts.findIndex((part) => imported.has(part.replace(/\.py$/, "")));
+    return posix.join(".", ...parts.slice(0, Math.max(0, top)));
+  }
+  const spelled = /^(?:from|import) src\b/m.test(pattern);
   return posix.join(".", ...parts.slice(0, spelled ? src : src + 1));
 }

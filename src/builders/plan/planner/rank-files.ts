@@ -1,8 +1,9 @@
 import { posix } from "node:path";
+import { declares } from "../../../engine/choose-excerpts.js";
+import { findImports } from "../../../engine/find-imports.js";
+import { resolveImport } from "../../../engine/resolve-import.js";
 import { calledIn } from "./called-in.js";
-import { findImports } from "./find-imports.js";
 import type { MappedFile } from "./map-repository.js";
-import { resolveImport } from "./resolve-import.js";
 import { scoreFiles } from "./score-files.js";
 import { identifiers, termsOf } from "./terms-of.js";
 
@@ -68,7 +69,9 @@ function namedBy(request: string, files: readonly UnrankedFile[]): (file: Unrank
     const names = [posix.basename(file.path), ...file.symbols.map(({ name }) => name)].filter((name) =>
       spelled.has(name),
     );
-    if (names.length === 0 || weightOf(file) < 1) continue;
+    if (weightOf(file) < 1) continue;
+    if (/\b(?:class|impl|func) /.test(file.text))
+      names.push(...[...spelled].filter((name) => declares(file.text, name)));
     for (const name of names) owners.set(name, (owners.get(name) ?? new Set()).add(file));
   }
   const named = new Set([...owners.values()].flatMap((holders) => (holders.size <= 2 ? [...holders] : [])));

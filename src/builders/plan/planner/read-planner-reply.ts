@@ -1,6 +1,7 @@
 import { checkPlanPaths } from "../../../engine/check-plan-paths.js";
 import type { Diagnostic } from "../../../formats/diagnostic.js";
 import { fieldsOf } from "../../../formats/json/is-record.js";
+import type { Step } from "../../../formats/plan/plan-schema.js";
 import { readPlan } from "../../../formats/plan/read-plan.js";
 import { readJsonReply } from "../../../models/reply/read-json-reply.js";
 import { adoptPlan } from "./adopt-plan.js";
@@ -34,7 +35,7 @@ export function readPlannerReply(planning: Planning, text: string): Checked<Prop
       return { problems: diagnostics.filter(({ severity }) => severity === "error").map(describe) };
     const placed = mendPlanPaths(planning, value);
     const adopted = "value" in placed ? adoptPlan(planning, placed.value) : placed;
-    return "value" in adopted ? check(planning, adopted.value, []) : adopted;
+    return "value" in adopted ? check(planning, adopted.value, adopted.value.steps, []) : adopted;
   }
 
   const outline = outlineSchema.safeParse(json.value);
@@ -47,15 +48,19 @@ export function readPlannerReply(planning: Planning, text: string): Checked<Prop
   }
   const mended = mendOutline(planning, outline.data);
   if ("problems" in mended) return mended;
-  return check(planning, assemblePlan(planning, mended.value), doubtOutline(planning, mended.value));
+  const parts = assemblePlan(planning, mended.value);
+  // The rest of these prompts is our own words, and the project's code.
+  const tasks = new Map(mended.value.sources.map(({ path, task }) => [path, task]));
+  const worded = parts.steps.map((step) => ({ ...step, prompt: tasks.get(step.file_output ?? "") ?? "" }));
+  return check(planning, parts, worded, doubtOutline(planning, mended.value));
 }
 
-function check(planning: Planning, parts: PlanParts, doubts: string[]): Checked<Proposal> {
+function check(planning: Planning, parts: PlanParts, worded: Step[], doubts: string[]): Checked<Proposal> {
   const document = planDocument(planning, parts);
   const { value, diagnostics } = readPlan(JSON.stringify(document), "plan");
   const faults = [...diagnostics, ...(value ? checkPlanPaths(value, { root: planning.folder }) : [])];
   if (faults.length > 0) return { problems: faults.map(describe) };
-  const imports = checkImports(planning, parts.steps);
+  const imports = checkImports(planning, worded);
   if (imports.problems.length > 0) return { problems: imports.problems };
   return { value: { document, doubts: [...doubts, ...imports.doubts] } };
 }

@@ -27,7 +27,7 @@ function describeSprint(spec: Spec, { title, description, contract, criteria, an
     [`${title}: ${description}`, ...untold].join("\n"),
     ...list(
       "Criteria",
-      criteria.map(({ text }) => text),
+      criteria.map(({ id, text, method }) => `${id}: ${text}${method === "test" ? "" : " (needs no test)"}`),
     ),
     ...list(
       "Decided",
