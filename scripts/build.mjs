@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { build } from "esbuild";
 
+const require = createRequire(import.meta.url);
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** Every command loads these, and as hundreds of separate files they would cost more than Node's own start. */
@@ -16,6 +17,20 @@ const forNode = {
   logLevel: "warning",
 };
 
+/** Split off by `import()`, a CommonJS package has only a default export. This puts its names back. */
+const namedExports = {
+  name: "named-exports",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: new RegExp(`^(${bundled.join("|")})(/|$)`) }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path, namespace: "named-exports" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "named-exports" }, ({ path }) => ({
+      contents: `export { ${Object.keys(require(path)).join(", ")} } from "${path}";`,
+      resolveDir: process.cwd(),
+    }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 
 // The library, and the program with all its commands.
@@ -24,6 +39,7 @@ await build({
   entryPoints: { cli: "src/cli/main.ts", index: "src/actions/index.ts" },
   outdir: "dist",
   splitting: true,
+  plugins: [namedExports],
   format: "esm",
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !bundled.includes(name)),
   // Bundled CommonJS code calls require() for Node's own modules.
@@ -78,7 +94,7 @@ await build({
 });
 
 if (process.argv.includes("--types")) {
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  const tsc = require.resolve("typescript/bin/tsc");
   const flags = ["--declaration", "--emitDeclarationOnly", "--outDir", "dist/types"];
   execFileSync(process.execPath, [tsc, ...flags], { stdio: "inherit" });
 }
