@@ -77,7 +77,7 @@ async function attempt(
     const read =
       step.file === undefined
         ? readTextReply(text)
-        : await readFileReply(text, { file: step.file, current: shown, editsOnly });
+        : await readFileReply(text, { file: step.file, current: shown, editsOnly, asked: step.prompt });
     if ("problem" in read) return { problem: read.problem };
     const problem = await validateOutput(read.content, step.validation, step.file);
     if (problem !== undefined) return { problem };

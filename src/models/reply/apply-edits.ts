@@ -1,10 +1,12 @@
 import { plainLine } from "../../formats/plain-text.js";
+import { baseName, labelOn } from "./file-label.js";
+import { applyEdit, type Edit } from "./place-edit.js";
 import { type Content, type Problem, unclosedFence } from "./reading.js";
 import { scanFences } from "./scan-fences.js";
 
-export interface Edit {
-  search: string[];
-  replace: string[];
+interface LabelledEdit extends Edit {
+  /** The file that the reply last named before it. */
+  label?: string;
 }
 
 const maxEdits = 200;
@@ -29,8 +31,19 @@ function splitEdit(lines: string[], current: string): Edit | undefined {
   return at === undefined ? undefined : { search: lines.slice(0, at), replace: lines.slice(at + 1) };
 }
 
-function parseEdits(text: string, current: string): Edit[] | Problem {
-  const edits: Edit[] = [];
+const introducesFile =
+  /^\W*(?:(?:and|then|now|also|next|finally),? )*(?:in|for|edit|update|change|modify|(?:changes?|edits?) (?:to|in|for)) (?:the )?(?:file )?([^\s,]+)/i;
+
+function labelIn(line: string, file: string): string | undefined {
+  const places = line.startsWith("```")
+    ? line.slice(3, 300).split(/[\s:="']+/)
+    : [introducesFile.exec(line)?.[1] ?? line];
+  return places.map((place) => labelOn(place, file)).find(Boolean)?.name;
+}
+
+function parseEdits(text: string, current: string, file: string): LabelledEdit[] | Problem {
+  const edits: LabelledEdit[] = [];
+  let label: string | undefined;
   const outside: string[] = [];
   let open: { indent: number; lines: string[] } | undefined;
   for (const line of text.split("\n")) {
@@ -40,46 +53,30 @@ function parseEdits(text: string, current: string): Edit[] | Problem {
     } else if (closes.test(line)) {
       const edit = open && splitEdit(open.lines, current);
       if (!edit) return malformed;
-      if (edits.push(edit) > maxEdits)
+      if (edits.push({ ...edit, label }) > maxEdits)
         return { problem: `Send at most ${maxEdits} edits, by joining those that are close.` };
       open = undefined;
     } else if (open) open.lines.push(line.slice(0, open.indent).trim() === "" ? line.slice(open.indent) : line);
     else if (/^={7}$|^<{7}|^>{7}/.test(line)) return malformed;
-    else outside.push(line);
+    else {
+      outside.push(line);
+      label = labelIn(line, file) ?? label;
+    }
   }
   if (open) return malformed;
   return scanFences(outside.join("\n")).unclosed ? unclosedFence : edits;
 }
 
-const joinsWord = (text: string, at: number): boolean => /^\w\w$/.test(text.slice(at - 1, at + 1));
-
-/** `text` starts and ends with a newline, so that every line can be found between two. */
-export function applyEdit(text: string, edit: Edit): Content {
-  const search = edit.search.join("\n");
-  if (search.trim() === "") {
-    if (text.trim() === "") return { content: `\n${edit.replace.join("\n")}\n` };
-    return { problem: "A SEARCH part is empty, so put in it the existing lines next to where the new ones belong." };
-  }
-  const wholeLines = text.includes(`\n${search}\n`);
-  const [old, replacement] = wholeLines
-    ? [`\n${search}\n`, ["", ...edit.replace, ""].join("\n")]
-    : [search, edit.replace.join("\n")];
-  const at = text.indexOf(old);
-  const subject = `The SEARCH text that starts "${plainLine(search.trim().slice(0, 200), 60)}"`;
-  if (at < 0 || joinsWord(text, at) || joinsWord(text, at + old.length)) {
-    return { problem: `${subject} is not in the file, so copy the old lines exactly, with their indentation.` };
-  }
-  if (text.includes(old, at + 1)) {
-    return { problem: `${subject} is in the file more than once, so add the lines around it until it is unique.` };
-  }
-  return { content: text.slice(0, at) + replacement + text.slice(at + old.length) };
-}
-
 /** Applies a reply's search/replace blocks in order, all or none. Both texts have LF line endings. */
-export function applyEdits(reply: string, current: string): Content {
+export function applyEdits(reply: string, current: string, file: string): Content {
   let text = `\n${current}${current.endsWith("\n") ? "" : "\n"}`;
-  const edits = parseEdits(reply, text);
+  const edits = parseEdits(reply, text, file);
   if ("problem" in edits) return edits;
+  // Models invent folders, so a path counts against an edit only beside one that is right.
+  const labels = edits.flatMap(({ label }) => label ?? []);
+  const isRight = (label: string): boolean => `/${file}`.endsWith(`/${label}`) || label.endsWith(`/${file}`);
+  const other = labels.find((label) => (labels.some(isRight) ? !isRight(label) : baseName(label) !== baseName(file)));
+  if (other) return { problem: `An edit is for ${plainLine(other, 100)}, so send only the edits to ${file}.` };
   for (const edit of edits) {
     const result = applyEdit(text, edit);
     if ("problem" in result) return result;

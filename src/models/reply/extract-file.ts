@@ -2,13 +2,12 @@ import { isDocument, languageOf } from "../syntax/language-of.js";
 import type { SyntaxChecker } from "../syntax/syntax.js";
 import { applyEdits, editFormat, hasEditMarkers } from "./apply-edits.js";
 import { dropReasoning } from "./drop-reasoning.js";
-import { findElision } from "./find-elision.js";
 import { findFile } from "./find-file.js";
 import { findFragment } from "./find-fragment.js";
-import { matchStoredForm } from "./match-stored-form.js";
 import { mayBeEmpty } from "./may-be-empty.js";
 import { askForWholeFile, type Content, type Target } from "./reading.js";
 import { scanFences } from "./scan-fences.js";
+import { vetContent, withLineFeeds } from "./vet-content.js";
 
 const conflictMarker = /^(?:<{7}|>{7})/m;
 
@@ -33,12 +32,12 @@ async function readContent(text: string, target: Target, check: SyntaxChecker): 
   const { file, current, editsOnly } = target;
   const marked = hasEditMarkers(text);
   if (editsOnly) {
-    if (marked) return applyEdits(text, current ?? "");
+    if (marked) return applyEdits(text, current ?? "", file);
     return { problem: `You saw only part of ${file}, so send each change as ${editFormat}.` };
   }
   const found = await findFile(text, target, check);
   if (marked && ("problem" in found || !(await holdsMarkersAsText(found.body, target, check)))) {
-    const edited = applyEdits(text, current ?? "");
+    const edited = applyEdits(text, current ?? "", file);
     return "problem" in edited && current === undefined
       ? askForWholeFile("There is no file to edit yet", file)
       : edited;
@@ -65,16 +64,11 @@ function isMeantEmpty(text: string, { file, current = "" }: Target): boolean {
 export async function extractFile(reply: string, stored: Target, check: SyntaxChecker): Promise<Content> {
   const answer = await readAnswer(reply, stored, check);
   if ("problem" in answer) return answer;
-  const target = { ...stored, current: stored.current?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n") };
+  const target = { ...stored, current: stored.current && withLineFeeds(stored.current) };
   if (isMeantEmpty(answer.content, target)) return { content: "" };
   const read = await readContent(answer.content, target, check);
   if ("problem" in read) return read;
   const { content } = read;
   if (content.trim() === "") return askForWholeFile("Your reply would leave the file empty", target.file);
-  // Whatever the step's validation, since the proof parses scripts too.
-  const syntax = languageOf(target.file) === "script" ? await check(target.file, content) : undefined;
-  if (syntax?.kind === "invalid" && syntax.tooDeep)
-    return askForWholeFile("Your code is nested too deeply", target.file);
-  const parses = /\.{3}|…/.test(content) && (await check(target.file, content)).kind === "valid";
-  return findElision(content, target, parses) ?? { content: matchStoredForm(content, stored.current) };
+  return vetContent(content, stored, check);
 }

@@ -11,6 +11,8 @@ export interface Target {
   current: string | undefined;
   /** The model saw only excerpts, so it cannot have written the whole file. */
   editsOnly?: boolean;
+  /** What the model was asked to do, which may name things to remove. */
+  asked?: string;
 }
 
 export const unclosedFence: Problem = {
