@@ -43,8 +43,8 @@ async function setUp(script = {}, files = {}, routes = {}) {
   };
 }
 
-function mendByHand({ diagnostics }, file, mend) {
-  const kept = `${diagnostics.at(-1).fix.split(" in ").at(-1)}/${file}`;
+function mendByHand({ tasks }, file, mend) {
+  const kept = `${tasks[0].folder}/${file}`;
   writeFileSync(kept, mend(readFileSync(kept, "utf8")));
 }
 

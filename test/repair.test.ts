@@ -17,6 +17,7 @@ async function setUp(replies, { files = {}, routes = {}, max_retries = 3 } = {})
   const server = await scriptedServer({ "": replies }, routes);
   return {
     project,
+    flags: server.flags,
     run: async () => (await project.specproof("run", "plan.json", ...server.flags)).verdict,
     shown: (words) => server.requests.map(({ text }) => text.includes(words)),
   };
@@ -71,4 +72,13 @@ test("a step starts afresh although its output was in place before it could be w
   const { project, run, shown } = await setUp([typedMeanwhile, right], { files, routes: sized(1.3e9) });
   expect(await run()).toBe("PASS");
   expect(shown("n * 555")).toEqual([true, true]);
+});
+
+test("a repair that replaces a person's edit names where that edit is kept", async () => {
+  const { project, run, flags } = await setUp([wrong, right], { max_retries: 0 });
+  await run();
+  project.write({ "src/hours.js": hours("n * 555") });
+  const { stderr } = await project.shell("run", "plan.json", ...flags);
+  expect(project.read("src/hours.js")).toBe(hours("n * 3600"));
+  expect(project.read(/\.rstack\/\S+/.exec(stderr)[0])).toBe(hours("n * 555"));
 });

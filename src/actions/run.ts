@@ -7,6 +7,7 @@ import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
 import type { Listener } from "../journal/journal.js";
 import type { Fleet } from "../specs/fleet/ticket.js";
+import { unlandedFolders } from "../specs/open-sprint-copy.js";
 import { findRunnable } from "./find-runnable.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
 import { type RunSummary, shellWord, summariseRun } from "./summarise-run.js";
@@ -88,7 +89,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
         ? await runLonePlan(setting, runnable.plan, runnable.file)
         : await (await import("../specs/run-spec.js")).runSpec(setting, runnable.specFile);
     const summary = end.run
-      ? summariseRun(end.run)
+      ? summariseRun(end.run, await unlandedFolders(root, end.run))
       : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);
     const all = [...runnable.diagnostics, ...diagnostics, ...end.diagnostics];
     return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary };

@@ -13,6 +13,8 @@ export interface TaskSummary {
   /** The path of its builder.json. */
   contract: string;
   commit?: string;
+  /** Where a sprint's unlanded work is, for a person to see and edit. It lies outside the project. */
+  folder?: string;
   reason?: string;
   checks: Check[];
   criteria: CriterionResult[];
@@ -41,12 +43,12 @@ export interface RunSummary {
   next?: string;
 }
 
-export function summariseRun(run: RunState): RunSummary {
+export function summariseRun(run: RunState, folders?: ReadonlyMap<string, string>): RunSummary {
   const tasks = [...run.tasks.values()];
   return {
     runId: run.runId,
     verdict: run.verdict ?? "FAIL",
-    tasks: tasks.map((task) => summariseTask(run, task)),
+    tasks: tasks.map((task) => ({ ...summariseTask(run, task), folder: folders?.get(task.id) })),
     steps: run.kind === "plan" ? tasks.flatMap(({ steps }) => [...steps.values()].map(summariseStep)) : undefined,
     branch: run.branch,
     stopped: run.phase !== "ended",

@@ -3,6 +3,7 @@ import type { Plan } from "../formats/plan/plan-schema.js";
 import type { Amendment } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
 import type { Models } from "../models/open-models.js";
+import type { GateOptions } from "../proof/gate-options.js";
 import type { Judgement } from "../proof/judgement.js";
 
 /** What a sprint adds to each request of its plan. */
@@ -20,6 +21,7 @@ export interface PlanRun {
   models: Pick<Models, "builder" | "planner" | "stronger">;
   budget?: Budget;
   signal: AbortSignal;
+  gates: Pick<GateOptions, "onNotice">;
   judge(): Promise<Judgement>;
   sprint?: Briefing;
   /** A person's advice for the attempts to come. It reopens no finished step. */

@@ -51,7 +51,7 @@ interface Work {
 }
 
 async function carryOut({ setting, plan, journal, diagnostics, completed }: Work): Promise<Verdict | Stop> {
-  const { root, models, signal, hint } = setting;
+  const { root, models, budget, gates, signal, hint } = setting;
   const { file } = journal.run;
   journal.append({
     type: "tasks_listed",
@@ -67,9 +67,9 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
     writeStatus(root, file, "in_progress");
   }
 
-  const judgeFolder = await prepareFolderJudge(root, setting.gates);
+  const judgeFolder = await prepareFolderJudge(root, gates);
   const judge = async (): Promise<Judgement> => withLostFiles(await judgeFolder(), filesTakenBack(root, task));
-  const run = { plan, folder: root, taskId: task.id, journal, models, budget: setting.budget, signal, judge, hint };
+  const run = { plan, folder: root, taskId: task.id, journal, models, budget, gates, signal, judge, hint };
   // A rollback that a crash cut short is finished, since half-restored files must not be judged.
   const result: WorkResult =
     task.rollingBack === undefined

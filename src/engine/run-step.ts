@@ -1,4 +1,5 @@
 import { plainLine } from "../formats/plain-text.js";
+import { runFolder } from "../journal/read-journal.js";
 import { type StepState, stepOf, taskOf } from "../journal/run-state.js";
 import { isSmall, isTiny, type Stop } from "../models/model.js";
 import { readFileReply, readTextReply } from "../models/reply/read-reply.js";
@@ -38,9 +39,23 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
     if (typeof obstacle === "string") return end(obstacle);
     if (obstacle) return obstacle;
     if (state.status === "completed") return end();
-    if (!state.refusal) return end(deliver(state) ? undefined : editedMeanwhile);
+    if (state.refusal) continue;
+    if (!deliver(state)) return end(editedMeanwhile);
+    nameReplacedEdit(run, step);
+    return end();
   }
   return end(state.refusal?.problem ?? (state.status === "accepted" ? editedMeanwhile : "it has no attempts left"));
+}
+
+/** A repair starts from the file as it is, so it may replace what a person made of an earlier attempt. */
+function nameReplacedEdit({ journal, taskId, gates }: PlanRun, { file }: LinkedStep): void {
+  const [earlier, last] = taskOf(journal.run, taskId)
+    .writes.filter((write) => write.file === file)
+    .slice(-2);
+  if (!earlier || !last?.before || last.before.blob === earlier.after) return;
+  gates.onNotice?.(
+    `${file} had been edited by hand; that version is kept as ${runFolder(journal.run.runId)}/blobs/${last.before.blob}`,
+  );
 }
 
 /** Asks once; the result is in `state`. Returns why nothing could be asked, if so. */

@@ -3,7 +3,7 @@ import { isDone, type Verdict } from "../formats/verdict.js";
 import { resumeCommand, shellWord } from "../journal/next-command.js";
 import { checkBase } from "../proof/check-base.js";
 import { listSome } from "./check-readiness.js";
-import { sprintCopyOf } from "./open-sprint-copy.js";
+import { unlandedFolders } from "./open-sprint-copy.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 
@@ -11,8 +11,9 @@ import type { SpecRun } from "./spec-run.js";
 export async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagnostic[]): Promise<Verdict> {
   const { root, journal } = run;
   const tasks = [...journal.run.tasks.values()];
+  const folders = await unlandedFolders(root, journal.run);
   for (const task of tasks.filter(({ end }) => end?.verdict === "FAIL")) {
-    const fix = `edit its work in ${sprintCopyOf(root, journal.run.runId, task)} or add --hint "…" if you can help, then: ${resumeCommand(journal.run)}`;
+    const fix = `edit its work in ${folders.get(task.id) ?? "its folder"} or add --hint "…" if you can help, then: ${resumeCommand(journal.run)}`;
     diagnostics.push(error("sprint_failed", `${task.id} did not land\n${task.end?.reason}`, { fix }));
   }
   for (const { id, end } of tasks.filter((task) => task.end?.gaveUp)) {

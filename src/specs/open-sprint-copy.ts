@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import path from "node:path";
 import type { Sprint } from "../formats/sprint/sprint.js";
-import { type TaskState, taskOf } from "../journal/run-state.js";
+import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { createCopy } from "../workspace/create-copy.js";
@@ -15,6 +15,13 @@ import type { SpecRun } from "./spec-run.js";
 /** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
 export function sprintCopyOf(root: string, runId: string, { id, start }: Pick<TaskState, "id" | "start">): string {
   return path.join(projectCacheFolder(root, "sprints"), runId, `${id}-${start?.slice(0, 8)}`);
+}
+
+/** The project's folder in each copy that still holds work, by sprint. */
+export async function unlandedFolders(root: string, { runId, tasks }: RunState): Promise<Map<string, string>> {
+  const kept = [...tasks.values()].filter((task) => task.start && existsSync(sprintCopyOf(root, runId, task)));
+  const prefix = kept.length > 0 ? (await locateRepository(root)).prefix : "";
+  return new Map(kept.map((task) => [task.id, path.resolve(sprintCopyOf(root, runId, task), prefix)]));
 }
 
 /** The project's folder in a copy of `start` that holds the sprint's work so far, so far as that still applies. */
