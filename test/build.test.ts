@@ -42,7 +42,7 @@ const script = {
 
 async function setUp(lines = {}, project = new ScratchProject(units).commit()) {
   const server = await scriptedServer({ ...script, ...lines });
-  const args = ["build", request, ...server.flags];
+  const args = ["build", request, "--builder", "plan", ...server.flags];
   return { project, server, args, build: (...flags) => project.specproof(...args, ...flags) };
 }
 const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);

@@ -13,7 +13,13 @@ async function replay(replies: Recording["replies"]) {
   }
   const server = await scriptedServer(script);
   const project = firstFeature();
-  const { runId, verdict, stopped, diagnostics } = await project.specproof("run", specId, ...server.flags);
+  const { runId, verdict, stopped, diagnostics } = await project.specproof(
+    "run",
+    specId,
+    "--builder",
+    "plan",
+    ...server.flags,
+  );
   expect(stopped, JSON.stringify(diagnostics)).toBe(false);
   return { project, runId, verdict };
 }

@@ -29,7 +29,7 @@ async function setUp(files, script) {
   const project = new ScratchProject(files);
   if (specFile in files) project.commit();
   const server = await scriptedServer(script);
-  const args = ["run", specFile in files ? specFile : "plan.json", ...server.flags];
+  const args = ["run", ...(specFile in files ? [specFile, "--builder", "plan"] : ["plan.json"]), ...server.flags];
   return { project, server, args, run: (...flags) => project.specproof(...args, ...flags) };
 }
 
@@ -124,7 +124,10 @@ test("a write that finds no room stops the run and cuts no file, and the run res
   const [before, after] = ["a", "b"].map((letter, index) =>
     `// ${letter}\n`.repeat(index ? 3 : 20_000).concat(codeOf("one", "1")),
   );
-  const { project, server, args, run } = await setUp({ ...onePlan(), "one.js": before }, { "": fence(after) });
+  const { project, server, args, run } = await setUp(
+    { ...onePlan(), "one.js": before },
+    { "": `I removed the comments.\n${fence(after)}` },
+  );
   // A limit on the size of files fails a write part-way, as a full disk does, and needs no privileges.
   const limited = ["-c", 'ulimit -f 32 && exec "$@"', "sh", process.execPath, bin, ...args, "--json"];
   const { stdout } = await promisify(execFile)("sh", limited, { cwd: project.root }).catch((failure) => failure);

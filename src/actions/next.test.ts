@@ -61,7 +61,7 @@ test("a review that asks for changes holds the plan open until plan.md changes",
   const reopened = await succeed({ "review.md": "Early returns are missed.\n\nVerdict: changes-requested\n" });
   expect(reopened).toMatchObject({ step_id: "plan", prompt: expect.stringContaining("Early returns") });
   expect((await succeed()).guard_failures).toEqual([expect.stringContaining("has not changed")]);
-  expect((await succeed({ "plan.md": "FR-1: early returns are free.\n" })).step_id).toBe("review");
+  expect((await succeed({ "plan.md": "FR-1: early returns are free.\nFR-2: say so.\n" })).step_id).toBe("review");
   expect((await obey()).specId).toMatch(/-fees$/);
 });
 

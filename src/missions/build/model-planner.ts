@@ -1,3 +1,4 @@
+import { Agent } from "../../agents/agent.js";
 import type { Budget } from "../../config/settings.js";
 import { interrupted } from "../../engine/ask-model.js";
 import { estimatePrompt, isTiny, type Model } from "../../models/model.js";
@@ -15,7 +16,8 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
     contextTokens: model.contextTokens ?? assumedWindow,
     knownWindow: model.contextTokens,
     isTiny: isTiny(model),
-    canLook: !isTiny(model),
+    // An agent has tools of its own.
+    canLook: !isTiny(model) && !(model instanceof Agent),
     async ask(request) {
       const spent = checkPlanningBudget(record, budget);
       if (spent) return spent;
