@@ -1,4 +1,5 @@
 import { plainLine } from "../formats/plain-text.js";
+import { unmarked } from "../formats/spec/criterion-marks.js";
 import type { Sprint } from "../formats/sprint/sprint.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { Judgement } from "../proof/judgement.js";
@@ -50,7 +51,7 @@ export function landingMessage(
   const paragraphs = [
     [harmless(subject)],
     summary !== sprint.description && saysMore(summary) ? wrapped(summary) : [],
-    sprint.description === sprint.title && !saysMore(sprint.title) ? [] : wrapped(sprint.description),
+    sprint.description === sprint.title && !saysMore(sprint.title) ? [] : wrapped(inOwnWords(sprint.description)),
     list("Shown by tests that fail without this change:", textsOf("proven")),
     list("Checked, though not shown to depend on this change:", textsOf("held")),
     list("Not confirmed by a test:", textsOf("untested", "failed")),
@@ -67,6 +68,15 @@ export function landingMessage(
     .map((lines) => lines.join("\n"))
     .filter(Boolean)
     .join("\n\n")}\n`;
+}
+
+/** The request is repeated, and requirements are numbered and marked, for the builder's sake. */
+function inOwnWords(description: string): string {
+  const [drafted = ""] = description.split(/\n\nThe (?:whole )?request(?:, of which this is one part)?: /);
+  return drafted
+    .split("\n")
+    .map((line) => unmarked(line.replace(/^N?FR-\w+: /, "")))
+    .join("\n");
 }
 
 /** As many whole sentences as make a paragraph, and always the first. */

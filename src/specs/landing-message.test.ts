@@ -72,3 +72,9 @@ test("no text forges a trailer or a revert, wherever its lines break", () => {
   });
   fc.assert(staysText, { seed: 1, numRuns: 500 });
 });
+
+test("the body leaves out what only a builder needs", () => {
+  const description =
+    "FR-001: Small orders pay.\nFR-002: Large ones do not. (preserves behaviour)\n\nThe request: a fee";
+  expect(messageOf(description, "A small order pays 5.")).toContain("\n\nSmall orders pay. Large ones do not.\n\n");
+});
