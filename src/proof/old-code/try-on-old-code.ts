@@ -34,7 +34,7 @@ export async function tryLinkedTests(
   const changeOf = new Map(trial.changes.map((change) => [change.file, change]));
   const suiteFiles = new Set(trial.suite.map(({ file }) => file));
   const fixtureChanged = trial.changes.some(
-    ({ file, status }) => status === "modified" && isTestFile(file) && !suiteFiles.has(file),
+    ({ file, status }) => status !== "deleted" && isTestFile(file) && !suiteFiles.has(file),
   );
   const tests = trial.tests.filter((test) => isNew.has(test) || fixtureChanged || changeOf.has(test.file ?? ""));
   if (tests.length > 0) bench.onStage?.("Trying the new tests on the old code");
