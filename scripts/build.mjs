@@ -51,7 +51,7 @@ await build({
 // A fleet's workflow. Each worker has Temporal bundle it again, with the version of its own library.
 await build({
   ...forNode,
-  entryPoints: ["src/temporal/workflow.ts"],
+  entryPoints: ["src/fleet/workflow.ts"],
   outdir: "dist",
   format: "esm",
   external: ["@temporalio/*"],

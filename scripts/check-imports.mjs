@@ -1,4 +1,5 @@
-// Fails when a folder of src/ imports from one that is not below it, or a pure folder reaches the outside world.
+// Fails when a folder of src/ imports from one that is not below it, a pure folder reaches the outside world,
+// or files import each other in a circle.
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { parseSync } from "oxc-parser";
@@ -6,15 +7,17 @@ import { parseSync } from "oxc-parser";
 /** Top to bottom. Folders on one line may not import each other. */
 const layers = [
   ["cli"],
-  ["mcp", "web", "temporal"],
+  ["mcp", "web", "fleet"],
   ["actions"],
+  ["report", "agents"],
   ["missions"],
-  ["specs"],
+  ["sprints"],
+  ["runs"],
   ["builders"],
-  ["engine"],
   ["proof"],
-  ["agents"],
+  ["runners"],
   ["models"],
+  ["languages"],
   ["config", "journal"],
   ["workspace"],
   ["schedule"],
@@ -50,7 +53,23 @@ function faultsOf(file) {
   });
 }
 
-const files = readdirSync(root, { recursive: true }).filter((file) => /(?<!\.test)\.tsx?$/.test(file));
-const faults = files.flatMap((file) => faultsOf(path.join(root, file)));
+/** Types count too: a reader has to follow them as well. */
+function findCircles(files) {
+  const byStem = new Map(files.map((file) => [file.replace(/\.tsx?$/, ".js"), file]));
+  const seen = new Set();
+  function visit(file, trail) {
+    if (trail.includes(file)) return [`a circle: ${[...trail.slice(trail.indexOf(file)), file].join(" > ")}`];
+    if (seen.has(file)) return [];
+    seen.add(file);
+    const imported = importsOf(file).flatMap((specifier) => byStem.get(path.join(path.dirname(file), specifier)) ?? []);
+    return [...new Set(imported)].flatMap((next) => visit(next, [...trail, file]));
+  }
+  return files.flatMap((file) => visit(file, []));
+}
+
+const files = readdirSync(root, { recursive: true })
+  .filter((file) => /(?<!\.test)\.tsx?$/.test(file))
+  .map((file) => path.join(root, file));
+const faults = [...files.flatMap(faultsOf), ...findCircles(files)];
 console.log(faults.join("\n") || `Imports point downwards in all ${files.length} files.`);
 process.exitCode = faults.length > 0 ? 1 : 0;

@@ -7,4 +7,4 @@ const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ??
 if (modified("package-lock.json") > modified("node_modules/.package-lock.json")) {
   execSync("npm ci --include=dev --ignore-scripts", { stdio: "inherit" });
 }
-await import("./build.mjs");
+execSync("node scripts/build.mjs --types", { stdio: "inherit" });

@@ -174,6 +174,18 @@ test("a poor quick reply is fed back, and planning counts against the budget", a
   expect(server.requests).toHaveLength(3);
 });
 
+test("what the planner was asked and what it said are kept, privately", async () => {
+  const { project, build } = await setUp();
+  await build("--quick");
+  const log = `.rstack/builds/${fs.readdirSync(project.path(".rstack/builds")).find((name) => name.endsWith(".jsonl"))}`;
+  expect(project.readJson(log)).toMatchObject({
+    v: 1,
+    reply: quick(),
+    messages: [{ role: "system" }, { role: "user" }],
+  });
+  expect(fs.statSync(project.path(log)).mode & 0o077).toBe(0);
+});
+
 test("files with no commit, and no model, are refused before anything is asked or written", async () => {
   const { server, build } = await setUp({}, new ScratchProject(units));
   expect(await build("--yes")).toMatchObject({ exitCode: 2, diagnostics: [{ code: "no_commit" }] });

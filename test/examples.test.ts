@@ -1,6 +1,6 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { listSpecs } from "../src/specs/find-spec.js";
+import { listSpecs } from "../src/sprints/find-spec.js";
 
 test("the example's spec is strictly valid", () => {
   const { specs, diagnostics } = listSpecs(path.resolve(import.meta.dirname, "../examples/bookshop"));

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect, test, vi } from "vitest";
-import { viewRun } from "../src/actions/view-run.js";
-import { viewStep } from "../src/actions/view-step.js";
+import { viewRun } from "../src/report/view-run.js";
+import { viewStep } from "../src/report/view-step.js";
 import {
   codeOf,
   feature,

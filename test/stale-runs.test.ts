@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { status } from "../src/actions/status.js";
-import { viewRun } from "../src/actions/view-run.js";
+import { viewRun } from "../src/report/view-run.js";
 import { feature, honestScript, plan, spec, specFile, specId, sprintPlan, step, units } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer } from "./kit/scripted-server.js";

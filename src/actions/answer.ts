@@ -2,10 +2,15 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
-import { clarificationGate, handleOf } from "../specs/clarification-gate.js";
-import { findSpec, listSpecs } from "../specs/find-spec.js";
-import { meaningOf, type Question, waitingQuestions } from "../specs/list-questions.js";
-import { findQuestion, recordAnswer } from "../specs/record-answer.js";
+import {
+  clarificationGate,
+  handleOf,
+  meaningOf,
+  type Question,
+  waitingQuestions,
+} from "../sprints/clarification-gate.js";
+import { findSpec, listSpecs } from "../sprints/find-spec.js";
+import { findQuestion, recordAnswer } from "../sprints/record-answer.js";
 import { findProject } from "../workspace/find-project.js";
 import { withFileLock } from "../workspace/lock.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";

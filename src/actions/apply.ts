@@ -2,7 +2,7 @@ import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.
 import { isDone } from "../formats/verdict.js";
 import { findRun } from "../journal/find-run.js";
 import type { RunState } from "../journal/run-state.js";
-import { commitsOfRun, findCopies } from "../specs/find-applied.js";
+import { commitsOfRun, findCopies } from "../sprints/find-applied.js";
 import { isAncestor, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { findProject } from "../workspace/find-project.js";
 import { git, resolveCommit } from "../workspace/git.js";

@@ -1,21 +1,31 @@
+import { openRoles } from "../builders/agent/agent.js";
 import { loadSettings } from "../config/load-settings.js";
+import type { Settings } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
-import { type ModelUsage, sumUsage } from "../journal/sum-usage.js";
+import { type ModelUsage, sumUsage } from "../journal/run-state.js";
 import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
-import { placeDraft } from "../missions/build/draft-quick-spec.js";
-import { budgetLeft, checkPlanningBudget } from "../missions/build/planning-budget.js";
+import { draftQuickSpec, placeDraft } from "../missions/build/draft-quick-spec.js";
+import { budgetLeft, checkPlanningBudget, modelPlanner } from "../missions/build/model-planner.js";
+import { featureOfBuild, gaveUp, maxAttempts, type Planning } from "../missions/build/planning.js";
 import { describeCriterion, type Proposal, proposalOf } from "../missions/build/proposal-of.js";
-import { guessScaffold } from "../missions/build/scaffold-project.js";
+import { guessScaffold, isEmptyProject, scaffoldProject } from "../missions/build/scaffold-project.js";
+import { writeDeliverable } from "../missions/build/write-deliverable.js";
+import { findFeature } from "../missions/find-feature.js";
+import { writeSpec } from "../missions/write-spec.js";
 import type { Stop } from "../models/model.js";
-import { findSpec } from "../specs/find-spec.js";
+import { checkBase } from "../proof/check-base.js";
+import { readRules } from "../proof/gates/read-rules.js";
+import { shellWord } from "../report/summarise-run.js";
+import { withRunners } from "../runners/index.js";
+import { findSpec } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
+import { git, resolveCommit } from "../workspace/git.js";
 import { takeLock } from "../workspace/lock.js";
 import { answer, type Interview } from "./answer.js";
+import { next } from "./next.js";
 import { outcome } from "./outcome.js";
-import { planBuild } from "./plan-build.js";
 import { type RunOptions, type RunOutcome, run } from "./run.js";
-import { shellWord } from "./summarise-run.js";
 
 export type { Proposal };
 
@@ -49,7 +59,11 @@ export interface BuildOutcome extends RunOutcome {
 const maxRequestLength = 20_000;
 
 /** Takes a request to a spec, has that approved, and runs it. The same request resumes wherever it stopped. */
-export async function build(options: BuildOptions): Promise<BuildOutcome> {
+export function build(options: BuildOptions): Promise<BuildOutcome> {
+  return withRunners(options.ownRunners, () => planAndRun(options));
+}
+
+async function planAndRun(options: BuildOptions): Promise<BuildOutcome> {
   refuseBadUsage(options);
   const root = findProject(options);
   const lock = await takeLock(root, BuildRecord.fileOf(options.request, options.quick));
@@ -133,4 +147,128 @@ async function advance(
   for (const diagnostic of result.diagnostics)
     if (diagnostic.code === "budget_spent") diagnostic.message += ", which is what planning left";
   return result;
+}
+
+/** Takes a request as far as a spec, and gives its id. Whatever can be known to be wrong is refused before asking. */
+async function planBuild(
+  root: string,
+  record: BuildRecord,
+  settings: Settings,
+  options: BuildOptions,
+): Promise<string | Stop> {
+  const { request, hint, signal, onNotice, onActivity } = options;
+  const onStage = (stage: string): void => onActivity?.({ kind: "stage", stage });
+  const onGate = (command: string): void => onActivity?.({ kind: "gate", command });
+  const isNew = record.state.scaffold !== undefined || isEmptyProject(root);
+  if (!isNew && (await resolveCommit(root, "HEAD")) === undefined) {
+    const fix = "run: git init && git add -A && git commit -m 'Start'";
+    throw new Refusal(
+      error("no_commit", "this folder has files but no git commit, and a build starts from one", { fix }),
+    );
+  }
+  const models = openRoles(root, settings, options);
+  try {
+    const [model] = await Promise.all([models.planner(), models.builder()]);
+    if (isNew) {
+      const scaffold = record.state.scaffold ?? (await chooseScaffold(options));
+      const fix = "add --scaffold node or --scaffold python";
+      if (!scaffold)
+        return {
+          kind: "stop",
+          code: "scaffold_needed",
+          reason: "the folder is empty, so it needs a project to start from",
+          fix,
+        };
+      record.save({ scaffold });
+      await scaffoldProject(root, scaffold);
+      record.save({ scaffold: undefined });
+      onNotice?.(`committed a ${scaffold} scaffold`);
+    }
+    const base = await git(root, ["rev-parse", "HEAD"]);
+    onStage("Running the gates on a copy of the base");
+    await checkBase({ root, base, sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate });
+    const { gates } = await readRules(root, base);
+    const planner = modelPlanner(model, record, settings.budget, signal);
+    const planning = { root, request, record, planner, hint, gates, unattended: options.yes, onNotice, onStage };
+    return await (options.quick
+      ? draftQuickSpec(planning, isNew ? "greenfield" : "brownfield")
+      : walkMission(planning, options.interview));
+  } finally {
+    await models.close();
+  }
+}
+
+async function chooseScaffold({ scaffold, yes, request, interview }: BuildOptions): Promise<Scaffold | undefined> {
+  if (scaffold !== undefined) return scaffold;
+  const guess = guessScaffold(request);
+  return yes ? guess : interview?.chooseScaffold(scaffolds, guess);
+}
+
+type Step = Awaited<ReturnType<typeof next>>;
+
+const maxRounds = 3;
+
+/** Has the planner take a feature through its mission, by `next` as anyone would. Returns the spec's id. */
+async function walkMission(planning: Planning, interview?: Interview): Promise<string | Stop> {
+  const { root, record } = planning;
+  const feature = await featureOfBuild(planning);
+  const rounds = new Map<string, number>();
+  let step = await next({ project: root, feature });
+  while (step.kind !== "terminal") {
+    const id = step.step_id ?? "";
+    if (step.kind === "decision_required") {
+      const question = `the ${id} step needs an answer first: ${step.input_key}`;
+      const answer = await interview?.ask({ questionId: id, question, options: [] });
+      const fix = `specproof next --feature ${shellWord(feature)} --answer "your answer"`;
+      if (answer === undefined) return { kind: "stop", code: "decision_required", reason: question, fix };
+      step = await next({ project: root, feature, answer });
+      continue;
+    }
+    rounds.set(id, (rounds.get(id) ?? 0) + 1);
+    if ((rounds.get(id) ?? 0) > maxRounds) {
+      const reason = `the review still asks for changes after ${maxRounds} rounds`;
+      return {
+        kind: "stop",
+        code: "review_unsettled",
+        reason,
+        fix: `read the review in ${findFeature(root, feature).folder}, and give a --hint`,
+      };
+    }
+    const after = await passStep(planning, feature, step);
+    if (after.kind === "stop") return after;
+    step = after;
+  }
+  const specId = step.specId ?? (await writeSpec(root, findFeature(root, feature))).specId;
+  record.save({ specId, open: undefined });
+  return specId;
+}
+
+/** Gives the step that opens once this one's guard is content. What is already written is tried before asking again. */
+async function passStep(planning: Planning, feature: string, step: Step): Promise<Step | Stop> {
+  const { root, record } = planning;
+  const id = step.step_id ?? "";
+  const { steps, open: last } = record.state;
+  const reopened = steps.includes(id) && steps.indexOf(id) < steps.indexOf(last?.step ?? "");
+  const open = last && last.step === id ? last : { step: id, reopened, written: [] as string[] };
+  record.save({ open, steps: [...new Set([...steps, id])] });
+
+  const { folder } = findFeature(root, feature);
+  const files = step.deliverables.filter(({ required }) => required).map(({ file }) => file);
+  let due = files.filter((file) => !open.written.includes(file));
+  let guardFailures: string[] = [];
+  for (let attempt = due.length > 0 ? 1 : 0; attempt <= maxAttempts; attempt += 1) {
+    for (const file of due) {
+      const assignment = { folder, file, prompt: step.prompt ?? "", reopened: open.reopened, guardFailures };
+      const stop = await writeDeliverable(planning, assignment);
+      if (stop) return stop;
+      open.written = [...new Set([...open.written, file])];
+      record.save({ open });
+    }
+    const after = await next({ project: root, feature, result: "success" });
+    if (after.kind === "terminal" || after.step_id !== id) return after;
+    guardFailures = after.guard_failures;
+    const blamed = files.filter((file) => guardFailures.join("\n").includes(file.slice(folder.length + 1)));
+    due = blamed.length > 0 ? blamed : files;
+  }
+  return gaveUp(due.join(", ") || id, guardFailures, "mend that by hand, or name a stronger --planner-model");
 }

@@ -1,7 +1,7 @@
-import { readAgentCommand } from "../agents/read-agent-command.js";
+import { readAgentCommand } from "../builders/agent/read-agent-command.js";
 import { listSettings, type SettingInForce } from "../config/list-settings.js";
-import { loadSettings, type SettingFlags } from "../config/load-settings.js";
-import type { Settings } from "../config/settings.js";
+import { loadSettings } from "../config/load-settings.js";
+import type { SettingFlags, Settings } from "../config/settings.js";
 import { type Diagnostic, error, hasErrors, Refusal, warning } from "../formats/diagnostic.js";
 import type { ModelsReport } from "../models/examine-models.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";

@@ -1,8 +1,8 @@
 import { type Diagnostic, Refusal } from "../formats/diagnostic.js";
 import type { FeatureFolder } from "../missions/find-feature.js";
-import { type LoadedMission, loadMission } from "../missions/load-mission.js";
+import { type LoadedMission, loadMission } from "../missions/load-step.js";
 import { kindOf, openStep, openWalk } from "../missions/open-walk.js";
-import { shellWord } from "./summarise-run.js";
+import { shellWord } from "../report/summarise-run.js";
 
 export interface FeatureStatus {
   /** The folder's name. */

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { checkPlanPaths } from "../engine/check-plan-paths.js";
+import { checkPlanPaths } from "../builders/plan/engine/check-plan-paths.js";
 import { type Diagnostic, error, hasErrors, Refusal } from "../formats/diagnostic.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
 import { readPlan } from "../formats/plan/read-plan.js";
 import { accept } from "../formats/reading.js";
-import { findSpec, type SpecFile } from "../specs/find-spec.js";
+import { findSpec, type SpecFile } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";

@@ -1,5 +1,8 @@
 export { type Diagnostic, Refusal } from "../formats/diagnostic.js";
 export type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+export type { OwnModel } from "../models/own-model.js";
+export type { OwnCheck } from "../proof/gates/gate.js";
+export type { Runner, TestResult } from "../runners/runner.js";
 export { type AnswerOptions, type AnswerOutcome, answer, type Interview, type Question } from "./answer.js";
 export { type ApplyOptions, type ApplyOutcome, apply } from "./apply.js";
 export { type BuildInterview, type BuildOptions, type BuildOutcome, build, type Proposal } from "./build.js";

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { findAdapter } from "../agents/install/adapters.js";
-import { findLauncher } from "../agents/install/find-launcher.js";
-import { type FileEdit, planEdits } from "../agents/install/plan-edits.js";
+import { type FileEdit, findLauncher, planEdits } from "../agents/install/plan-edits.js";
 import { findProject } from "../workspace/find-project.js";
 import { withFileLock } from "../workspace/lock.js";
 import { writeAtomically } from "../workspace/write-atomically.js";

@@ -1,19 +1,20 @@
 import type { Session } from "../agents/hooks/session.js";
+import { loadSettings } from "../config/load-settings.js";
 import { type Diagnostic, Refusal } from "../formats/diagnostic.js";
 import { plainLine } from "../formats/plain-text.js";
-import type { Check } from "../formats/verdict.js";
+import { failuresOf } from "../proof/gates/failures-of.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import type { Failure } from "../proof/judgement.js";
+import { cachedRuns } from "../proof/suite/cached-runs.js";
+import { viewVerdict } from "../report/view-verdict.js";
 import { treeOf } from "../workspace/commit-tree.js";
 import { tryGit } from "../workspace/git.js";
 import { listChanges } from "../workspace/list-changes.js";
 import { resolveBase } from "../workspace/resolve-base.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import type { HookStopOptions } from "./hook-stop.js";
-import { partFailures } from "./part-failures.js";
 import { verify } from "./verify.js";
 
-export interface Turn extends Pick<Session, "base" | "tree" | "failure"> {
+interface TurnVerdict extends Pick<Session, "base" | "tree" | "failure"> {
   /** For the person. */
   message?: string;
 }
@@ -21,7 +22,7 @@ export interface Turn extends Pick<Session, "base" | "tree" | "failure"> {
 const maxListed = 5;
 
 /** Judges what a session has changed. The result has no tree when the same files deserve another try. */
-export async function judgeTurn(root: string, known: Session, options: HookStopOptions): Promise<Turn> {
+export async function judgeTurn(root: string, known: Session, options: TurnLimits): Promise<TurnVerdict> {
   // Git prunes a pin that no branch holds, after some weeks.
   const isKept = known.base !== undefined && (await tryGit(root, ["cat-file", "-e", known.base])).ok;
   const { id: base } = await resolveBase(root, isKept ? known.base : undefined);
@@ -47,12 +48,12 @@ export async function judgeTurn(root: string, known: Session, options: HookStopO
   }
 }
 
-async function weigh(root: string, base: string, signal: AbortSignal, byHand: string): Promise<Turn> {
+async function weigh(root: string, base: string, signal: AbortSignal, byHand: string): Promise<TurnVerdict> {
   const { checks, failures } = await verify({ project: root, cwd: root, base, signal });
   const { fresh, inherited } = await partFailures(root, base, failures, signal);
-  const having = (status: Check["status"]): Check[] => checks.filter((check) => check.status === status);
+  const { objections, findings } = viewVerdict({ checks });
   if (fresh.length > 0) {
-    const names = having("FAIL").map(({ name }) => name);
+    const names = objections.filter(({ status }) => status === "FAIL").map(({ name }) => name);
     const lines = [`FAIL ${names.join(", ")}`, list(fresh.map(describeFailure))];
     if (names.includes("old_tests_hold")) {
       lines.push("If an old test is meant to change, leave your work as it is and tell the user which, and why.");
@@ -60,10 +61,7 @@ async function weigh(root: string, base: string, signal: AbortSignal, byHand: st
     return { failure: [...lines, `In full: ${byHand}`].join("\n") };
   }
   const concerns = [
-    ...having("WARN").map(({ name, evidence }) => `${name}: ${evidence}`),
-    ...having("FAIL").flatMap(({ name, findings = [] }) =>
-      findings.filter(({ status }) => status === "WARN").map(({ message }) => `${name}: ${message}`),
-    ),
+    ...findings.filter(({ status }) => status === "WARN").map(({ check, message }) => `${check}: ${message}`),
     ...inherited.map((failure) => `failing since before this session: ${describeFailure(failure)}`),
   ];
   return concerns.length > 0 ? { message: `specproof has concerns about this change:\n${list(concerns)}` } : {};
@@ -89,4 +87,43 @@ function describeError({ file, line, code, message, fix }: Diagnostic): string {
 function list(items: string[]): string {
   const more = items.length > maxListed ? [`and ${items.length - maxListed} more`] : [];
   return [...items.slice(0, maxListed), ...more].map((item) => `- ${plainLine(item, 400)}`).join("\n");
+}
+
+/** Parts a verdict's failures into those that the change brought, and those that the base had too. */
+async function partFailures(
+  root: string,
+  base: string,
+  failures: Failure[],
+  signal: AbortSignal,
+): Promise<Record<"fresh" | "inherited", Failure[]>> {
+  const fresh: Failure[] = [];
+  const inherited: Failure[] = [];
+  if (failures.length === 0) return { fresh, inherited };
+  const { sandbox, passEnv } = loadSettings(root, {}).settings;
+  const rules = await readRules(root, base);
+  const runs = await cachedRuns({ root, base, rules, sandbox, passEnv, signal }, base);
+  signal.throwIfAborted();
+
+  const before = new Map<string, number>();
+  for (const key of failuresOf(runs, rules.knownFailures).map(keyOf)) before.set(key, (before.get(key) ?? 0) + 1);
+  for (const failure of failures) {
+    const left = before.get(keyOf(failure)) ?? 0;
+    const isOld = left > 0 && !failure.asWritten;
+    if (isOld) before.set(keyOf(failure), left - 1);
+    (isOld ? inherited : fresh).push(failure);
+  }
+  return { fresh, inherited };
+}
+
+const faultCounts = /\b\d{1,9} (?:problem|error|fail)|(?:fail\w{0,4}|errors)[=: ]{1,2}\d+/gi;
+
+/** A failure with no test, such as a linter's, is known by its words and its counts of faults, since line numbers move. */
+function keyOf({ test, files, output }: Failure): string {
+  if (test !== undefined) return `${files[0]}\0${test}`;
+  return [output.replace(/\d+/g, ""), ...(output.match(faultCounts) ?? [])].join("\0");
+}
+
+export interface TurnLimits {
+  budgetSeconds: number;
+  signal?: AbortSignal;
 }

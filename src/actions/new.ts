@@ -2,7 +2,7 @@ import { error, Refusal } from "../formats/diagnostic.js";
 import { plainLine } from "../formats/plain-text.js";
 import { createFeature } from "../missions/create-feature.js";
 import { defaultMission } from "../missions/find-feature.js";
-import { loadMission } from "../missions/load-mission.js";
+import { loadMission } from "../missions/load-step.js";
 import { findProject } from "../workspace/find-project.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 

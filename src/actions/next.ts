@@ -1,11 +1,10 @@
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
-import { composePrompt } from "../missions/compose-prompt.js";
 import { findFeature } from "../missions/find-feature.js";
 import { finishStep } from "../missions/finish-step.js";
-import { filesOf } from "../missions/guard-deliverables.js";
+import { deliveredFiles } from "../missions/guard-deliverables.js";
 import { loadStep } from "../missions/load-step.js";
-import { kindOf, openInput, openStep, openWalk, type Walk } from "../missions/open-walk.js";
-import { type Progress, writeProgress } from "../missions/progress.js";
+import { composePrompt, kindOf, openInput, openStep, openWalk, type Walk } from "../missions/open-walk.js";
+import { type MissionProgress, writeProgress } from "../missions/progress.js";
 import { findProject } from "../workspace/find-project.js";
 import { takeLock } from "../workspace/lock.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
@@ -43,7 +42,7 @@ export interface NextOutcome extends Outcome {
 interface Move {
   exitCode: Outcome["exitCode"];
   /** To be stored. */
-  progress?: Progress;
+  progress?: MissionProgress;
   failures?: string[];
   diagnostics?: Diagnostic[];
 }
@@ -85,7 +84,9 @@ async function makeMove(before: Walk, { result, answer, agent }: NextOptions): P
 
   const step = loadStep(root, mission, open);
   const { deliverables } = step.template;
-  const unbegun = deliverables.some(({ file, required }) => required && filesOf(root, feature, file).length === 0);
+  const unbegun = deliverables.some(
+    ({ file, required }) => required && deliveredFiles(root, feature, file).length === 0,
+  );
   // With no stored progress, the success may be that of the step which its files have just settled.
   if (walk.inferred && progress.completed.length > 0 && unbegun) return { exitCode: 0, progress };
   const finish = await finishStep(walk, step, agent);
@@ -109,7 +110,7 @@ async function describe(walk: Walk, move: Move, isQuery: boolean): Promise<NextO
   const open = openStep(walk);
   const step = open && loadStep(root, mission, open);
   const needsSpec = step === undefined || step.template.body.includes("$SPEC_");
-  const spec = needsSpec ? (await import("../missions/spec-of-feature.js")).specOfFeature(root, feature) : undefined;
+  const spec = needsSpec ? (await import("../missions/find-feature.js")).specOfFeature(root, feature) : undefined;
   const notes =
     isQuery && walk.inferred
       ? [

@@ -1,5 +1,7 @@
 import type { Diagnostic } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
+import type { OwnCheck } from "../proof/gates/gate.js";
+import type { Runner } from "../runners/runner.js";
 
 export interface ActionOptions {
   /** Where relative paths start. The default is the process's own folder. */
@@ -23,4 +25,11 @@ export function outcome(exitCode: Outcome["exitCode"], diagnostics: Diagnostic[]
 export function exitCodeOf(verdict: Verdict, strict = false): Outcome["exitCode"] {
   const codes = { PASS: 0, DONE_WITH_CONCERNS: strict ? 1 : 0, FAIL: 1, BLOCKED: 3 } as const;
   return codes[verdict];
+}
+
+/** What a program adds to the proof. */
+export interface OwnProof {
+  /** Tried before ours. */
+  ownRunners?: readonly Runner[];
+  ownChecks?: readonly OwnCheck[];
 }

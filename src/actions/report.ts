@@ -3,16 +3,16 @@ import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
 import { findRun } from "../journal/find-run.js";
-import { listSpecs } from "../specs/find-spec.js";
+import { composeReport } from "../report/compose-report.js";
+import { listDiffs } from "../report/list-diffs.js";
+import { renderHtml } from "../report/render-html.js";
+import { renderMarkdown } from "../report/render-markdown.js";
+import { type RunView, viewRun } from "../report/view-run.js";
+import { listSpecs } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
-import { composeReport } from "./report/compose-report.js";
-import { listDiffs } from "./report/list-diffs.js";
-import { renderHtml } from "./report/render-html.js";
-import { renderMarkdown } from "./report/render-markdown.js";
-import { type RunView, viewRun } from "./view-run.js";
 
 export interface ReportOptions extends ActionOptions {
   /** A run's id, or its spec's or plan's id or file. The default is the latest run. */

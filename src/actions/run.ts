@@ -1,18 +1,23 @@
-import { openRoles } from "../agents/open-roles.js";
-import { loadSettings, type SettingFlags } from "../config/load-settings.js";
-import { lackOfRoom } from "../engine/lack-of-room.js";
-import { runLonePlan } from "../engine/run-lone-plan.js";
+import { openRoles } from "../builders/agent/agent.js";
+import { lackOfRoom } from "../builders/lack-of-room.js";
+import { loadSettings } from "../config/load-settings.js";
+import type { SettingFlags } from "../config/settings.js";
 import { error, Refusal } from "../formats/diagnostic.js";
-import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
-import type { Listener } from "../journal/journal.js";
-import type { Fleet } from "../specs/fleet/ticket.js";
-import { unlandedFolders } from "../specs/open-sprint-copy.js";
+import type { Activity, Listener } from "../journal/journal.js";
+import type { OwnModel } from "../models/own-model.js";
+import { type RunSummary, shellWord, summariseRun } from "../report/summarise-run.js";
+import { withRunners } from "../runners/index.js";
+import { runLonePlan } from "../runs/run-lone-plan.js";
+import type { Fleet } from "../sprints/spec-run.js";
+import { unlandedFolders } from "../sprints/sprint-copy.js";
 import { findRunnable } from "./find-runnable.js";
+import type { OwnProof } from "./outcome.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
-import { type RunSummary, shellWord, summariseRun } from "./summarise-run.js";
 
-export interface RunOptions extends ActionOptions, SettingFlags {
+export interface RunOptions extends ActionOptions, SettingFlags, OwnProof {
+  /** Plays every role for which no separate planner or stronger model is named. */
+  ownModel?: OwnModel;
   /** A plan's file, or a spec's file or id. */
   target: string;
   /** Start over instead of resuming. */
@@ -44,8 +49,12 @@ export interface RunOptions extends ActionOptions, SettingFlags {
 export type RunOutcome = Outcome & RunSummary;
 
 /** Runs a PlanSpec or a bridge plan, or resumes it. */
-export async function run(options: RunOptions): Promise<RunOutcome> {
-  const { again, hint, allowRead, onNotice } = options;
+export function run(options: RunOptions): Promise<RunOutcome> {
+  return withRunners(options.ownRunners, () => carryOut(options));
+}
+
+async function carryOut(options: RunOptions): Promise<RunOutcome> {
+  const { ownChecks, again, hint, allowRead, onNotice } = options;
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
@@ -61,7 +70,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
   if (options.fleet && settings.budget.usd !== undefined)
     onNotice?.("--max-usd counts only what is spent by workers that were started with a --price.");
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
-  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate };
+  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate, ownChecks };
   const listener: Listener = (entry, state) => {
     options.listener?.(entry, state);
     options.onEvent?.(entry);
@@ -87,7 +96,7 @@ export async function run(options: RunOptions): Promise<RunOutcome> {
     const end =
       "plan" in runnable
         ? await runLonePlan(setting, runnable.plan, runnable.file)
-        : await (await import("../specs/run-spec.js")).runSpec(setting, runnable.specFile);
+        : await (await import("../sprints/run-spec.js")).runSpec(setting, runnable.specFile);
     const summary = end.run
       ? summariseRun(end.run, await unlandedFolders(root, end.run))
       : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);

@@ -1,8 +1,7 @@
 import { toJSONSchema } from "zod/mini";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { knownFormats } from "../formats/known-formats.js";
-import { shown } from "../formats/rules/shown.js";
-import { suggestChoice } from "../formats/rules/suggest-choice.js";
+import { shown, suggestChoice } from "../formats/rules/suggest-choice.js";
 import { type Outcome, outcome } from "./outcome.js";
 
 export interface SchemaOptions {

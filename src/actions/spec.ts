@@ -1,7 +1,7 @@
 import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
-import { findSpec } from "../specs/find-spec.js";
-import { waitingQuestions } from "../specs/list-questions.js";
+import { waitingQuestions } from "../sprints/clarification-gate.js";
+import { findSpec } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 

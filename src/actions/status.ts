@@ -1,19 +1,17 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
-import { isNamedBy } from "../journal/find-run.js";
+import { isLive, isNamedBy } from "../journal/find-run.js";
 import { readLastVerdict } from "../journal/last-verdict.js";
-import { isLive } from "../journal/lock-run.js";
 import { readRuns } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { listFeatures } from "../missions/find-feature.js";
-import { clarificationGate } from "../specs/clarification-gate.js";
-import { listSpecs, type SpecFile } from "../specs/find-spec.js";
+import { checkFreshness, type Freshness, type VerdictStatus, verdictStatus } from "../report/freshness.js";
+import { shellWord } from "../report/summarise-run.js";
+import { clarificationGate } from "../sprints/clarification-gate.js";
+import { listSpecs, type SpecFile } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import type { FeatureStatus } from "./feature-status.js";
-import { judgeStanding, type Standing } from "./judge-standing.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
-import { shellWord } from "./summarise-run.js";
-import { type VerdictStatus, verdictStatus } from "./verdict-status.js";
 
 export interface StatusOptions extends ActionOptions {
   /** Only this feature, spec, plan or run. */
@@ -28,7 +26,7 @@ export interface SpecStatus {
   next?: string;
 }
 
-export interface RunStatus extends Standing {
+export interface RunStatus extends Freshness {
   runId: string;
   kind: "plan" | "spec";
   /** The id of its plan or spec. */
@@ -69,7 +67,7 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
     );
   }
   const latest = new Set(new Map(journals.runs.map((run) => [subjectOf(run), run])).values());
-  const standings = await judgeStanding(
+  const freshness = await checkFreshness(
     root,
     runs.filter((run) => latest.has(run)),
     found.specs,
@@ -78,7 +76,7 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
     ...outcome(0, diagnostics),
     specs: specs.map(specStatus),
     features,
-    runs: runs.map((run) => runStatus(root, run, standings.get(run.runId))),
+    runs: runs.map((run) => runStatus(root, run, freshness.get(run.runId))),
     lastVerdict: last.record && (await verdictStatus(root, last.record)),
   };
 }
@@ -92,7 +90,7 @@ function specStatus(specFile: SpecFile): SpecStatus {
   return { specId, title, status, file: specFile.file, next };
 }
 
-function runStatus(root: string, run: RunState, { stale, next }: Standing = {}): RunStatus {
+function runStatus(root: string, run: RunState, { stale, next }: Freshness = {}): RunStatus {
   const { runId, kind, subject, verdict, updatedAt } = run;
   const state = run.phase !== "open" ? run.phase : isLive(root, run) ? "running" : "interrupted";
   const tasks = [...run.tasks.values()];

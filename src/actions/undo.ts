@@ -1,12 +1,11 @@
-import { revertWrites } from "../engine/revert-writes.js";
-import { writeStatus } from "../engine/write-status.js";
-import { findRun } from "../journal/find-run.js";
+import { findRun, withRunLock } from "../journal/find-run.js";
 import { runAfter } from "../journal/fold.js";
 import { Journal } from "../journal/journal.js";
-import { withRunLock } from "../journal/lock-run.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
-import { undoSpecRun } from "../specs/undo-spec-run.js";
+import { revertWrites } from "../runs/revert-writes.js";
+import { undoSpecRun } from "../sprints/undo-spec-run.js";
 import { findProject } from "../workspace/find-project.js";
+import { writeStatus } from "../workspace/write-status.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
 export interface UndoOptions extends ActionOptions {

@@ -12,18 +12,20 @@ import type { Judgement } from "../proof/judgement.js";
 import { nameIgnoredFiles } from "../proof/name-ignored-files.js";
 import { readDeclarations } from "../proof/old-tests/read-declarations.js";
 import { verifyChange } from "../proof/verify-change.js";
-import { readCriteria } from "../specs/read-criteria.js";
+import { withRunners } from "../runners/index.js";
+import { readCriteria } from "../sprints/read-criteria.js";
 import { findProject } from "../workspace/find-project.js";
 import { withFileLock } from "../workspace/lock.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 import { type Base, resolveBase } from "../workspace/resolve-base.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import { taskOfContract } from "../workspace/task-of-contract.js";
+import { taskOfContract } from "../workspace/surroundings-of.js";
 import { writeJson } from "../workspace/write-atomically.js";
+import type { OwnProof } from "./outcome.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
 
-export interface VerifyOptions extends ActionOptions {
+export interface VerifyOptions extends ActionOptions, OwnProof {
   /** The path of a builder.json, whose claims are checked too. */
   contract?: string;
   /** A branch means where HEAD left it; a commit or a tree is taken as it is. The default is the default branch. */
@@ -52,7 +54,11 @@ export interface VerifyOutcome extends Outcome, Judgement {
 }
 
 /** Judges the working tree against a base, by the diff and by running the project's gates in copies. */
-export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome> {
+export function verify(options: VerifyOptions = {}): Promise<VerifyOutcome> {
+  return withRunners(options.ownRunners, () => judgeCheckout(options));
+}
+
+async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
   const { cwd = process.cwd(), allowTestChanges, allowGateChanges, signal, onNotice } = options;
   const root = findProject(options);
   const locate = (given: string) => {
@@ -73,7 +79,7 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyOutcome
   const judgement = await verifyChange({
     ...{ root, base: base.id, tree, contract, testsChanged, allowTestChanges, allowGateChanges, ...promised },
     ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice },
-    ...{ onStage: options.onStage ?? onNotice, onGate: options.onGate },
+    ...{ onStage: options.onStage ?? onNotice, onGate: options.onGate, ownChecks: options.ownChecks },
   });
   signal?.throwIfAborted();
 

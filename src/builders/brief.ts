@@ -1,5 +1,5 @@
-import { fenceText } from "../formats/fence-text.js";
-import { featuresOf } from "../formats/spec/match-promises.js";
+import { fenceText } from "../formats/plain-text.js";
+import { featuresOf } from "../formats/spec/list-promises.js";
 import type { Criterion } from "../formats/verdict.js";
 import type { Failure } from "../proof/judgement.js";
 import type { Job } from "./builder.js";

@@ -1,11 +1,11 @@
 import type { Budget } from "../config/settings.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
-import type { Sprint } from "../formats/sprint/sprint.js";
+import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Claim } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
 import type { Stop } from "../models/model.js";
 import type { Models } from "../models/open-models.js";
-import type { GateOptions } from "../proof/gate-options.js";
+import type { GateOptions } from "../proof/gates/gate.js";
 import type { Judgement } from "../proof/judgement.js";
 
 /** Whoever writes a sprint's code. It carries on from wherever the journal is, and lands nothing. */

@@ -1,9 +1,9 @@
-import { Agent } from "../agents/agent.js";
 import type { BuilderWish } from "../config/settings.js";
 import type { BuilderName } from "../journal/events.js";
 import { type RunState, taskOf } from "../journal/run-state.js";
 import { isTiny } from "../models/model.js";
-import { agentBuilder } from "./agent-builder.js";
+import { Agent } from "./agent/agent.js";
+import { agentBuilder } from "./agent/agent-builder.js";
 import type { BuildEnd, Builder, Job } from "./builder.js";
 import { planBuilder, storedPlan } from "./plan/plan-builder.js";
 import { cannotCallTools, toolsBuilder } from "./tools/tools-builder.js";

@@ -1,7 +1,7 @@
+import { duration, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import { conversationType, type JournalEntry, plannerStep } from "../journal/events.js";
 import { describeAnswer, type RunState, stepOf, taskOf } from "../journal/run-state.js";
-import { duration, speed } from "./figures.js";
 
 export interface LogLine {
   /** Safe to print. */

@@ -1,5 +1,5 @@
-import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
+import type { Activity } from "../journal/journal.js";
 import type { RunState } from "../journal/run-state.js";
 import type { Download } from "../models/model.js";
 
@@ -9,7 +9,7 @@ export const noTask = "";
 export const stepKey = (task: string, step: number): string => `${task}/${step}`;
 
 /** The journal's fold, and what has happened since its last lines. */
-export class Progress {
+export class LiveProgress {
   run: RunState | undefined;
   download: Download | undefined;
   /** Requests of this process, by `stepKey`. The fold also holds those that a killed one left open. */

@@ -1,9 +1,9 @@
-import type { BuildOutcome, Proposal } from "../actions/build.js";
+import type { BuildOutcome } from "../actions/build.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
-import { describeCriterion } from "../missions/build/proposal-of.js";
-import { paint } from "./paint.js";
-import { renderVerdict } from "./render-judgement.js";
+import { describeCriterion, type Proposal } from "../missions/build/proposal-of.js";
 import { renderRun } from "./render-run.js";
+import { renderVerdict } from "./render-verify.js";
+import { paint } from "./terminal.js";
 
 /** `withProposal` is false where a prompt has already shown it. */
 export function renderBuild(result: BuildOutcome, withProposal: boolean): string {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { beginRun, foldEntry } from "../journal/fold.js";
-import { Progress } from "./progress.js";
+import { LiveProgress } from "./progress.js";
 import { renderLive } from "./render-live.js";
 
 const size = { columns: 79, rows: 10 };
@@ -10,7 +10,7 @@ const at = new Date(0).toISOString();
 
 function watch(kind, descriptions) {
   const run = beginRun("r", at, { kind, subject: "s", title: "t", file: "f" });
-  const progress = new Progress(0);
+  const progress = new LiveProgress(0);
   const append = (event) => {
     const entry = { v: 1, at, task: "a", ...event };
     foldEntry(run, entry);

@@ -1,14 +1,13 @@
 import stringWidth from "string-width";
+import { count, duration, grouped, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import { isDone } from "../formats/verdict.js";
 import { conversationType, plannerStep } from "../journal/events.js";
 import type { RunState, StepState, TaskState } from "../journal/run-state.js";
-import { clipLine } from "./clip-line.js";
-import { count, duration, grouped, speed } from "./figures.js";
-import type { Size } from "./live-area.js";
-import { paint, type Style } from "./paint.js";
-import { noTask, type Progress, stepKey } from "./progress.js";
-import { downloadBar } from "./render-download.js";
+import type { Download } from "../models/model.js";
+import { clipLine, type Size } from "./live-area.js";
+import { type LiveProgress, noTask, stepKey } from "./progress.js";
+import { paint, type Style } from "./terminal.js";
 
 /** In the order in which rows get the room that there is. */
 const states = ["busy", "failed", "waiting", "passed over", "done"] as const;
@@ -33,7 +32,7 @@ const marks: Record<State, [Style, string?]> = {
 const bytesPerToken = 4;
 
 /** One frame. Only the rows that fit are laid out, and each is cut to the width. */
-export function renderLive(progress: Progress, { columns, rows: height }: Size, now = Date.now()): string[] {
+export function renderLive(progress: LiveProgress, { columns, rows: height }: Size, now = Date.now()): string[] {
   const { run, download, proofs } = progress;
   const line = (row: Row): string => renderRow(row, columns, now);
   const below = [
@@ -52,7 +51,7 @@ export function renderLive(progress: Progress, { columns, rows: height }: Size, 
   return [...shown.map(line), ...below, footer].slice(-height);
 }
 
-function taskRows(progress: Progress, run: RunState, task: TaskState, now: number): Row[] {
+function taskRows(progress: LiveProgress, run: RunState, task: TaskState, now: number): Row[] {
   const steps = (indent: number): Row[] =>
     [...task.steps.values()].map((step) => stepRow(progress, task, step, indent, now));
   if (run.kind === "plan") return steps(0);
@@ -66,7 +65,7 @@ function taskRows(progress: Progress, run: RunState, task: TaskState, now: numbe
   return [head("busy"), ...steps(2), ...proof];
 }
 
-function stepRow({ requests }: Progress, task: TaskState, step: StepState, indent: number, now: number): Row {
+function stepRow({ requests }: LiveProgress, task: TaskState, step: StepState, indent: number, now: number): Row {
   const { id, file, description, status, attempts, repair } = step;
   const unit = step.type === conversationType ? "turn" : "attempt";
   const label = id === plannerStep ? description : `${id} ${file ?? description}`;
@@ -83,7 +82,7 @@ function stepRow({ requests }: Progress, task: TaskState, step: StepState, inden
   return row(status === "failed" ? "failed" : "done", attempts > 1 && count(attempts, unit));
 }
 
-function proofRow(progress: Progress, task: string, indent: number, now: number): Row {
+function proofRow(progress: LiveProgress, task: string, indent: number, now: number): Row {
   const { since, stage, gate } = progress.proofs.get(task) ?? { since: progress.since };
   const label = stage ?? (gate ? "Running the gates" : "Working");
   return { state: "busy", indent, label, notes: [gate && plainLine(gate, 30), duration(now - since)] };
@@ -118,4 +117,20 @@ function renderRow({ state, indent, label, notes }: Row, columns: number, now: n
   const name = clipLine(plainLine(label.slice(0, 1000)), room - (note ? stringWidth(note) + 2 : 0));
   const tint = (tone: Style, text: string): string => paint(tone, text, process.stderr);
   return `${" ".repeat(indent)}${tint(style, mark)} ${state === "waiting" ? tint("dim", name) : name}${note && `  ${tint("dim", note)}`}`;
+}
+
+const barWidth = 20;
+
+function downloadBar({ name, received, total }: Download): string {
+  const bar = "█".repeat(Math.floor((barWidth * received) / total)).padEnd(barWidth, "░");
+  return `${bar} ${String(Math.floor((100 * received) / total)).padStart(3)}% of ${sizeOf(total)} ${plainLine(name)}`;
+}
+
+/** For a log. It changes with each tenth. */
+export function downloadLine({ name, received, total }: Download): string {
+  return `Downloading ${plainLine(name)}: ${10 * Math.floor((10 * received) / total)}% of ${sizeOf(total)}`;
+}
+
+function sizeOf(bytes: number): string {
+  return bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }

@@ -1,7 +1,7 @@
 import type { NextOutcome } from "../actions/next.js";
-import { shellWord } from "../actions/summarise-run.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
-import { paint } from "./paint.js";
+import { shellWord } from "../report/summarise-run.js";
+import { paint } from "./terminal.js";
 
 export function renderNext(result: NextOutcome): string {
   const { kind, feature, mission, step_id, progress, guard_failures, specId } = result;

@@ -1,10 +1,11 @@
+import type { DryRunOutcome } from "../actions/dry-run.js";
 import type { RunOutcome } from "../actions/run.js";
-import { shellWord, type TaskSummary } from "../actions/summarise-run.js";
+import { count, grouped } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
-import { count, grouped } from "./figures.js";
-import { paint } from "./paint.js";
-import { renderCheck, renderCriteria, renderVerdict } from "./render-judgement.js";
-import { renderTable } from "./render-table.js";
+import { shellWord, type TaskSummary } from "../report/summarise-run.js";
+import { viewVerdict } from "../report/view-verdict.js";
+import { renderCheck, renderCriteria, renderVerdict } from "./render-verify.js";
+import { paint, renderTable } from "./terminal.js";
 
 export function renderRun(result: RunOutcome): string {
   const usage = result.usage.map(({ model, requests, promptTokens, completionTokens, estimated, usd }) => [
@@ -44,6 +45,25 @@ function renderTask({ title, verdict, commit, reason, criteria, checks }: TaskSu
   const head = [renderVerdict(verdict), paint("bold", plainLine(title, 120)), note && paint("dim", note)]
     .filter(Boolean)
     .join("  ");
-  const concerns = checks.filter(({ status }) => status === "WARN").map(renderCheck);
+  const concerns = viewVerdict({ checks })
+    .objections.filter(({ status }) => status === "WARN")
+    .map(renderCheck);
   return [head, renderCriteria(criteria), ...concerns].filter(Boolean).join("\n");
+}
+
+export function renderDryRun({ steps = [], sprints = [], verdict }: DryRunOutcome): string {
+  if (verdict === "BLOCKED") return "";
+  const rows = [
+    ...steps.map(({ id, description, file, status, promptTokens }) => [
+      `step ${id}`,
+      plainLine(file ?? description, 44),
+      status === "completed" ? "done already" : promptTokens ? `about ${promptTokens} tokens` : "does not fit",
+    ]),
+    ...sprints.map(({ title, criteria, landed, plan }) => [
+      plainLine(title, 40),
+      count(criteria.length, "criterion", "criteria"),
+      landed ? "landed already" : plan ? "has a plan" : "to be planned",
+    ]),
+  ];
+  return `${renderTable(rows)}\n\nDry run: no model was called, and nothing was written.`;
 }

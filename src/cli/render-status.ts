@@ -1,11 +1,10 @@
 import type { FeatureStatus } from "../actions/feature-status.js";
 import type { RunStatus, StatusOutcome } from "../actions/status.js";
-import type { VerdictStatus } from "../actions/verdict-status.js";
+import { duration } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
-import { duration } from "./figures.js";
-import { paint } from "./paint.js";
-import { renderVerdict } from "./render-judgement.js";
-import { renderTable } from "./render-table.js";
+import type { VerdictStatus } from "../report/freshness.js";
+import { renderVerdict } from "./render-verify.js";
+import { paint, renderTable } from "./terminal.js";
 
 export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutcome, inDetail: boolean): string {
   if (features.length + specs.length + runs.length === 0 && !lastVerdict)

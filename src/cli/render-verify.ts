@@ -1,8 +1,8 @@
 import type { VerifyOutcome } from "../actions/verify.js";
-import { plainLine } from "../formats/plain-text.js";
-import type { Check } from "../formats/verdict.js";
-import { paint } from "./paint.js";
-import { renderCheck, renderCriteria, renderVerdict } from "./render-judgement.js";
+import { plainLine, plainText } from "../formats/plain-text.js";
+import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+import { toneOf, viewVerdict } from "../report/view-verdict.js";
+import { paint, renderTable } from "./terminal.js";
 
 export function renderVerify(result: VerifyOutcome): string {
   const { verdict, criteria, base, validation, ok } = result;
@@ -18,16 +18,24 @@ export function renderVerify(result: VerifyOutcome): string {
     .join("\n\n");
 }
 
-/** The worst last, where the eye lands. A contract's many checks come first, and those that pass are told as one. */
-export function tellingChecks({ checks }: Pick<VerifyOutcome, "checks">): Check[] {
-  const contractChecks = checks.findIndex(({ name }) => name === "files_match_diff");
-  const rest = checks.filter(({ status }, index) => index >= contractChecks || status !== "PASS");
-  const folded = checks.length - rest.length;
-  const all: Check[] = [
-    ...(folded > 0
-      ? [{ name: "contract", status: "PASS", evidence: `${folded} checks of its form pass` } as const]
-      : []),
-    ...rest,
-  ];
-  return ["PASS", "WARN", "FAIL"].flatMap((wanted) => all.filter(({ status }) => status === wanted));
+/** The worst last, where the eye lands. */
+export function tellingChecks(result: Pick<VerifyOutcome, "checks">): Check[] {
+  const { passed, objections } = viewVerdict(result);
+  return [...passed, ...objections.toSorted((a, b) => +(a.status === "FAIL") - +(b.status === "FAIL"))];
+}
+
+const colours = { good: "green", warn: "yellow", bad: "red", busy: "cyan", quiet: "dim" } as const;
+
+export function renderVerdict(verdict: Verdict | Check["status"], stream?: NodeJS.WriteStream): string {
+  return paint(colours[toneOf(verdict)], verdict, stream);
+}
+
+export function renderCriteria(criteria: readonly CriterionResult[]): string {
+  return renderTable(
+    criteria.map(({ id, state, text }) => [plainLine(id), paint(colours[toneOf(state)], state), plainLine(text, 300)]),
+  );
+}
+
+export function renderCheck({ name, status, evidence }: Check): string {
+  return `  ${renderVerdict(status)}  ${plainLine(name)}: ${plainText(evidence).replaceAll("\n", "\n        ")}`;
 }

@@ -2,9 +2,11 @@ import { appendFileSync } from "node:fs";
 import type { ActionOptions } from "../actions/outcome.js";
 import type { VerifyOutcome } from "../actions/verify.js";
 import { Refusal } from "../formats/diagnostic.js";
+import { plainText } from "../formats/plain-text.js";
+import type { Check } from "../formats/verdict.js";
+import { viewVerdict } from "../report/view-verdict.js";
 import { findProject } from "../workspace/find-project.js";
-import { locateRepository } from "../workspace/locate-repository.js";
-import { annotationsOf, renderAnnotation } from "./render-annotations.js";
+import { locateRepository } from "../workspace/git.js";
 import { renderSummary } from "./render-summary.js";
 
 /** Judges, and tells GitHub Actions: annotations on `stream`, and a job summary where the runner asks for one. */
@@ -24,4 +26,32 @@ export async function reportToGithub(
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (summary) appendFileSync(summary, renderSummary(result));
   return result;
+}
+
+interface Annotation {
+  severity: "error" | "warning";
+  title: string;
+  message: string;
+  /** From the repository's top, which is `prefix` above the project. */
+  file?: string;
+  line?: number;
+}
+
+/** One for each finding of each check that objects. */
+function annotationsOf({ checks }: { checks: readonly Check[] }, prefix: string): Annotation[] {
+  return viewVerdict({ checks }).findings.map(({ check, status, message, file, line }) => ({
+    severity: status === "FAIL" ? "error" : "warning",
+    title: check,
+    message,
+    file: file && prefix + file,
+    line,
+  }));
+}
+
+/** A GitHub Actions workflow command, on one line whatever its text holds. */
+function renderAnnotation({ severity, message, file, line, title }: Annotation): string {
+  const properties = Object.entries({ file, line, title }).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}=${plainText(String(value)).replace(/[%\n:,]/g, encodeURIComponent)}`,
+  );
+  return `::${severity} ${properties.join(",")}::${plainText(message).replace(/[%\n]/g, encodeURIComponent)}\n`;
 }

@@ -1,7 +1,7 @@
 import { type Outcome, outcome } from "../actions/outcome.js";
-import { error, messageOf, Refusal } from "../formats/diagnostic.js";
-import { renderDiagnostic } from "./render-diagnostic.js";
-import { widthOf } from "./width-of.js";
+import { type Diagnostic, error, messageOf, Refusal } from "../formats/diagnostic.js";
+import { plainLine, plainText } from "../formats/plain-text.js";
+import { paint, widthOf } from "./terminal.js";
 
 /** Text that is code or data is printed `verbatim`, even where the terminal is narrower. */
 type Layout = "wrapped" | "verbatim";
@@ -45,4 +45,11 @@ function outcomeOfThrown(thrown: unknown): Outcome {
   if (thrown instanceof Error && "syscall" in thrown) return outcome(2, [error("system_error", thrown.message)]);
   const trace = (thrown instanceof Error && thrown.stack) || messageOf(thrown);
   return outcome(1, [error("internal_error", trace, { fix: "this is a fault in specproof; please report it" })]);
+}
+
+function renderDiagnostic({ severity, code, message, file, line, column, fix }: Diagnostic): string {
+  const place = [file && plainLine(file), line, column].filter(Boolean).join(":");
+  const label = paint(severity === "error" ? "red" : "yellow", severity, process.stderr);
+  const head = `${place && `${place} `}${label} ${plainLine(code)}: ${plainText(message).replaceAll("\n", "\n    ")}`;
+  return fix === undefined ? head : `${head}\n  fix: ${plainText(fix)}`;
 }

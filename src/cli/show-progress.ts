@@ -1,15 +1,14 @@
+import { count, duration } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
-import type { Activity } from "../journal/activity.js";
 import type { JournalEntry } from "../journal/events.js";
+import type { Activity } from "../journal/journal.js";
 import type { RunState } from "../journal/run-state.js";
 import type { Download } from "../models/model.js";
 import { describeEntry } from "./describe-entry.js";
-import { count, duration } from "./figures.js";
 import { LiveArea, type Screen } from "./live-area.js";
-import { paint } from "./paint.js";
-import { Progress } from "./progress.js";
-import { downloadLine } from "./render-download.js";
-import { renderLive } from "./render-live.js";
+import { LiveProgress } from "./progress.js";
+import { downloadLine, renderLive } from "./render-live.js";
+import { paint } from "./terminal.js";
 
 export interface Watcher {
   signal: AbortSignal;
@@ -30,7 +29,7 @@ export async function showProgress<Result>(
   signal: AbortSignal,
   screen?: Screen,
 ): Promise<Result> {
-  let progress = new Progress();
+  let progress = new LiveProgress();
   let lastDownload = "";
   const area = new LiveArea((size) => renderLive(progress, size), screen);
   let reminder: NodeJS.Timeout | undefined;
@@ -73,7 +72,7 @@ export async function showProgress<Result>(
       clearTimeout(reminder);
       const answer = await ask();
       remindLater();
-      if (!progress.run) progress = new Progress();
+      if (!progress.run) progress = new LiveProgress();
       if (!signal.aborted) area.show();
       return answer;
     },
@@ -91,7 +90,7 @@ export async function showProgress<Result>(
   }
 }
 
-function describeWait({ proofs, requests, since }: Progress, now = Date.now()): string {
+function describeWait({ proofs, requests, since }: LiveProgress, now = Date.now()): string {
   const waits = [...proofs.values()].map(({ stage = "Running the gates", gate, since }) => {
     return `${stage}${gate ? ` (${plainLine(gate, 60)})` : ""}, ${duration(now - since)}`;
   });

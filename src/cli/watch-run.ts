@@ -1,5 +1,5 @@
 import { shellWord } from "../journal/next-command.js";
-import { interruptSignal } from "./interrupt-signal.js";
+import { interruptSignal } from "./define-command.js";
 import { showProgress, type Watcher } from "./show-progress.js";
 
 /** Ties work to this terminal: progress goes to stderr, and Ctrl-C stops it. */

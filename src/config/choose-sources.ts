@@ -1,10 +1,8 @@
 import { homedir } from "node:os";
 import path from "node:path";
 import type { RoleFields } from "../formats/settings/settings-schema.js";
-import { anthropicUrl, findKey } from "./find-key.js";
-import { fieldsOf, type Layer, type Role } from "./read-layers.js";
-import { schemeOf } from "./scheme-of.js";
-import type { ModelSource, ServerSource, Settings } from "./settings.js";
+import { type Layer, type Role, roleFields, schemeOf } from "./read-layers.js";
+import { type ModelSource, Secret, type ServerSource, type Settings } from "./settings.js";
 
 type Choice = Omit<RoleFields, "apiKeyEnv">;
 
@@ -25,7 +23,7 @@ export function chooseSources(
     return model && namesItsPlace(model) ? { kind: "embedded", model, ...limits } : { kind: "found", model, ...limits };
   };
   const setFor = (role: Role): Choice =>
-    layers.reduceRight<Choice>((under, layer) => overlay(under, fieldsOf(layer, role), layer.folder), {});
+    layers.reduceRight<Choice>((under, layer) => overlay(under, roleFields(layer, role), layer.folder), {});
 
   const forBuilder = setFor("builder");
   const builder = sourceOf(forBuilder, "builder");
@@ -37,7 +35,7 @@ export function chooseSources(
     const samePlace = `${place.baseUrl}` === `${forBuilder.baseUrl}` && (sameModel || !namesItsPlace(place.model));
     const { concurrency, contextTokens } = samePlace ? place : own;
     const choice = { ...place, concurrency, contextTokens, price: samePlace && sameModel ? place.price : own.price };
-    const ownKey = layers.some((layer) => fieldsOf(layer, role).apiKeyEnv);
+    const ownKey = layers.some((layer) => roleFields(layer, role).apiKeyEnv);
     return !ownKey && JSON.stringify(choice) === JSON.stringify(forBuilder) ? builder : sourceOf(choice, role);
   };
   const { baseUrl, model } = setFor("stronger");
@@ -71,4 +69,46 @@ function overlay(under: Choice, over: Choice, folder: string | undefined): Choic
 
 function fileFrom(folder: string, file: string): string {
   return file.startsWith("~/") ? path.join(homedir(), file.slice(2)) : path.resolve(folder, file);
+}
+
+const anthropicUrl = "https://api.anthropic.com/v1";
+
+const vendorVariables: Record<string, string> = {
+  "https://api.anthropic.com": "ANTHROPIC_API_KEY",
+  "https://api.openai.com": "OPENAI_API_KEY",
+};
+
+/** The key that was given for this very server (scheme, host and port), if there is one. */
+function findKey(
+  baseUrl: string,
+  role: Role,
+  layers: Layer[],
+  env: NodeJS.ProcessEnv,
+): Pick<ServerSource, "apiKey" | "missingKey"> {
+  const { origin } = new URL(baseUrl);
+  const given = [role, "builder" as const].flatMap((each) => layers.flatMap((layer) => grants(layer, each, layers)));
+  const variable = given.find(({ server }) => new URL(server).origin === origin)?.variable ?? vendorVariables[origin];
+  if (variable === undefined || variable === "none") return {};
+  const apiKey = Secret.from(env[variable]);
+  return apiKey ? { apiKey } : { missingKey: variable };
+}
+
+/**
+ * A key is for the server named beside it. One in a flag or a variable with no server beside it is for the server
+ * that the user named elsewhere: never for one that the project chose, or one that was found running.
+ * One key beside a pool is for all of it, and several keys go to its servers in order.
+ */
+function grants(layer: Layer, role: Role, layers: Layer[]): { variable: string; server: string }[] {
+  const places = layer.origin === "user" ? [layer] : [layer, ...layers.filter(({ origin }) => origin !== "project")];
+  const named = (each: Role): (string[] | undefined)[] =>
+    places.map((place) => {
+      const { baseUrl, model } = roleFields(place, each);
+      return baseUrl ?? (model?.startsWith("anthropic:") ? [anthropicUrl] : undefined);
+    });
+  const variables = roleFields(layer, role).apiKeyEnv ?? [];
+  const servers = [...named(role), ...named("builder")].find(Boolean) ?? [];
+  return servers.flatMap((server, index) => {
+    const variable = variables[variables.length > 1 ? index : 0];
+    return variable ? [{ variable, server }] : [];
+  });
 }

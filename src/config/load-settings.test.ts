@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { describe, expect, test } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
-import { addModelFlags } from "../cli/model-flags.js";
+import { addModelFlags } from "../cli/flags.js";
 import { loadSettings } from "./load-settings.js";
 
 function load({ args = "", env = {}, project = "", user = "" }) {

@@ -1,10 +1,8 @@
 import { type Diagnostic, hasErrors, Refusal } from "../formats/diagnostic.js";
 import type { SettingsFile } from "../formats/settings/settings-schema.js";
-import { chooseAgents } from "./choose-agents.js";
 import { chooseSources } from "./choose-sources.js";
-import { readLayers } from "./read-layers.js";
-import { Secret } from "./secret.js";
-import type { SettingFlags, Settings } from "./settings.js";
+import { type Layer, readLayers, roleFields } from "./read-layers.js";
+import { type AgentSource, Secret, type SettingFlags, type Settings } from "./settings.js";
 
 export type { SettingFlags, Settings };
 
@@ -44,4 +42,29 @@ export function loadSettings(
     passEnv: strongest("passEnv") ?? [],
   };
   return { settings, diagnostics };
+}
+
+const defaultTurns = 3;
+const defaultMinutes = 30;
+
+/** Which roles an agent plays. A model named in a stronger place displaces an agent named in a weaker one. */
+function chooseAgents(layers: Layer[]): Settings["agents"] {
+  const strongest = (key: "agentTurns" | "agentMinutes" | "concurrency"): number | undefined =>
+    layers.find(({ fields }) => fields[key] !== undefined)?.fields[key];
+  const limits = {
+    turns: strongest("agentTurns") ?? defaultTurns,
+    minutes: strongest("agentMinutes") ?? defaultMinutes,
+    slots: strongest("concurrency") ?? 1,
+  };
+  function choose(role: "builder" | "planner", key: "agent" | "plannerAgent", otherwise?: AgentSource) {
+    for (const layer of layers) {
+      const command = layer.fields[key];
+      if (command !== undefined) return command === "none" ? undefined : { command, folder: layer.folder, ...limits };
+      const { baseUrl, model } = roleFields(layer, role);
+      if (baseUrl || model) return undefined;
+    }
+    return otherwise;
+  }
+  const builder = choose("builder", "agent");
+  return { builder, planner: choose("planner", "plannerAgent", builder) };
 }

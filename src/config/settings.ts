@@ -1,11 +1,10 @@
 import type { builderSettings } from "../formats/settings/settings-schema.js";
-import type { Secret } from "./secret.js";
 
 /** A list is a pool of servers, and their keys' variables in the same order. */
 type OneOrMore = string | string[];
 
 /** Who builds a sprint when no agent does. */
-export type BuilderSetting = (typeof builderSettings)[number];
+type BuilderSetting = (typeof builderSettings)[number];
 
 /** As the command line parses them, or as a program gives them. */
 export interface SettingFlags {
@@ -77,14 +76,14 @@ export interface PoolSource extends Limits {
   servers: ServerSource[];
 }
 
-export interface EmbeddedSource extends Limits {
+interface EmbeddedSource extends Limits {
   kind: "embedded";
   /** A hub name, or a GGUF file's absolute path. */
   model: string;
 }
 
 /** Whatever server is running here, else the default embedded model. */
-export interface FoundSource extends Limits {
+interface FoundSource extends Limits {
   kind: "found";
   model?: string;
 }
@@ -130,4 +129,26 @@ export interface Settings {
   sandbox: boolean;
   /** Variables that gates may see although they look like secrets. */
   passEnv: string[];
+}
+
+/** A key that stays out of journals, logs and JSON documents, wherever the settings around it end up. */
+export class Secret {
+  readonly #value: string;
+
+  private constructor(value: string) {
+    this.#value = value;
+  }
+
+  static from(value: string | undefined): Secret | undefined {
+    return value?.trim() ? new Secret(value.trim()) : undefined;
+  }
+
+  reveal(): string {
+    return this.#value;
+  }
+
+  /** Servers quote a refused key in their reasons. A placeholder of a few letters is left alone. */
+  hideIn(text: string): string {
+    return this.#value.length < 8 ? text : text.replaceAll(this.#value, "[key]");
+  }
 }

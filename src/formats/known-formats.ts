@@ -1,7 +1,7 @@
 import type { core } from "zod/mini";
 import type { BuilderTask } from "./builder/check-builder-contract.js";
 import { hasErrors } from "./diagnostic.js";
-import type { MissionFiles } from "./mission/mission-files.js";
+import type { MissionFiles } from "./mission/mission-schema.js";
 import type { Reading } from "./reading.js";
 import type { ProjectConfig } from "./spec/read-stored-spec.js";
 
@@ -77,7 +77,7 @@ export const knownFormats: Format[] = [
     marks: ["task_id", "validator", "checks", "retry_recommendation"],
     read: async (text, file, { task }) =>
       (await import("./validation/read-validation.js")).readValidation(text, file, task().taskId),
-    definition: async () => (await import("./validation/validation-definition.js")).validationDefinition,
+    definition: async () => (await import("./validation/read-validation.js")).validationDefinition,
   },
   {
     name: "settings",
@@ -111,6 +111,6 @@ export const knownFormats: Format[] = [
       );
       return { value: hasErrors(diagnostics) ? undefined : text, diagnostics, locate: () => ({ file }) };
     },
-    definition: async () => (await import("./mission/template-schema.js")).templateSchema,
+    definition: async () => (await import("./mission/read-template.js")).templateSchema,
   },
 ];

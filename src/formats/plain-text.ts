@@ -1,3 +1,4 @@
+import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 
 /** Control characters other than tab and newline, and the marks that reorder text. */
@@ -11,4 +12,12 @@ export function plainText(text: string): string {
 export function plainLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = plainText(text).replace(/\s+/g, " ").trim();
   return line.length > maxLength ? `${line.slice(0, maxLength - 1).replace(/\p{Surrogate}$/u, "")}…` : line;
+}
+
+/** Puts text in a Markdown fence that nothing in it can close. `file` gives the language. */
+export function fenceText(text: string, file = ""): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  const body = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  return `${fence}${path.extname(file).slice(1)}\n${body}${body.endsWith("\n") ? "" : "\n"}${fence}`;
 }

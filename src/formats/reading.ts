@@ -2,7 +2,7 @@ import { type Diagnostic, hasErrors, Refusal } from "./diagnostic.js";
 
 export type Path = (string | number)[];
 
-export interface Place {
+export interface SourcePlace {
   file: string;
   line?: number;
   column?: number;
@@ -14,7 +14,7 @@ export interface Reading<T> {
   value: T | undefined;
   diagnostics: Diagnostic[];
   /** Where a value is written or, if it is missing, the nearest one that would hold it. */
-  locate(path: Path): Place;
+  locate(path: Path): SourcePlace;
 }
 
 /** A diagnostic that knows its path in the document, but not yet its line. */

@@ -1,4 +1,5 @@
 import { error, Refusal } from "../formats/diagnostic.js";
+import { isLocked, takeLock } from "../workspace/lock.js";
 import { listRunIds, readRun, readRuns } from "./read-journal.js";
 import type { RunState } from "./run-state.js";
 
@@ -40,4 +41,28 @@ export function findRun(
   const fix = recent.length > 0 ? `use one of ${recent.join(", ")}` : "see what there is with: specproof status";
   const message = handle === undefined ? "there is no run to act on" : `no such run: ${handle}`;
   throw new Refusal(diagnostics, error("run_not_found", message, { fix }));
+}
+
+const lockName = ({ kind, subject, file }: RunSubject): string => `${kind} ${kind === "plan" ? file : subject}`;
+
+/** Does `work` as the only process that acts on this spec or plan. */
+export async function withRunLock<Result>(
+  root: string,
+  subject: RunSubject,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const lock = await takeLock(root, lockName(subject));
+  if ("heldBy" in lock) {
+    const message = `${subject.subject} is being run by process ${lock.heldBy}`;
+    throw new Refusal(error("run_in_progress", message, { fix: "wait for it to end, or stop it and run this again" }));
+  }
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
+}
+
+export function isLive(root: string, run: RunState): boolean {
+  return run.phase === "open" && isLocked(root, lockName(run));
 }

@@ -9,7 +9,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import path from "node:path";
-import type { Activity } from "./activity.js";
 import { BlobStore } from "./blob-store.js";
 import { type EventOf, type JournalEntry, type JournalEvent, journalVersion } from "./events.js";
 import { newRunId } from "./find-run.js";
@@ -81,3 +80,12 @@ export class Journal {
     closeSync(this.descriptor);
   }
 }
+
+/** What a run is doing between two lines of its journal. It is told to whoever watches, and never stored. */
+export type Activity =
+  /** A piece of a reply, reasoning included. */
+  | { kind: "text"; task: string; step: number; text: string }
+  /** A stage begins: of a sprint's proof, or with no task, of what comes before the sprints. */
+  | { kind: "stage"; task?: string; stage: string }
+  /** A gate starts. It has no task when it runs on the base, or for a plan on its own. */
+  | { kind: "gate"; task?: string; command: string };

@@ -1,15 +1,15 @@
 import type { Verdict } from "../formats/verdict.js";
 import type {
   Amendment,
+  AskedRole,
   BuilderName,
   Claim,
   EventOf,
   RecordedCall,
   RecordedJudgement,
-  Role,
+  RecordedUsage,
   StepOutline,
   TaskOutline,
-  Usage,
   Write,
 } from "./events.js";
 
@@ -91,7 +91,7 @@ export interface Attempt {
   task: string;
   step: number;
   model: string;
-  role: Role;
+  role: AskedRole;
   server?: string;
   usd?: number;
   endedAt: string;
@@ -101,7 +101,7 @@ export interface Attempt {
   calls?: RecordedCall[];
   /** What came of its calls. */
   answers?: ToolAnswer[];
-  usage: Usage;
+  usage: RecordedUsage;
   problem?: string;
 }
 
@@ -128,4 +128,35 @@ export function describeAnswer({ headline, outcome }: ToolAnswer): string {
     headline +
     { ok: "", error: " (a bad call)", refused: " (sent back)", weak: " (sent back for a stronger test)" }[outcome]
   );
+}
+
+export interface ModelUsage {
+  model: string;
+  requests: number;
+  promptTokens: number;
+  completionTokens: number;
+  cachedTokens: number;
+  milliseconds: number;
+  /** Only for a model with a price. */
+  usd?: number;
+  /** True when a server gave no counts for some request. */
+  estimated: boolean;
+}
+
+export function sumUsage(attempts: readonly Pick<Attempt, "model" | "usage" | "milliseconds" | "usd">[]): ModelUsage[] {
+  const sums = new Map<string, ModelUsage>();
+  for (const { model, usage, milliseconds, usd } of attempts) {
+    const sum = sums.get(model);
+    sums.set(model, {
+      model,
+      requests: (sum?.requests ?? 0) + 1,
+      promptTokens: (sum?.promptTokens ?? 0) + usage.promptTokens,
+      completionTokens: (sum?.completionTokens ?? 0) + usage.completionTokens,
+      cachedTokens: (sum?.cachedTokens ?? 0) + (usage.cachedTokens ?? 0),
+      milliseconds: (sum?.milliseconds ?? 0) + Math.round(milliseconds),
+      usd: usd === undefined ? sum?.usd : (sum?.usd ?? 0) + usd,
+      estimated: Boolean(sum?.estimated || usage.estimated),
+    });
+  }
+  return [...sums.values()];
 }

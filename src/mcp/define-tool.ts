@@ -3,18 +3,18 @@ import * as z from "zod";
 import type { RunOptions } from "../actions/run.js";
 import type { VerifyOptions } from "../actions/verify.js";
 import type { Jobs } from "./jobs.js";
-import { type Reply, replyToThrown, toolResult } from "./reply.js";
+import { type McpReply, replyToThrown, toolResult } from "./reply.js";
 
 /** What the person who started the server chose. No tool has an argument for any of it. */
 export type ServerFlags = Omit<RunOptions, "target" | "again" | "hint" | "signal"> &
   Pick<VerifyOptions, "base" | "allowTestChanges" | "allowGateChanges">;
 
-export interface Session {
+export interface McpSession {
   flags: ServerFlags;
   jobs: Jobs;
 }
 
-export interface Call extends Session {
+export interface McpCall extends McpSession {
   /** The project, for an action that takes no other flag. */
   place: Pick<ServerFlags, "cwd" | "project">;
   /** Fires when the client cancels this call. */
@@ -26,13 +26,13 @@ interface Definition<Shape extends z.ZodRawShape> {
   description: string;
   input: Shape;
   readOnly?: boolean;
-  perform(input: z.output<z.ZodObject<Shape, z.core.$strict>>, call: Call): Promise<Reply>;
+  perform(input: z.output<z.ZodObject<Shape, z.core.$strict>>, call: McpCall): Promise<McpReply>;
 }
 
-export type Tool = (server: McpServer, session: Session) => void;
+export type McpTool = (server: McpServer, session: McpSession) => void;
 
 /** A tool that refuses arguments which it does not declare, and turns whatever is thrown into an error result. */
-export function defineTool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
+export function defineMcpTool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): McpTool {
   const { name, description, input, readOnly, perform } = definition;
   const fix = `fix: use only ${Object.keys(input).join(", ")}. Models, keys, the base and waivers are the user's to set, as flags of specproof mcp`;
   const schema = z.strictObject(input, {

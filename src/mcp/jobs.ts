@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { plainLine } from "../formats/plain-text.js";
-import { lines, type Reply, replyToThrown } from "./reply.js";
+import { lines, type McpReply, replyToThrown } from "./reply.js";
 
 export interface Work {
   /** Calls with the same key are about the same job. */
@@ -20,7 +20,7 @@ interface Watch {
   onNotice(message: string): void;
 }
 
-type Teller = () => Reply | Promise<Reply>;
+type Teller = () => McpReply | Promise<McpReply>;
 
 interface Job extends Work {
   startedAt: number;
@@ -40,7 +40,7 @@ export class Jobs {
   ) {}
 
   /** Starts or joins a job, and tells its result if that comes in time. `call` ends the wait, never the job. */
-  async attend(work: Work, call: AbortSignal): Promise<Reply> {
+  async attend(work: Work, call: AbortSignal): Promise<McpReply> {
     const known = this.jobs.get(work.key);
     const steeredAnew = work.steering !== undefined && !isDeepStrictEqual(known?.steering, work.steering);
     const job = known === undefined || (known.tell && steeredAnew) ? this.start(work) : known;
@@ -53,7 +53,7 @@ export class Jobs {
     return { ...reply, text: lines(note, reply.text) };
   }
 
-  async stop(key: string, call: AbortSignal): Promise<Reply> {
+  async stop(key: string, call: AbortSignal): Promise<McpReply> {
     const job = this.jobs.get(key);
     if (job === undefined) return { text: "This server is not running that." };
     job.stopping.abort();
@@ -99,7 +99,7 @@ export class Jobs {
     return job;
   }
 
-  private async collect(job: Job, call: AbortSignal): Promise<Reply> {
+  private async collect(job: Job, call: AbortSignal): Promise<McpReply> {
     if (job.tell === undefined) {
       const seconds = Math.round((Date.now() - job.startedAt) / 1000);
       const state = `RUNNING in the background for ${seconds} s: ${job.title}${job.notice ? ` (${job.notice})` : ""}`;

@@ -3,7 +3,7 @@ import { type Diagnostic, error, messageOf, Refusal } from "../formats/diagnosti
 import { plainLine, plainText } from "../formats/plain-text.js";
 
 /** What a tool tells the model. */
-export interface Reply {
+export interface McpReply {
   text: string;
   /** The call did not do its job. A verdict of FAIL is an answer, not an error. */
   isError?: boolean;
@@ -12,11 +12,11 @@ export interface Reply {
 /** Room for a mission's prompt, which is the one long thing that a model needs whole. */
 const longestReply = 24_000;
 
-export function toolResult({ text, isError }: Reply): CallToolResult {
+export function toolResult({ text, isError }: McpReply): CallToolResult {
   return { content: [{ type: "text", text: clip(plainText(text), longestReply) }], isError };
 }
 
-export function replyToThrown(thrown: unknown): Reply {
+export function replyToThrown(thrown: unknown): McpReply {
   if (thrown instanceof Refusal) return { text: lines(tellDiagnostics(thrown.diagnostics)), isError: true };
   console.error(thrown);
   const fix = "tell the user; the trace is in the MCP server's log";

@@ -1,6 +1,7 @@
 import { plainLine } from "../formats/plain-text.js";
 import type { Check, CriterionResult } from "../formats/verdict.js";
 import type { Failure } from "../proof/judgement.js";
+import { viewVerdict } from "../report/view-verdict.js";
 import { clip, firstFew } from "./reply.js";
 
 interface Judged {
@@ -11,8 +12,7 @@ interface Judged {
 
 /** Only what stands between the work and a PASS, the worst first. What went well is a count. */
 export function tellJudgement({ checks, criteria, failures = [] }: Judged): string[] {
-  const objections = ["FAIL", "WARN"].flatMap((wanted) => checks.filter(({ status }) => status === wanted));
-  const unproven = criteria.filter(({ state }) => state !== "proven");
+  const { objections, proven, unproven } = viewVerdict({ checks, criteria });
   return [
     ...firstFew(objections, 5, (check) => `${check.status} ${check.name}: ${clip(plainLine(evidenceOf(check)), 400)}`),
     ...firstFew(failures, 3, ({ test, files, output }) => {
@@ -22,7 +22,7 @@ export function tellJudgement({ checks, criteria, failures = [] }: Judged): stri
       ];
       return `- ${subject.filter(Boolean).join(" ") || "output"}: ${clip(plainLine(output), 400)}`;
     }),
-    ...(criteria.length > 0 ? [`${criteria.length - unproven.length} of ${criteria.length} criteria proven`] : []),
+    ...(criteria.length > 0 ? [`${proven} of ${criteria.length} criteria proven`] : []),
     ...firstFew(unproven, 5, ({ id, state, evidence }) => plainLine(`- ${id} ${state}: ${evidence}`, 200)),
   ];
 }

@@ -6,7 +6,9 @@ import { parseJson } from "../formats/json/parse-json.js";
 import { accept } from "../formats/reading.js";
 import { suggestChoice } from "../formats/rules/suggest-choice.js";
 import { slugOf } from "../formats/slug-of.js";
+import { listSpecs, type SpecFile } from "../sprints/find-spec.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
+import { insideProject } from "./progress.js";
 
 export const featuresFolder = "kitty-specs";
 export const defaultMission = "plan";
@@ -95,4 +97,29 @@ function openFeature(root: string, name: string): FeatureFolder {
     ...(meta.created_by === "build" && { byBuild: true }),
     ulid: first("mission_id"),
   };
+}
+
+/** The PlanSpec that was written from a feature, if there is one. */
+export function specOfFeature(root: string, { name }: FeatureFolder): SpecFile | undefined {
+  return listSpecs(root).specs.find(
+    ({ text, file }) =>
+      text.includes(name) && fieldsOf(fieldsOf(parseJson(text, file).value).metadata).feature === name,
+  );
+}
+
+/** Fills a template's `$SLOTS` in one pass, so that a request which holds one stays as it was typed. */
+export function fillSlots(text: string, feature: FeatureFolder, spec?: SpecFile): string {
+  const values: Record<string, string> = {
+    ARGUMENTS: feature.request,
+    FEATURE_DIR: feature.folder,
+    FEATURE: feature.name,
+    SPEC_ID: spec?.spec.specId ?? "<spec id>",
+    SPEC_FILE: spec?.file ?? "<spec file>",
+  };
+  return text.replace(/\$([A-Z_]+)\b/g, (slot: string, name: string) => values[name] ?? slot);
+}
+
+/** A file of the feature, or "" when there is none. */
+export function featureText(root: string, { folder }: FeatureFolder, file: string): string {
+  return readTextIfPresent(root, insideProject(root, `${folder}/${file}`)) ?? "";
 }

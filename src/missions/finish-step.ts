@@ -1,14 +1,14 @@
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
-import { withoutComments } from "../formats/mission/has-substance.js";
-import { readReviewVerdicts } from "../formats/mission/read-review-verdicts.js";
-import type { Deliverable } from "../formats/mission/template-schema.js";
-import { featureText, guardDeliverables, hashOfDeliverables } from "./guard-deliverables.js";
+import { readReviewVerdicts, withoutComments } from "../formats/mission/read-deliverable.js";
+import type { Deliverable } from "../formats/mission/read-template.js";
+import { featureText } from "./find-feature.js";
+import { guardDeliverables, hashOfDeliverables } from "./guard-deliverables.js";
 import { type LoadedStep, loadStep } from "./load-step.js";
 import type { Walk } from "./open-walk.js";
-import type { Progress } from "./progress.js";
+import type { MissionProgress } from "./progress.js";
 
 export interface Finish {
-  progress: Progress;
+  progress: MissionProgress;
   failures: string[];
   diagnostics: Diagnostic[];
 }
@@ -46,7 +46,7 @@ function reopen(
   { root, feature, mission, progress }: Walk,
   review: LoadedStep,
   { file, reopens }: Deliverable,
-): Progress {
+): MissionProgress {
   const earlier = mission.steps.slice(
     0,
     mission.steps.findIndex(({ id }) => id === review.id),

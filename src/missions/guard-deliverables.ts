@@ -1,12 +1,10 @@
 import { readdirSync, statSync } from "node:fs";
 import { hashOf } from "../formats/hash-of.js";
-import { hasSubstance, withoutComments } from "../formats/mission/has-substance.js";
-import { readReviewVerdicts } from "../formats/mission/read-review-verdicts.js";
-import type { Deliverable } from "../formats/mission/template-schema.js";
+import { hasSubstance, readReviewVerdicts, withoutComments } from "../formats/mission/read-deliverable.js";
+import type { Deliverable } from "../formats/mission/read-template.js";
 import { readBytes, readTextIfPresent } from "../workspace/read-text.js";
 import { specScaffold } from "./create-feature.js";
-import { fillSlots } from "./fill-slots.js";
-import type { FeatureFolder } from "./find-feature.js";
+import { type FeatureFolder, featureText, fillSlots } from "./find-feature.js";
 import type { LoadedStep } from "./load-step.js";
 import { insideProject } from "./progress.js";
 
@@ -24,21 +22,16 @@ export async function guardDeliverables(root: string, feature: FeatureFolder, st
   return failures;
 }
 
-/** A file of the feature, or "" when there is none. */
-export function featureText(root: string, { folder }: FeatureFolder, file: string): string {
-  return readTextIfPresent(root, insideProject(root, `${folder}/${file}`)) ?? "";
-}
-
 /** Changes when the words of a required file do, and not with its line endings. */
 export function hashOfDeliverables(root: string, feature: FeatureFolder, { template }: LoadedStep): string {
   const files = template.deliverables
     .filter(({ required }) => required)
-    .flatMap(({ file }) => filesOf(root, feature, file));
+    .flatMap(({ file }) => deliveredFiles(root, feature, file));
   return hashOf(JSON.stringify(files.map((file) => readBytes(root, file)?.toString().trim().split(/\s+/))));
 }
 
 /** The file itself, or the files in the folder. */
-export function filesOf(root: string, { folder }: FeatureFolder, file: string): string[] {
+export function deliveredFiles(root: string, { folder }: FeatureFolder, file: string): string[] {
   const start = `${folder}/${file.replace(/\/$/, "")}`;
   const statOf = (name: string) => statSync(insideProject(root, name), { throwIfNoEntry: false });
   if (!statOf(start)?.isDirectory()) return statOf(start) ? [start] : [];
@@ -55,7 +48,7 @@ async function faultOf(
   scaffolds: string[],
 ): Promise<string | undefined> {
   if (!required) return undefined;
-  const files = filesOf(root, feature, file);
+  const files = deliveredFiles(root, feature, file);
   if (files.length === 0) return "does not exist yet";
   const isFilled = (name: string): boolean =>
     name.endsWith(".md")

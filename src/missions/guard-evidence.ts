@@ -1,14 +1,13 @@
 import { Refusal } from "../formats/diagnostic.js";
-import type { FrontMatter } from "../formats/mission/template-schema.js";
+import type { FrontMatter } from "../formats/mission/read-template.js";
 import { isDone } from "../formats/verdict.js";
 import { readLastVerdict } from "../journal/last-verdict.js";
-import type { SpecFile } from "../specs/find-spec.js";
-import { branchOf, landedSprints } from "../specs/landed-sprints.js";
-import { loadSprints } from "../specs/load-sprints.js";
+import type { SpecFile } from "../sprints/find-spec.js";
+import { branchOf, landedSprints } from "../sprints/landed-sprints.js";
+import { loadSprints } from "../sprints/load-sprints.js";
 import { resolveCommit } from "../workspace/git.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import type { FeatureFolder } from "./find-feature.js";
-import { specOfFeature } from "./spec-of-feature.js";
+import { type FeatureFolder, specOfFeature } from "./find-feature.js";
 
 /** What git and the verifier do not yet show. No status field or report counts. */
 export async function guardEvidence(

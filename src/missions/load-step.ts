@@ -1,13 +1,13 @@
 import { error, Refusal } from "../formats/diagnostic.js";
-import { listReferences } from "../formats/mission/list-references.js";
-import { findFirst } from "../formats/mission/mission-files.js";
-import type { Step } from "../formats/mission/read-mission.js";
-import { readTemplate, type Template } from "../formats/mission/read-template.js";
+import { findFirst } from "../formats/mission/mission-schema.js";
+import { type Mission, type MissionStep, readMission } from "../formats/mission/read-mission.js";
+import { listReferences, readTemplate, type Template } from "../formats/mission/read-template.js";
 import { accept } from "../formats/reading.js";
-import { builtInFiles, missionFiles } from "../workspace/mission-files.js";
-import type { LoadedMission } from "./load-mission.js";
+import { safeId } from "../formats/rules/fields.js";
+import { suggestChoice } from "../formats/rules/suggest-choice.js";
+import { builtInFiles, listMissionKeys, missionFiles } from "../workspace/mission-files.js";
 
-export interface LoadedStep extends Step {
+export interface LoadedStep extends MissionStep {
   template: Template;
   /** The file that its prompt comes from. */
   source: string;
@@ -15,7 +15,7 @@ export interface LoadedStep extends Step {
   outlines: { written: string; text: string }[];
 }
 
-export function loadStep(root: string, mission: LoadedMission, step: Step): LoadedStep {
+export function loadStep(root: string, mission: LoadedMission, step: MissionStep): LoadedStep {
   const files = missionFiles(root, mission.key);
   const found = findFirst(files, step.templates);
   if (found === undefined && step.templates.length > 0) {
@@ -40,4 +40,16 @@ function keepGuards(own: Template, builtIn: Template): Template {
   const rules = new Map(builtIn.deliverables.map((entry) => [entry.file, entry]));
   const deliverables = own.deliverables.map((entry) => ({ ...rules.get(entry.file), ...entry }));
   return { ...own, deliverables, writes_spec: own.writes_spec ?? builtIn.writes_spec };
+}
+
+export interface LoadedMission extends Mission {
+  /** Its mission-runtime.yaml. */
+  file: string;
+}
+
+export function loadMission(root: string, key: string): LoadedMission {
+  const found = safeId.safeParse(key).success ? missionFiles(root, key).find("mission-runtime.yaml") : undefined;
+  if (found !== undefined) return { ...accept(readMission(found.text, found.file)), key, file: found.file };
+  const fix = `${suggestChoice(key, listMissionKeys(root))}, or define it in .kittify/missions/<key>/mission-runtime.yaml`;
+  throw new Refusal(error("mission_not_found", `Mission '${key}' not found`, { fix }));
 }

@@ -20,14 +20,14 @@ const progressSchema = z.looseObject({
   reopened: z.optional(z.object({ step: z.string(), review: z.string(), hash: z.string() })),
 });
 
-export type Progress = z.output<typeof progressSchema>;
+export type MissionProgress = z.output<typeof progressSchema>;
 
-export const noProgress: Progress = { version, completed: [], answers: [] };
+export const noProgress: MissionProgress = { version, completed: [], answers: [] };
 
 const fileIn = (folder: string): string => `${folder}/specproof-progress.json`;
 
 /** Undefined for a feature that another tool made. */
-export function readProgress(root: string, folder: string): Progress | undefined {
+export function readProgress(root: string, folder: string): MissionProgress | undefined {
   const file = fileIn(folder);
   const text = readTextIfPresent(root, file);
   if (text === undefined) return undefined;
@@ -44,7 +44,7 @@ export function readProgress(root: string, folder: string): Progress | undefined
   );
 }
 
-export function writeProgress(root: string, folder: string, progress: Progress): void {
+export function writeProgress(root: string, folder: string, progress: MissionProgress): void {
   writeJson(insideProject(root, fileIn(folder)), progress);
 }
 

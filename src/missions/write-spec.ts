@@ -1,21 +1,20 @@
+import { readdirSync } from "node:fs";
 import path from "node:path";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { reviseSpec } from "../formats/feature/revise-spec.js";
+import { fieldsOf } from "../formats/json/is-record.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { accept } from "../formats/reading.js";
 import { draftSpec, type SpecDraft } from "../formats/spec/draft-spec.js";
-import { findSpec, listSpecs } from "../specs/find-spec.js";
-import { newSpecId } from "../specs/new-spec-id.js";
-import { projectMode } from "../specs/project-mode.js";
-import { updateSpec } from "../specs/update-spec.js";
+import { findSpec, listSpecs, newSpecId } from "../sprints/find-spec.js";
+import { updateSpec } from "../sprints/update-spec.js";
 import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
-import { readBytes, readText } from "../workspace/read-text.js";
+import { readBytes, readText, readTextIfPresent } from "../workspace/read-text.js";
 import { writeJson } from "../workspace/write-atomically.js";
-import type { FeatureFolder } from "./find-feature.js";
-import { specOfFeature } from "./spec-of-feature.js";
+import { type FeatureFolder, specOfFeature } from "./find-feature.js";
 
-export interface WrittenSpec {
+interface WrittenSpec {
   specId: string;
   /** Project-relative. */
   file: string;
@@ -92,4 +91,18 @@ function refuseBrokenSpec(root: string, { name }: FeatureFolder): void {
     ({ file, code }) => file && code !== "unreadable_file" && readBytes(root, file)?.includes(JSON.stringify(name)),
   );
   if (broken) throw new Refusal({ ...broken, severity: "error" });
+}
+
+const configFile = "bober.config.json";
+const notCode = /^(?:\.|kitty-specs$|licen[cs]e|specproof\.yaml$|bober\.config\.json$)|\.md$/i;
+
+/** A new spec's mode and preset: those of bober.config.json, else greenfield for a project with no code yet. */
+function projectMode(root: string): Pick<SpecDraft, "mode" | "preset"> {
+  const text = readTextIfPresent(root, configFile);
+  const { mode, preset } = fieldsOf(fieldsOf(text && accept(parseJson(text, configFile))).project);
+  const found = readdirSync(root).every((name) => notCode.test(name)) ? "greenfield" : "brownfield";
+  return {
+    mode: mode === "greenfield" || mode === "brownfield" ? mode : found,
+    preset: typeof preset === "string" ? preset : undefined,
+  };
 }

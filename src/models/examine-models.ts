@@ -3,9 +3,9 @@ import type { Role } from "../config/read-layers.js";
 import type { ModelSource, Settings } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { importRuntime } from "./embedded/open-embedded.js";
+import { requirePrice } from "./model.js";
 import { discoverServer } from "./servers/discover-server.js";
 import { examineServer, type ServerReport } from "./servers/examine-server.js";
-import { requirePrice } from "./with-price.js";
 
 export interface ModelsReport {
   /** A server with no role is running, but a run would not choose it. */

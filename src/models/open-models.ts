@@ -1,7 +1,6 @@
 import type { Limits, ModelSource, Settings } from "../config/settings.js";
 import { error, Refusal } from "../formats/diagnostic.js";
-import { cancelled, type Model, type ModelOptions, type Stop } from "./model.js";
-import { requirePrice, withPrice } from "./with-price.js";
+import { cancelled, type Model, type ModelOptions, requirePrice, type Stop, withPrice } from "./model.js";
 
 export interface Models {
   builder(): Promise<Model>;

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
+import { parseScript } from "../languages/javascript/parse.js";
 import { testBlamer } from "./blame-test.js";
-import { parseScript } from "./source/parse-script.js";
 
-vi.mock("./source/parse-script.js", { spy: true });
+vi.mock("../languages/javascript/parse.js", { spy: true });
 
 test("a test file is parsed no more often for many failures than for one", () => {
   const file = "test/a.test.js";

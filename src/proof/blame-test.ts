@@ -1,8 +1,6 @@
+import { isTestFile, languageOf } from "../languages/index.js";
 import type { Change } from "../workspace/list-changes.js";
-import { isTestFile } from "./is-test-file.js";
 import type { Failure } from "./judgement.js";
-import { listImports } from "./source/list-imports.js";
-import { isScript, parseScript } from "./source/parse-script.js";
 
 const missingModule = /Cannot find (?:module|package) '([^']+)'|No module named '([^']+)'|Directory import '([^']+)'/;
 const missingExport = /module '([^']+)' (?:does not provide|is a CommonJS)|cannot import name '\w+' from '([^']+)'/;
@@ -17,35 +15,23 @@ export function testBlamer(changes: readonly Change[], tree: ReadonlySet<string>
   const texts = new Map(changes.map(({ file, after }) => [file, after]));
   const deleted = changes.filter(({ status }) => status === "deleted");
   // Hundreds of failures can share one file, so each is parsed once.
-  const parsed = new Map<string, { parses: boolean; imports: string[] }>();
+  const parsed = new Map<string, string[] | undefined>();
+  const sources = [...tree].filter((file) => !isTestFile(file));
 
   return ({ files: [file = "", ...others], output, test }) => {
     const text = texts.get(file);
     if (text === undefined || !isTestFile(file)) return false;
-    const source = parsed.get(file) ?? {
-      parses: !isScript(file) || parseScript(file, text) !== undefined,
-      imports: listImports(file, text).map(({ module }) => module),
-    };
-    parsed.set(file, source);
-    if (!source.parses) return true;
+    const imports = languageOf(file)?.imports;
+    if (!parsed.has(file)) parsed.set(file, imports ? imports.list(file, text)?.map(({ module }) => module) : []);
+    const modules = parsed.get(file);
+    if (!modules) return true;
 
     const lacking = missingExport.exec(output)?.slice(1).find(Boolean);
-    if (lacking) return source.imports.includes(lacking) && !isProjectModule(lacking, file, tree);
+    if (lacking) return modules.includes(lacking) && !imports?.isOwn(lacking, sources);
     if (others.some((other) => !isTestFile(other))) return false;
     const missing = missingModule.exec(output)?.slice(1).find(Boolean);
-    if (missing) return !deleted.some((change) => namesModule(missing, change.file));
+    if (missing) return !deleted.some((change) => imports?.names(missing, change.file));
     if (/AssertionError/.test(output)) return false;
     return unboundName.test(output) || (test === undefined && badSyntax.test(output));
   };
-}
-
-function isProjectModule(module: string, importer: string, tree: ReadonlySet<string>): boolean {
-  if (!importer.endsWith(".py")) return /^[.#]/.test(module);
-  return [...tree].some((file) => !isTestFile(file) && namesModule(module, file));
-}
-
-function namesModule(module: string, file: string): boolean {
-  const stemOf = (path: string) => path.replace(/(\/__init__)?\.(py|[cm]?[jt]sx?)$/, "");
-  const wanted = file.endsWith(".py") ? module.replaceAll(".", "/") : stemOf(module).replace(/^(\.\.?\/)+/, "");
-  return `/${stemOf(file)}`.endsWith(`/${wanted}`);
 }

@@ -1,6 +1,6 @@
 import { error, Refusal } from "../formats/diagnostic.js";
-import type { GateOptions } from "./gate-options.js";
 import { failuresOf } from "./gates/failures-of.js";
+import type { GateOptions } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
 import { nameIgnoredFiles } from "./name-ignored-files.js";
 import { cachedRuns } from "./suite/cached-runs.js";

@@ -1,36 +1,10 @@
-import type { Criterion, OldCodeResult } from "../formats/verdict.js";
+import type { OldCodeResult } from "../formats/verdict.js";
+import type { TestResult } from "../runners/runner.js";
 import type { Change } from "../workspace/list-changes.js";
 import type { Links } from "./criteria/link-tests.js";
-import type { GateOptions } from "./gate-options.js";
-import type { GateRun, Rules, TestResult } from "./gates/gate.js";
+import type { GateRun, Rules } from "./gates/gate.js";
+import type { ProofOptions } from "./judgement.js";
 import type { HarnessEdit } from "./suite/list-harness-edits.js";
-
-export interface VerifyOptions extends GateOptions {
-  root: string;
-  /** A commit, or the empty tree. */
-  base: string;
-  tree: string;
-  criteria?: Criterion[];
-  /** The spec that `criteria` come from, and those of their ids that another spec has too. */
-  spec?: { id: string; sharedIds: string[] };
-  /** How the change weakened the spec that `criteria` come from. */
-  weakened?: string[];
-  contract?: { document: unknown; taskId?: string; stages: string[] };
-  /** Old tests, by name or file, that the change means to break. */
-  testsChanged?: { test: string; reason: string }[];
-  /** Tests that the builder says prove each criterion, by name. A link is only a claim. */
-  criteriaTests?: { criterion: string; tests: string[] }[];
-  allowTestChanges?: boolean;
-  allowGateChanges?: boolean;
-  /** In a spec run, a test that failed on the base and is not of these criteria may keep failing until the run ends. */
-  sprint?: boolean;
-  /** For a reopened sprint: the older commit against which its criteria count as new. */
-  criteriaBase?: string;
-  /** For repairs: run the changed test files first, and go no further once a test fails. */
-  failFast?: boolean;
-  /** Told, in words for a person, what is being run next. */
-  onStage?(message: string): void;
-}
 
 export type { OldCodeResult };
 
@@ -51,7 +25,7 @@ export interface OldTest {
 }
 
 /** All that was observed. Checks are pure functions of it. */
-export interface Evidence extends VerifyOptions {
+export interface Evidence extends ProofOptions {
   changes: Change[];
   /** What changed elsewhere in the repository. It is looked for only when nothing in the project did. */
   changedBeside?: string[];

@@ -1,29 +1,28 @@
 import { error, Refusal } from "../formats/diagnostic.js";
-import { type Change, listChanges, listChangesBeside } from "../workspace/list-changes.js";
-import { listTree } from "../workspace/list-tree.js";
+import { gateNames } from "../formats/verdict.js";
+import { isTestFile } from "../languages/index.js";
+import { briefOutput } from "../runners/explain-failure.js";
+import type { TestResult } from "../runners/runner.js";
+import { type Change, listChanges, listChangesBeside, listTree } from "../workspace/list-changes.js";
+import { revisionFiles } from "../workspace/project-files.js";
 import { pathInside } from "../workspace/project-path.js";
 import { linkTests } from "./criteria/link-tests.js";
 import { readSpecComments } from "./criteria/read-spec-comments.js";
-import type { Evidence, VerifyOptions } from "./evidence.js";
-import { briefOutput } from "./gates/brief-output.js";
+import type { Evidence } from "./evidence.js";
 import { failuresOf } from "./gates/failures-of.js";
-import type { GateRun, TestResult } from "./gates/gate.js";
-import { revisionFiles } from "./gates/project-files.js";
+import { type GateRun, type Rules, ranNoTest, testRunOf, testsOf } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
-import { ranNoTest } from "./gates/summarise-run.js";
-import { isTestFile } from "./is-test-file.js";
+import type { ProofOptions } from "./judgement.js";
 import { tryLinkedTests } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
 import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
-import { chooseRules, rulesInForce } from "./suite/choose-rules.js";
 import { listHarnessEdits } from "./suite/list-harness-edits.js";
 import { pairTests } from "./suite/pair-tests.js";
 import { prepareExcuses } from "./suite/prepare-excuses.js";
-import { testRunOf, testsOf } from "./suite/test-results.js";
-import { type Bench, withCopy } from "./suite/with-copy.js";
+import { type CopySetting, withCopy } from "./suite/with-copy.js";
 
 /** Runs all that the checks need, each in a copy of its own, so that no run sees what another left behind. */
-export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> {
+export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const { root, base, tree, criteria = [], criteriaBase = base, failFast, onStage } = options;
   const [changes, files, changedRules, onBase] = await Promise.all([
     listChanges(root, base, tree),
@@ -33,14 +32,14 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   ]);
   const { rules: baseRules, runs: baseRuns } = onBase;
   const rules = chooseRules(baseRules, changedRules, { ...options, hasTests: files.some(isTestFile) });
-  const bench = { ...options, rules };
-  const excuse = await prepareExcuses(bench, baseRuns, changes);
+  const setting = { ...options, rules };
+  const excuse = await prepareExcuses(setting, baseRuns, changes);
   const fails = (runs: GateRun[]) => failuresOf(excuse(runs), rules.knownFailures).length > 0;
 
   const changedTests = changes.filter(({ file, status }) => status !== "deleted" && isTestFile(file));
   const first = failFast && testsOf(baseRuns).length > 0 ? changedTests.map(({ file }) => file) : [];
   onStage?.("Running the gates on the change");
-  const { observed, linksOut } = await observeChange(bench, { tree, changes, first, fails });
+  const { observed, linksOut } = await observeChange(setting, { tree, changes, first, fails });
   if (!options.sprint) refuseBrokenEnvironment(baseRuns, observed);
   const runs = excuse(observed);
   const baseGate = baseRules.gates.find(({ name }) => name === "test");
@@ -58,7 +57,7 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
   const trial = { tree, changes: criteriaChanges, tests, newTests, suite: testsOf(runs) };
   const onOldCode: Evidence["onOldCode"] = stopped
     ? new Map()
-    : await tryLinkedTests({ ...bench, base: criteriaBase }, trial);
+    : await tryLinkedTests({ ...setting, base: criteriaBase }, trial);
   if (!stopped) onStage?.("Checking that the old tests hold");
   return {
     ...options,
@@ -69,18 +68,18 @@ export async function gatherEvidence(options: VerifyOptions): Promise<Evidence> 
     links,
     addedTests: testsBeyond(testsOf(baseRuns), testsOf(runs), () => true),
     onOldCode,
-    oldTests: stopped ? undefined : await followOldTests(bench, { tree, changes, harness, baseRuns, runs: observed }),
+    oldTests: stopped ? undefined : await followOldTests(setting, { tree, changes, harness, baseRuns, runs: observed }),
   };
 }
 
-async function observeBase(options: VerifyOptions, base: string): Promise<Pick<Evidence, "rules" | "runs">> {
+async function observeBase(options: ProofOptions, base: string): Promise<Pick<Evidence, "rules" | "runs">> {
   const rules = await readRules(options.root, base);
-  const bench = { ...options, base, rules };
+  const setting = { ...options, base, rules };
   const onMiss = () => options.onStage?.("Running the gates on the base");
-  const own = await cachedRuns(bench, base, { onMiss });
+  const own = await cachedRuns(setting, base, { onMiss });
   // Offline, the base's own dependencies cannot be had. Its tests are still worth running, on the change's.
   const setupFailed = own.some(({ gate, outcome }) => outcome === "missing" && gate.command === rules.setup);
-  const runs = setupFailed ? await cachedRuns(bench, base, { installFor: options.tree }) : own;
+  const runs = setupFailed ? await cachedRuns(setting, base, { installFor: options.tree }) : own;
   return { rules: rulesInForce(rules, runs), runs };
 }
 
@@ -102,14 +101,14 @@ interface ChangeRun {
   fails(runs: GateRun[]): boolean;
 }
 
-function observeChange(bench: Bench, { tree, changes, first, fails }: ChangeRun) {
-  return withCopy(bench, { tree }, async ({ folder, run }) => {
+function observeChange(setting: CopySetting, { tree, changes, first, fails }: ChangeRun) {
+  return withCopy(setting, { tree }, async ({ folder, run }) => {
     const linksOut = changes.filter(({ file, isLink }) => isLink && leaves(folder, file)).map(({ file }) => file);
     const early = first.length > 0 ? await run({ only: first }) : [];
     const earlyTests = testRunOf(early);
     if (fails(early) && !(earlyTests && ranNoTest(earlyTests))) return { observed: early, linksOut };
     const observed = await run({ retry: true });
-    await storeRuns(bench, tree, observed);
+    await storeRuns(setting, tree, observed);
     return { observed, linksOut };
   });
 }
@@ -128,4 +127,19 @@ function testsBeyond(earlier: TestResult[], tests: TestResult[], counts: (test: 
   const pairs = [...pairTests(earlier, tests, () => true)];
   const old = new Set(pairs.filter(([test]) => counts(test)).map(([, twin]) => twin));
   return tests.filter((test) => !old.has(test));
+}
+
+/** The base's rules, less a test gate that ran no test: that counts as none. */
+function rulesInForce(baseRules: Rules, baseRuns: readonly GateRun[]): Rules {
+  const run = testRunOf(baseRuns);
+  if (!run || !ranNoTest(run)) return baseRules;
+  return { ...baseRules, gates: baseRules.gates.filter(({ name }) => name !== "test") };
+}
+
+/** The base sets the rules. The change supplies only the gates that the base lacks, unless it is allowed more. */
+function chooseRules(base: Rules, changed: Rules, { allowGateChanges = false, hasTests = true }): Rules {
+  const offered = changed.gates.filter(({ name }) => hasTests || name !== "test");
+  if (allowGateChanges) return { ...changed, gates: offered, knownFailures: base.knownFailures };
+  const gates = gateNames.flatMap((name) => [...base.gates, ...offered].find((gate) => gate.name === name) ?? []);
+  return { ...base, gates, setup: base.setup ?? changed.setup };
 }

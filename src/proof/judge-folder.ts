@@ -1,14 +1,12 @@
 import { Refusal } from "../formats/diagnostic.js";
 import { verdictOf } from "../formats/verdict.js";
-import { gatesPass } from "./checks/gates-pass.js";
-import type { GateOptions } from "./gate-options.js";
+import { isTestFile } from "../languages/index.js";
+import { folderFiles } from "../workspace/project-files.js";
+import { judgeGates } from "./checks/gates-pass.js";
 import { failuresOf } from "./gates/failures-of.js";
-import type { Rules } from "./gates/gate.js";
-import { folderFiles } from "./gates/project-files.js";
+import { type GateOptions, type Rules, ranNoTest, summariseGate } from "./gates/gate.js";
 import { readFolderRules } from "./gates/read-rules.js";
 import { runGates } from "./gates/run-gates.js";
-import { ranNoTest, summariseRun } from "./gates/summarise-run.js";
-import { isTestFile } from "./is-test-file.js";
 import type { Judgement } from "./judgement.js";
 
 /** Reads the rules before a plan writes anything. The judge that it returns runs the gates in place, with no git. */
@@ -20,9 +18,9 @@ export async function prepareFolderJudge(root: string, options: GateOptions): Pr
     // A test script in a project with no tests is no gate yet.
     const runs = all.filter((run) => !ranNoTest(run) || folderFiles(root).paths.some(isTestFile));
     const { knownFailures } = rules;
-    const checks = [gatesPass({ runs, knownFailures })];
+    const checks = [judgeGates({ runs, knownFailures })];
     const failures = failuresOf(runs, knownFailures);
-    return { verdict: verdictOf(checks), checks, criteria: [], gates: runs.map(summariseRun), failures };
+    return { verdict: verdictOf(checks), checks, criteria: [], gates: runs.map(summariseGate), failures };
   };
 }
 

@@ -1,4 +1,5 @@
-import type { Check, CriterionResult, GateName, Verdict } from "../formats/verdict.js";
+import type { Check, Criterion, CriterionResult, Verdict } from "../formats/verdict.js";
+import type { GateOptions, GateSummary } from "./gates/gate.js";
 
 /** One thing that is wrong, in the form that a repair needs. */
 export interface Failure {
@@ -17,15 +18,6 @@ export interface Failure {
   output: string;
 }
 
-/** A gate as it was run. */
-export interface GateSummary {
-  name: GateName;
-  command: string;
-  passed: boolean;
-  milliseconds: number;
-  tests?: { passed: number; failed: number; skipped: number };
-}
-
 /** What the verifier saw. Nothing else may call work done. */
 export interface Judgement {
   verdict: Verdict;
@@ -38,4 +30,31 @@ export interface Judgement {
   testsChanged?: { test: string; reason: string; file?: string }[];
   /** The git tree that was judged. A plan on its own has none. */
   tree?: string;
+}
+
+export interface ProofOptions extends GateOptions {
+  root: string;
+  /** A commit, or the empty tree. */
+  base: string;
+  tree: string;
+  criteria?: Criterion[];
+  /** The spec that `criteria` come from, and those of their ids that another spec has too. */
+  spec?: { id: string; sharedIds: string[] };
+  /** How the change weakened the spec that `criteria` come from. */
+  weakened?: string[];
+  contract?: { document: unknown; taskId?: string; stages: string[] };
+  /** Old tests, by name or file, that the change means to break. */
+  testsChanged?: { test: string; reason: string }[];
+  /** Tests that the builder says prove each criterion, by name. A link is only a claim. */
+  criteriaTests?: { criterion: string; tests: string[] }[];
+  allowTestChanges?: boolean;
+  allowGateChanges?: boolean;
+  /** In a spec run, a test that failed on the base and is not of these criteria may keep failing until the run ends. */
+  sprint?: boolean;
+  /** For a reopened sprint: the older commit against which its criteria count as new. */
+  criteriaBase?: string;
+  /** For repairs: run the changed test files first, and go no further once a test fails. */
+  failFast?: boolean;
+  /** Told, in words for a person, what is being run next. */
+  onStage?(message: string): void;
 }

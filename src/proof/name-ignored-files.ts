@@ -1,9 +1,8 @@
 import path from "node:path";
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
-import { git } from "../workspace/git.js";
+import { entriesOf, git, locateRepository } from "../workspace/git.js";
+import { listTree } from "../workspace/list-changes.js";
 import { listNeededFiles } from "../workspace/list-needed-files.js";
-import { listTree } from "../workspace/list-tree.js";
-import { entriesOf, locateRepository } from "../workspace/locate-repository.js";
 import { generatedFolders } from "../workspace/snapshot-tree.js";
 import type { Failure } from "./judgement.js";
 

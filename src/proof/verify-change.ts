@@ -1,19 +1,18 @@
+import type { Check } from "../formats/verdict.js";
 import { verdictOf } from "../formats/verdict.js";
+import { conclude } from "./checks/check.js";
 import { checks } from "./checks/index.js";
 import { judgeCriteria } from "./criteria/judge-criteria.js";
-import type { VerifyOptions } from "./evidence.js";
-import { summariseRun } from "./gates/summarise-run.js";
+import type { Evidence } from "./evidence.js";
+import { summariseGate, testsOf } from "./gates/gate.js";
 import { gatherEvidence } from "./gather-evidence.js";
-import type { Judgement } from "./judgement.js";
-import { listFailures } from "./list-failures.js";
+import type { Failure, Judgement, ProofOptions } from "./judgement.js";
 import { weighOldTests } from "./old-tests/weigh-old-tests.js";
 
-export type { VerifyOptions };
-
 /** Judges a tree against a base, whoever wrote it. The user's files are not touched. */
-export async function verifyChange(options: VerifyOptions): Promise<Judgement> {
+export async function verifyChange(options: ProofOptions): Promise<Judgement> {
   const evidence = await gatherEvidence(options);
-  const results = checks.flatMap((check) => check(evidence) ?? []);
+  const results = [...checks.flatMap((check) => check.judge(evidence) ?? []), ...(await judgeByCaller(evidence))];
   const declared = new Map(weighOldTests(evidence).declared.map((old) => [old.test.fullName, old]));
   const testsChanged = [...declared].map(([name, { test, reason }]) => ({
     test: name,
@@ -24,9 +23,23 @@ export async function verifyChange(options: VerifyOptions): Promise<Judgement> {
     verdict: verdictOf(results),
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),
-    gates: evidence.runs.map(summariseRun),
+    gates: evidence.runs.map(summariseGate),
     failures: listFailures(evidence, results),
     ...(testsChanged.length > 0 && { testsChanged }),
     tree: options.tree,
   };
+}
+
+/** A check that blames nothing in particular is told in its own words. */
+function listFailures(evidence: Evidence, results: readonly Check[]): Failure[] {
+  const failed = results.filter(({ status }) => status === "FAIL");
+  const blamed = failed.length === 0 ? [] : checks.flatMap((check) => check.blame?.(evidence) ?? []);
+  return blamed.length > 0 ? blamed : failed.map(({ evidence: output }) => ({ kind: "code", files: [], output }));
+}
+
+function judgeByCaller({ ownChecks = [], changes, runs }: Evidence): Promise<Check[]> {
+  const subject = { changes, tests: testsOf(runs) };
+  return Promise.all(
+    ownChecks.map(async (own) => conclude(own.name, { otherwise: "it found nothing", ...(await own.check(subject)) })),
+  );
 }

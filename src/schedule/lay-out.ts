@@ -21,7 +21,7 @@ export interface PlacedNode<Id> {
   y: number;
 }
 
-export interface Layout<Id> {
+export interface GraphLayout<Id> {
   width: number;
   height: number;
   nodeWidth: number;
@@ -36,7 +36,7 @@ export interface Layout<Id> {
  * Places a graph left to right, each node right of all that it depends on and as level with them as there is room.
  * It takes one pass and one sort a layer. Unknown dependencies are ignored; a cycle's nodes share the last layer.
  */
-export function layOut<Id>(graph: readonly GraphNode<Id>[], options: LayoutOptions = {}): Layout<Id> {
+export function layOut<Id>(graph: readonly GraphNode<Id>[], options: LayoutOptions = {}): GraphLayout<Id> {
   const { nodeWidth = 180, nodeHeight = 44, columnGap = 48, rowGap = 14, maxRows = Infinity } = options;
   const known = new Set(graph.map(({ id }) => id));
   const needs = new Map(graph.map(({ id, dependsOn }) => [id, [...new Set(dependsOn)].filter((on) => known.has(on))]));

@@ -1,5 +1,5 @@
 /** A step of a plan, or a sprint of a spec. The jobs of a schedule form no cycle. */
-export interface Job<Id> {
+export interface ScheduledJob<Id> {
   id: Id;
   /** Jobs that must complete first. */
   needs: readonly Id[];
@@ -8,7 +8,7 @@ export interface Job<Id> {
 }
 
 /** Which ready job starts first. Ties go to the one listed first. */
-export type Priority = "longest-chain" | "listed";
+export type JobOrder = "longest-chain" | "listed";
 
 /** A job among jobs sorted by priority. Other jobs are given by their place in that order. */
 export interface RankedJob<Id> {
@@ -19,14 +19,14 @@ export interface RankedJob<Id> {
 }
 
 interface Vertex<Id> {
-  job: Job<Id>;
+  job: ScheduledJob<Id>;
   before: Vertex<Id>[];
   next: Vertex<Id>[];
   chain: number;
   rank: number;
 }
 
-export function rankJobs<Id>(jobs: readonly Job<Id>[], priority: Priority): RankedJob<Id>[] {
+export function rankJobs<Id>(jobs: readonly ScheduledJob<Id>[], priority: JobOrder): RankedJob<Id>[] {
   const vertices = jobs.map((job): Vertex<Id> => ({ job, before: [], next: [], chain: 0, rank: 0 }));
   const byId = new Map(vertices.map((vertex) => [vertex.job.id, vertex]));
   const find = (ids: Iterable<Id>): Vertex<Id>[] => [...new Set(ids)].flatMap((id) => byId.get(id) ?? []);

@@ -1,6 +1,4 @@
-import { type Heap, push, withoutTop } from "./heap.js";
-import { type Job, type Priority, type RankedJob, rankJobs } from "./rank-jobs.js";
-import { get, set, type Table } from "./table.js";
+import { type JobOrder, type RankedJob, rankJobs, type ScheduledJob } from "./rank-jobs.js";
 
 /** `halted` is a failure after which nothing more starts. */
 export type JobOutcome = "completed" | "failed" | "skipped" | "halted";
@@ -8,7 +6,7 @@ export type JobOutcome = "completed" | "failed" | "skipped" | "halted";
 export type Dropped = "skipped" | "not_run";
 
 export type ScheduleEvent<Id> = { type: "capacity"; slots: number } | { type: "ended"; id: Id; outcome: JobOutcome };
-export type ScheduleCommand<Id> = { type: "start"; id: Id } | { type: "drop"; id: Id; as: Dropped };
+type ScheduleCommand<Id> = { type: "start"; id: Id } | { type: "drop"; id: Id; as: Dropped };
 
 export interface Schedule<Id> {
   readonly jobs: readonly RankedJob<Id>[];
@@ -21,13 +19,13 @@ export interface Schedule<Id> {
   readonly outcomes: Table<JobOutcome | Dropped>;
 }
 
-export interface Transition<Id> {
+interface Transition<Id> {
   schedule: Schedule<Id>;
   commands: ScheduleCommand<Id>[];
 }
 
 /** A schedule starts with no slots: its first event gives it some. */
-export function createSchedule<Id>(listed: readonly Job<Id>[], priority: Priority): Schedule<Id> {
+export function createSchedule<Id>(listed: readonly ScheduledJob<Id>[], priority: JobOrder): Schedule<Id> {
   const jobs = rankJobs(listed, priority);
   return {
     jobs,
@@ -94,4 +92,36 @@ function jobAt<Id>({ jobs }: Schedule<Id>, rank: number): RankedJob<Id> {
   const job = jobs[rank];
   if (!job) throw new Error("the schedule has no such job");
   return job;
+}
+
+/** An immutable min-heap of numbers (a leftist tree). Each change shares all but O(log n) of the old one. */
+type Heap = { top: number; rank: number; left: Heap; right: Heap } | undefined;
+
+function push(heap: Heap, value: number): Heap {
+  return merge(heap, { top: value, rank: 1, left: undefined, right: undefined });
+}
+
+function withoutTop(heap: NonNullable<Heap>): Heap {
+  return merge(heap.left, heap.right);
+}
+
+function merge(a: Heap, b: Heap): Heap {
+  if (!a || !b) return a ?? b;
+  if (b.top < a.top) return merge(b, a);
+  const merged = merge(a.right, b);
+  const [left, right] = (a.left?.rank ?? 0) >= (merged?.rank ?? 0) ? [a.left, merged] : [merged, a.left];
+  return { top: a.top, rank: (right?.rank ?? 0) + 1, left, right };
+}
+
+/** An immutable table keyed by whole numbers (a binary trie). Each change shares all but O(log n) of the old one. */
+type Table<Value> = { value?: Value; even?: Table<Value>; odd?: Table<Value> } | undefined;
+
+function get<Value>(table: Table<Value>, key: number): Value | undefined {
+  return key === 0 || !table ? table?.value : get(key % 2 ? table.odd : table.even, key >> 1);
+}
+
+function set<Value>(table: Table<Value>, key: number, value: Value): Table<Value> {
+  if (key === 0) return { ...table, value };
+  const side = key % 2 ? "odd" : "even";
+  return { ...table, [side]: set(table?.[side], key >> 1, value) };
 }

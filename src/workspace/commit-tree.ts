@@ -1,7 +1,6 @@
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
-import { git, tryGit } from "./git.js";
-import { locateRepository } from "./locate-repository.js";
+import { git, locateRepository, tryGit } from "./git.js";
 import { withScratchFolder } from "./with-scratch-folder.js";
 
 /**

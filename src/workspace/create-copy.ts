@@ -1,8 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { carryFiles } from "./carry-files.js";
-import { git, resolveCommit } from "./git.js";
-import { entriesOf, gitOver, locateRepository, type Repository } from "./locate-repository.js";
+import { entriesOf, git, gitOver, locateRepository, type Repository, resolveCommit } from "./git.js";
 import { createScratchFolder, removeFolder } from "./with-scratch-folder.js";
 
 export interface CopyOptions {

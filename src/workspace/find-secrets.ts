@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { git } from "./git.js";
+import { entriesOf, git, locateRepository } from "./git.js";
 import { isSecret } from "./guarded-paths.js";
-import { entriesOf, locateRepository } from "./locate-repository.js";
 
 /** A shorter line, such as a lone brace, is no secret and is everywhere. */
 const shortestLine = 8;

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
-import { resolveCommit } from "./git.js";
-import { locateRepository } from "./locate-repository.js";
+import { locateRepository, resolveCommit } from "./git.js";
 
 /** Each with what git keeps meanwhile: a ref or a file. A rebase comes first, since it merges and picks on its way. */
 const operations = [

@@ -1,5 +1,4 @@
-import { git, tryGit } from "./git.js";
-import { entriesOf } from "./locate-repository.js";
+import { entriesOf, git, tryGit } from "./git.js";
 import { bookkeeping } from "./project-path.js";
 
 /** One file that differs. A text is absent where the file is, or where it is a link, binary or very large. */
@@ -55,4 +54,9 @@ async function readTexts(root: string, ids: readonly string[]): Promise<Map<stri
     at = start + size + 1;
   }
   return texts;
+}
+
+/** The project's files in a commit or a tree. */
+export async function listTree(root: string, revision: string): Promise<string[]> {
+  return entriesOf(await git(root, ["ls-tree", "-r", "-z", "--name-only", revision]));
 }

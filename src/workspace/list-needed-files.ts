@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { git, tryGit } from "./git.js";
+import { entriesOf, git, gitOver, type Repository, tryGit } from "./git.js";
 import { isProtected, isSecret } from "./guarded-paths.js";
-import { entriesOf, gitOver, type Repository } from "./locate-repository.js";
 import { bookkeeping, errorCode } from "./project-path.js";
 import { withScratchFolder } from "./with-scratch-folder.js";
 

@@ -2,8 +2,7 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { plainLine } from "../formats/plain-text.js";
 import { treeOf } from "./commit-tree.js";
-import { git, tryGit } from "./git.js";
-import { entriesOf, locateRepository, type Repository } from "./locate-repository.js";
+import { entriesOf, git, locateRepository, type Repository, tryGit } from "./git.js";
 import { removeIfEmpty } from "./lock.js";
 import {
   copyUsersIndex,

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
-import type { MissionFile, MissionFiles } from "../formats/mission/mission-files.js";
+import type { MissionFile, MissionFiles } from "../formats/mission/mission-schema.js";
 import { packageFile } from "./package-file.js";
 import { pathInside, relativePath } from "./project-path.js";
 import { readTextIfPresent } from "./read-text.js";

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
-import { entriesOf, gitOver, locateRepository } from "./locate-repository.js";
+import { entriesOf, gitOver, locateRepository } from "./git.js";
 import { shownName } from "./private-index.js";
 import { pathInside } from "./project-path.js";
 import { withScratchFolder } from "./with-scratch-folder.js";

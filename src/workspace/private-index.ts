@@ -1,6 +1,6 @@
 import { copyFileSync, lstatSync, type Stats, statSync, utimesSync } from "node:fs";
 import path from "node:path";
-import { entriesOf, gitOver, type Repository } from "./locate-repository.js";
+import { entriesOf, gitOver, type Repository } from "./git.js";
 import { errorCode } from "./project-path.js";
 
 /**

@@ -4,8 +4,8 @@ import { createServer } from "node:net";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
+import { scrubEnvironment } from "../proof/gates/gate-environment.js";
 import { runProcess } from "./run-process.js";
-import { scrubEnvironment } from "./scrub-environment.js";
 
 const options = { cwd: ".", env: process.env, timeoutSeconds: 60 };
 

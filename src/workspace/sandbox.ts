@@ -1,13 +1,12 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import fs, { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { cacheFolder, projectCacheFolder } from "./cache-folder.js";
 import { findProtected } from "./guard-in-place.js";
 import { errorCode } from "./project-path.js";
-import { shareGoCache } from "./share-go-cache.js";
 
-export interface Confinement {
+interface Confinement {
   root: string;
   /** A copy of `root`, or `root` itself. */
   folder: string;
@@ -96,7 +95,7 @@ async function privateHome(): Promise<string[]> {
 }
 
 /** A folder in which new entries can be made, privately. Those that it has stay read-only, but for the `deeper` ones. */
-export function openFolder(folder: string, deeper: readonly string[] = []): string[] {
+function openFolder(folder: string, deeper: readonly string[] = []): string[] {
   const entries = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
     if (entry.isSymbolicLink()) return ["--symlink", readlinkSync(file), file];
@@ -116,4 +115,43 @@ function checkoutTop(folder: string): string {
 function findProgram(name: string): string {
   const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.resolve(folder, name));
   return candidates.find(existsSync) ?? name;
+}
+
+const maxSeedBytes = 512 * 2 ** 20;
+
+/**
+ * The build cache of all sandboxed Go runs. An empty one means compiling the standard library, so it starts as a copy
+ * of what the user's own cache used last.
+ */
+function shareGoCache(env: NodeJS.ProcessEnv): string {
+  const shared = cacheFolder("go-build");
+  if (fs.readdirSync(shared).length > 0) return shared;
+  const own = env.GOCACHE || path.join(env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "go-build");
+  try {
+    let room = maxSeedBytes;
+    for (const { name, size } of entriesByUse(own)) {
+      room -= size;
+      if (room < 0) break;
+      const target = path.join(shared, name);
+      fs.mkdirSync(path.dirname(target), { recursive: true });
+      // Never over a file or through a link that a sandboxed run has put there meanwhile.
+      if (fs.realpathSync(path.dirname(target)) !== path.dirname(target)) break;
+      fs.copyFileSync(path.join(own, name), target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+    }
+  } catch (thrown) {
+    // The seed only saves time: Go checks each entry, and builds what is missing.
+    if (errorCode(thrown) === undefined) throw thrown;
+  }
+  return shared;
+}
+
+function entriesByUse(cache: string): { name: string; size: number }[] {
+  return fs
+    .readdirSync(cache, { recursive: true, encoding: "utf8" })
+    .filter((name) => /^[\da-f]{2}\/[\da-f]+-[ad]$/.test(name))
+    .flatMap((name) => {
+      const stats = fs.statSync(path.join(cache, name));
+      return stats.isFile() ? [{ name, size: stats.size, used: stats.mtimeMs }] : [];
+    })
+    .sort((a, b) => b.used - a.used);
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Refusal } from "../formats/diagnostic.js";
-import { gitOver, locateRepository } from "./locate-repository.js";
+import { gitOver, locateRepository } from "./git.js";
 import { bookkeeping } from "./project-path.js";
 import { generatedFolders } from "./snapshot-tree.js";
 import { withScratchFolder } from "./with-scratch-folder.js";

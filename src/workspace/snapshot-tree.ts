@@ -2,8 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { tryGit } from "./git.js";
-import { entriesOf, locateRepository, type Repository } from "./locate-repository.js";
+import { entriesOf, locateRepository, type Repository, tryGit } from "./git.js";
 import {
   copyUsersIndex,
   type Difference,

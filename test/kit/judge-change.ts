@@ -1,5 +1,6 @@
 import type { Criterion } from "../../src/formats/verdict.js";
-import { type VerifyOptions, verifyChange } from "../../src/proof/verify-change.js";
+import type { ProofOptions } from "../../src/proof/judgement.js";
+import { verifyChange } from "../../src/proof/verify-change.js";
 import { snapshotTree } from "../../src/workspace/snapshot-tree.js";
 import { type Files, ScratchProject } from "./scratch-project.js";
 
@@ -14,7 +15,7 @@ export const criterion = (number: number, more: Partial<Criterion> = {}): Criter
 });
 
 /** Judges a project's files as they are against its HEAD. */
-export async function judgeProject(project: ScratchProject, options: Partial<VerifyOptions> = {}) {
+export async function judgeProject(project: ScratchProject, options: Partial<ProofOptions> = {}) {
   const { root } = project;
   const base = project.git("rev-parse", "HEAD");
   const tree = await snapshotTree(root, { base });
@@ -29,7 +30,7 @@ export async function judgeProject(project: ScratchProject, options: Partial<Ver
   };
 }
 
-export function judgeChange(base: Files, change: Files, options: Partial<VerifyOptions> = {}) {
+export function judgeChange(base: Files, change: Files, options: Partial<ProofOptions> = {}) {
   return judgeProject(new ScratchProject(base).commit().write(change), options);
 }
 

@@ -96,8 +96,8 @@ test("killing a worker, the client and the server loses nothing and lands nothin
   const client = project.start("run", specId, ...fleet.flags);
   await until(() => doomed.server.requests.length === 2);
   const { cue } = doomed.server.requests[0];
-  const parcel = `refs/specproof/fleet/${specId}/sprints/${sprintId(cue.match(/\d/)[0])}:fleet.json`;
-  await until(() => fleet.remote.git("show", parcel).includes("attempt_ended"));
+  const state = `refs/specproof/fleet/${specId}/sprints/${sprintId(cue.match(/\d/)[0])}:fleet.json`;
+  await until(() => fleet.remote.git("show", state).includes("attempt_ended"));
   await Promise.all([doomed.kill(), client.kill()]);
 
   const survivor = await fleet.startWorker();

@@ -2,8 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { hashOf } from "../../formats/hash-of.js";
-import { git } from "../../workspace/git.js";
-import { entriesOf } from "../../workspace/locate-repository.js";
+import { entriesOf, git } from "../../workspace/git.js";
 import { bookkeeping } from "../../workspace/project-path.js";
 import { generatedFolders } from "../../workspace/snapshot-tree.js";
 

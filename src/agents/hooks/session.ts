@@ -1,9 +1,12 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { hashOf } from "../../formats/hash-of.js";
 import { isRecord } from "../../formats/json/is-record.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
+import { commitTree, treeOf } from "../../workspace/commit-tree.js";
+import { git, resolveCommit } from "../../workspace/git.js";
 import { withFileLock } from "../../workspace/lock.js";
+import { snapshotTree } from "../../workspace/snapshot-tree.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 
 /** What the hooks remember of one conversation with an agent. */
@@ -55,4 +58,27 @@ export function forgetOldSessions(root: string): void {
     const stats = statSync(path.join(folder, name), { throwIfNoEntry: false });
     if (stats && Date.now() - stats.mtimeMs > keptMilliseconds) rmSync(path.join(folder, name), { force: true });
   }
+}
+
+/**
+ * The project that a session began in, where the agent has since moved into a package that looks like a project too.
+ * The search ends at the top of the repository: work in a nested one is no part of the outer one's change.
+ */
+export function findPinned(root: string, sessionId: string): string {
+  const folders: string[] = [];
+  for (let folder = root; folder !== folders.at(-1); folder = path.dirname(folder)) folders.push(folder);
+  const inRepository = folders.slice(0, folders.findIndex((folder) => existsSync(path.join(folder, ".git"))) + 1);
+  return inRepository.find((folder) => readSession(folder, sessionId)?.base !== undefined) ?? root;
+}
+
+/**
+ * The project as it is now, uncommitted work included. That work gets a commit on no branch, a child of HEAD, so that
+ * the trailers of later commits are still found.
+ */
+export async function pinBase(root: string): Promise<{ base: string; tree: string }> {
+  const head = await resolveCommit(root, "HEAD");
+  const tree = await snapshotTree(root, { base: head ?? (await git(root, ["mktree"])) });
+  if (head === undefined) return { base: tree, tree };
+  if (tree === (await treeOf(root, head))) return { base: head, tree };
+  return { base: await commitTree(root, tree, head, "Uncommitted work, as an agent found it", { sign: false }), tree };
 }

@@ -1,4 +1,5 @@
 import { error, Refusal } from "../../formats/diagnostic.js";
+import { isRecord } from "../../formats/json/is-record.js";
 import { plainLine } from "../../formats/plain-text.js";
 
 /** Where one agent keeps its project settings, and how it spells ours. */
@@ -113,4 +114,14 @@ export function findAdapter(given: string): Adapter {
   if (adapter) return adapter;
   const fix = `use one of ${adapters.map(({ name }) => name).join(", ")}`;
   throw new Refusal(error("unknown_agent", `there is no agent named ${plainLine(given, 60)}`, { fix }));
+}
+
+/** Our server's entry, followed by whatever flags the user put after `mcp` in the one that is there. */
+export function keepFlags(entry: Record<string, unknown>, present: unknown): Record<string, unknown> {
+  const fields = Object.entries(entry).map(([field, ours]) => {
+    const theirs = isRecord(present) ? present[field] : undefined;
+    const isCommand = Array.isArray(ours) && Array.isArray(theirs) && theirs.includes("mcp");
+    return [field, isCommand ? [...ours, ...theirs.slice(theirs.indexOf("mcp") + 1)] : ours];
+  });
+  return Object.fromEntries(fields);
 }

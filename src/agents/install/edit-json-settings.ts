@@ -4,8 +4,7 @@ import { editJson } from "../../formats/json/edit-json.js";
 import { isRecord } from "../../formats/json/is-record.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { accept, type Path } from "../../formats/reading.js";
-import type { Adapter } from "./adapters.js";
-import { keepFlags } from "./keep-flags.js";
+import { type Adapter, keepFlags } from "./adapters.js";
 
 type Hooks = NonNullable<Adapter["hooks"]>;
 

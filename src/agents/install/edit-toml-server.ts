@@ -1,7 +1,7 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { isRecord } from "../../formats/json/is-record.js";
-import { keepFlags } from "./keep-flags.js";
+import { keepFlags } from "./adapters.js";
 
 type Table = Record<string, unknown>;
 

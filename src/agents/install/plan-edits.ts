@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { error, Refusal } from "../../formats/diagnostic.js";
+import { type Diagnostic, error, Refusal, warning } from "../../formats/diagnostic.js";
 import { readAsset } from "../../workspace/package-file.js";
-import { pathInside } from "../../workspace/project-path.js";
+import { pathInside, relativePath } from "../../workspace/project-path.js";
 import { readBytes, readTextIfPresent } from "../../workspace/read-text.js";
 import { type Adapter, adapters, topOfRepository } from "./adapters.js";
 import { editHooks, editJsonServer } from "./edit-json-settings.js";
 import { editTomlServer } from "./edit-toml-server.js";
-import type { Launcher } from "./find-launcher.js";
 
 /** A file's text before and after. Undefined stands for no file. */
 export interface FileEdit {
@@ -66,4 +65,30 @@ function realFile(root: string, file: string): string {
   if (real !== undefined) return real;
   const details = { file, fix: "replace the link with a file or folder of the project's own" };
   throw new Refusal(error("path_outside_project", `${file} leads out of the project through a link`, details));
+}
+
+/** The words that start specproof: from the project's folder, or from anywhere given the agent's name for that folder. */
+type Launcher = (folder?: string) => string[];
+
+/** The project's own copy, else the one on PATH. Never npx, which would fetch whatever a registry has under our name. */
+export function findLauncher(root: string): { launcher: Launcher; diagnostics: Diagnostic[] } {
+  const installed = findInstalled(root);
+  if (installed !== undefined) {
+    const script = relativePath(root, installed);
+    return { launcher: (folder) => ["node", folder ? `${folder}/${script}` : script], diagnostics: [] };
+  }
+  // A package manager puts node_modules/.bin on PATH for one command only.
+  const folders = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.basename(folder) !== ".bin");
+  const isOnPath = folders.some((folder) => existsSync(path.join(folder, "specproof")));
+  const fix = "install it globally, or as a dependency of this project and then run this again";
+  const missing = warning("not_on_path", "the agent will not find specproof, which is not on PATH", { fix });
+  return { launcher: () => ["specproof"], diagnostics: isOnPath ? [] : [missing] };
+}
+
+/** A workspace may have hoisted it, as far as the top of the repository. */
+function findInstalled(folder: string): string | undefined {
+  const script = path.join(folder, "node_modules/specproof/dist/bin.cjs");
+  if (existsSync(script)) return script;
+  const isTop = existsSync(path.join(folder, ".git")) || folder === path.dirname(folder);
+  return isTop ? undefined : findInstalled(path.dirname(folder));
 }

@@ -1,14 +1,13 @@
-import { interrupted } from "../../engine/ask-model.js";
-import { linkSteps } from "../../engine/link-steps.js";
-import type { PlanRun } from "../../engine/plan-run.js";
-import { recordSteps, withSkips } from "../../engine/run-plan.js";
-import { recordJudgement } from "../../engine/work-until-proven.js";
-import { versionOf } from "../../engine/write-output.js";
 import { type TaskState, taskOf } from "../../journal/run-state.js";
-import { git, tryGit } from "../../workspace/git.js";
-import { entriesOf } from "../../workspace/locate-repository.js";
+import { interrupted } from "../../models/ask-model.js";
+import { entriesOf, git, tryGit } from "../../workspace/git.js";
 import { readBytes } from "../../workspace/read-text.js";
 import type { BuildEnd, Job, SprintCopy } from "../builder.js";
+import { recordJudgement } from "../work-until-proven.js";
+import { versionOf } from "../write-output.js";
+import { linkSteps } from "./engine/link-steps.js";
+import type { PlanRun } from "./engine/plan-run.js";
+import { recordSteps, withSkips } from "./engine/run-plan.js";
 import { noAmendment } from "./planner/amend-plan.js";
 
 /**

@@ -1,27 +1,27 @@
 import path from "node:path";
-import { Agent } from "../../agents/agent.js";
-import { askModel, replyOf } from "../../engine/ask-model.js";
-import { checkPlanPaths } from "../../engine/check-plan-paths.js";
-import type { PlanRun } from "../../engine/plan-run.js";
-import { runPlan } from "../../engine/run-plan.js";
-import { writeStatus } from "../../engine/write-status.js";
 import type { Diagnostic } from "../../formats/diagnostic.js";
 import { hashOf } from "../../formats/hash-of.js";
 import type { Plan } from "../../formats/plan/plan-schema.js";
 import { readPlan } from "../../formats/plan/read-plan.js";
 import { accept, type Reading } from "../../formats/reading.js";
-import type { Sprint } from "../../formats/sprint/sprint.js";
+import type { Sprint } from "../../formats/sprint/sprint-contract-schema.js";
 import { type Claim, plannerStep } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
+import { isTestFile } from "../../languages/index.js";
+import { askModel, replyOf } from "../../models/ask-model.js";
 import { isSmall, type Model, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
-import { isTestFile } from "../../proof/is-test-file.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { readBytes, readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
+import { writeStatus } from "../../workspace/write-status.js";
+import { Agent } from "../agent/agent.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
+import { checkPlanPaths } from "./engine/check-plan-paths.js";
+import type { PlanRun } from "./engine/plan-run.js";
+import { runPlan } from "./engine/run-plan.js";
 import { judgeWorkByHand } from "./judge-work-by-hand.js";
 import { amendPlan, askForAmendment, updateAllowedTests } from "./planner/amend-plan.js";
-import { holdsTest } from "./planner/dialect.js";
+import { holdsTest } from "./planner/place-tests.js";
 import { type PlanSprintOptions, planSprint } from "./planner/plan-sprint.js";
 
 /** Runs the sprint's bridge plan, which the planner writes if there is none. */

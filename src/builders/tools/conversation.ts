@@ -1,11 +1,11 @@
-import { replyOf } from "../../engine/ask-model.js";
 import type { EventOf } from "../../journal/events.js";
 import type { Journal } from "../../journal/journal.js";
 import { type Said, type StepState, stepOf, taskOf } from "../../journal/run-state.js";
+import { replyOf } from "../../models/ask-model.js";
 import { callsOf, estimatePrompt, type Message, type ToolCall, textOf } from "../../models/model.js";
 import { readAsset } from "../../workspace/package-file.js";
 
-export type Answer = Pick<EventOf<"tool_answered">, "outcome" | "headline"> & { text: string };
+export type ToolResult = Pick<EventOf<"tool_answered">, "outcome" | "headline"> & { text: string };
 
 const turnsBeforeWarning = 3;
 
@@ -51,7 +51,7 @@ export class Conversation {
     return this.messages.slice(this.heard.findLastIndex(({ role }) => role === "assistant") + 1).map(textOf);
   }
 
-  count(outcome: Answer["outcome"]): number {
+  count(outcome: ToolResult["outcome"]): number {
     return this.state.said.filter((said) => said.role === "tool" && said.outcome === outcome).length;
   }
 
@@ -59,7 +59,7 @@ export class Conversation {
     this.journal.append({ type: "builder_told", ...this.place, role, text: this.journal.blobs.note(text) });
   }
 
-  answer({ id, name }: ToolCall, { text, ...answer }: Answer): void {
+  answer({ id, name }: ToolCall, { text, ...answer }: ToolResult): void {
     const result = this.journal.blobs.note(text);
     this.journal.append({ type: "tool_answered", ...this.place, call: { id, name }, result, ...answer });
   }

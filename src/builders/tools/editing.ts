@@ -1,15 +1,15 @@
 import { lstatSync, rmSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
-import { versionOf, writeOutput } from "../../engine/write-output.js";
 import { stepOf, taskOf } from "../../journal/run-state.js";
-import { readToolEdit, readToolWrite } from "../../models/reply/read-tool-input.js";
-import type { Content } from "../../models/reply/reading.js";
+import { readToolEdit, readToolWrite } from "../../models/replies/read-tool-input.js";
+import type { Content } from "../../models/replies/reading.js";
 import { isProtected, isSecret } from "../../workspace/guarded-paths.js";
 import { bookkeeping, relativePath } from "../../workspace/project-path.js";
 import { readBytes, readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { generatedFolders } from "../../workspace/snapshot-tree.js";
 import type { Job } from "../builder.js";
+import { versionOf, writeOutput } from "../write-output.js";
 import { visiblePath } from "./looking.js";
 import { BadCall, defineTool, type Tool } from "./tool.js";
 

@@ -1,5 +1,4 @@
 import * as z from "zod/mini";
-import { judgeWork } from "../../engine/work-until-proven.js";
 import { plainLine } from "../../formats/plain-text.js";
 import type { Criterion } from "../../formats/verdict.js";
 import type { Claim } from "../../journal/events.js";
@@ -8,6 +7,7 @@ import type { Judgement } from "../../proof/judgement.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { describeFailures } from "../brief.js";
 import type { BuildEnd, Job } from "../builder.js";
+import { judgeWork } from "../work-until-proven.js";
 import { resultLimit } from "./looking.js";
 import { reviewTestChanges } from "./review-test-changes.js";
 import { defineTool, type Tool } from "./tool.js";

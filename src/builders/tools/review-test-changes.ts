@@ -1,16 +1,15 @@
 import * as z from "zod/mini";
-import { askModel } from "../../engine/ask-model.js";
-import { fenceText } from "../../formats/fence-text.js";
 import { hashOf } from "../../formats/hash-of.js";
-import { plainLine } from "../../formats/plain-text.js";
+import { fenceText, plainLine } from "../../formats/plain-text.js";
 import type { Check } from "../../formats/verdict.js";
 import { taskOf } from "../../journal/run-state.js";
+import { isTestFile } from "../../languages/index.js";
+import { askModel } from "../../models/ask-model.js";
+import { askUntilValid } from "../../models/ask-until-valid.js";
 import { estimatePrompt, type Message, type Stop } from "../../models/model.js";
-import { readJsonReply } from "../../models/reply/read-json-reply.js";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { readJsonReply } from "../../models/replies/read-json-reply.js";
 import type { Judgement } from "../../proof/judgement.js";
-import { git } from "../../workspace/git.js";
-import { entriesOf } from "../../workspace/locate-repository.js";
+import { entriesOf, git } from "../../workspace/git.js";
 import { readAsset } from "../../workspace/package-file.js";
 import type { Job } from "../builder.js";
 
@@ -81,19 +80,24 @@ async function askForOpinion(job: Job, tests: string[], diff: string): Promise<O
     journal.append({ type: "task_planned", task: task.id, steps: [...steps, outline] });
   }
   const schema = { name: "opinion", schema: z.toJSONSchema(opinionSchema) };
-  for (let attempt = 0; attempt < attempts; attempt++) {
-    const reply = await askModel(
-      { journal, task: task.id, step, model, role: "builder", budget },
-      { messages, schema, temperature: attempt * 0.3, expectedTokens: replyTokens, signal },
-      async (text) => (readOpinion(text) ? {} : { problem: "it is not the JSON object that was asked for" }),
-    );
-    if (reply.kind === "stop") return reply;
-    const opinion = reply.flaw === undefined ? readOpinion(reply.text) : undefined;
-    if (!opinion) continue;
-    journal.append({ type: "step_ended", task: task.id, step, status: "completed" });
-    return opinion;
-  }
-  return { agree: false, reason: "it gave no usable answer" };
+  const problem = "it is not the JSON object that was asked for";
+  const end = await askUntilValid<Opinion>({
+    attempts,
+    ask: (attempt) =>
+      askModel(
+        { journal, task: task.id, step, model, role: "builder", budget },
+        { messages, schema, temperature: attempt * 0.3, expectedTokens: replyTokens, signal },
+        async (text) => (readOpinion(text) ? {} : { problem }),
+      ),
+    read(text) {
+      const value = readOpinion(text);
+      return value ? { value } : { problems: [problem] };
+    },
+  });
+  if ("kind" in end) return end;
+  if ("problems" in end) return { agree: false, reason: "it gave no usable answer" };
+  journal.append({ type: "step_ended", task: task.id, step, status: "completed" });
+  return end.value;
 }
 
 function readOpinion(text: string): Opinion | undefined {

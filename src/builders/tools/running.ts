@@ -3,16 +3,14 @@ import path from "node:path";
 import { parse } from "shell-quote";
 import * as z from "zod/mini";
 import { plainLine } from "../../formats/plain-text.js";
-import { localise } from "../../proof/gates/brief-output.js";
-import type { Rules, RunOptions } from "../../proof/gates/gate.js";
-import { gateEnvironment } from "../../proof/gates/gate-environment.js";
+import { isTestFile } from "../../languages/index.js";
+import type { GateRunOptions, Rules } from "../../proof/gates/gate.js";
+import { gateEnvironment, runScript } from "../../proof/gates/gate-environment.js";
 import { readRules } from "../../proof/gates/read-rules.js";
 import { runGates } from "../../proof/gates/run-gates.js";
-import { runScript } from "../../proof/gates/run-script.js";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { localise } from "../../runners/explain-failure.js";
 import { findSecrets } from "../../workspace/find-secrets.js";
-import { git } from "../../workspace/git.js";
-import { entriesOf } from "../../workspace/locate-repository.js";
+import { entriesOf, git } from "../../workspace/git.js";
 import { hasSandbox } from "../../workspace/sandbox.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import type { Job } from "../builder.js";
@@ -51,7 +49,7 @@ interface Ran {
   output: string;
 }
 
-function runConfined(script: string, folder: string, rules: Rules, options: RunOptions): Promise<Ran> {
+function runConfined(script: string, folder: string, rules: Rules, options: GateRunOptions): Promise<Ran> {
   const timeoutSeconds = Math.min(rules.timeoutSeconds, longestSeconds);
   return withScratchFolder(async (scratch) => {
     const invocation = { script, env: gateEnvironment(folder, options) };
@@ -64,7 +62,7 @@ function runConfined(script: string, folder: string, rules: Rules, options: RunO
 }
 
 /** The model's words never reach a shell: they only choose a gate of the base, and test files that exist. */
-async function runGate(command: string, folder: string, rules: Rules, options: RunOptions): Promise<Ran> {
+async function runGate(command: string, folder: string, rules: Rules, options: GateRunOptions): Promise<Ran> {
   const typed = `${command.trim()} `;
   const gate = rules.gates.findLast((one) => typed.startsWith(`${one.command} `));
   const words = parse(typed.slice(gate?.command.length)).filter((word) => word !== "--");

@@ -1,14 +1,14 @@
-import { askModel } from "../../engine/ask-model.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { conversationType } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
+import { askModel } from "../../models/ask-model.js";
 import { estimatePrompt, type Model, type Stop, type ToolCall } from "../../models/model.js";
 import { listChanges } from "../../workspace/list-changes.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { describeFailures, describeSprint } from "../brief.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
-import { describeRepository } from "../plan/planner/describe-repository.js";
-import { type Answer, Conversation, fitWindow } from "./conversation.js";
+import { describeRepository } from "../repository/describe-repository.js";
+import { Conversation, fitWindow, type ToolResult } from "./conversation.js";
 import { editingTools, wasWritten } from "./editing.js";
 import { type Ending, endingTools, judgeClaim } from "./ending.js";
 import { lookingTools } from "./looking.js";
@@ -115,7 +115,7 @@ function textToRank({ sprint }: Job): string {
   return [title, description, ...criteria.map(({ text }) => text), ...contract.estimatedFiles].join("\n");
 }
 
-async function carryOut(job: Job, tools: Tool<Ending>[], call: ToolCall): Promise<Answer | BuildEnd> {
+async function carryOut(job: Job, tools: Tool<Ending>[], call: ToolCall): Promise<ToolResult | BuildEnd> {
   const headline = headlineOf(call);
   if (wasWritten(job, step)) return { outcome: "ok", headline, text: "Done." };
   const result = await callTool(tools, call);

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import type { BuildOptions } from "../../actions/build.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
+import { addRunFlags } from "../flags.js";
 import { respond } from "../respond.js";
-import { addRunFlags } from "../run-flags.js";
 
 type Flags = SharedFlags & Omit<BuildOptions, "request"> & { dryRun?: boolean };
 
@@ -24,7 +24,7 @@ async function perform(request: string, flags: Flags): Promise<void> {
   if (flags.dryRun) {
     const [{ dryBuild }, { renderDryRun }] = await Promise.all([
       import("../../actions/dry-build.js"),
-      import("../render-dry-run.js"),
+      import("../render-run.js"),
     ]);
     return respond(flags, () => dryBuild({ ...flags, request }), renderDryRun);
   }

@@ -1,4 +1,4 @@
-import { addCheckCommand } from "../commands/check.js";
+import { addCheckCommand } from "../commands/verify.js";
 import { runProgram } from "../run-program.js";
 
 void runProgram([addCheckCommand]);

@@ -1,4 +1,4 @@
-import { addHookCommand } from "../commands/hook.js";
+import { addHookCommand } from "../commands/agents.js";
 import { runProgram } from "../run-program.js";
 
 void runProgram([addHookCommand]);

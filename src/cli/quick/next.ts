@@ -1,4 +1,4 @@
-import { addNextCommand } from "../commands/next.js";
+import { addNextCommand } from "../commands/missions.js";
 import { runProgram } from "../run-program.js";
 
 void runProgram([addNextCommand]);

@@ -1,4 +1,4 @@
-import { addStatusCommand } from "../commands/status.js";
+import { addStatusCommand } from "../commands/runs.js";
 import { runProgram } from "../run-program.js";
 
 void runProgram([addStatusCommand]);

@@ -1,6 +1,5 @@
 import type { Finding, Path } from "../reading.js";
-import { shown, shownPath } from "../rules/shown.js";
-import { suggestChoice } from "../rules/suggest-choice.js";
+import { shown, shownPath, suggestChoice } from "../rules/suggest-choice.js";
 import type { Check } from "../verdict.js";
 
 /** One of RStack's named checks, with what a diagnostic needs should it fail. */

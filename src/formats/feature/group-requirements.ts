@@ -1,5 +1,4 @@
 import { evidentMethod, type Marks, marksOf } from "../spec/criterion-marks.js";
-import { closestByWords } from "./closest-by-words.js";
 import type { Declaration } from "./list-declarations.js";
 import type { Scenario, Story } from "./list-scenarios.js";
 import type { FeatureSpec } from "./read-feature-spec.js";
@@ -122,4 +121,37 @@ function belongsWith(members: Declaration[], next: Declaration): boolean {
   const samePriority = (members[0]?.priority ?? "must-have") === (next.priority ?? "must-have");
   const subjects = new Set(members.flatMap(subjectsOf));
   return members.length < mostTogether && samePriority && subjectsOf(next).some((subject) => subjects.has(subject));
+}
+
+const filler = new Set(
+  "the and for that this with must should shall when then given from are not can all any each has have its into system user users".split(
+    " ",
+  ),
+);
+
+/** Finds which of `texts` shares the most telling words with another text. Undefined when none shares a word. */
+function closestByWords(texts: string[]): (text: string) => number | undefined {
+  const holders = new Map<string, number[]>();
+  const sizes = texts.map((text, index) => {
+    const words = tellingWords(text);
+    for (const word of words) holders.get(word)?.push(index) ?? holders.set(word, [index]);
+    return words.size;
+  });
+  return (text) => {
+    const scores = new Map<number, number>();
+    for (const word of tellingWords(text)) {
+      const found = holders.get(word) ?? [];
+      // A word that so many texts hold tells none apart.
+      if (found.length > 50) continue;
+      for (const index of found) {
+        scores.set(index, (scores.get(index) ?? 0) + 1 / found.length / Math.log(2 + (sizes[index] ?? 0)));
+      }
+    }
+    return [...scores].sort(([a, first], [b, second]) => second - first || a - b)[0]?.[0];
+  };
+}
+
+function tellingWords(text: string): Set<string> {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
+  return new Set(words.filter((word) => !filler.has(word)).map((word) => word.replace(/s$/, "").slice(0, 6)));
 }

@@ -1,13 +1,12 @@
-import { type Block, descendantsOf } from "./outline-markdown.js";
-import { dependenciesIn, keyOf, type Priority, priorityIn, priorityNamed, withoutMarks } from "./read-marks.js";
-import { sectionOf, sectionOpenedBy } from "./section-of.js";
+import { descendantsOf, type MarkdownBlock, sectionOf, sectionOpenedBy } from "./outline-markdown.js";
+import { dependenciesIn, idKey, type Priority, priorityIn, priorityNamed, withoutMarks } from "./read-marks.js";
 
 /** An entry that starts with its id: FR-001, NFR-2, C-003. */
 export interface Declaration {
   /** As written. */
   id: string;
   key: string;
-  block: Block;
+  block: MarkdownBlock;
   title?: string;
   text: string;
   priority?: Priority;
@@ -26,11 +25,11 @@ const asideHeader =
   /^(?:#|no\.?|id|.* id|status|state|priority|prio|moscow|category|type|owner|source|phase|wps?|issues?|refs?|rationale|stor(?:y|ies)|us|depend.*|trace.*|maps to|verif.*)$/;
 const droppedStatus = /^(?:withdrawn|dropped|removed|rejected|superseded|deferred|descoped|won['’]?t|out of scope)/i;
 
-export function cellOf({ cells }: Pick<Block, "cells">, header: RegExp): string | undefined {
+export function cellOf({ cells }: Pick<MarkdownBlock, "cells">, header: RegExp): string | undefined {
   return cells?.find((cell) => header.test(cell.header))?.text;
 }
 
-export function isScenario({ text, kind }: Block): boolean {
+export function isScenario({ text, kind }: MarkdownBlock): boolean {
   return (
     kind !== "code" &&
     kind !== "heading" &&
@@ -40,7 +39,7 @@ export function isScenario({ text, kind }: Block): boolean {
 }
 
 /** The id that a block declares, and what follows it. A sentence that merely starts with an id declares nothing. */
-export function leadOf(block: Block): { id: string; rest: string } | undefined {
+export function leadOf(block: MarkdownBlock): { id: string; rest: string } | undefined {
   if (block.kind === "code") return undefined;
   const text =
     block.kind === "row" || block.kind === "heading" ? block.text.replace(/^[\d.]+ (?:— )?/, "") : block.text;
@@ -56,7 +55,7 @@ export function leadOf(block: Block): { id: string; rest: string } | undefined {
 }
 
 /** Each id once, in reading order. Where an id leads several blocks, the one among the requirements declares it. */
-export function listDeclarations(blocks: Block[]): { declarations: Declaration[]; repeated: Declaration[] } {
+export function listDeclarations(blocks: MarkdownBlock[]): { declarations: Declaration[]; repeated: Declaration[] } {
   const chosen = new Map<string, Declaration>();
   const repeated: Declaration[] = [];
   for (const block of blocks) {
@@ -70,13 +69,13 @@ export function listDeclarations(blocks: Block[]): { declarations: Declaration[]
   return { declarations: [...chosen.values()].sort((a, b) => a.block.line - b.block.line), repeated };
 }
 
-function standing(block: Block): number {
+function standing(block: MarkdownBlock): number {
   const section = sectionOf(block);
   if (section === "requirements" || section === "nonFunctional" || section === "constraints") return 2;
   return section === undefined ? 1 : 0;
 }
 
-function declare(block: Block, id: string, rest: string): Declaration {
+function declare(block: MarkdownBlock, id: string, rest: string): Declaration {
   const details = detailsOf(block);
   const body = details.filter((text) => !/^(?:priority|status|depends on|dependencies):/i.test(text));
   const all = [` ${rest}`, ...details].join(" ");
@@ -86,7 +85,7 @@ function declare(block: Block, id: string, rest: string): Declaration {
   const states = [cellOf(block, /^(?:status|state)$/), cellOf(block, /^(?:prio|moscow)/)];
   return {
     id,
-    key: keyOf(id),
+    key: idKey(id),
     block,
     title: title || undefined,
     text: withoutMarks(` ${statement}`).replace(separator, "") || title || "",
@@ -100,7 +99,7 @@ function declare(block: Block, id: string, rest: string): Declaration {
 }
 
 /** What stands under a declaration, short of other declarations, scenarios and sections. */
-function detailsOf(block: Block): string[] {
+function detailsOf(block: MarkdownBlock): string[] {
   const leadsIn = block.kind !== "paragraph" || block.depth === 7 || !block.children.some(leadOf);
   if (!leadsIn) return [];
   return block.children.flatMap((child) => {
@@ -110,7 +109,7 @@ function detailsOf(block: Block): string[] {
   });
 }
 
-function statementOf({ cells = [] }: Block, id: string): string {
+function statementOf({ cells = [] }: MarkdownBlock, id: string): string {
   const texts = cells.flatMap(({ header, text }) => {
     const own = text.includes(id) && leadingId.test(text);
     if (own) return text.replace(leadingId, "").replace(separator, "").trim() || [];
@@ -121,7 +120,7 @@ function statementOf({ cells = [] }: Block, id: string): string {
 }
 
 /** Requirements may be sorted under headings such as "Should have". */
-function priorityAbove({ parent }: Block): Priority | undefined {
+function priorityAbove({ parent }: MarkdownBlock): Priority | undefined {
   if (parent === undefined || parent.depth === 1) return undefined;
   // In templates, "(mandatory)" says that the section must be filled in.
   const name = parent.text.replace(/ \(mandatory\)|:$/g, "");

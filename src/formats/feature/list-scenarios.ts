@@ -1,7 +1,6 @@
 import { cellOf, type Declaration, isScenario, leadOf } from "./list-declarations.js";
-import { ancestorsOf, type Block, descendantsOf } from "./outline-markdown.js";
+import { ancestorsOf, descendantsOf, type MarkdownBlock, sectionOf, sectionOpenedBy } from "./outline-markdown.js";
 import { type Priority, priorityIn, requirementsIn, withoutMarks } from "./read-marks.js";
-import { sectionOf, sectionOpenedBy } from "./section-of.js";
 
 export interface Story {
   /** Set for "User Story 2" and "US-2", by which requirements name it. */
@@ -26,7 +25,7 @@ const commentary = /^(?:why this priority|independent test|priority)\b/i;
 const namedFirst = /^(?:FR-?[\w.]{1,12}(?:, | and | ?\/ ?)?){1,20}(?: ?[:：—–]| -)? /;
 
 export function listScenarios(
-  blocks: Block[],
+  blocks: MarkdownBlock[],
   declarations: Declaration[],
 ): { stories: Story[]; scenarios: Scenario[] } {
   const declared = new Map(declarations.map((declaration) => [declaration.block, declaration]));
@@ -56,13 +55,13 @@ export function listScenarios(
   return { stories: [...stories.values()], scenarios };
 }
 
-function opensStory(block: Block): boolean {
+function opensStory(block: MarkdownBlock): boolean {
   const isHeading = (block.kind === "heading" && block.depth > 1) || block.depth === 7;
   if (!isHeading || !storyHeading.test(block.text)) return false;
   return !ancestorsOf(block).some((ancestor) => leadOf(ancestor) !== undefined || opensStory(ancestor));
 }
 
-function storyOf(block: Block): Story {
+function storyOf(block: MarkdownBlock): Story {
   const [lead = "", isUserStory, number] = storyHeading.exec(block.text) ?? [];
   const inside = descendantsOf(block);
   const told = inside.filter(
@@ -79,11 +78,11 @@ function storyOf(block: Block): Story {
   };
 }
 
-const isStep = (block: Block): boolean => isScenario(block) || /^(?:given|then|and)\b/i.test(block.text);
+const isStep = (block: MarkdownBlock): boolean => isScenario(block) || /^(?:given|then|and)\b/i.test(block.text);
 
 /** The scenarios that each block may hold. Given, When and Then often stand in separate items, cells or lines. */
-function joinSteps(blocks: Block[]): Map<Block, string[]> {
-  const joined = new Map<Block, string[]>();
+function joinSteps(blocks: MarkdownBlock[]): Map<MarkdownBlock, string[]> {
+  const joined = new Map<MarkdownBlock, string[]>();
   let open: string[] | undefined;
   for (const block of blocks) {
     if (open && block.kind !== "heading" && continues(open[0] ?? "", block.text)) {
@@ -101,7 +100,7 @@ function continues(before: string, text: string): boolean {
   return before.length < 2000 && laterStep.test(text) && !(/^when\b/i.test(text) && /\bthen\b/i.test(before));
 }
 
-function textOf(block: Block): string {
+function textOf(block: MarkdownBlock): string {
   const [given, when, then] = [/^given/, /^when/, /^then/].map((header) => cellOf(block, header));
   if (when && then) {
     const named = requirementsIn(block.text).join(", ");

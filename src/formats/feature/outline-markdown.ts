@@ -6,7 +6,7 @@ import { error, Refusal } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
 
 /** A piece of a document, with what stands under it: a heading's section, a list's lead-in, an item's sub-list. */
-export interface Block {
+export interface MarkdownBlock {
   kind: "heading" | "paragraph" | "item" | "row" | "code";
   /** One line with no markup but code spans. Code keeps its lines. */
   text: string;
@@ -15,8 +15,8 @@ export interface Block {
   depth: number;
   startsBold?: boolean;
   cells?: { header: string; text: string }[];
-  parent?: Block;
-  children: Block[];
+  parent?: MarkdownBlock;
+  children: MarkdownBlock[];
 }
 
 const maxLength = 250_000;
@@ -30,7 +30,7 @@ const nextEntry = /\n(?=[•·]|(?:N?FR|C|SC)-?\d[\w.-]{0,12}(?: \([^)\n]{0,80}\
 const nextOfKind = /\n(?=[•·]|(?:N?FR|C|SC)-?\d[\w.-]{0,12}(?:[:：]| [^a-z\d]))/;
 
 /** Every block in reading order. Comments and front matter are left out. */
-export function outlineMarkdown(markdown: string, file = "spec.md"): Block[] {
+export function outlineMarkdown(markdown: string, file = "spec.md"): MarkdownBlock[] {
   const source = markdown
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
@@ -44,7 +44,7 @@ export function outlineMarkdown(markdown: string, file = "spec.md"): Block[] {
   }
   const tree = fromMarkdown(source, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] });
   const blocks = blocksOf(tree, proseDepth, source);
-  const open: Block[] = [];
+  const open: MarkdownBlock[] = [];
   for (const block of blocks) {
     while ((open.at(-1)?.depth ?? 0) >= block.depth) open.pop();
     block.parent = open.at(-1);
@@ -54,15 +54,15 @@ export function outlineMarkdown(markdown: string, file = "spec.md"): Block[] {
   return blocks;
 }
 
-export function descendantsOf(block: Block): Block[] {
+export function descendantsOf(block: MarkdownBlock): MarkdownBlock[] {
   return block.children.flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
-export function ancestorsOf({ parent }: Block): Block[] {
+export function ancestorsOf({ parent }: MarkdownBlock): MarkdownBlock[] {
   return parent ? [parent, ...ancestorsOf(parent)] : [];
 }
 
-function blocksOf(node: Nodes, depth: number, source: string): Block[] {
+function blocksOf(node: Nodes, depth: number, source: string): MarkdownBlock[] {
   const place = { line: node.position?.start.line ?? 1, children: [] };
   switch (node.type) {
     case "heading":
@@ -84,7 +84,7 @@ function blocksOf(node: Nodes, depth: number, source: string): Block[] {
   }
 }
 
-function paragraphsOf(node: Paragraph, kind: Block["kind"], depth: number, source: string): Block[] {
+function paragraphsOf(node: Paragraph, kind: MarkdownBlock["kind"], depth: number, source: string): MarkdownBlock[] {
   const whole = textOf(node, source);
   const startsBold = node.children[0]?.type === "strong";
   // A short line in bold, or one that ends in a colon, does the work of a heading.
@@ -101,7 +101,7 @@ function paragraphsOf(node: Paragraph, kind: Block["kind"], depth: number, sourc
   });
 }
 
-function rowsOf({ children: [head, ...rows] }: Table, depth: number, source: string): Block[] {
+function rowsOf({ children: [head, ...rows] }: Table, depth: number, source: string): MarkdownBlock[] {
   const headers = head?.children.map((cell) => plainLine(textOf(cell, source)).toLowerCase()) ?? [];
   return rows.map((row) => {
     const cells = row.children
@@ -125,4 +125,40 @@ function textOf(node: Nodes, source: string): string {
     (node.type === "emphasis" && /\w/.test(source[start - 1] ?? "")) ||
     (node.type === "strong" && source[start] === "_" && /^[a-z_]+$/.test(inner));
   return isLiteral ? source.slice(start, end) : inner;
+}
+
+const sections = [
+  [
+    "outOfScope",
+    /^(?:explicit(?:ly)? )?(?:out[- ]of[- ]scope|non[- ]?goals?|not in scope|exclusions|excluded|future work|deferred)\b/,
+  ],
+  ["nonFunctional", /^(?:non[- ]?functional|nfrs?\b(?!-?\d)|quality attributes)/],
+  ["assumptions", /^(?:[\w-]+ (?:and |& )?)?assumptions?\b/],
+  ["constraints", /^(?:[\w-]+ )?constraints?\b/],
+  ["edgeCases", /^edge cases?\b/],
+  ["entities", /^(?:key entities|data model)\b/],
+  [
+    "references",
+    /\b(?:traceability|coverage (?:map|matrix)|change ?log)\b|^(?:clarifications|risks?|success criteria)\b/,
+  ],
+  ["scenarios", /^(?:[\w-]+ ){0,2}(?:scenarios|user stories|acceptance criteria|acceptance tests)\b|^acceptance:?$/],
+  ["requirements", /^(?:[\w-]+ )?requirements\b|^functional\b/],
+] as const;
+
+export type SectionKind = (typeof sections)[number][0];
+
+/** The section that a heading, or a lead-in such as "Out of scope:", opens. */
+export function sectionOpenedBy({ kind, text, depth }: MarkdownBlock): SectionKind | undefined {
+  const opens = kind === "heading" || (kind !== "row" && text.length < 60 && (depth === 7 || text.endsWith(":")));
+  if (!opens) return undefined;
+  const name = text.toLowerCase().replace(/^\P{L}+/u, "");
+  return sections.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+/** The nearest section that we know. The document's title names none, whatever its words. */
+export function sectionOf(block: MarkdownBlock): SectionKind | undefined {
+  return ancestorsOf(block)
+    .filter(({ depth, line }) => depth > 1 || line > 1)
+    .map(sectionOpenedBy)
+    .find((section) => section !== undefined);
 }

@@ -3,9 +3,15 @@ import { plainLine } from "../plain-text.js";
 import { evidentMethod, marked } from "../spec/criterion-marks.js";
 import { cellOf, type Declaration, leadOf, listDeclarations } from "./list-declarations.js";
 import { listScenarios, type Scenario, type Story } from "./list-scenarios.js";
-import { type Block, descendantsOf, outlineMarkdown } from "./outline-markdown.js";
+import {
+  descendantsOf,
+  type MarkdownBlock,
+  outlineMarkdown,
+  type SectionKind,
+  sectionOf,
+  sectionOpenedBy,
+} from "./outline-markdown.js";
 import { clarificationsIn, withoutMarks } from "./read-marks.js";
-import { type Section, sectionOf, sectionOpenedBy } from "./section-of.js";
 
 /** What a feature's spec.md says, before it is divided into sprints. */
 export interface FeatureSpec {
@@ -42,7 +48,7 @@ export function readFeatureSpec(markdown: string, file: string): FeatureSpec {
   const live = declarations.filter(({ dropped }) => !dropped);
   const dropped = declarations.filter((entry) => isFunctional(entry) && entry.dropped);
   const requirements = live.filter(isFunctional);
-  const entries = (section: Section): string[] => entriesOf(blocks, section);
+  const entries = (section: SectionKind): string[] => entriesOf(blocks, section);
   const byKey = new Map(requirements.map((requirement) => [requirement.key, requirement]));
   for (const { key, text } of repeated) {
     const first = byKey.get(key);
@@ -81,8 +87,8 @@ export function readFeatureSpec(markdown: string, file: string): FeatureSpec {
 }
 
 /** A section's entries that have no id, each with its sub-items. "Assumptions: …" on one line counts too. */
-function entriesOf(blocks: Block[], section: Section): string[] {
-  const isContainer = (block: Block): boolean =>
+function entriesOf(blocks: MarkdownBlock[], section: SectionKind): string[] {
+  const isContainer = (block: MarkdownBlock): boolean =>
     block.kind === "heading" || block.depth === 7 || sectionOpenedBy(block) !== undefined;
   const texts = blocks.flatMap((block) => {
     if (block.kind === "code" || isContainer(block) || leadOf(block)) return [];
@@ -98,19 +104,19 @@ function entriesOf(blocks: Block[], section: Section): string[] {
   return texts.map((text) => withoutMarks(plainLine(text))).filter((text) => !/^\(?(?:none|n\/a)?\.?\)?$/i.test(text));
 }
 
-function isUnderItem({ parent }: Block): boolean {
+function isUnderItem({ parent }: MarkdownBlock): boolean {
   return parent !== undefined && ((parent.kind === "item" && !sectionOpenedBy(parent)) || isUnderItem(parent));
 }
 
-function headingOf([first]: Block[]): string {
+function headingOf([first]: MarkdownBlock[]): string {
   if (first?.kind !== "heading" || first.depth !== 1) return "";
   return first.text.replace(/^(?:feature spec(?:ification)?|spec(?:ification|\.md)?|feature)(?: ?[:—–] ?| - |$)/i, "");
 }
 
 /** The opening prose, past lines such as "Status: Draft"; else the request that the header quotes. */
-function summaryOf(blocks: Block[]): string {
+function summaryOf(blocks: MarkdownBlock[]): string {
   const prose = blocks.filter((block) => block.kind === "paragraph" && block.depth > 7 && !sectionOf(block));
-  const isField = (block: Block): boolean =>
+  const isField = (block: MarkdownBlock): boolean =>
     (block.startsBold ? /^[^.:]{1,30}:/ : /^[\w ]{1,20}: \S+$/).test(block.text);
   const opening = prose.find((block) => !isField(block) && !leadOf(block) && !(block.parent && leadOf(block.parent)));
   const request = prose
@@ -120,7 +126,7 @@ function summaryOf(blocks: Block[]): string {
 }
 
 /** Each question follows the words that it is about, since "which one?" cannot be answered alone. */
-function questionsOf(block: Block): string[] {
+function questionsOf(block: MarkdownBlock): string[] {
   if (block.kind === "code") return [];
   const declares = leadOf(block) !== undefined && !block.text.includes("`[");
   const asked = clarificationsIn(block.text).flatMap((text) => text || (declares ? "what is meant here?" : []));

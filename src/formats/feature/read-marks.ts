@@ -28,7 +28,7 @@ export function withoutMarks(text: string): string {
 }
 
 /** One spelling for FR-001, FR-1 and FR1. */
-export function keyOf(id: string): string {
+export function idKey(id: string): string {
   return id.replace(/-/g, "").replace(/(?<!\d)0+(?=\d)/g, "");
 }
 
@@ -37,7 +37,7 @@ export function requirementsIn(text: string): string[] {
   const between = [...text.matchAll(range)].flatMap(([, from, to]) =>
     Array.from({ length: Math.min(100, Number(to) - Number(from)) }, (_, step) => `FR${Number(from) + step}`),
   );
-  return [...new Set([...(text.match(requirementId) ?? []).map(keyOf), ...between])];
+  return [...new Set([...(text.match(requirementId) ?? []).map(idKey), ...between])];
 }
 
 export function priorityNamed(word: string): Priority | undefined {

@@ -4,8 +4,7 @@ import { fieldsOf, isRecord, itemsOf } from "../json/is-record.js";
 import type { Path } from "../reading.js";
 import type { DraftedSpec } from "../spec/draft-spec.js";
 import { wordingOf } from "../spec/list-promises.js";
-import { openQuestions } from "../spec/open-questions.js";
-import type { Spec } from "../spec/spec-schema.js";
+import { openQuestions, type Spec } from "../spec/spec-schema.js";
 import { requirementsIn } from "./read-marks.js";
 
 type Key<Item> = (item: Item) => string;

@@ -1,6 +1,5 @@
 import { applyEdits, createScanner, type Edit, type Node, type ParseError, parseTree } from "jsonc-parser";
 import type { Path } from "../reading.js";
-import { indentAt, type Layout, layoutOf, render, spansLines } from "./layout-of.js";
 
 export interface JsonEdit {
   /** A last part of -1 appends to a list. What is missing on the way is created. */
@@ -53,12 +52,12 @@ function isSpread(text: string, node: Node): boolean {
   return node.parent !== undefined && isSpread(text, node.parent);
 }
 
-function replace(layout: Layout, node: Node, value: unknown): Edit {
+function replace(layout: JsonLayout, node: Node, value: unknown): Edit {
   const indent = isSpread(layout.text, node) ? indentAt(layout.text, node.offset) : undefined;
   return { offset: node.offset, length: node.length, content: render(layout, value, indent) };
 }
 
-function append(layout: Layout, container: Node, key: string | number, value: unknown): Edit[] {
+function append(layout: JsonLayout, container: Node, key: string | number, value: unknown): Edit[] {
   const { text, eol } = layout;
   const label = typeof key === "string" ? JSON.stringify(key) + layout.colon : "";
   const last = container.children?.at(-1);
@@ -117,4 +116,42 @@ function after(text: string, entry: Node): { comma?: number; lineEnd: number } {
     if (/[\r\n]/.test(first)) sameLine = false;
     if (sameLine && /[,/]/.test(first)) lineEnd = scanner.getPosition();
   }
+}
+
+/** How a document is written, so that what is added looks like the rest. */
+interface JsonLayout {
+  text: string;
+  eol: string;
+  /** One level of indentation. */
+  unit: string;
+  colon: string;
+  comma: string;
+}
+
+function layoutOf(text: string, root: Node): JsonLayout {
+  const first = root.children?.[0];
+  const [key, value] = first?.type === "property" ? (first.children ?? []) : [];
+  const tight = key !== undefined && key.offset + key.length + 1 === value?.offset;
+  return {
+    text,
+    eol: /\r?\n/.exec(text)?.[0] ?? "\n",
+    unit: (first && indentAt(text, first.offset).slice(indentAt(text, root.offset).length)) || "  ",
+    colon: tight ? ":" : ": ",
+    comma: tight ? "," : ", ",
+  };
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? "";
+}
+
+function spansLines(text: string, { offset, length }: Node): boolean {
+  return text.slice(offset, offset + length).includes("\n");
+}
+
+/** A value over several lines that continue at `indent` or, with none, on one line. */
+function render({ eol, unit, colon, comma }: JsonLayout, value: unknown, indent?: string): string {
+  if (indent !== undefined) return JSON.stringify(value, null, unit).replaceAll("\n", eol + indent);
+  if (colon === ":") return JSON.stringify(value);
+  return JSON.stringify(value, null, "\t").replace(/(,?)\n\t*/g, (_, separator) => (separator ? comma : ""));
 }

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkMission } from "./check-mission.js";
-import { hasSubstance } from "./has-substance.js";
+import { hasSubstance, readReviewVerdicts } from "./read-deliverable.js";
 import { readMission } from "./read-mission.js";
-import { readReviewVerdicts } from "./read-review-verdicts.js";
 import { readTemplate } from "./read-template.js";
 
 const runtime = `mission:

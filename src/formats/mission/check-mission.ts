@@ -1,10 +1,9 @@
 import { type Diagnostic, error, hasErrors, warning } from "../diagnostic.js";
 import type { Reading } from "../reading.js";
 import { checkTemplate, unlessRefused } from "./check-template.js";
-import { listReferences } from "./list-references.js";
-import { findFirst, type MissionFile, type MissionFiles } from "./mission-files.js";
-import { type Mission, readMission, type Step } from "./read-mission.js";
-import { readTemplate } from "./read-template.js";
+import { findFirst, type MissionFile, type MissionFiles } from "./mission-schema.js";
+import { type Mission, type MissionStep, readMission } from "./read-mission.js";
+import { listReferences, readTemplate } from "./read-template.js";
 
 /** A mission's runtime file, with every template that it leads to. */
 export function checkMission(text: string, file: string, files: MissionFiles): Reading<Mission> {
@@ -40,7 +39,7 @@ export function checkMission(text: string, file: string, files: MissionFiles): R
 }
 
 /** Whether a template is written for the step that uses it. */
-function checkFit({ key, steps }: Mission, step: Step, { text, file }: MissionFile): Diagnostic[] {
+function checkFit({ key, steps }: Mission, step: MissionStep, { text, file }: MissionFile): Diagnostic[] {
   const { value: template, locate } = readTemplate(text, file);
   if (template === undefined) return [];
   const sharers = steps.filter(({ templates }) => templates[0] === step.templates[0]).map(({ id }) => id);

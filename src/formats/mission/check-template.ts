@@ -1,7 +1,6 @@
 import { type Diagnostic, Refusal, warning } from "../diagnostic.js";
-import { listReferences } from "./list-references.js";
-import type { MissionFile, MissionFiles } from "./mission-files.js";
-import { readTemplate } from "./read-template.js";
+import type { MissionFile, MissionFiles } from "./mission-schema.js";
+import { listReferences, readTemplate } from "./read-template.js";
 
 const sections = ["Context", "Deliverables", "Instructions", "Success Criteria"];
 

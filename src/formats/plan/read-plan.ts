@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Finding, Reading } from "../reading.js";
 import { checkDependencies } from "../rules/check-dependencies.js";
 import { readDocument } from "../rules/read-document.js";
-import { shown } from "../rules/shown.js";
+import { shown } from "../rules/suggest-choice.js";
 import { planDefinition } from "./plan-definition.js";
 import { type Plan, planSchema, type Step } from "./plan-schema.js";
 

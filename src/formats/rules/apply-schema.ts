@@ -1,8 +1,7 @@
 import * as z from "zod/mini";
 import { fieldsOf } from "../json/is-record.js";
 import type { Finding, Path } from "../reading.js";
-import { shown, shownPath } from "./shown.js";
-import { nearMiss, suggestChoice } from "./suggest-choice.js";
+import { nearMiss, shown, shownPath, suggestChoice } from "./suggest-choice.js";
 
 type Issue = z.core.$ZodIssue;
 

@@ -1,4 +1,6 @@
-import { shown } from "./shown.js";
+import { isRecord } from "../json/is-record.js";
+import { plainLine } from "../plain-text.js";
+import type { Path } from "../reading.js";
 
 const mostListed = 12;
 
@@ -31,4 +33,18 @@ function isWithin(a: string, b: string, slips: number): boolean {
   const skipping = (inA: number, inB: number): boolean => isWithin(a.slice(at + inA), b.slice(at + inB), slips - 1);
   const swapped = a[at] === b[at + 1] && a[at + 1] === b[at];
   return skipping(1, 1) || skipping(1, 0) || skipping(0, 1) || (swapped && skipping(2, 2));
+}
+
+/** Someone's value, short enough for a message. */
+export function shown(value: unknown): string {
+  if (Array.isArray(value)) return value.length === 0 ? "an empty list" : "a list";
+  if (isRecord(value)) return "an object";
+  if (typeof value !== "string") return String(value);
+  return JSON.stringify(value.length > 60 ? `${value.slice(0, 59)}…` : value);
+}
+
+/** `steps[2].validation.type` */
+export function shownPath(path: Path): string {
+  const parts = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${plainLine(key, 60)}`));
+  return parts.join("").replace(/^\./, "") || "the document";
 }

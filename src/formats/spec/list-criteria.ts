@@ -1,8 +1,14 @@
 import type { SprintContract } from "../sprint/sprint-contract-schema.js";
 import type { Criterion } from "../verdict.js";
 import { marksOf, unmarked } from "./criterion-marks.js";
-import { leadingLabel, type Promised, promisesOfFeature, promisesOfRequirements } from "./list-promises.js";
-import { featuresOf, matchPromises } from "./match-promises.js";
+import {
+  featuresOf,
+  leadingLabel,
+  matchPromises,
+  type Promised,
+  promisesOfFeature,
+  promisesOfRequirements,
+} from "./list-promises.js";
 import type { Spec } from "./spec-schema.js";
 
 /** All that a spec promises. A contract that restates a promise says how it is verified, and lends it its id. */

@@ -1,15 +1,12 @@
-import { fieldsOf } from "../json/is-record.js";
+import { fieldsOf, isRecord } from "../json/is-record.js";
 import type { Finding, Path, Reading } from "../reading.js";
 import { checkDependencies, checkUnique } from "../rules/check-dependencies.js";
 import { readDocument } from "../rules/read-document.js";
-import { shown } from "../rules/shown.js";
-import { suggestChoice } from "../rules/suggest-choice.js";
-import { contractRelations } from "../sprint/contract-relations.js";
+import { shown, suggestChoice } from "../rules/suggest-choice.js";
+import { contractRelations, moderniseContract } from "../sprint/sprint-contract-schema.js";
 import { leadingLabel } from "./list-promises.js";
-import { moderniseSpec } from "./modernise-spec.js";
-import { openQuestions } from "./open-questions.js";
 import { specDefinition } from "./spec-definition.js";
-import { ambiguousFrom, type Spec, specSchema } from "./spec-schema.js";
+import { ambiguousFrom, openQuestions, priorities, type Spec, specSchema } from "./spec-schema.js";
 
 const rules = [featureGraph, uniqueIds, inlineContracts, strayAnswers, statusFitsQuestions, hasWork, stackFitsMode];
 
@@ -103,4 +100,50 @@ function stackFitsMode({ mode, techNotes }: Spec): Finding[] {
   if (mode !== "brownfield" || !fieldsOf(techNotes).suggestedStack) return [];
   const message = "techNotes.suggestedStack is for greenfield projects, and the mode is brownfield";
   return departure("mode_mismatch", ["techNotes", "suggestedStack"], message, "move it to techNotes.existingPatterns");
+}
+
+type Fields = Record<string, unknown>;
+
+/** Older specs have `id`, `nonFunctional`, short priorities, plain text for objects, and whole contracts in `sprints`. */
+function moderniseSpec(spec: Fields): Fields {
+  const specId = spec.specId ?? spec.id;
+  return {
+    ...spec,
+    specId,
+    features: eachOf(spec.features, (feature, index) => ({
+      featureId: feature.id ?? `feat-${index + 1}`,
+      ...feature,
+      priority: priorityOf(feature.priority),
+    })),
+    clarificationQuestions: eachOf(spec.clarificationQuestions, (question) => ({
+      ...question,
+      options: eachOf(fromText(question.options, "description"), (option, index) => ({
+        label: String(index + 1),
+        ...option,
+      })),
+    })),
+    nonFunctionalRequirements: eachOf(
+      fromText(spec.nonFunctionalRequirements ?? spec.nonFunctional, "requirement"),
+      (requirement) => ({ requirement: requirement.description, ...requirement }),
+    ),
+    sprints: eachOf(spec.sprints, (sprint) =>
+      "successCriteria" in sprint
+        ? moderniseContract({ specId, ...sprint })
+        : (sprint.contractId ?? sprint.id ?? sprint),
+    ),
+  };
+}
+
+/** What is not a list of objects is left as it is, for the schema to report. */
+function eachOf(list: unknown, modernise: (item: Fields, index: number) => unknown): unknown {
+  return Array.isArray(list) ? list.map((item, index) => (isRecord(item) ? modernise(item, index) : item)) : list;
+}
+
+function fromText(list: unknown, key: string): unknown {
+  return Array.isArray(list) ? list.map((item) => (typeof item === "string" ? { [key]: item } : item)) : list;
+}
+
+function priorityOf(given: unknown): unknown {
+  const word = typeof given === "string" ? /^[a-z]+/.exec(given.trim().toLowerCase())?.[0] : undefined;
+  return word === "could" ? "nice-to-have" : priorities.find((priority) => priority.startsWith(`${word}-`));
 }

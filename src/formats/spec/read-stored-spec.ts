@@ -1,5 +1,5 @@
 import { type Finding, type Reading, withFindings } from "../reading.js";
-import { shown } from "../rules/shown.js";
+import { shown } from "../rules/suggest-choice.js";
 import { readSpec } from "./read-spec.js";
 import type { Spec } from "./spec-schema.js";
 

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { described, filledText, texts, timestamp } from "../rules/fields.js";
-import { isTestable } from "./is-testable.js";
+import { isTestable } from "./criterion-marks.js";
 import { priorities, specStatuses } from "./spec-schema.js";
 
 const levels = ["low", "medium", "high"] as const;

@@ -76,5 +76,12 @@ export const specSchema = z.pipe(
 
 export type Spec = z.output<typeof specSchema>;
 export type Feature = z.output<typeof feature>;
-export type Question = z.output<typeof question>;
-export type Answer = z.output<typeof answer>;
+type StoredQuestion = z.output<typeof question>;
+
+/** The questions that still wait for a person. A blank answer settles nothing. */
+export function openQuestions({ clarificationQuestions, resolvedClarifications }: Spec): StoredQuestion[] {
+  const answered = new Set(
+    resolvedClarifications.flatMap(({ questionId, answer }) => (answer.trim() ? [questionId] : [])),
+  );
+  return clarificationQuestions.filter(({ questionId }) => !answered.has(questionId));
+}

@@ -1,9 +1,12 @@
 import type { Reading } from "../reading.js";
 import { readDocument } from "../rules/read-document.js";
-import { contractRelations } from "./contract-relations.js";
-import { moderniseContract } from "./modernise-contract.js";
 import { sprintContractDefinition } from "./sprint-contract-definition.js";
-import { type SprintContract, sprintContractSchema } from "./sprint-contract-schema.js";
+import {
+  contractRelations,
+  moderniseContract,
+  type SprintContract,
+  sprintContractSchema,
+} from "./sprint-contract-schema.js";
 
 export function readSprintContract(text: string, file: string): Reading<SprintContract> {
   return readDocument(text, file, {

@@ -1,5 +1,9 @@
 import * as z from "zod/mini";
+import { fieldsOf, isRecord, itemsOf } from "../json/is-record.js";
+import type { Finding } from "../reading.js";
+import { checkDependencies, checkUnique } from "../rules/check-dependencies.js";
 import { filledText, ifValid, listOf, notes, orElse, safeId } from "../rules/fields.js";
+import type { Criterion } from "../verdict.js";
 
 export const contractStatuses = [
   "proposed",
@@ -50,4 +54,49 @@ export const sprintContractSchema = z.object({
 });
 
 export type SprintContract = z.output<typeof sprintContractSchema>;
-export type SuccessCriterion = z.output<typeof successCriterion>;
+
+export interface Sprint {
+  /** The contract's id, which is also the task's. */
+  id: string;
+  title: string;
+  description: string;
+  dependsOn: string[];
+  contract: SprintContract;
+  /** Absent for a contract that is inline in the spec, or drafted and not written. */
+  contractFile?: string;
+  criteria: Criterion[];
+  /** The recorded answers that bear on this sprint. */
+  answers: { question: string; answer: string }[];
+  /** Of its features, criteria and answers. A landed sprint whose hash has changed is open again. */
+  inputHash: string;
+}
+
+/** Older contracts have `id`, `feature` and `expectedChanges`, no number, and criteria that may be plain text. */
+export function moderniseContract(contract: Record<string, unknown>): Record<string, unknown> {
+  const contractId = contract.contractId ?? contract.id;
+  const numberInId = typeof contractId === "string" ? /-(\d{1,4})$/.exec(contractId)?.[1] : undefined;
+  const sprintNumber = Number.isInteger(contract.sprintNumber) ? contract.sprintNumber : Number(numberInId ?? 1);
+  const criterion = (given: unknown, index: number): unknown => {
+    const fields = typeof given === "string" ? { description: given } : given;
+    return isRecord(fields) ? { criterionId: fields.id ?? `sc-${sprintNumber}-${index + 1}`, ...fields } : given;
+  };
+  const { successCriteria } = contract;
+  return {
+    title: contract.feature ?? contractId,
+    estimatedFiles: itemsOf(contract.expectedChanges).flatMap((change) => fieldsOf(change).path ?? []),
+    ...contract,
+    contractId,
+    sprintNumber,
+    successCriteria: Array.isArray(successCriteria) ? successCriteria.map(criterion) : successCriteria,
+  };
+}
+
+export function contractRelations({ contractId, dependsOn, successCriteria }: SprintContract): Finding[] {
+  const criteria = successCriteria.map(({ criterionId }, index) => ({
+    id: criterionId,
+    idPath: ["successCriteria", index, "criterionId"],
+  }));
+  const alone = checkDependencies("sprint", [{ id: contractId, dependsOn, idPath: [], listPath: ["dependsOn"] }]);
+  // Whether the other sprints exist cannot be told from one file.
+  return [...checkUnique("criterion", criteria), ...alone.filter(({ code }) => code === "dependency_cycle")];
+}

@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { error, messageOf } from "../diagnostic.js";
-import type { Path, Place, Reading } from "../reading.js";
+import type { Path, Reading, SourcePlace } from "../reading.js";
 
 /** The parser's check for duplicate keys is quadratic, and no YAML that we read comes near this. */
 const maxCharacters = 256 * 1024;
@@ -26,7 +26,7 @@ const pasted = [
 export function parseYaml(source: string, file: string): Reading<unknown> {
   const text = source.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
   const lineCounter = new LineCounter();
-  const place = (offset: number): Place => {
+  const place = (offset: number): SourcePlace => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line, column: col };
   };

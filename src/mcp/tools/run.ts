@@ -1,17 +1,18 @@
 import path from "node:path";
 import * as z from "zod";
+import { apply } from "../../actions/apply.js";
 import { findRunnable } from "../../actions/find-runnable.js";
 import { type RunOutcome, run } from "../../actions/run.js";
-import type { TaskSummary } from "../../actions/summarise-run.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { isDone } from "../../formats/verdict.js";
+import type { TaskSummary } from "../../report/summarise-run.js";
 import { readTextIfPresent } from "../../workspace/read-text.js";
-import { defineTool } from "../define-tool.js";
+import { defineMcpTool } from "../define-tool.js";
 import type { Work } from "../jobs.js";
 import { firstFew, lines, tellDiagnostics } from "../reply.js";
 import { tellJudgement } from "../tell-judgement.js";
 
-export const runTool = defineTool({
+export const runTool = defineMcpTool({
   name: "run",
   description:
     "Have the user's model build a PlanSpec (proven commits on a branch) or a bridge plan (files in place), and get the verdict. Calling again resumes or joins it. A long run goes on in the background: see status.",
@@ -74,3 +75,17 @@ function tellTask({ title, verdict, commit, reason, checks, criteria }: TaskSumm
   const details = tellJudgement({ checks: checks.filter(({ status }) => status === "WARN"), criteria });
   return [head, ...details].join("\n  ");
 }
+
+export const applyTool = defineMcpTool({
+  name: "apply",
+  description: "Merge a spec's proven commits into the current branch. On a conflict, nothing changes.",
+  input: { run: z.string().optional().describe("A spec's or run's id. Default: the latest") },
+  async perform({ run }, { place }) {
+    const { ok, branch, commits, diagnostics } = await apply({ ...place, run });
+    const done =
+      commits === 0
+        ? `${branch} is already applied.`
+        : `Applied ${commits} ${commits === 1 ? "commit" : "commits"} from ${branch}.`;
+    return { text: lines(ok && done, tellDiagnostics(diagnostics)), isError: !ok };
+  },
+});

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { type RunStatus, type StatusOutcome, status } from "../../actions/status.js";
 import { plainLine } from "../../formats/plain-text.js";
-import { defineTool } from "../define-tool.js";
+import { defineMcpTool } from "../define-tool.js";
 import { firstFew, lines, replyToThrown, tellDiagnostics } from "../reply.js";
 
-export const statusTool = defineTool({
+export const statusTool = defineMcpTool({
   name: "status",
   description: "Get the result of a background run or verify; else the features, specs and runs, and what to do next.",
   input: {

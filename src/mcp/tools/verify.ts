@@ -1,14 +1,15 @@
 import * as z from "zod";
-import { verdictStatus } from "../../actions/verdict-status.js";
+import { check } from "../../actions/check.js";
 import { type VerifyOutcome, verify } from "../../actions/verify.js";
 import { readLastVerdict } from "../../journal/last-verdict.js";
+import { verdictStatus } from "../../report/freshness.js";
 import { findProject } from "../../workspace/find-project.js";
-import { defineTool } from "../define-tool.js";
+import { defineMcpTool } from "../define-tool.js";
 import type { Work } from "../jobs.js";
 import { lines, tellDiagnostics } from "../reply.js";
 import { tellJudgement } from "../tell-judgement.js";
 
-export const verifyTool = defineTool({
+export const verifyTool = defineMcpTool({
   name: "verify",
   description:
     "Judge the working tree's change by its diff and real test runs, with no model. Call it before you say done. A long one goes on in the background: see status.",
@@ -52,3 +53,18 @@ function tellVerdict(result: VerifyOutcome): string {
     advice && `Next: ${advice}`,
   );
 }
+
+export const checkTool = defineMcpTool({
+  name: "check",
+  description: "Validate PlanSpecs, bridge plans, missions and contracts. Runs no model and no test.",
+  input: {
+    paths: z.array(z.string()).optional().describe("Files or folders. Default: the project"),
+    strict: z.boolean().optional().describe("Warnings are errors"),
+  },
+  readOnly: true,
+  async perform({ paths, strict }, { place, flags }) {
+    const { ok, files, diagnostics } = await check({ ...place, paths, strict: flags.strict || strict });
+    const head = `${ok ? "OK" : "FAIL"}: ${files.filter((file) => file.ok).length} of ${files.length} files are valid`;
+    return { text: lines(head, tellDiagnostics(diagnostics, 12)) };
+  },
+});

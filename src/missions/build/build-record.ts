@@ -1,8 +1,10 @@
+import { appendFileSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { hashOf } from "../../formats/hash-of.js";
 import { parseJson } from "../../formats/json/parse-json.js";
+import type { ModelRequest, Reply } from "../../models/model.js";
 import { readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 
@@ -66,6 +68,13 @@ export class BuildRecord {
     throw new Refusal(
       error("unreadable_build", "this build's record is damaged, or from a newer version", { file, fix }),
     );
+  }
+
+  /** Keeps an answered request whole, in a file of lines beside the record, and counts what it cost. */
+  note({ messages }: ModelRequest, { model, text, calls, flaw, usage, usd, milliseconds }: Reply): void {
+    this.save({ spent: [...this.state.spent, { model, usage, usd, milliseconds }] });
+    const line = { v: 1, at: new Date().toISOString(), model, messages, reply: text, calls, flaw, usage };
+    appendFileSync(path.join(this.root, `${this.file}l`), `${JSON.stringify(line)}\n`, { mode: 0o600 });
   }
 
   save(change: Partial<BuildState> = {}): void {

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { draftSpec } from "../../formats/spec/draft-spec.js";
+import { askUntilValid } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
-import { newSpecId } from "../../specs/new-spec-id.js";
+import { newSpecId } from "../../sprints/find-spec.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildRecord } from "./build-record.js";
-import { gaveUp, maxAttempts, type Setback } from "./planner.js";
-import { openConversation, openingMessages, type Planning } from "./planning.js";
+import { gaveUp, maxAttempts, openConversation, openingMessages, type Planning } from "./planning.js";
 import { changeSchema, functionSchema, readQuickReply } from "./read-quick-reply.js";
 
 /** A small model loses the request behind more than this. */
@@ -21,29 +21,31 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
   const opening = await openingMessages(planning, instructions, [`# The request\n\n${request}`], repositoryTokens);
   const schema = { name: "quick_spec", schema: planner.isTiny ? functionSchema : changeSchema };
   const ask = openConversation(planning, opening);
-  let setback: Setback | undefined;
-  for (let attempt = 0; attempt < maxAttempts; attempt += 1) {
-    if (setback) onNotice?.(`asking again: ${setback.problems.join(" ")}`);
-    else onStage?.("The model is drafting a spec");
-    const reply = await ask({ schema, temperature: attempt * 0.3, expectedTokens: 500 }, setback);
-    if (reply.kind === "stop") return reply;
-    const read = reply.flaw === undefined ? readQuickReply(reply.text, request) : { problems: [reply.flaw] };
-    if ("problems" in read) {
-      setback = { text: reply.text, problems: read.problems };
-      continue;
-    }
-    const { title, summary, criteria, questions } = read;
-    return withFileLock(root, () => {
-      const specId = newSpecId(root, title);
-      const description = `${summary}\n\nThe request: ${request}`;
-      const features = [{ title, description, criteria }];
-      const spec = draftSpec({ specId, title, description: summary, mode, now: new Date(), features, questions });
-      record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
-      placeDraft(root, record);
-      return specId;
-    });
-  }
-  return gaveUp("spec", setback?.problems ?? []);
+  onStage?.("The model is drafting a spec");
+  const end = await askUntilValid({
+    attempts: maxAttempts,
+    ask(attempt, last) {
+      if (last) onNotice?.(`asking again: ${last.problems.join(" ")}`);
+      return ask({ schema, temperature: attempt * 0.3, expectedTokens: 500 }, last);
+    },
+    read(text) {
+      const value = readQuickReply(text, request);
+      return "problems" in value ? value : { value };
+    },
+  });
+  if ("kind" in end) return end;
+  if ("problems" in end) return gaveUp("spec", end.problems);
+
+  const { title, summary, criteria, questions } = end.value;
+  return withFileLock(root, () => {
+    const specId = newSpecId(root, title);
+    const description = `${summary}\n\nThe request: ${request}`;
+    const features = [{ title, description, criteria }];
+    const spec = draftSpec({ specId, title, description: summary, mode, now: new Date(), features, questions });
+    record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
+    placeDraft(root, record);
+    return specId;
+  });
 }
 
 /** Moves a draft from the record to its own file. A kill on either side of the write loses nothing. */

@@ -1,10 +1,10 @@
-import { Agent } from "../../agents/agent.js";
+import { Agent } from "../../builders/agent/agent.js";
 import type { Budget } from "../../config/settings.js";
-import { interrupted } from "../../engine/ask-model.js";
-import { estimatePrompt, isTiny, type Model } from "../../models/model.js";
+import type { RunState } from "../../journal/run-state.js";
+import { checkBudget, interrupted } from "../../models/ask-model.js";
+import { estimatePrompt, isTiny, type Model, type Stop } from "../../models/model.js";
 import type { BuildRecord } from "./build-record.js";
-import type { Planner } from "./planner.js";
-import { budgetLeft, checkPlanningBudget } from "./planning-budget.js";
+import type { Planner } from "./planning.js";
 
 /** With no known window, this still keeps the repository from drowning the request. */
 const assumedWindow = 16_384;
@@ -34,9 +34,32 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
         const reason = `planning has used the budget of ${budget.minutes} minutes`;
         return { kind: "stop", code: "budget_spent", reason, fix: "raise --max-minutes" };
       }
-      const { usage, usd, milliseconds } = reply;
-      record.save({ spent: [...record.state.spent, { model: reply.model, usage, usd, milliseconds }] });
+      record.note(request, reply);
       return reply;
     },
+  };
+}
+
+function spentOn({ state }: BuildRecord): RunState["spent"] {
+  const spent = { tokens: 0, usd: 0, milliseconds: 0 };
+  for (const { usage, usd = 0, milliseconds } of state.spent) {
+    spent.tokens += usage.promptTokens + usage.completionTokens;
+    spent.usd += usd;
+    spent.milliseconds += milliseconds;
+  }
+  return spent;
+}
+
+export function checkPlanningBudget(record: BuildRecord, budget: Budget): Stop | undefined {
+  return checkBudget({ spent: spentOn(record) }, budget);
+}
+
+/** What planning has left of each limit. */
+export function budgetLeft(record: BuildRecord, { tokens, usd, minutes }: Budget): Budget {
+  const spent = spentOn(record);
+  return {
+    tokens: tokens && tokens - spent.tokens,
+    usd: usd && usd - spent.usd,
+    minutes: minutes && minutes - spent.milliseconds / 60_000,
   };
 }

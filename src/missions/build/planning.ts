@@ -1,10 +1,15 @@
-import { describeRepository } from "../../builders/plan/planner/describe-repository.js";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { describeRepository } from "../../builders/repository/describe-repository.js";
 import { askAfterLooking } from "../../builders/tools/looking.js";
+import { plainLine } from "../../formats/plain-text.js";
+import { feedBack, type Rejection } from "../../models/ask-until-valid.js";
 import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
 import { readAsset } from "../../workspace/package-file.js";
-
+import { createFeature, fillFeature } from "../create-feature.js";
+import { defaultMission, featuresFolder } from "../find-feature.js";
+import { loadMission } from "../load-step.js";
 import type { BuildRecord } from "./build-record.js";
-import { feedBack, type Planner, type Setback } from "./planner.js";
 
 export interface Planning {
   root: string;
@@ -23,7 +28,7 @@ export interface Planning {
 
 /**
  * Puts the repository before `parts`, in at most `most` tokens. A third of the window stays free for the reply and a
- * setback. The size moves in steps, so that requests in a row mostly start alike and a server can reuse its cache.
+ * rejection. The size moves in steps, so that requests in a row mostly start alike and a server can reuse its cache.
  */
 export async function openingMessages(
   { root, request, planner, hint, gates, unattended }: Planning,
@@ -53,7 +58,7 @@ type Question = Pick<ModelRequest, "schema" | "temperature" | "expectedTokens">;
 export function openConversation(
   { root, planner, onNotice }: Planning,
   opening: Message[],
-): (question: Question, setback?: Setback) => Promise<Reply | Stop> {
+): (question: Question, last?: Rejection) => Promise<Reply | Stop> {
   let seen = opening;
   let asked = false;
   const askAloud = async (request: ModelRequest): Promise<Reply | Stop> => {
@@ -62,8 +67,9 @@ export function openConversation(
       for (const { name, input } of reply.calls ?? []) onNotice?.(`  ${name} ${input.slice(0, 120)}`);
     return reply;
   };
-  return async (question, setback) => {
-    const messages = [...seen, ...feedBack(setback, planner)];
+  return async (question, last) => {
+    const shown = feedBack(last, "prompts/build-repair.md", planner.contextTokens / 2);
+    const messages = [...seen, ...shown];
     // One that had no use for the tools is better served by the schema, which cannot be sent with them.
     const offersTools = planner.canLook && !(asked && question.schema && seen === opening);
     asked = true;
@@ -72,9 +78,48 @@ export function openConversation(
     const looked = await askAfterLooking(askAloud, sight, { ...question, messages });
     if (looked === undefined) {
       planner.canLook = false;
-      return planner.ask({ ...question, messages: [...opening, ...feedBack(setback, planner)] });
+      return planner.ask({ ...question, messages: [...opening, ...shown] });
     }
     if (looked.messages.length > messages.length) seen = looked.messages;
     return looked.reply;
   };
+}
+
+/** Whoever does the planning. All that `build` asks goes through here. */
+export interface Planner {
+  /** The window of one request. */
+  readonly contextTokens: number;
+  /** The same, unless that is only assumed. */
+  readonly knownWindow: number | undefined;
+  readonly isTiny: boolean;
+  /** Whether to offer it tools. It turns false once its server has refused them. */
+  canLook: boolean;
+  ask(request: ModelRequest): Promise<Reply | Stop>;
+}
+
+export const maxAttempts = 3;
+
+export function gaveUp(what: string, problems: string[], fix = "name a stronger --planner-model"): Stop {
+  const reason = [`the planner gave no usable ${what} in ${maxAttempts} attempts`, ...problems].join("\n");
+  return { kind: "stop", code: "planning_failed", reason, fix };
+}
+
+/** The name of the build's feature. It is recorded before its folder is made, so that a kill leaves no spare one. */
+export async function featureOfBuild({ root, request, record }: Planning): Promise<string> {
+  const { feature } = record.state;
+  const has = (...parts: string[]): boolean => existsSync(path.join(root, featuresFolder, ...parts));
+  if (feature !== undefined && has(feature, "meta.json")) return feature;
+
+  loadMission(root, defaultMission);
+  const details = { title: titleOf(request), mission: defaultMission, request: request.trim(), byBuild: true };
+  record.save({ steps: [], open: undefined });
+  if (feature !== undefined && has(feature)) return (await fillFeature(root, feature, details)).name;
+  return (await createFeature(root, details, (name) => record.save({ feature: name }))).name;
+}
+
+/** The request's first sentence, cut at a word. */
+function titleOf(request: string): string {
+  const [sentence = ""] = plainLine(request).split(/(?<=[.!?]) /, 1);
+  const title = sentence.length > 60 ? plainLine(sentence, 61).replace(/ \S*$/, "") : sentence.replace(/\.$/, "");
+  return title.charAt(0).toUpperCase() + title.slice(1);
 }

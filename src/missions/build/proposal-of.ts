@@ -1,7 +1,7 @@
 import { specCriteria } from "../../formats/spec/list-criteria.js";
 import type { Criterion } from "../../formats/verdict.js";
-import type { SpecFile } from "../../specs/find-spec.js";
-import { listQuestions, meaningOf } from "../../specs/list-questions.js";
+import { listQuestions, meaningOf } from "../../sprints/clarification-gate.js";
+import type { SpecFile } from "../../sprints/find-spec.js";
 
 /** What a person approves. A change to any of it needs approving again; a spec's status and dates are no part of it. */
 export interface Proposal {

@@ -2,10 +2,9 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { isRecord } from "../../formats/json/is-record.js";
 import { plainLine } from "../../formats/plain-text.js";
-import { evidentMethod, marked, marksOf, otherMethods } from "../../formats/spec/criterion-marks.js";
-import { isTestable } from "../../formats/spec/is-testable.js";
-import { readJsonReply } from "../../models/reply/read-json-reply.js";
-import { isTestFile } from "../../proof/is-test-file.js";
+import { evidentMethod, isTestable, marked, marksOf, otherMethods } from "../../formats/spec/criterion-marks.js";
+import { isTestFile } from "../../languages/index.js";
+import { readJsonReply } from "../../models/replies/read-json-reply.js";
 
 const line = z.string().transform((text) => plainLine(text, 500).replace(/^`([^`]*)`$/, "$1"));
 const filled = line.pipe(z.string().min(1, "must not be empty"));

@@ -1,18 +1,17 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { fenceText } from "../../formats/fence-text.js";
+import { fenceText } from "../../formats/plain-text.js";
+import { askUntilValid, type Checked } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
-import { readFileReply } from "../../models/reply/read-reply.js";
+import { readFileReply } from "../../models/replies/read-reply.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
-import { findCopiedExample } from "./find-copied-example.js";
-import { gaveUp, maxAttempts, type Setback } from "./planner.js";
-import { openConversation, openingMessages, type Planning } from "./planning.js";
+import { gaveUp, maxAttempts, openConversation, openingMessages, type Planning } from "./planning.js";
 
 const repositoryTokens = 6000;
 
-export interface Assignment {
+interface Assignment {
   /** Both project-relative. */
   folder: string;
   file: string;
@@ -45,26 +44,42 @@ export async function writeDeliverable(planning: Planning, assignment: Assignmen
   const ask = openConversation(planning, opening);
   onStage?.(`The model is writing ${file}`);
 
-  let setback: Setback | undefined;
-  if (guardFailures.length > 0) setback = { text: readTextIfPresent(root, file) ?? "", problems: guardFailures };
-  for (let attempt = 0; attempt < maxAttempts; attempt += 1) {
-    if (setback) onNotice?.(`asking again for ${file}: ${setback.problems.join(" ")}`);
-    const reply = await ask({ temperature: setback ? 0.4 : 0, expectedTokens: 800 }, setback);
-    if (reply.kind === "stop") return reply;
-    const read =
-      reply.flaw === undefined
-        ? await readFileReply(reply.text, { file, current: undefined })
-        : { problem: reply.flaw };
-    if ("problem" in read) {
-      setback = { text: reply.text, problems: [read.problem] };
-    } else if (findCopiedExample(prompt, read.content, [request, ...documents].join("\n"))) {
+  const end = await askUntilValid({
+    attempts: maxAttempts,
+    rejected:
+      guardFailures.length > 0 ? { text: readTextIfPresent(root, file) ?? "", problems: guardFailures } : undefined,
+    ask(_attempt, last) {
+      if (last) onNotice?.(`asking again for ${file}: ${last.problems.join(" ")}`);
+      return ask({ temperature: last ? 0.4 : 0, expectedTokens: 800 }, last);
+    },
+    async read(text): Promise<Checked<string>> {
+      const read = await readFileReply(text, { file, current: undefined });
+      if ("problem" in read) return { problems: [read.problem] };
+      if (!findCopiedExample(prompt, read.content, [request, ...documents].join("\n"))) return { value: read.content };
       // Shown its copy again, a small model would only repeat it.
       const problem = `That was the example, which is about another project. Write about this request: ${request}`;
-      setback = { text: "(a copy of the example)", problems: [problem] };
-    } else {
-      writeAtomically(path.join(root, file), read.content);
-      return undefined;
+      return { text: "(a copy of the example)", problems: [problem] };
+    },
+  });
+  if ("kind" in end) return end;
+  if ("problems" in end) return gaveUp(file, end.problems);
+  writeAtomically(path.join(root, file), end.value);
+  return undefined;
+}
+
+/**
+ * A line of the prompt's fenced example that a document repeats, though its code is nowhere in `known`: the request and
+ * the earlier documents. Such a document has the right shape, so no guard would see that it is about something else.
+ */
+function findCopiedExample(prompt: string, document: string, known: string): string | undefined {
+  const written = new Set(document.split("\n").map((line) => line.trim()));
+  let inExample = false;
+  for (const line of prompt.split("\n").map((each) => each.trim())) {
+    if (line.startsWith("```")) inExample = !inExample;
+    else if (inExample && written.has(line)) {
+      const names = [...line.matchAll(/`([\w./-]+)[^`]*`/g)].map(([, name = ""]) => name);
+      if (names.length > 0 && !names.some((name) => known.includes(name))) return line;
     }
   }
-  return gaveUp(file, setback?.problems ?? []);
+  return undefined;
 }

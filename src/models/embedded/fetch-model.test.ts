@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { serve } from "../../../test/kit/serve.js";
-import { Secret } from "../../config/secret.js";
+import { Secret } from "../../config/settings.js";
 import { hashOf } from "../../formats/hash-of.js";
-import { fetchModel } from "./fetch-model.js";
-import { filesOfQuant } from "./hub-name.js";
+import { fetchModel, filesOfQuant } from "./fetch-model.js";
 
 const weights = Buffer.from("GGUF".repeat(500));
 

@@ -1,6 +1,17 @@
-import { readdirSync } from "node:fs";
+import { createHash } from "node:crypto";
+import {
+  appendFileSync,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import path from "node:path";
-import { fetch } from "undici";
+import { pipeline } from "node:stream/promises";
+import { fetch, type Response } from "undici";
 import * as z from "zod";
 import type { Hub } from "../../config/settings.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
@@ -9,8 +20,6 @@ import { cacheFolder } from "../../workspace/cache-folder.js";
 import { createDispatcher } from "../create-dispatcher.js";
 import type { ModelOptions } from "../model.js";
 import { reasonOf } from "../servers/failure.js";
-import { downloadFile, type Get } from "./download-file.js";
-import { filesOfQuant, isWeights, readHubName } from "./hub-name.js";
 
 const silenceMs = 60_000;
 const listing = z.array(
@@ -62,4 +71,87 @@ export async function fetchModel(name: string, hub: Hub, { onDownload, signal }:
   } finally {
     await dispatcher.destroy();
   }
+}
+
+type Get = (headers: Record<string, string>) => Promise<Response>;
+
+interface Wanted {
+  target: string;
+  size: number;
+  sha256?: string;
+}
+
+/** `target` appears only once it is whole and checked. Until then the bytes wait beside it, for a later run to add to. */
+async function downloadFile(
+  get: Get,
+  { target, size, sha256 }: Wanted,
+  onDownload: ModelOptions["onDownload"],
+): Promise<void> {
+  if (existsSync(target)) return;
+  const name = path.basename(target);
+  const partial = `${target}.${sha256?.slice(0, 12) ?? size}.partial`;
+  appendFileSync(partial, "");
+  let received = statSync(partial).size;
+
+  if (received < size) {
+    const response = await get(received > 0 ? { range: `bytes=${received}-` } : {});
+    if (response.status !== 206) received = 0;
+    // Written by position, so that two processes that fetch the same file write the same bytes to the same places.
+    const file = createWriteStream(partial, { flags: "r+", start: received });
+    const counted = async function* (): AsyncIterable<Uint8Array> {
+      for await (const chunk of response.body ?? []) {
+        received += chunk.length;
+        if (received > size) throw new Error(`${name} is larger than the ${size} bytes that were listed`);
+        onDownload?.({ name, received, total: size });
+        yield chunk;
+      }
+    };
+    await pipeline(counted, file);
+    if (received < size) throw new Error(`${name} ended after ${received} of ${size} bytes`);
+  }
+
+  if (existsSync(target)) return;
+  if (sha256 !== undefined && (await hashOfFile(partial)) !== sha256) {
+    rmSync(partial, { force: true });
+    throw new Error(`${name} does not match its checksum, and was discarded`);
+  }
+  if (!existsSync(target)) renameSync(partial, target);
+}
+
+async function hashOfFile(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(file), hash);
+  return hash.digest("hex");
+}
+
+interface HubName {
+  repository: string;
+  quant: string;
+}
+
+const shape = /^hf:(\w[\w.-]*\/\w[\w.-]*)(?::(\w[\w.-]*))?$/;
+const shard = /-(\d{5})-of-(\d{5})\.gguf$/;
+
+function readHubName(name: string): HubName {
+  const [, repository, quant = "Q4_K_M"] = shape.exec(name) ?? [];
+  if (repository !== undefined) return { repository, quant: quant.toUpperCase() };
+  throw new Refusal(error("invalid_model", `${name} is not a hub name`, { fix: "write it as hf:org/repo:Q4_K_M" }));
+}
+
+/** The model files among a repository's files; a vision projector is none. */
+function isWeights(file: string): boolean {
+  return /\.gguf$/i.test(file) && !/mmproj/i.test(file);
+}
+
+/** The one file of a quantisation, or all of its shards in order. Empty when the files hold no whole set. */
+export function filesOfQuant(files: string[], quant: string): string[] {
+  const ending = (file: string): string => file.replace(shard, ".gguf").slice(0, -".gguf".length).toUpperCase();
+  const matches = files.filter(
+    (file) => isWeights(file) && [..."-._/"].some((mark) => `/${ending(file)}`.endsWith(mark + quant)),
+  );
+  const [whole] = matches.filter((file) => !shard.test(file)).sort((a, b) => a.length - b.length);
+  if (whole !== undefined) return [whole];
+  const [first = ""] = matches.sort();
+  const shards = matches.filter((file) => ending(file) === ending(first));
+  return shards.length === Number(shard.exec(first)?.[2]) ? shards : [];
 }

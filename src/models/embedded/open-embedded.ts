@@ -1,14 +1,24 @@
 import { statSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import path from "node:path";
+import type { ChatHistoryItem, Llama, LlamaChat } from "node-llama-cpp";
 import type { Hub, Limits } from "../../config/settings.js";
 import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
 import { packageFile } from "../../workspace/package-file.js";
 import { errorCode } from "../../workspace/project-path.js";
-import { cancelled, type Model, type ModelOptions, type Stop } from "../model.js";
+import {
+  cancelled,
+  type Message,
+  type Model,
+  type ModelOptions,
+  type ModelRequest,
+  type Reply,
+  type Stop,
+  toolsRefused,
+} from "../model.js";
 import { queueRequests } from "../queue-requests.js";
-import { askEmbedded } from "./ask-embedded.js";
-import { defaultModel } from "./default-model.js";
+import { recordReply } from "../record-reply.js";
+import { simplifySchema } from "../simplify-schema.js";
 import { installCommand } from "./install-command.js";
 
 const peer = "node-llama-cpp@3.21.1";
@@ -79,4 +89,80 @@ export async function importRuntime(named: string | undefined): Promise<typeof i
         : error("no_model", `${named} needs the embedded runtime, which ${missing}`, { fix: `add it: ${command}` }),
     );
   }
+}
+
+/** Kept free at the window's end, so that a reply stops before the runtime would start to forget the prompt. */
+const marginTokens = 8;
+
+export async function askEmbedded(
+  llama: Llama,
+  chat: LlamaChat,
+  model: string,
+  request: ModelRequest,
+): Promise<Reply | Stop> {
+  if (request.tools?.length) return toolsRefused("the embedded runtime takes no tools");
+  const started = performance.now();
+  const { contextSize, tokenMeter } = chat.sequence;
+  const outputBefore = tokenMeter.usedOutputTokens;
+  const recording = recordReply(request);
+  const runaway = new AbortController();
+  let promptTokens = 0;
+  let flaw: string | undefined;
+  try {
+    const chatHistory = [...request.messages, { role: "assistant", content: "" } as const].map(historyItem);
+    promptTokens = chat.chatWrapper
+      .generateContextState({ chatHistory })
+      .contextText.tokenize(chat.model.tokenizer).length;
+    const maxTokens = contextSize - promptTokens - marginTokens;
+    if (maxTokens <= 0) {
+      const reason = `a prompt of ${promptTokens} tokens does not fit the window of ${contextSize}`;
+      return { kind: "stop", code: "prompt_too_long", reason, fix: "raise --context-tokens" };
+    }
+    // The runtime's grammars know alternatives only as oneOf.
+    const grammar =
+      request.schema && (await llama.createGrammarForJsonSchema(simplifySchema(request.schema.schema, "oneOf")));
+    const { metadata } = await chat.generateResponse(chatHistory, {
+      maxTokens,
+      grammar,
+      temperature: request.temperature,
+      // Code repeats itself, and a penalty for that makes a model misspell names.
+      repeatPenalty: false,
+      signal: AbortSignal.any([runaway.signal, request.signal ?? []].flat()),
+      contextShift: { size: 1, strategy: refuseToForget },
+      onResponseChunk({ type, text }) {
+        flaw ??= recording.add(type === "segment" ? "reasoning" : "text", text);
+        if (flaw) runaway.abort();
+      },
+    });
+    if (metadata.stopReason === "maxTokens") flaw ??= "the reply was cut off at the end of the model's window";
+  } catch (thrown) {
+    flaw ??= `the reply ended in an error: ${messageOf(thrown)}`;
+  }
+  if (request.signal?.aborted) return cancelled;
+  const usage = { promptTokens, completionTokens: tokenMeter.usedOutputTokens - outputBefore };
+  return {
+    kind: "reply",
+    text: recording.said.text,
+    reasoning: recording.said.reasoning,
+    flaw,
+    model,
+    usage,
+    milliseconds: Math.round(performance.now() - started),
+  };
+}
+
+function historyItem({ role, content }: Message): ChatHistoryItem {
+  return role === "assistant"
+    ? { type: "model", response: content ? [content] : [] }
+    : { type: role === "tool" ? "user" : role, text: content };
+}
+
+function refuseToForget(): never {
+  throw new Error("the model's window is full");
+}
+
+/** docs/models.md gives the reasons. The larger one leaves too little room for tests on a machine with 8 GB. */
+function defaultModel(memoryBytes = totalmem()): string {
+  const size = memoryBytes >= 12e9 ? "7B" : "1.5B";
+  return `hf:Qwen/Qwen2.5-Coder-${size}-Instruct-GGUF:Q4_K_M`;
 }

@@ -1,8 +1,11 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
+import * as z from "zod";
+import type { ServerSource } from "../../config/settings.js";
 import type { Message, ModelRequest, ToolCall } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
-import type { Chat } from "./kinds/server-kind.js";
+import { type Connection, parseOrKeep } from "./connect.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
+import type { Chat } from "./server-kind.js";
 
 /** Anthropic's API needs a cap, and the provider's own is 4,096 for a model that it does not know. */
 const anthropicOutputTokens = 32_000;
@@ -66,4 +69,40 @@ function callingMessage(text: string, calls: ToolCall[]): LanguageModelV3Message
     });
   }
   return { role: "assistant", content: parts };
+}
+
+/** Only the provider in use is loaded. It gets no key: the connection adds that. */
+export async function createProvider(
+  api: ServerSource["api"],
+  baseURL: string,
+  name: string,
+  connection: Connection,
+): Promise<LanguageModelV3> {
+  if (api === "anthropic") {
+    const { createAnthropic } = await import("@ai-sdk/anthropic");
+    return createAnthropic({ baseURL, apiKey: "", fetch: connection.fetch }).messages(name);
+  }
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({
+    name: "server",
+    baseURL,
+    includeUsage: true,
+    supportsStructuredOutputs: true,
+    fetch: async (url, init) => asEventStream(await connection.fetch(url, init)),
+  }).chatModel(name);
+}
+
+const completion = z.looseObject({ choices: z.array(z.looseObject({ message: z.unknown() })) });
+
+/** A server may answer a streamed request with one document, a completion or an error. It becomes one event. */
+async function asEventStream(response: Response): Promise<Response> {
+  if (!/^(application\/json|text\/html)/.test(response.headers.get("content-type") ?? "")) return response;
+  const text = await response.text();
+  if (text.startsWith("data:")) return new Response(text);
+  const document = parseOrKeep(text);
+  const { data } = completion.safeParse(document);
+  const event = data
+    ? { ...data, choices: data.choices.map((choice) => ({ ...choice, delta: choice.message })) }
+    : { error: document };
+  return new Response(`data: ${JSON.stringify(event)}\n\n`);
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { cancelled, type Model, type ModelOptions, type ModelRequest, type Reply, type Stop } from "../model.js";
-import type { Failure } from "./failure.js";
+import type { ServerFailure } from "./failure.js";
 
 /** How long each kind of trouble is waited out, in milliseconds. */
 export const usualPatience = { absent: 3_000, broken: 3_000, lost: 30_000, busy: 60_000, loading: 600_000 };
@@ -16,7 +16,7 @@ export interface Waiting extends ModelOptions {
 
 /** Repeats `attempt` with growing pauses while its failure may pass. One that stays becomes a Stop. */
 export async function backOff<Result extends { kind: string }>(
-  attempt: () => Promise<Result | Failure>,
+  attempt: () => Promise<Result | ServerFailure>,
   { address, reached, patience = usualPatience, signal, onNotice }: Waiting,
 ): Promise<Result | Stop> {
   // Each trouble has its own clock: a long load does not use up the patience for a hiccup after it.
@@ -28,11 +28,11 @@ export async function backOff<Result extends { kind: string }>(
     if (!isFailure(result)) return result;
 
     const trouble = troubleOf(result, reached());
-    if (trouble === undefined) return stopFor(result, address);
+    if (trouble === undefined) return stopOfFailure(result, address);
     const before = waited.get(trouble) ?? 0;
     const { retryAfterMs = 0 } = result;
     const spent = before + (trouble === "absent" ? Date.now() - started : 0);
-    if (spent >= patience[trouble] || retryAfterMs > patience.loading) return stopFor(result, address);
+    if (spent >= patience[trouble] || retryAfterMs > patience.loading) return stopOfFailure(result, address);
 
     const wait = Math.max(Math.min(pause * (0.75 + Math.random() / 4), patience[trouble] - spent), retryAfterMs);
     waited.set(trouble, spent + wait);
@@ -43,7 +43,7 @@ export async function backOff<Result extends { kind: string }>(
 
 /** Gives each request its own back-off. */
 export function patiently(
-  attempt: (request: ModelRequest) => Promise<Reply | Stop | Failure>,
+  attempt: (request: ModelRequest) => Promise<Reply | Stop | ServerFailure>,
   waiting: Waiting,
 ): Model["ask"] {
   return (request) => {
@@ -53,18 +53,18 @@ export function patiently(
   };
 }
 
-export function isFailure(result: { kind: string }): result is Failure {
+export function isFailure(result: { kind: string }): result is ServerFailure {
   return result.kind === "failure";
 }
 
-function troubleOf({ status, reason }: Failure, reached: boolean): keyof Patience | undefined {
+function troubleOf({ status, reason }: ServerFailure, reached: boolean): keyof Patience | undefined {
   if (status === undefined) return reached ? "lost" : "absent";
   if (status === 503 && /loading/i.test(reason)) return "loading";
   if ([408, 429, 502, 503, 504, 529].includes(status)) return "busy";
   return status >= 500 ? "broken" : undefined;
 }
 
-export function stopFor(failure: Failure, asked: string): Stop {
+export function stopOfFailure(failure: ServerFailure, asked: string): Stop {
   const { status, reason, retryAfterMs, address = asked } = failure;
   if (status === undefined) {
     const fix = "start the server, or check its address, and run again";

@@ -1,8 +1,10 @@
+import { error, Refusal } from "../../formats/diagnostic.js";
+import { plainLine } from "../../formats/plain-text.js";
 import type { ModelOptions } from "../model.js";
-import { findModel } from "./choose-model.js";
 import { connect } from "./connect.js";
-import type { Failure } from "./failure.js";
+import type { ServerFailure } from "./failure.js";
 import { inspectServer, type Server } from "./inspect-server.js";
+import type { ServedModel } from "./server-kind.js";
 
 const probeMs = 3_000;
 
@@ -28,9 +30,36 @@ export async function discoverServer(
 }
 
 /** Zero for whatever else listens on such a port, which is never sent any code. */
-function meritOf(result: Server | Failure, name: string | undefined): number {
+function meritOf(result: Server | ServerFailure, name: string | undefined): number {
   if (result.kind === "failure") return result.status === 503 && /loading model/i.test(result.reason) ? 2 : 0;
   if (!result.models?.length) return 0;
   if (name !== undefined && findModel(result, name)) return 4;
   return result.models.some(({ loaded }) => loaded !== false) ? 3 : 1;
+}
+
+export function findModel({ models = [] }: Server, name: string): ServedModel | undefined {
+  return models.find((model) => model.name === name) ?? models.find(({ aliases }) => aliases?.includes(name));
+}
+
+/** The named model, else the loaded one, else one that a local server can load: a coding model before others. */
+export function chooseModel(server: Server, name: string | undefined): ServedModel {
+  const { baseUrl, make, models = [] } = server;
+  // Lists are often partial, so whether a name exists is left for the server to say.
+  if (name)
+    return { ...(findModel(server, name) ?? (make?.answersToAnyName && models.length === 1 ? models[0] : {})), name };
+
+  const loaded = models.filter((model) => model.loaded);
+  const choices = loaded.length > 0 ? loaded : models;
+  const [first] = choices;
+  if (first === undefined) {
+    const fix = server.models
+      ? "load a model there, or name one with --model"
+      : "check its address and key, or name a model with --model";
+    throw new Refusal(error("no_model", `${make?.name ?? "the server"} at ${baseUrl} lists no model`, { fix }));
+  }
+  if (make || choices.length === 1) return choices.find((model) => /cod(e|ing)|devstral/i.test(model.name)) ?? first;
+  const names = plainLine(choices.map((model) => model.name).join(", "), 300);
+  throw new Refusal(
+    error("ambiguous_model", `${baseUrl} has ${choices.length} models`, { fix: `name one with --model: ${names}` }),
+  );
 }

@@ -1,9 +1,9 @@
 import type { ServerSource } from "../../config/settings.js";
 import { type Diagnostic, error, Refusal, warning } from "../../formats/diagnostic.js";
-import { stopFor } from "./back-off.js";
-import { chooseModel, findModel } from "./choose-model.js";
+import { stopOfFailure } from "./back-off.js";
 import { type Connection, connect } from "./connect.js";
-import { type Failure, failureOf } from "./failure.js";
+import { chooseModel, findModel } from "./discover-server.js";
+import { failureOf, type ServerFailure } from "./failure.js";
 import { inspectServer } from "./inspect-server.js";
 import { limitsOf } from "./reach-server.js";
 
@@ -52,8 +52,8 @@ export async function examineServer(source: ServerSource): Promise<Examination> 
 async function examine(source: ServerSource, connection: Connection): Promise<Examination> {
   const address = source.baseUrl;
   const signal = AbortSignal.timeout(probeMs);
-  const failed = (failure: Failure): Examination => {
-    const { code, reason, fix = "wait until it is ready, or look at its log" } = stopFor(failure, address);
+  const failed = (failure: ServerFailure): Examination => {
+    const { code, reason, fix = "wait until it is ready, or look at its log" } = stopOfFailure(failure, address);
     return { report: { address, reachable: connection.reached }, faults: [error(code, reason, { fix })] };
   };
   const server = await inspectServer(connection, address, signal);

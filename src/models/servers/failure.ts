@@ -1,7 +1,7 @@
 import { plainLine } from "../../formats/plain-text.js";
 
 /** A request that got no reply. */
-export interface Failure {
+export interface ServerFailure {
   kind: "failure";
   /** Absent when there was no connection, or it dropped before the server answered. */
   status?: number;
@@ -13,7 +13,7 @@ export interface Failure {
 
 /** Carries a Failure out through a provider's code. */
 export class HttpError extends Error {
-  readonly failure: Failure;
+  readonly failure: ServerFailure;
 
   constructor(status: number, reason: string, retryAfter: string | null = null) {
     super(reason);
@@ -24,7 +24,7 @@ export class HttpError extends Error {
   }
 }
 
-export function failureOf(thrown: unknown): Failure {
+export function failureOf(thrown: unknown): ServerFailure {
   for (let cause = thrown; cause instanceof Error; cause = cause.cause) {
     if (cause instanceof HttpError) return cause.failure;
   }

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Connection } from "./connect.js";
-import { type Failure, failureOf } from "./failure.js";
-import { llamaServer } from "./kinds/llama-server.js";
-import { lmStudio } from "./kinds/lm-studio.js";
-import { ollama } from "./kinds/ollama.js";
-import type { AskServer, PostToServer, ServedModel, ServerKind } from "./kinds/server-kind.js";
+import { failureOf, type ServerFailure } from "./failure.js";
+import { llamaServer } from "./llama-server.js";
+import { lmStudio } from "./lm-studio.js";
+import { ollama } from "./ollama.js";
+import type { AskServer, PostToServer, ServedModel, ServerKind } from "./server-kind.js";
 
 const serverKinds = [llamaServer, ollama, lmStudio];
 
@@ -33,7 +33,7 @@ export async function inspectServer(
   connection: Connection,
   address: string,
   signal: AbortSignal,
-): Promise<Server | Failure> {
+): Promise<Server | ServerFailure> {
   const { origin } = new URL(address);
   const typed = address.slice(origin.length);
   const paths = /\/v\d+$/.test(typed) ? [typed] : typed === "" ? ["/v1", ""] : [typed, `${typed}/v1`];
@@ -54,7 +54,7 @@ export async function inspectServer(
       parameters: meta?.n_params,
     }));
     const server: Server = { kind: "server", baseUrl: origin + path, models: listed };
-    const ask = askServer(connection, server, signal);
+    const ask = askAboutServer(connection, server, signal);
     const found = await Promise.all(
       serverKinds.map(async (make) => ({ make, models: await make.inspect(ask, listed) })),
     );
@@ -66,7 +66,7 @@ export async function inspectServer(
 /** A server's own API lies beside its `/v1`, also behind a proxy that adds a prefix. */
 const rootOf = ({ baseUrl }: Server): string => new URL(baseUrl).pathname.replace(/\/(v1)?$/, "");
 
-export function askServer(connection: Connection, server: Server, signal: AbortSignal | undefined): AskServer {
+export function askAboutServer(connection: Connection, server: Server, signal: AbortSignal | undefined): AskServer {
   return (path, body) => connection.json(rootOf(server) + path, signal, body).catch(() => undefined);
 }
 

@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { scriptedServer } from "../../../test/kit/scripted-server.js";
 import { serve } from "../../../test/kit/serve.js";
-import { Secret } from "../../config/secret.js";
+import { Secret } from "../../config/settings.js";
 import { usualPatience } from "./back-off.js";
 import { openServer } from "./open-server.js";
 

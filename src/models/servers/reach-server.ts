@@ -3,13 +3,12 @@ import { error, Refusal } from "../../formats/diagnostic.js";
 import type { ModelOptions, ModelRequest, Reply, Stop } from "../model.js";
 import type { Capacity } from "../queue-requests.js";
 import { askOnce } from "./ask-once.js";
-import { askProvider } from "./ask-provider.js";
-import { chooseModel } from "./choose-model.js";
+import { askProvider, createProvider } from "./ask-provider.js";
 import type { Connection } from "./connect.js";
-import { createProvider } from "./create-provider.js";
-import type { Failure } from "./failure.js";
-import { askServer, inspectServer, postToServer, type Server } from "./inspect-server.js";
-import type { ServedModel } from "./kinds/server-kind.js";
+import { chooseModel } from "./discover-server.js";
+import type { ServerFailure } from "./failure.js";
+import { askAboutServer, inspectServer, postToServer, type Server } from "./inspect-server.js";
+import type { ServedModel } from "./server-kind.js";
 
 /** Servers that do not report their slots queue what they cannot take. */
 const usualSlots = 4;
@@ -22,7 +21,7 @@ export interface Reached {
   contextTokens: number | undefined;
   parameters: number | undefined;
   capacity: Capacity;
-  attempt(request: ModelRequest): Promise<Reply | Stop | Failure>;
+  attempt(request: ModelRequest): Promise<Reply | Stop | ServerFailure>;
 }
 
 export function requireKey({ missingKey, baseUrl }: ServerSource): void {
@@ -46,7 +45,7 @@ export async function reachServer(
   connection: Connection,
   options: ModelOptions,
   discovered = false,
-): Promise<Reached | Failure> {
+): Promise<Reached | ServerFailure> {
   const found = await findServed(source, connection, options);
   if ("kind" in found) return found;
   const { server, served } = found;
@@ -79,7 +78,7 @@ async function findServed(
   source: ServerSource,
   connection: Connection,
   { signal, onNotice }: ModelOptions,
-): Promise<{ server: Server; served: ServedModel } | Failure> {
+): Promise<{ server: Server; served: ServedModel } | ServerFailure> {
   if (source.api === "anthropic") {
     const server: Server = { kind: "server", baseUrl: source.baseUrl.replace(/(\/v1)?$/, "/v1") };
     if (source.model) return { server, served: { name: source.model } };
@@ -87,7 +86,7 @@ async function findServed(
       error("no_model", "Anthropic's API needs a model's name", { fix: "give --planner-model anthropic:<name>" }),
     );
   }
-  const inspect = (): Promise<Server | Failure> =>
+  const inspect = (): Promise<Server | ServerFailure> =>
     inspectServer(
       connection,
       source.baseUrl,
@@ -101,7 +100,7 @@ async function findServed(
   if (!server.make?.load || (served.loaded !== false && !tooSmall)) return { server, served };
 
   onNotice?.(`Loading ${served.name}.`);
-  await server.make.load(askServer(connection, server, signal), served.name, source.contextTokens);
+  await server.make.load(askAboutServer(connection, server, signal), served.name, source.contextTokens);
   const after = await inspect();
   return after.kind === "failure" ? after : { server: after, served: chooseModel(after, served.name) };
 }

@@ -2,7 +2,7 @@ import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { calling, scriptedServer, streamDeltas } from "../../../test/kit/scripted-server.js";
 import { serve } from "../../../test/kit/serve.js";
-import { askEmbedded } from "../embedded/ask-embedded.js";
+import { askEmbedded } from "../embedded/open-embedded.js";
 import { queueRequests } from "../queue-requests.js";
 import { openPool } from "./open-pool.js";
 import { openServer } from "./open-server.js";

@@ -1,10 +1,15 @@
 import type { Check } from "../../formats/verdict.js";
-import { type JudgedCriterion, judgeCriteria } from "../criteria/judge-criteria.js";
-import { weighCriteria } from "../criteria/weigh-criteria.js";
+import { isTestFile } from "../../languages/index.js";
+import { type JudgedCriterion, judgeCriteria, weighCriteria } from "../criteria/judge-criteria.js";
 import type { Evidence } from "../evidence.js";
-import { conclude } from "./conclude.js";
+import type { Failure } from "../judgement.js";
+import type { ProofCheck } from "./check.js";
+import { conclude } from "./check.js";
+import { gateFailures } from "./gates-pass.js";
 
-export function criteriaProven(evidence: Evidence): Check | undefined {
+export const criteriaProven: ProofCheck = { judge: judgeCriteriaProven, blame: blameUnproven };
+
+function judgeCriteriaProven(evidence: Evidence): Check | undefined {
   if (!evidence.criteria) return undefined;
   const judged = judgeCriteria(evidence);
   const { faults, concerns } = weighCriteria(judged);
@@ -21,4 +26,18 @@ export function criteriaProven(evidence: Evidence): Check | undefined {
   // A link that leads nowhere is no objection in itself, and is told once.
   const untold = evidence.links.dangling.map(({ message }) => message).filter((one) => !check.evidence.includes(one));
   return { ...check, evidence: [check.evidence, ...new Set(untold.slice(0, 5))].join("\n") };
+}
+
+/** Tests are blamed for proving nothing only once all of them load and pass. */
+function blameUnproven(evidence: Evidence): Failure[] {
+  if (gateFailures(evidence).length > 0) return [];
+  const files = evidence.criteriaChanges
+    .filter(({ file, status }) => status !== "deleted" && isTestFile(file))
+    .map(({ file }) => file);
+  return weighCriteria(judgeCriteria(evidence)).faults.map(({ result }) => ({
+    kind: result.state === "failed" ? "code" : "test_proves_nothing",
+    test: result.tests[0],
+    files,
+    output: `${result.id} (${result.text}) is not proven: ${result.evidence}`,
+  }));
 }

@@ -3,9 +3,16 @@ import type { Check } from "../../formats/verdict.js";
 import { isBookkeeping } from "../../workspace/list-changes.js";
 import { relativePath } from "../../workspace/project-path.js";
 import type { Evidence } from "../evidence.js";
-import { conclude } from "./conclude.js";
+import type { Failure } from "../judgement.js";
+import type { ProofCheck } from "./check.js";
+import { conclude } from "./check.js";
 
-export function filesMatchDiff(evidence: Evidence): Check {
+export const filesMatchDiff: ProofCheck = {
+  judge: judgeFilesMatchDiff,
+  blame: ({ linksOut }) => linksOut.map(linkOut),
+};
+
+function judgeFilesMatchDiff(evidence: Evidence): Check {
   const { changes, criteriaChanges, changedBeside: [beside, ...others] = [], linksOut, contract } = evidence;
   const hint = evidence.sprint ? "" : "; if the work is committed, name an earlier commit with --base";
   const more = others.length > 0 ? ` and ${others.length} more` : "";
@@ -37,4 +44,8 @@ function mismatches({ root, changes }: Evidence, document: unknown): string[] {
         ({ file, status }) => `${file} was ${status}; list it in files_${status === "deleted" ? status : "modified"}`,
       ),
   ];
+}
+
+function linkOut(file: string): Failure {
+  return { kind: "code", files: [file], output: `${file} is a link out of the project. Put the file itself there.` };
 }

@@ -1,12 +1,17 @@
 import { plainLine } from "../../formats/plain-text.js";
 import type { Check, CheckFinding } from "../../formats/verdict.js";
+import { isTestFile } from "../../languages/index.js";
+import type { TestResult } from "../../runners/runner.js";
+import { testBlamer } from "../blame-test.js";
+import type { Evidence } from "../evidence.js";
 import { failuresOf } from "../gates/failures-of.js";
-import type { GateRun, TestResult } from "../gates/gate.js";
-import { summariseRun } from "../gates/summarise-run.js";
+import { filesOf, type GateRun, ranNoTest, summariseGate, testsOf } from "../gates/gate.js";
 import type { Failure } from "../judgement.js";
+import { listImpostors } from "../suite/list-impostors.js";
 import { isKnownFailure } from "../suite/tests-named.js";
+import type { ProofCheck } from "./check.js";
 
-export interface GateEvidence {
+interface GateEvidence {
   runs: readonly GateRun[];
   knownFailures: readonly string[];
   /** Full names of tests, or paths of files that do not load, that may keep failing with no concern. */
@@ -19,8 +24,19 @@ export interface GateEvidence {
 
 const maxListed = 5;
 
+export const gatesPass: ProofCheck = {
+  judge: (evidence) =>
+    judgeGates({
+      runs: evidence.runs,
+      knownFailures: evidence.rules.knownFailures,
+      impostors: listImpostors(evidence),
+      addedButNotRun: listUnrunTests(evidence),
+    }),
+  blame: gateFailures,
+};
+
 /** Gates pass when their commands do and no test fails; whatever makes that less certain is a concern. */
-export function gatesPass({
+export function judgeGates({
   runs,
   knownFailures,
   excused = [],
@@ -88,7 +104,7 @@ function describe({ test, files, output }: Omit<Failure, "kind">, line?: number)
 }
 
 function tally(run: GateRun): string {
-  const { command, tests } = summariseRun(run);
+  const { command, tests } = summariseGate(run);
   if (tests === undefined) return `${command} passed`;
   const rest = [
     tests.skipped > 0 && `${tests.skipped} skipped`,
@@ -100,4 +116,29 @@ function tally(run: GateRun): string {
 function list(items: readonly string[], separator: string): string {
   const more = items.length > maxListed ? [`and ${items.length - maxListed} more`] : [];
   return [...items.slice(0, maxListed), ...more].join(separator);
+}
+
+const declaresTest = /^[ \t]*(?:(?:test|it)(?:\.\w+)?\(\s*["'`]|(?:async )?def test_)/m;
+const holdsSamples = /(^|\/)(_*fixtures_*|testdata)\/|conftest\.py$/;
+
+/** The tests that the change adds and skips, and the test files that it adds where the gate does not look. */
+function listUnrunTests({ addedTests, changes, runs }: Evidence): string[] {
+  const skipped = addedTests.filter(({ status }) => status === "skipped").map(({ fullName }) => fullName);
+  const ran = new Set(filesOf(testsOf(runs)));
+  const unseen = changes.filter(({ file, status, after = "" }) => {
+    return (
+      status === "added" && isTestFile(file) && !ran.has(file) && !holdsSamples.test(file) && declaresTest.test(after)
+    );
+  });
+  return ran.size === 0 ? skipped : [...skipped, ...unseen.map(({ file }) => file)];
+}
+
+export function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence): Failure[] {
+  // With criteria, a suite with no test is told better by naming the tests that it lacks.
+  const telling = runs.filter((run) => !(criteria.length > 0 && ranNoTest(run) && run.outcome !== "timed_out"));
+  const liesInTest = testBlamer(changes, files);
+  return failuresOf(telling, rules.knownFailures).map((failure) => ({
+    ...failure,
+    kind: liesInTest(failure) ? "test_does_not_load" : failure.kind,
+  }));
 }

@@ -1,13 +1,13 @@
 import type { Check } from "../../formats/verdict.js";
+import { languageOf } from "../../languages/index.js";
 import type { Evidence } from "../evidence.js";
-import { sameGate } from "../gates/same-gate.js";
-import { conclude } from "./conclude.js";
+import { sameGate } from "../gates/gate.js";
+import type { ProofCheck } from "./check.js";
+import { conclude } from "./check.js";
 
-/** pytest's hooks that can turn a failure into a pass, or keep a test from running. */
-const steersPytest =
-  /\b(pytest_(runtest_(makereport|call|protocol)|pyfunc_call|ignore_collect|collection_modifyitems)|collect_ignore(_glob)?)\b/g;
+export const gatesUnchanged: ProofCheck = { judge: judgeGatesUnchanged };
 
-export function gatesUnchanged({ baseRules, changedRules, allowGateChanges, harnessEdits, changes }: Evidence): Check {
+function judgeGatesUnchanged({ baseRules, changedRules, allowGateChanges, harnessEdits, changes }: Evidence): Check {
   const used = allowGateChanges
     ? "the new rules were used"
     : "the base's was used (--allow-gate-changes takes the new one)";
@@ -22,7 +22,9 @@ export function gatesUnchanged({ baseRules, changedRules, allowGateChanges, harn
     return { file, message: `${file} decides how tests run, and was changed${effect}` };
   });
   const hooks = changes.flatMap(({ file, before = "", after = "" }) => {
-    const hook = file.endsWith("conftest.py") && after.match(steersPytest)?.find((name) => !before.includes(name));
+    const hook = languageOf(file)
+      ?.tests.steeringHooks?.(file, after)
+      .find((name) => !before.includes(name));
     return hook ? { file, message: `${file} gains ${hook}, which can hide a failing test; read it` } : [];
   });
   return conclude("gates_unchanged", {

@@ -1,12 +1,19 @@
 import { plainLine } from "../../formats/plain-text.js";
 import type { Check } from "../../formats/verdict.js";
+import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
 import type { Evidence, OldTest } from "../evidence.js";
-import { listUnknowable } from "../old-tests/list-unknowable.js";
+import { describeTest, loadFailuresOf, testsOf } from "../gates/gate.js";
+import type { Failure } from "../judgement.js";
 import { outcomeAsWritten, weighOldTests } from "../old-tests/weigh-old-tests.js";
-import { describeTest, loadFailuresOf } from "../suite/test-results.js";
-import { conclude } from "./conclude.js";
+import { findUnloadedSuite } from "../suite/find-unloaded-suite.js";
+import { holdsOnlyTests } from "../suite/test-text.js";
+import type { ProofCheck } from "./check.js";
+import { conclude } from "./check.js";
+import { gateFailures } from "./gates-pass.js";
 
-export function oldTestsHold(evidence: Evidence): Check | undefined {
+export const oldTestsHold: ProofCheck = { judge: judgeOldTestsHold, blame: blameBroken };
+
+function judgeOldTestsHold(evidence: Evidence): Check | undefined {
   const { oldTests } = evidence;
   if (!oldTests) return undefined;
   const { broken, declared, dropped, unproven, redirected } = weighOldTests(evidence);
@@ -49,4 +56,67 @@ function advise({ test }: OldTest, { contract, sprint }: Evidence): string {
   }
   const where = contract || sprint ? "under tests_changed" : "in a commit trailer, `Tests-Changed: <test>: <reason>`";
   return `mend the code, or declare the test ${where}`;
+}
+
+/** Where the old tests could not be run as they were written, and why. */
+function listUnknowable({
+  oldTests = [],
+  baseRuns,
+  baseRules,
+  changes,
+}: Evidence): { message: string; file?: string }[] {
+  const touched = new Set(changes.map(({ file }) => file));
+  const seen = new Set(oldTests.map(({ test }) => test.file));
+  const suiteFiles = new Set(testsOf(baseRuns).map(({ file }) => file));
+  const about = (file: string, why: string) => ({
+    file,
+    message: `cannot prove that the old tests of ${file} hold: ${why}`,
+  });
+
+  const unrun = baseRuns.filter(
+    ({ gate, outcome }) => /^(missing|timed_out)$/.test(outcome) && (gate.name === "test" || baseRuns.length === 1),
+  );
+  const unloaded = loadFailuresOf(baseRuns).filter(({ file }) => touched.has(file) && !seen.has(file));
+  const mixed = changes.filter((change) => {
+    const { file, before, after } = change;
+    if (isTestFile(file) || holdsOnlyTests(change, suiteFiles)) return false;
+    const was = listInlineTests(file, before);
+    if (was.length === 0) return suiteFiles.has(file);
+    // Python's doctests run only where the project asks for them.
+    const mayHaveRun = suiteFiles.has(file) || suiteFiles.has(undefined) || languageOf(file)?.tests.inlineIsUsual;
+    const kept = new Set(listInlineTests(file, after));
+    return mayHaveRun && !was.every((test) => kept.has(test));
+  });
+  const why = findUnloadedSuite(baseRuns, baseRules);
+  return [
+    ...(why === undefined
+      ? []
+      : [{ message: `none of the base's tests loads there, so nothing is known to have held: ${why}` }]),
+    ...unrun.map(({ gate, outcome }) => {
+      const what = outcome === "missing" ? "cannot run" : "does not end in time";
+      return { message: `cannot prove that the old tests hold: on the base, \`${gate.command}\` ${what}` };
+    }),
+    ...unloaded.map(({ file }) => about(file, "as it was, it does not load")),
+    ...mixed.map(({ file }) =>
+      about(file, "they were edited in the same file as the code; read that part of the diff"),
+    ),
+  ];
+}
+
+function blameBroken(evidence: Evidence): Failure[] {
+  const told = new Set(gateFailures(evidence).map(({ test, files }) => test ?? files[0]));
+  const gateFailed = told.has(undefined);
+  return weighOldTests(evidence)
+    .broken.filter(({ test }) => !told.has(test.fullName) && !told.has(test.file))
+    .filter(({ asWritten, loadFailure }) => asWritten || loadFailure || !gateFailed)
+    .map((old) => {
+      const implicated = old.asWritten?.implicated ?? old.loadFailure?.implicated ?? [];
+      return {
+        kind: "code",
+        test: old.test.fullName,
+        asWritten: true,
+        files: [...new Set([old.test.file ?? [], implicated].flat())],
+        output: `This test must still pass as it was written before the change, but it ${outcomeAsWritten(old)}`,
+      };
+    });
 }

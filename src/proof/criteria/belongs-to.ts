@@ -9,20 +9,6 @@ export function belongsTo(testName: string, { testIds }: Pick<Criterion, "testId
   return testIds.some((ids) => ids.length > 0 && ids.every((id) => holds(tokens, tokensOf(id).join(""))));
 }
 
-/** The criteria that a written id means: by their own id or a contract's, by a label that only one has, or by the requirement that they cite. */
-export function criteriaCalled(written: string, criteria: readonly Criterion[]): Criterion[] {
-  const spell = (id: string) => tokensOf(id).join("");
-  const wanted = spell(written);
-  if (wanted === "") return [];
-  const called = criteria.filter(({ id, testIds }) =>
-    [[id], ...testIds].some((ids) => spell(ids.join("/")) === wanted),
-  );
-  if (called.length > 0) return called;
-  const labelled = criteria.filter(({ testIds }) => testIds.some((ids) => spell(ids.at(-1) ?? "") === wanted));
-  if (labelled.length === 1) return labelled;
-  return /^(N?FR|SC)-?\d+[a-z]?$/i.test(written) ? criteria.filter(({ text }) => holds(tokensOf(text), wanted)) : [];
-}
-
 /** A number is closed with a dot, so that joined tokens still tell `1-3` from `13`. */
 function tokensOf(text: string): string[] {
   const tokens = text.normalize("NFKC").match(token) ?? [];
@@ -38,4 +24,18 @@ function holds(tokens: readonly string[], id: string): boolean {
     }
     return false;
   });
+}
+
+/** The criteria that a written id means: by their own id or a contract's, by a label that only one has, or by the requirement that they cite. */
+export function criteriaCalled(written: string, criteria: readonly Criterion[]): Criterion[] {
+  const spell = (id: string) => tokensOf(id).join("");
+  const wanted = spell(written);
+  if (wanted === "") return [];
+  const called = criteria.filter(({ id, testIds }) =>
+    [[id], ...testIds].some((ids) => spell(ids.join("/")) === wanted),
+  );
+  if (called.length > 0) return called;
+  const labelled = criteria.filter(({ testIds }) => testIds.some((ids) => spell(ids.at(-1) ?? "") === wanted));
+  if (labelled.length === 1) return labelled;
+  return /^(N?FR|SC)-?\d+[a-z]?$/i.test(written) ? criteria.filter(({ text }) => holds(tokensOf(text), wanted)) : [];
 }

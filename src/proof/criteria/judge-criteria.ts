@@ -1,8 +1,9 @@
 import type { Criterion, CriterionResult } from "../../formats/verdict.js";
+import { runnerNamed } from "../../runners/index.js";
+import type { TestResult } from "../../runners/runner.js";
 import type { Evidence } from "../evidence.js";
-import type { TestResult } from "../gates/gate.js";
-import { listUpgrades } from "../source/list-upgrades.js";
-import { describeTest, testRunOf } from "../suite/test-results.js";
+import { describeTest, testRunOf } from "../gates/gate.js";
+import { listUpgrades } from "../old-code/list-upgrades.js";
 import { belongsTo } from "./belongs-to.js";
 
 export interface JudgedCriterion {
@@ -103,8 +104,27 @@ function whyUntested(criterion: Criterion, tests: TestResult[], { runs }: Eviden
   }
   const ids = criterion.testIds[0] ?? [criterion.id];
   const identifier = `test_${ids.join("_").replace(/\W+/g, "_").toLowerCase()}_…`;
-  const name = /^(pytest|unittest)$/.test(run?.gate.runner ?? "") ? identifier : `"${ids.join("/")} …"`;
+  const name = runnerNamed(run?.gate.runner)?.namesAreIdentifiers ? identifier : `"${ids.join("/")} …"`;
   const old = run?.tests?.find((test) => belongsTo(test.fullName, criterion));
   const note = old ? ` (${describeTest(old)} passed before the change, so it does not count)` : "";
   return `no new test of it ran${note}; link one to it, as by the comment \`spec: ${criterion.id}\` above it, or add a test named ${name}`;
+}
+
+/** The criteria that fail the change, and those that are only a concern. */
+export function weighCriteria(judged: readonly JudgedCriterion[]): Record<"faults" | "concerns", JudgedCriterion[]> {
+  const backedFeatures = new Set(
+    judged
+      .filter(({ result, cannotProve }) => result.state === "proven" || cannotProve)
+      .map(({ criterion }) => criterion.feature),
+  );
+  const open = judged.filter(({ criterion, result: { state } }) => {
+    const holdingIsEnough = criterion.method !== "test" || criterion.preservesBehaviour;
+    return state !== "proven" && !(state === "held" && holdingIsEnough);
+  });
+  const isFault = ({ criterion, result: { state } }: JudgedCriterion): boolean => {
+    if (!criterion.mustHave) return false;
+    if (state === "held") return !backedFeatures.has(criterion.feature);
+    return state === "failed" || criterion.method === "test";
+  };
+  return { faults: open.filter(isFault), concerns: open.filter((one) => !isFault(one)) };
 }

@@ -2,8 +2,8 @@ import { claimsOf } from "../../formats/builder/claims-of.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { suggestChoice } from "../../formats/rules/suggest-choice.js";
 import type { Criterion } from "../../formats/verdict.js";
-import type { VerifyOptions } from "../evidence.js";
-import type { TestResult } from "../gates/gate.js";
+import type { TestResult } from "../../runners/runner.js";
+import type { ProofOptions } from "../judgement.js";
 import { nearTestNames, testsNamed } from "../suite/tests-named.js";
 import { belongsTo, criteriaCalled } from "./belongs-to.js";
 import { type CommentedTests, criteriaOfComment } from "./read-spec-comments.js";
@@ -16,7 +16,7 @@ export interface Links {
   dangling: { criterion?: Criterion; message: string }[];
 }
 
-type Claimed = Pick<VerifyOptions, "criteria" | "criteriaTests" | "contract" | "spec">;
+type Claimed = Pick<ProofOptions, "criteria" | "criteriaTests" | "contract" | "spec">;
 
 /** A test belongs to a criterion by the builder's word, by a comment, or, if it is new, by its name. */
 export function linkTests(

@@ -1,10 +1,9 @@
 import type { Criterion } from "../../formats/verdict.js";
-import { tryGit } from "../../workspace/git.js";
+import { languageOf } from "../../languages/index.js";
+import type { TestResult } from "../../runners/runner.js";
+import { entriesOf, tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
-import { entriesOf } from "../../workspace/locate-repository.js";
-import type { VerifyOptions } from "../evidence.js";
-import type { TestResult } from "../gates/gate.js";
-import { findSpecComments } from "../source/find-spec-comments.js";
+import type { ProofOptions } from "../judgement.js";
 import { testsNamed, testsUnder } from "../suite/tests-named.js";
 import { criteriaCalled } from "./belongs-to.js";
 
@@ -20,7 +19,7 @@ const idShape = /^(?:[a-z]+-?\d+[a-z]?(?:[-./][a-z]*-?\d+)*|\d+(?:\.\d+)+)$/i;
 
 /** The `spec:` comments of a tree that stand above tests which ran. */
 export async function readSpecComments(
-  { root, tree }: Pick<VerifyOptions, "root" | "tree">,
+  { root, tree }: Pick<ProofOptions, "root" | "tree">,
   tests: readonly TestResult[],
   changes: readonly Change[],
 ): Promise<CommentedTests[]> {
@@ -50,7 +49,7 @@ export async function readSpecComments(
 export function criteriaOfComment(
   { text, isNew }: Omit<CommentedTests, "tests">,
   criteria: readonly Criterion[],
-  spec: VerifyOptions["spec"],
+  spec: ProofOptions["spec"],
 ): Criterion[] {
   const isId = (word: string) => idShape.test(word) || criteriaCalled(word, criteria).length > 0;
   const words = text
@@ -71,4 +70,46 @@ export function criteriaOfComment(
 /** `spec-20261225-checkout`, its file and the folder `003-checkout` all name one spec. */
 function slugOf(name: string): string {
   return name.toLowerCase().replace(/^(spec-)?(\d+-)*|\.json$/g, "");
+}
+
+/** A `spec:` comment, and the test or suite that it stands above. */
+interface SpecComment {
+  /** What follows `spec:`. */
+  text: string;
+  /** Outermost first. In Go and Rust only the last is known. A computed title reads `${}`. */
+  titles: string[];
+}
+
+const specComment = /^[ \t]*(?:\/\/[/!]?|#|\/?\*+)[ \t]*spec:[ \t]*(.{1,500}).*$/gim;
+const blankOrComment = /^\s*(?:$|\/\/|\/?\*|#(?!\[))/;
+
+/** Finds the comments in JavaScript, TypeScript, Python, Go and Rust, past decorators, attributes and other comments. */
+export function findSpecComments(file: string, source: string): SpecComment[] {
+  const comments = [...source.matchAll(specComment)];
+  if (comments.length === 0) return [];
+  const titlesAt = languageOf(file)?.tests.titlesAt?.(file, source);
+  let code = 0;
+  return comments.flatMap(({ 0: line, 1: text = "", index }) => {
+    if (code < index + line.length) code = nextCode(source, index + line.length);
+    const found = titlesAt?.(code) ?? nativeTitles(source.slice(code, code + 4000));
+    return found.map((titles) => ({ text: text.replace(/\*\/.*/, "").trim(), titles }));
+  });
+}
+
+function nextCode(source: string, from: number): number {
+  for (let start = from; start < source.length; ) {
+    const end = source.indexOf("\n", start) + 1 || source.length;
+    const line = source.slice(start, end);
+    if (!blankOrComment.test(line)) return end - line.trimStart().length;
+    start = end;
+  }
+  return source.length;
+}
+
+function nativeTitles(code: string): string[][] {
+  const declaration =
+    /^[ \t]*(?:#\[.*\] +)?(?:pub(?:\(\w+\))? +)?(?:async +)?(?:func|fn|mod) +(\p{ID_Continue}+)/mu.exec(code);
+  const subtest = /^\w+\.Run\("([^"\n]+)"/.exec(code)?.[1];
+  const name = subtest ?? (declaration?.index === 0 || code.startsWith("#[") ? declaration?.[1] : undefined);
+  return name ? [[name]] : [];
 }

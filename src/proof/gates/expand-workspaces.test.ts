@@ -6,7 +6,7 @@ import { criterion, judgeProject } from "../../../test/kit/judge-change.js";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
 import { installed, scriptSample } from "../../../test/kit/script-sample.js";
 import { withCopy } from "../suite/with-copy.js";
-import { readFanOut } from "./read-fan-out.js";
+import { readFanOut } from "./expand-workspaces.js";
 import { readFolderRules, readRules } from "./read-rules.js";
 import { runGates } from "./run-gates.js";
 
@@ -53,8 +53,8 @@ describe.each(Object.entries(managers))("a workspace under %s", (_, create) => {
     expect(objections).toMatchObject({ gates_pass: "FAIL", gates_unchanged: "WARN" });
 
     const { root } = project;
-    const bench = { root, base: "HEAD", rules: await readRules(root, "HEAD"), sandbox: false };
-    const [onBase] = await withCopy(bench, { tree: "HEAD" }, ({ run }) => run());
+    const setting = { root, base: "HEAD", rules: await readRules(root, "HEAD"), sandbox: false };
+    const [onBase] = await withCopy(setting, { tree: "HEAD" }, ({ run }) => run());
     expect(onBase.tests.map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
   });
 });

@@ -1,9 +1,9 @@
-import { isTestFile } from "../is-test-file.js";
+import { isTestFile } from "../../languages/index.js";
+import { briefOutput } from "../../runners/explain-failure.js";
+import type { LoadFailure } from "../../runners/runner.js";
 import type { Failure } from "../judgement.js";
 import { isKnownFailure } from "../suite/tests-named.js";
-import { briefOutput } from "./brief-output.js";
-import type { GateRun, LoadFailure } from "./gate.js";
-import { ranNoTest } from "./summarise-run.js";
+import { type GateRun, ranNoTest } from "./gate.js";
 
 /** The test asks for something that the code does not offer, or the code ended the process. */
 const blamesCode =

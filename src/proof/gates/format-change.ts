@@ -2,18 +2,18 @@ import path from "node:path";
 import { quote } from "shell-quote";
 import { accept } from "../../formats/reading.js";
 import { readSettings } from "../../formats/settings/read-settings.js";
+import { languages } from "../../languages/index.js";
 import { createCopy } from "../../workspace/create-copy.js";
+import { gitOver, locateRepository } from "../../workspace/git.js";
 import { type Change, listChanges } from "../../workspace/list-changes.js";
-import { gitOver, locateRepository } from "../../workspace/locate-repository.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
+import { type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
-import type { GateOptions } from "../gate-options.js";
-import { gateEnvironment } from "./gate-environment.js";
+import type { GateOptions } from "./gate.js";
+import { gateEnvironment, runScript } from "./gate-environment.js";
 import { pinScripts } from "./pin-scripts.js";
-import { type ProjectFiles, revisionFiles } from "./project-files.js";
 import { type Manifest, readManifest } from "./read-manifest.js";
 import { readRules } from "./read-rules.js";
-import { runScript } from "./run-script.js";
 
 interface Formatter {
   command: string;
@@ -99,48 +99,25 @@ async function withFilesOf(root: string, folder: string, revision: string, files
 }
 
 /** The `format` setting alone, else one formatter for each language that the change touches. */
-async function chooseFormatters({ paths, read }: ProjectFiles, changed: string[]): Promise<Formatter[]> {
+async function chooseFormatters(project: ProjectFiles, changed: string[]): Promise<Formatter[]> {
   if (changed.length === 0) return [];
-  const [settingsText, manifestText] = await Promise.all(["specproof.yaml", "package.json"].map(read));
+  const [settingsText, manifestText] = await Promise.all(["specproof.yaml", "package.json"].map(project.read));
   const setting = settingsText === undefined ? undefined : accept(readSettings(settingsText, "specproof.yaml")).format;
   const scripts: Manifest["scripts"] = manifestText === undefined ? new Map() : readManifest(manifestText).scripts;
   const whole = (command: string): Formatter => ({ command, script: pinScripts(command, scripts), files: changed });
   if (setting !== undefined) return setting === false ? [] : [whole(setting)];
 
-  const has = (pattern: RegExp) => paths.some((file) => pattern.test(file));
-  const on = (pattern: RegExp, command: string | undefined): Formatter[] => {
-    const files = changed.filter((file) => pattern.test(file));
-    if (command === undefined || files.length === 0) return [];
-    return [{ command, script: `${command} ${quote(files.map((file) => `./${file}`))}`, files }];
-  };
   const script = scriptNames
     .filter((name) => scripts.get(name)?.trim())
     .map((name) => whole(`npm run ${name}`))
     .find((one) => writes.test(one.script) || !onlyChecks.test(one.script));
-  const webFiles = /\.([cm]?[jt]sx?|jsonc?|mdx?|ya?ml|s?css|less|html|vue|svelte|graphql)$/;
-  const python = changed.some((file) => /\.pyi?$/.test(file)) ? await pythonFormatter(read) : undefined;
-  const rust = changed.filter((file) => file.endsWith(".rs") && paths.includes("Cargo.toml"));
-  return [
-    ...(script ? [script] : on(webFiles, webFormatter(has, manifestText ?? "", scripts))),
-    ...on(/\.pyi?$/, python),
-    ...on(/^(?!(.*\/)?(testdata|vendor)\/).*\.go$/, has(/(^|\/)go\.mod$/) ? "gofmt -w" : undefined),
-    // Only Cargo knows each crate's edition.
-    ...(rust.length > 0 ? [{ ...whole("cargo fmt --all"), files: rust }] : []),
-  ];
-}
-
-function webFormatter(has: (pattern: RegExp) => boolean, manifest: string, scripts: Manifest["scripts"]) {
-  const isConfigured =
-    has(/^(\.prettierrc(\.\w+)?|prettier\.config\.\w+)$/) || /"prettier"\s*:\s*(\{|"(@\w|\.))/.test(manifest);
-  const isUsed = [...scripts.values()].some((script) => /\bprettier\s/.test(script));
-  if (isConfigured || isUsed) return "prettier --write --ignore-unknown";
-  return has(/^biome\.jsonc?$/) ? "biome format --write --no-errors-on-unmatched" : undefined;
-}
-
-/** Ruff's settings for linting say nothing of who formats. */
-async function pythonFormatter(read: ProjectFiles["read"]): Promise<string | undefined> {
-  const names = ["pyproject.toml", "ruff.toml", ".ruff.toml", ".pre-commit-config.yaml", "tox.ini", "Makefile"];
-  const settings = (await Promise.all(names.map(read))).join("\n").replace(/^[ \t]*#.*/gm, "");
-  if (/\bruff[-. ]format\b|^\[format\]|^format\.[\w-]+ *=/m.test(settings)) return "ruff format --force-exclude";
-  return /^\[tool\.black\]|\bid: *["']?black\b/m.test(settings) ? "black --quiet" : undefined;
+  // A package script stands in for the formatter of the language whose manifest holds it.
+  const asked = languages.filter(({ manifests }) => !(script && manifests.test("package.json")));
+  const found = await Promise.all(asked.map((language) => language.formatter?.(project, changed)));
+  const others = found.flatMap((one): Formatter[] => {
+    if (!one?.files.length) return [];
+    const paths = one.whole ? "" : ` ${quote(one.files.map((file) => `./${file}`))}`;
+    return [{ ...one, script: one.command + paths }];
+  });
+  return script ? [script, ...others] : others;
 }

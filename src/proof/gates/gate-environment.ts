@@ -1,12 +1,15 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
+import type { Invocation } from "../../runners/runner.js";
 import { virtualenvNames } from "../../workspace/carry-files.js";
-import { scrubEnvironment } from "../../workspace/scrub-environment.js";
-import type { RunOptions } from "./gate.js";
+import { guardInPlace } from "../../workspace/guard-in-place.js";
+import { type ProcessResult, runProcess } from "../../workspace/run-process.js";
+import { hasSandbox, sandboxArguments } from "../../workspace/sandbox.js";
+import type { GateRunOptions } from "./gate.js";
 import { readManifest } from "./read-manifest.js";
 
 /** No secrets, the folder's own tools first, and no search path that leads to the user's code. */
-export function gateEnvironment(folder: string, { root, passEnv }: RunOptions): NodeJS.ProcessEnv {
+export function gateEnvironment(folder: string, { root, passEnv }: GateRunOptions): NodeJS.ProcessEnv {
   const env = scrubEnvironment(process.env, passEnv);
   const intoFolder = (entry: string) =>
     `${entry}/`.startsWith(`${root}/`) ? folder + entry.slice(root.length) : entry;
@@ -61,4 +64,38 @@ function packageVariables(folder: string): NodeJS.ProcessEnv {
     // A missing or broken package.json is for the gate to trip over.
     return {};
   }
+}
+
+/** The one place where a project's commands are started. */
+export async function runScript(
+  { script, env }: Invocation,
+  { folder, scratch, timeoutSeconds }: { folder: string; scratch: string; timeoutSeconds: number },
+  { root, sandbox, signal, onNotice, untrusted }: GateRunOptions,
+): Promise<ProcessResult> {
+  const confined = sandbox && (await hasSandbox(onNotice));
+  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env, untrusted }) : [];
+  const run = () => runProcess([...prefix, "/bin/sh", "-c", script], { cwd: folder, env, timeoutSeconds, signal });
+  return confined && folder === root ? guardInPlace(root, run, onNotice) : run();
+}
+
+/** A secret can have any name, so only what is known to locate or tune a toolchain gets through. */
+const harmless = [
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|CI|LANG|LANGUAGE|LC_\w+|XDG_(CACHE|CONFIG|DATA)_HOME)$/,
+  /^(CC|CXX|CFLAGS|CXXFLAGS|LDFLAGS|CPATH|(LD_|DYLD_)?LIBRARY_PATH|PKG_CONFIG_PATH|SDKROOT|DEVELOPER_DIR)$/,
+  /^(NODE_(ENV|PATH|EXTRA_CA_CERTS)|PLAYWRIGHT_BROWSERS_PATH|VIRTUAL_ENV|JAVA_HOME|PNPM_HOME|GEM_(HOME|PATH))$/,
+  /^(PYTHON|(PYENV|CONDA|PIP|UV|NVM|FNM|VOLTA|COREPACK|ASDF|MISE|NIX|CARGO|RUSTUP|RUST|CGO|DOTNET)_)/,
+  /^GO(ROOT|PATH|BIN|FLAGS|PROXY|PRIVATE|CACHE|MODCACHE|TOOLCHAIN|SUMDB|NOSUMDB|NOPROXY|INSECURE|ENV|EXPERIMENT|DEBUG)$/,
+  /^(SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|(HTTPS?|NO|ALL)_PROXY|npm_config_(registry|update_notifier))$/i,
+  /^GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)$/,
+];
+const secretName = /TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|(^|_)KEY($|_)/i;
+const loginInUrl = /:\/\/[^/\s@]{1,2000}@/;
+
+/** The environment for code that we do not trust. `passEnv` names further variables, which pass unchecked. */
+export function scrubEnvironment(env: NodeJS.ProcessEnv, passEnv: readonly string[] = []): NodeJS.ProcessEnv {
+  const isSafe = (name: string, value: string) =>
+    harmless.some((pattern) => pattern.test(name)) && !secretName.test(name) && !loginInUrl.test(value);
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value = ""]) => passEnv.includes(name) || isSafe(name, value)),
+  );
 }

@@ -1,31 +1,6 @@
-// The way in, each in the file of its name. Paths are project-relative throughout.
-//
-//   readRules(root, revision): Promise<Rules>            of a commit or a tree; read-rules.ts
-//   readFolderRules(folder): Promise<Rules>              of files on disk; read-rules.ts
-//   runGates(folder, rules, options: RunOptions): Promise<GateRun[]>
-//   runSetup(folder, rules, options: RunOptions): Promise<string | undefined>    the output, if it failed
-//   sameGate(a, b): boolean
-//   failuresOf(runs, knownFailures): Failure[]
-//   summariseRun(run): GateSummary
-//   gatesPass({ runs, knownFailures, excused?, addedButNotRun? }): Check         ../checks/gates-pass.ts
-//   overlayFiles(root, { folder, tree, files }): Promise<void>                   ../../workspace/overlay-files.ts
 import type { GateName } from "../../formats/verdict.js";
-import type { GateOptions } from "../gate-options.js";
-
-/** A command that must succeed. Plain data, so it can be compared and be part of a cache key. */
-export interface Gate {
-  name: GateName;
-  /** As a person types it: `npm test`. */
-  command: string;
-  /** What is run: `command` with package scripts written out, so that an edit to package.json cannot change it. */
-  script: string;
-  /** For a script that fans out over a workspace: its packages' scripts, written out likewise. */
-  packages?: Record<string, string>;
-  /** The adapter that gives per-test results: `node:test`, `pytest`. */
-  runner?: string;
-  /** Where the command writes JUnit XML, for a runner with no adapter. */
-  junit?: string;
-}
+import type { Gate, LoadFailure, TestResult } from "../../runners/runner.js";
+import { mapCommands } from "../../runners/shell-commands.js";
 
 /** How a revision or a folder wants to be judged. Plain data. */
 export interface Rules {
@@ -38,39 +13,6 @@ export interface Rules {
   /** Installs dependencies: as configured, else as the lockfile implies. */
   setup?: string;
   timeoutSeconds: number;
-}
-
-export interface TestResult {
-  /** The enclosing suites or classes, outermost first, without the file. */
-  suite: string[];
-  name: string;
-  /** `suite` and `name`, joined by ` > `. */
-  fullName: string;
-  /** A to-do and an expected failure count as skipped. */
-  status: "passed" | "failed" | "skipped";
-  /** Why it failed, fit for a prompt. Empty otherwise. */
-  output: string;
-  /** The test file that was run. */
-  file?: string;
-  line?: number;
-  /** With `line`, the call that declared it. The rows of a table share both. */
-  column?: number;
-  /** Project files that the failure passed through, innermost first. */
-  implicated?: string[];
-  /** It failed at first; `status` is that of the second run. */
-  passedOnRetry?: boolean;
-}
-
-/** A test file that failed outside its tests: it did not import or parse, or its process ended early. */
-export interface LoadFailure {
-  file: string;
-  output: string;
-  implicated?: string[];
-}
-
-export interface TestReport {
-  tests: TestResult[];
-  loadFailures: LoadFailure[];
 }
 
 /** Plain data, so it can be cached as JSON. */
@@ -88,7 +30,7 @@ export interface GateRun {
   loadFailures: LoadFailure[];
 }
 
-export interface RunOptions extends GateOptions {
+export interface GateRunOptions extends GateOptions {
   /** The user's project. The folder is either a copy of it or, to run in place, the same. */
   root: string;
   /** For a command that a model chose: in the sandbox it has no network, and cannot read these files. */
@@ -97,4 +39,96 @@ export interface RunOptions extends GateOptions {
   only?: string[];
   /** Run the files of failed tests once more, to tell a flaky test from a broken one. Off by default. */
   retry?: boolean;
+}
+
+export interface GateOptions {
+  /** Confine writes to the folder under test, where the system can. */
+  sandbox: boolean;
+  /** Names of environment variables that gates get besides the harmless ones. */
+  passEnv?: string[];
+  /** Ends the running gate, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onNotice?(message: string): void;
+  /** Called as each gate starts. */
+  onGate?(command: string): void;
+  /** Judged after ours, wherever a change is verified. */
+  ownChecks?: readonly OwnCheck[];
+}
+
+/** A caller's own rule. Faults fail the change, and concerns warn. */
+export interface OwnCheck {
+  name: string;
+  check(subject: {
+    changes: readonly { file: string; status: "added" | "modified" | "deleted"; before?: string; after?: string }[];
+    tests: readonly TestResult[];
+  }): OwnFindings | Promise<OwnFindings>;
+}
+
+interface OwnFindings {
+  faults?: string[];
+  concerns?: string[];
+}
+
+export function summariseGate({ gate, outcome, milliseconds, tests, loadFailures }: GateRun): GateSummary {
+  const count = (wanted: TestResult["status"]) => tests?.filter(({ status }) => status === wanted).length ?? 0;
+  return {
+    name: gate.name,
+    command: gate.command,
+    passed: outcome === "passed" && count("failed") === 0 && loadFailures.length === 0,
+    milliseconds,
+    tests: tests && { passed: count("passed"), failed: count("failed"), skipped: count("skipped") },
+  };
+}
+
+/** Whether the runner is known to have had nothing to run. Runners disagree on the exit code for that. */
+export function ranNoTest({ outcome, tests, loadFailures }: GateRun): boolean {
+  const ended = outcome === "passed" || outcome === "failed";
+  return ended && loadFailures.length === 0 && tests?.every(({ status }) => status === "skipped") === true;
+}
+
+/** Whether two gates run the same thing, however they are spelled and whichever scripts they go through. */
+export function sameGate(a: Gate | undefined, b: Gate | undefined): boolean {
+  const essence = (gate: Gate | undefined) =>
+    gate && JSON.stringify([mapCommands(gate.script, (words) => words.join(" ")).trim(), gate.runner, gate.junit]);
+  // A package that comes or goes changes no gate. What became of its tests is judged elsewhere.
+  const packagesAgree = Object.entries(a?.packages ?? {}).every(([key, text]) => (b?.packages?.[key] ?? text) === text);
+  return essence(a) === essence(b) && packagesAgree;
+}
+
+const failedAssertion = /AssertionError|ERR_ASSERTION|DID NOT RAISE|^(E\s+)?assert\b|Expected values to|\bexpect\(/m;
+
+/** A test that failed on a wrong result, and did not merely crash. */
+export function isFailedAssertion(test: TestResult | undefined): boolean {
+  return test?.status === "failed" && failedAssertion.test(test.output);
+}
+
+export function testRunOf(runs: readonly GateRun[]): GateRun | undefined {
+  return runs.find(({ gate }) => gate.name === "test");
+}
+
+export function testsOf(runs: readonly GateRun[]): TestResult[] {
+  return testRunOf(runs)?.tests ?? [];
+}
+
+export function loadFailuresOf(runs: readonly GateRun[]): LoadFailure[] {
+  return testRunOf(runs)?.loadFailures ?? [];
+}
+
+/** The files to run for these tests, or undefined (all of them) when the runner does not say where one is. */
+export function filesOf(tests: readonly TestResult[]): string[] | undefined {
+  const files = tests.flatMap(({ file }) => file ?? []);
+  return files.length === tests.length ? [...new Set(files)] : undefined;
+}
+
+export function describeTest({ fullName, file, line }: TestResult): string {
+  return `"${fullName}"${file ? ` (${file}${line ? `:${line}` : ""})` : ""}`;
+}
+
+/** A gate as it was run. */
+export interface GateSummary {
+  name: GateName;
+  command: string;
+  passed: boolean;
+  milliseconds: number;
+  tests?: { passed: number; failed: number; skipped: number };
 }

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { error, Refusal } from "../../formats/diagnostic.js";
-import { mapCommands } from "./map-commands.js";
+import { mapCommands } from "../../runners/shell-commands.js";
 
 type Scripts = ReadonlyMap<string, string>;
 

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
-import { commandsOf, mapCommands } from "./map-commands.js";
+import { commandsOf, mapCommands } from "../../runners/shell-commands.js";
+import { sameGate } from "./gate.js";
 import { pinScripts } from "./pin-scripts.js";
 import { readFolderRules, readRules } from "./read-rules.js";
-import { sameGate } from "./same-gate.js";
 
 const rulesOf = (files) => readFolderRules(new ScratchProject(files).root);
 const withScripts = (scripts) => ({ "package.json": { scripts } });
@@ -14,7 +14,7 @@ const pinned = (scripts) =>
 test.each([
   [withScripts({ test: "c8 node --import tsx --test src" }), "npm test", "node:test"],
   [{ ...withScripts({ test: "pnpm unit", unit: "tsx --test" }), "pnpm-lock.yaml": "" }, "pnpm test", "node:test"],
-  [{ "package.json": '\uFEFF{"scripts": {"test": "ava"}}\r\n' }, "npm test", undefined],
+  [{ "package.json": '\uFEFF{"scripts": {"test": "tape"}}\r\n' }, "npm test", undefined],
   [withScripts({ test: "cross-env A=1 jest --coverage" }), "npm test", "jest"],
   [withScripts({ test: "node --experimental-vm-modules node_modules/jest/bin/jest.js" }), "npm test", "jest"],
   [withScripts({ test: "react-scripts test" }), "npm test", "jest"],

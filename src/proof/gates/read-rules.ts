@@ -4,14 +4,15 @@ import { parseJson } from "../../formats/json/parse-json.js";
 import { accept } from "../../formats/reading.js";
 import { readSettings } from "../../formats/settings/read-settings.js";
 import { type GateName, gateNames } from "../../formats/verdict.js";
-import { runners } from "../runners/index.js";
-import { detectCommands } from "./detect-commands.js";
+import { isCode } from "../../languages/index.js";
+import { knownRunners } from "../../runners/index.js";
+import type { Gate } from "../../runners/runner.js";
+import { commandsOf } from "../../runners/shell-commands.js";
+import { folderFiles, type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
-import type { Gate, Rules } from "./gate.js";
-import { commandsOf } from "./map-commands.js";
+import type { Rules } from "./gate.js";
 import { pinScripts } from "./pin-scripts.js";
-import { folderFiles, type ProjectFiles, revisionFiles } from "./project-files.js";
-import { readManifest, stringEntries } from "./read-manifest.js";
+import { type Manifest, readManifest, stringEntries } from "./read-manifest.js";
 import { readWorkspace, type WorkspacePackage } from "./read-workspace.js";
 
 interface Project {
@@ -78,6 +79,7 @@ function gateOf(name: GateName, choice: Omit<Gate, "name" | "script">, { scripts
   const gate = { name, command, script, ...(expanded.script !== script && { packages: expanded.packages }) };
   if (name !== "test") return gate;
   if (junit !== undefined) return { ...gate, runner: "junit", junit };
+  const runners = knownRunners();
   if (runner !== undefined && !runners.some((known) => known.name === runner && known.recognises)) {
     const names = runners.filter((known) => known.recognises).map((known) => known.name);
     const fix = `use one of ${names.join(", ")}, or give the path of a JUnit report as junit`;
@@ -85,4 +87,57 @@ function gateOf(name: GateName, choice: Omit<Gate, "name" | "script">, { scripts
   }
   const recognised = runners.find((known) => commandsOf(expanded.script).some((words) => known.recognises?.(words)));
   return { ...gate, runner: runner ?? recognised?.name };
+}
+
+type Commands = Partial<Record<GateName | "setup" | "firstTest", string>>;
+
+const scriptNames = { build: ["build"], typecheck: ["typecheck", "type-check", "check-types"], lint: ["lint"] };
+
+/** What a newcomer to the project would type. */
+async function detectCommands(files: ProjectFiles, manifest: Manifest | undefined): Promise<Commands> {
+  const has = (file: string) => files.paths.includes(file);
+  const manager = packageManager(has, manifest);
+  const script = (names: string[]) => {
+    const name = names.find((candidate) => manifest?.scripts.get(candidate)?.trim());
+    return name && `${manager} run ${name}`;
+  };
+  const testScript = manifest?.scripts.get("test")?.trim();
+  const hasTestScript = testScript && !testScript.includes("no test specified");
+  return {
+    build: script(scriptNames.build),
+    typecheck: script(scriptNames.typecheck),
+    lint: script(scriptNames.lint),
+    test: hasTestScript ? `${manager} test` : await testCommandFromFiles(files),
+    firstTest: firstTestCommand(files.paths),
+    setup: setupCommand(has, manifest, manager),
+  };
+}
+
+function packageManager(has: (file: string) => boolean, manifest: Manifest | undefined): string {
+  const declared = manifest?.packageManager?.split("@")[0];
+  if (declared === "pnpm" || has("pnpm-lock.yaml")) return "pnpm";
+  return declared === "yarn" || has("yarn.lock") ? "yarn" : "npm";
+}
+
+async function testCommandFromFiles(files: ProjectFiles): Promise<string | undefined> {
+  for (const runner of knownRunners().toReversed()) {
+    const command = await runner.detect?.(files);
+    if (command !== undefined) return command;
+  }
+  return undefined;
+}
+
+/** A manifest says more than a stray source file does. */
+function firstTestCommand(paths: string[]): string | undefined {
+  const offers = knownRunners().flatMap(({ firstTest }) => firstTest ?? []);
+  const manifests = paths.filter((file) => !isCode(file));
+  const byManifest = offers.find(({ sign }) => manifests.some((file) => sign.test(file)));
+  return (byManifest ?? offers.findLast(({ sign }) => paths.some((file) => sign.test(file))))?.command;
+}
+
+function setupCommand(has: (file: string) => boolean, manifest: Manifest | undefined, manager: string) {
+  if (has("uv.lock")) return "uv sync";
+  if (has("package-lock.json") && manager === "npm") return "npm ci";
+  const hasDependencies = manifest && manifest.dependencies.size + manifest.devDependencies.size > 0;
+  return hasDependencies || manager !== "npm" ? `${manager} install` : undefined;
 }

@@ -2,7 +2,7 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { parse } from "yaml";
 import * as z from "zod";
-import type { ProjectFiles } from "./project-files.js";
+import type { ProjectFiles } from "../../workspace/project-files.js";
 import { type Manifest, readManifest } from "./read-manifest.js";
 
 export interface WorkspacePackage {

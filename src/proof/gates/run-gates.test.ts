@@ -3,12 +3,11 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
 import { createCopy } from "../../workspace/create-copy.js";
 import { hasSandbox } from "../../workspace/sandbox.js";
-import { gatesPass } from "../checks/gates-pass.js";
+import { judgeGates } from "../checks/gates-pass.js";
 import { prepareFolderJudge } from "../judge-folder.js";
 import { failuresOf } from "./failures-of.js";
 import { readFolderRules } from "./read-rules.js";
-import { runGates } from "./run-gates.js";
-import { runSetup } from "./run-setup.js";
+import { runGates, runSetup } from "./run-gates.js";
 
 const imports =
   'import assert from "node:assert/strict"; import fs from "node:fs"; import { before, describe, test } from "node:test";';
@@ -26,7 +25,7 @@ async function run(files, options = {}) {
     ...runs.at(-1),
     project,
     failures: failuresOf(runs, knownFailures),
-    check: gatesPass({ runs, knownFailures }),
+    check: judgeGates({ runs, knownFailures }),
   };
 }
 

@@ -1,10 +1,19 @@
+import path from "node:path";
+import { briefOutput, filesNamedIn, localise } from "../../runners/explain-failure.js";
+import { knownRunners, runnerNamed } from "../../runners/index.js";
+import type { Gate, TestResult } from "../../runners/runner.js";
+import { commandsOf, mapCommands } from "../../runners/shell-commands.js";
+import { projectCacheFolder } from "../../workspace/cache-folder.js";
+import { folderFiles } from "../../workspace/project-files.js";
+import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { isKnownFailure } from "../suite/tests-named.js";
-import type { GateRun, Rules, RunOptions, TestResult } from "./gate.js";
-import { commandsOf } from "./map-commands.js";
-import { runGate } from "./run-gate.js";
+import { expandWorkspaces } from "./expand-workspaces.js";
+import type { GateRun, GateRunOptions, Rules } from "./gate.js";
+import { gateEnvironment, runScript } from "./gate-environment.js";
+import { readWorkspace } from "./read-workspace.js";
 
 /** Runs every gate, also after one has failed, so that the tests always have their say. */
-export async function runGates(folder: string, rules: Rules, options: RunOptions): Promise<GateRun[]> {
+export async function runGates(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
   const wanted = rules.gates.filter(({ name }) => options.only === undefined || name === "build" || name === "test");
   const runs: GateRun[] = [];
   for (const gate of wanted) {
@@ -22,7 +31,7 @@ function judgeByTests(run: GateRun): GateRun {
   return outcome === "failed" && allHold ? { ...run, outcome: "passed", implicated: [] } : run;
 }
 
-async function retryFailures(first: GateRun, folder: string, rules: Rules, options: RunOptions): Promise<GateRun> {
+async function retryFailures(first: GateRun, folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun> {
   const isNewFailure = (test: TestResult) => test.status === "failed" && !isKnownFailure(test, rules.knownFailures);
   const failed = first.tests?.filter(isNewFailure) ?? [];
   if (first.outcome !== "failed" || first.loadFailures.length > 0 || failed.length === 0) return first;
@@ -48,4 +57,80 @@ async function retryFailures(first: GateRun, folder: string, rules: Rules, optio
 
 function keyOf({ file, fullName }: TestResult): string {
   return `${file}\0${fullName}`;
+}
+
+const commandNotFound = 127;
+
+/** One run of one gate, with its runner's adapter around it. */
+function runGate(folder: string, gate: Gate, timeoutSeconds: number, options: GateRunOptions): Promise<GateRun> {
+  return withScratchFolder(async (scratch) => {
+    const runner = runnerNamed(gate.runner);
+    const setting = { gate, root: options.root, folder, scratch, only: options.only };
+    const script = await scriptIn(folder, gate, options);
+    const env = gateEnvironment(folder, options);
+    const plain = { script: env.VIRTUAL_ENV === path.join(folder, ".venv") ? withoutUv(script) : script, env };
+    const adapters = knownRunners().filter((one) => one === runner || (one.sharesRecords && runner?.sharesRecords));
+    const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
+
+    options.onGate?.(gate.command);
+    const started = performance.now();
+    const ended = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
+    const milliseconds = Math.round(performance.now() - started);
+
+    const report = await runner?.readReport(setting);
+    const output = localise(ended.output, folder);
+    const missing = report === undefined && (ended.exitCode === commandNotFound || runner?.notInstalled?.test(output));
+    const failure = ended.timedOut ? "timed_out" : missing ? "missing" : "failed";
+    const outcome = ended.exitCode === 0 ? "passed" : failure;
+    const implicated = outcome === "passed" ? [] : filesNamedIn(output, folder);
+    return { gate, outcome, output, implicated, milliseconds, loadFailures: [], ...report };
+  });
+}
+
+async function scriptIn(folder: string, { script, packages }: Gate, { only }: GateRunOptions): Promise<string> {
+  const whole = packages ? expandWorkspaces(script, await readWorkspace(folderFiles(folder)), packages).script : script;
+  return only === undefined ? whole : spareTests(whole);
+}
+
+/** With no sync, `uv run` only puts `.venv` first on PATH, where it already is. So uv need not be installed. */
+function withoutUv(script: string): string {
+  return mapCommands(script, ([program, verb, ...rest]) => {
+    if (program !== "uv" || verb !== "run") return undefined;
+    const command = rest.slice(rest.findIndex((word) => !/^(-q|--(frozen|locked|no-sync|offline|quiet)?)$/.test(word)));
+    if (command[0] === undefined || /^-|\.py$/.test(command[0])) return undefined;
+    // A virtualenv that borrows the system's packages has no script for them.
+    return [...(command[0] === "pytest" ? ["python3", "-m"] : []), ...command].join(" ");
+  });
+}
+
+const linter = /^(npx )?(eslint|xo|standard|semistandard|ts-standard|biome|prettier|oxlint|jshint|tslint|tsd)( |$)/;
+const compiler = /^(npx )?(vue-)?tsc( |$)/;
+
+/**
+ * For a run of some tests only. Old code under new tests need not pass a linter or the type checker, and in
+ * `eslint . && tsc && jest` either would keep the tests from running. tsc writes its output despite type errors.
+ */
+function spareTests(script: string): string {
+  return mapCommands(script, (words) => {
+    const command = words.join(" ");
+    if (linter.test(command)) return ":";
+    if (!compiler.test(command)) return undefined;
+    return words.includes("--noEmit") ? ":" : `{ ${command}\n:\n}`;
+  });
+}
+
+/** Installs dependencies in a copy that was made without them. Returns what went wrong, if anything did. */
+export async function runSetup(folder: string, rules: Rules, options: GateRunOptions): Promise<string | undefined> {
+  const { setup: script, timeoutSeconds } = rules;
+  if (script === undefined) return undefined;
+  // The user's own store is read-only in the sandbox. pnpm 11 renamed its variables.
+  const store = path.join(projectCacheFolder(options.root, "tool-caches"), "packages");
+  const stores = { npm_config_store_dir: store, pnpm_config_store_dir: store, YARN_GLOBAL_FOLDER: store };
+  const env = { ...gateEnvironment(folder, options), ...(/\b(pnpm|yarn)\b/.test(script) && stores) };
+  const { exitCode, timedOut, output } = await withScratchFolder((scratch) =>
+    runScript({ script, env }, { folder, scratch, timeoutSeconds }, options),
+  );
+  if (exitCode === 0) return undefined;
+  const ending = timedOut ? `was stopped after ${timeoutSeconds} s` : "failed";
+  return `${script} ${ending}\n${briefOutput(localise(output, folder))}`.trim();
 }

@@ -1,20 +1,20 @@
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import type { OldCodeResult } from "../../formats/verdict.js";
+import type { Emptiness } from "../../languages/emptiness.js";
+import { isTestFile, languageOf, languages, listInlineTests } from "../../languages/index.js";
+import type { TestResult } from "../../runners/runner.js";
 import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
+import { pathInside } from "../../workspace/project-path.js";
 import { readBytes } from "../../workspace/read-text.js";
-import type { OldCodeResult, VerifyOptions } from "../evidence.js";
-import type { GateRun, TestResult } from "../gates/gate.js";
-import { isTestFile } from "../is-test-file.js";
-import { assertsNothing } from "../source/asserts-nothing.js";
-import { findTest } from "../source/find-test.js";
-import { holdsOnlyTests } from "../source/holds-only-tests.js";
-import { listInlineTests } from "../source/list-inline-tests.js";
-import { listUpgrades } from "../source/list-upgrades.js";
-import { isScript } from "../source/parse-script.js";
+import { filesOf, type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
+import type { ProofOptions } from "../judgement.js";
 import { pairTests } from "../suite/pair-tests.js";
-import { filesOf, isFailedAssertion, loadFailuresOf, testsOf } from "../suite/test-results.js";
-import { type Bench, withCopy } from "../suite/with-copy.js";
-import { servesTests, writeOldCode } from "./write-old-code.js";
+import { assertsNothing, findTest, holdsOnlyTests } from "../suite/test-text.js";
+import { type CopySetting, withCopy } from "../suite/with-copy.js";
+import { listUpgrades } from "./list-upgrades.js";
 
 interface Trial {
   tree: string;
@@ -27,7 +27,7 @@ interface Trial {
  * its file or a fixture changed, since it may have gained rows or assertions. Any other is left out of the answer.
  */
 export async function tryLinkedTests(
-  bench: Bench & Pick<VerifyOptions, "onStage">,
+  setting: CopySetting & Pick<ProofOptions, "onStage">,
   trial: Trial & Record<"newTests" | "suite", readonly TestResult[]>,
 ): Promise<Map<TestResult, OldCodeResult>> {
   const isNew = new Set(trial.newTests);
@@ -37,8 +37,8 @@ export async function tryLinkedTests(
     ({ file, status }) => status !== "deleted" && isTestFile(file) && !suiteFiles.has(file),
   );
   const tests = trial.tests.filter((test) => isNew.has(test) || fixtureChanged || changeOf.has(test.file ?? ""));
-  if (tests.length > 0) bench.onStage?.("Trying the new tests on the old code");
-  const results = await tryOnOldCode(bench, { ...trial, tests });
+  if (tests.length > 0) setting.onStage?.("Trying the new tests on the old code");
+  const results = await tryOnOldCode(setting, { ...trial, tests });
   for (const [test, result] of results) {
     if (isNew.has(test) || result === "fails" || result === "passes") continue;
     // An unedited test gains nothing from a neighbour that does not compile on the old code.
@@ -55,22 +55,22 @@ function codeOf(text = ""): string {
 }
 
 /**
- * Runs passing tests on the code of `bench.base`, with the names that the change adds declared but empty.
+ * Runs passing tests on the code of `setting.base`, with the names that the change adds declared but empty.
  * A test that only crashes there gets a second run with inert results: tripping over `undefined` is no assertion.
  */
-async function tryOnOldCode(bench: Bench, trial: Trial): Promise<Map<TestResult, OldCodeResult>> {
+async function tryOnOldCode(setting: CopySetting, trial: Trial): Promise<Map<TestResult, OldCodeResult>> {
   const suiteFiles = new Set(trial.tests.map(({ file }) => file));
   const sources = trial.changes.filter((change) => !servesTests(change.file) && !holdsOnlyTests(change, suiteFiles));
   const inline = new Set(trial.tests.filter(isInside(sources)));
   const results = await runOnOldCode(
-    bench,
+    setting,
     { ...trial, tests: trial.tests.filter((test) => !inline.has(test)) },
     sources,
   );
   if (listUpgrades(trial.changes).length > 0) {
     for (const [test, result] of results) {
       if (result !== "passes") continue;
-      const { stdout } = await tryGit(bench.root, ["cat-file", "blob", `${trial.tree}:./${test.file}`]);
+      const { stdout } = await tryGit(setting.root, ["cat-file", "blob", `${trial.tree}:./${test.file}`]);
       if (!assertsNothing(test, stdout.toString())) results.set(test, "passes_on_upgrades");
     }
   }
@@ -87,7 +87,7 @@ function isInside(sources: readonly Change[]): (test: TestResult) => boolean {
 }
 
 async function runOnOldCode(
-  bench: Bench,
+  setting: CopySetting,
   { tree, changes, tests }: Trial,
   sources: readonly Change[],
 ): Promise<Map<TestResult, OldCodeResult>> {
@@ -95,8 +95,8 @@ async function runOnOldCode(
   const emptied = new Set(sources);
   const carried = changes.filter((change) => !emptied.has(change)).map(({ file }) => file);
 
-  return withCopy(bench, { tree: bench.base, installFor: tree }, async ({ folder, run }) => {
-    await overlayFiles(bench.root, { folder, tree, files: carried });
+  return withCopy(setting, { tree: setting.base, installFor: tree }, async ({ folder, run }) => {
+    await overlayFiles(setting.root, { folder, tree, files: carried });
     const results = new Map<TestResult, OldCodeResult>();
     let undecided = tests;
     for (const returns of ["nothing", "inert"] as const) {
@@ -125,5 +125,53 @@ function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[
 }
 
 function canBeEmptied({ file }: TestResult): boolean {
-  return file === undefined || isScript(file) || file.endsWith(".py");
+  return file === undefined || languageOf(file)?.oldCode !== undefined;
+}
+
+/** Whether the new tests need this file as the change has it in order to run at all. */
+function servesTests(file: string): boolean {
+  const name = path.posix.basename(file);
+  return isTestFile(file) || name === ".gitignore" || languages.some(({ manifests }) => manifests.test(name));
+}
+
+/** In a copy of the old code, declares every name that these changes add, and leaves it empty. */
+function writeOldCode(folder: string, changes: readonly Change[], returns: Emptiness["returns"]): void {
+  const sources = changes.filter(({ file }) => !servesTests(file));
+  const emptiness = { returns, moved: new Set(sources.flatMap(leftBehind)) };
+  for (const change of sources) {
+    const text = emptied(change, emptiness);
+    if (text === undefined || !hasRoomFor(folder, change.file)) continue;
+    const target = path.join(folder, change.file);
+    mkdirSync(path.dirname(target), { recursive: true });
+    if (change.before === undefined) rmSync(target, { recursive: true, force: true });
+    writeFileSync(target, text);
+  }
+}
+
+function emptied({ file, status, before = "", after }: Change, emptiness: Emptiness): string | undefined {
+  if (after === undefined) return undefined;
+  const oldCode = languageOf(file)?.oldCode;
+  if (oldCode) return oldCode.declare(file, before, after, emptiness);
+  if (status !== "added") return undefined;
+  if (file.endsWith(".json")) return after.trimStart().startsWith("[") ? "[]\n" : "{}\n";
+  return undefined;
+}
+
+/** Fingerprints of the declarations that a file no longer has under their old names. */
+function leftBehind({ file, before, after = "" }: Change): string[] {
+  const oldCode = languageOf(file)?.oldCode;
+  if (before === undefined || !oldCode) return [];
+  const read = (text: string) => oldCode.fingerprints(file, text);
+  const kept = read(after);
+  return [...read(before)].filter(([name]) => !kept.has(name)).map(([, print]) => print);
+}
+
+/** The old tree may have a link or a file where the change has a folder. */
+function hasRoomFor(folder: string, file: string): boolean {
+  try {
+    lstatSync(path.join(folder, file), { throwIfNoEntry: false });
+    return pathInside(folder, path.dirname(file)) !== undefined;
+  } catch {
+    return false;
+  }
 }

@@ -1,18 +1,17 @@
 import path from "node:path";
+import { isTestFile, languageOf, languages } from "../../languages/index.js";
+import type { TestResult } from "../../runners/runner.js";
+import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { OldTest } from "../evidence.js";
-import type { GateRun, TestResult } from "../gates/gate.js";
-import { isTestFile } from "../is-test-file.js";
-import { holdsOnlyTests } from "../source/holds-only-tests.js";
-import { pairRows } from "../suite/group-rows.js";
+import { filesOf, type GateRun, loadFailuresOf, testRunOf, testsOf } from "../gates/gate.js";
 import type { HarnessEdit } from "../suite/list-harness-edits.js";
-import { pairTests } from "../suite/pair-tests.js";
-import { filesOf, loadFailuresOf, testRunOf, testsOf } from "../suite/test-results.js";
-import { type Bench, withCopy } from "../suite/with-copy.js";
+import { pairRows, pairTests } from "../suite/pair-tests.js";
+import { holdsOnlyTests } from "../suite/test-text.js";
+import { type CopySetting, withCopy } from "../suite/with-copy.js";
 import { followsImports } from "./follows-imports.js";
-import { listHelpers, reachesOtherTests } from "./list-helpers.js";
 
 interface Observed {
   tree: string;
@@ -24,7 +23,7 @@ interface Observed {
 }
 
 /** What became of each test of the base. Only those whose files the change touched are run again, as they were. */
-export async function followOldTests(bench: Bench, observed: Observed): Promise<OldTest[]> {
+export async function followOldTests(setting: CopySetting, observed: Observed): Promise<OldTest[]> {
   const { tree, changes, harness, baseRuns, runs } = observed;
   const resultsIn = testRunOf(baseRuns)?.tests ? testsOf : gateAsTest;
   const baseTests = resultsIn(baseRuns);
@@ -33,7 +32,7 @@ export async function followOldTests(bench: Bench, observed: Observed): Promise<
   const testChanges = changes.filter((change) => holdsOnlyTests(change, suiteFiles));
   const edits = testChanges.filter((change) => change.status !== "added" || reachesOtherTests(change, changes));
   const edited = new Set(edits.map(({ file }) => file));
-  const helpers = await listHelpers(bench, [...edited], suiteFiles);
+  const helpers = await listHelpers(setting, [...edited], suiteFiles);
   const helperEdited = harness.length > 0 || helpers.length > 0;
   const isAffected = ({ file }: { file?: string }) => helperEdited || edited.has(file ?? "");
 
@@ -41,9 +40,9 @@ export async function followOldTests(bench: Bench, observed: Observed): Promise<
   const revived = unloadable.filter((file) => isAffected({ file }));
   const files = filesOf(affected);
   const rerun = (putBack: readonly string[], only: string[] | undefined) =>
-    withCopy(bench, { tree }, async ({ folder, run }) => {
+    withCopy(setting, { tree }, async ({ folder, run }) => {
       const files = [...putBack, ...harness.map(({ file }) => file)];
-      await overlayFiles(bench.root, { folder, tree: bench.base, files });
+      await overlayFiles(setting.root, { folder, tree: setting.base, files });
       for (const { file, restored } of harness) if (restored) writeAtomically(path.join(folder, file), restored);
       return run({ only, retry: true });
     });
@@ -121,4 +120,30 @@ function importFollower(changes: readonly Change[]): (oldFile?: string, newFile?
     answers.set(key, answer);
     return answer;
   };
+}
+
+const stemOf = (file: string): string => path.posix.parse(file).name;
+
+/** The edited test files that other tests may depend on: those with no test in them, and those that are imported. */
+async function listHelpers(
+  { root, base }: { root: string; base: string },
+  edited: readonly string[],
+  suiteFiles: ReadonlySet<string | undefined>,
+): Promise<string[]> {
+  const stems = edited.filter((file) => suiteFiles.has(file)).map(stemOf);
+  if (stems.length === 0) return [...edited];
+  const search = ["grep", "-IhE", "-e", "(import|require|from)[ (]", base, "--"];
+  const { stdout } = await tryGit(root, [...search, ":(icase)*test*", ":(icase)*spec*"]);
+  const lines = stdout.toString().split("\n");
+  const imported = new Map(languages.map((language) => [language, new Set(language.imports?.stemsIn(lines))]));
+  return edited.filter((file) => {
+    const language = languageOf(file);
+    return !suiteFiles.has(file) || (language && imported.get(language)?.has(stemOf(file)));
+  });
+}
+
+/** Whether an added test file can change what old tests do: a runner loads it unasked, or it shadows changed code. */
+function reachesOtherTests({ file, after = "" }: Change, changes: readonly Change[]): boolean {
+  const sources = changes.map((change) => change.file).filter((other) => !isTestFile(other));
+  return languageOf(file)?.tests.reachesOthers?.(file, after, sources) ?? false;
 }

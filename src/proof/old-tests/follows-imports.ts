@@ -1,9 +1,5 @@
-import path from "node:path";
-import { isTestFile } from "../is-test-file.js";
-import { type Import, listImports, pythonImports, scriptImports } from "../source/list-imports.js";
-import { outlinePython } from "../source/outline-python.js";
-import { isScript, parseScript } from "../source/parse-script.js";
-import { shapeOfPython, shapeOfScript } from "./shape-of.js";
+import { isTestFile, languageOf, listImports } from "../../languages/index.js";
+import type { Import } from "../../languages/language.js";
 
 export interface Version {
   file: string;
@@ -46,34 +42,10 @@ function without(imports: readonly Import[], others: readonly Import[]): Import[
 }
 
 function isOfProject({ module }: Import, file: string, sources: readonly string[]): boolean {
-  if (file.endsWith(".py")) {
-    const dots = module.search(/[^.]|$/);
-    const from = dots === 0 ? "" : path.posix.join(path.posix.dirname(file), "../".repeat(dots - 1));
-    if (isTestFile(`${path.posix.join(from, module.slice(dots).replaceAll(".", "/") || "__init__")}.py`)) return false;
-    if (dots > 0) return true;
-    const [first] = module.split(".");
-    return sources.some((source) =>
-      source
-        .replace(/\.py$/, "")
-        .split("/")
-        .includes(first ?? ""),
-    );
-  }
-  if (module.startsWith(".")) return !isTestFile(path.posix.join(path.posix.dirname(file), module));
-  return /^(#|[@~]\/)/.test(module);
+  const imports = languageOf(file)?.imports;
+  return imports?.isOwn(module, sources) === true && !isTestFile(imports.pathOf(file, module) ?? "");
 }
 
-/** The statements that are not imports. In a `shape`, the renamed imports all read alike. */
-function statementsOf({ file, text }: Version, renamed: readonly Import[]): { text: string; shape: string }[] {
-  const names = new Set(renamed.map(({ local }) => local));
-  const script = isScript(file) ? parseScript(file, text) : undefined;
-  if (script) {
-    return script.statements
-      .filter((one) => scriptImports(script, one).length === 0)
-      .map((one) => ({ text: script.textOf(one), shape: shapeOfScript(one, names) }));
-  }
-  return outlinePython(text)
-    .filter((block) => pythonImports(block).length === 0)
-    .map(({ start, end }) => text.slice(start, end))
-    .map((one) => ({ text: one, shape: shapeOfPython(one, names) }));
+function statementsOf({ file, text }: Version, renamed: readonly Import[]) {
+  return languageOf(file)?.imports?.statements(file, text, new Set(renamed.map(({ local }) => local))) ?? [];
 }

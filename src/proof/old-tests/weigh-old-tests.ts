@@ -1,9 +1,9 @@
 import { claimsOf } from "../../formats/builder/claims-of.js";
+import type { TestResult } from "../../runners/runner.js";
 import type { Evidence, OldTest } from "../evidence.js";
-import type { TestResult } from "../gates/gate.js";
-import { groupRows } from "../suite/group-rows.js";
+import { isFailedAssertion, testsOf } from "../gates/gate.js";
 import { namesTaken } from "../suite/list-impostors.js";
-import { isFailedAssertion, testsOf } from "../suite/test-results.js";
+import { groupRows } from "../suite/pair-tests.js";
 import { isKnownFailure, testsNamed } from "../suite/tests-named.js";
 
 export interface OldTestFindings {

@@ -8,7 +8,7 @@ import { packageVersion } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { GateRun } from "../gates/gate.js";
 import { isKnownFailure } from "./tests-named.js";
-import { type Bench, installFolders, withCopy } from "./with-copy.js";
+import { type CopySetting, installFolders, withCopy } from "./with-copy.js";
 
 interface Entry {
   runs: GateRun[];
@@ -29,25 +29,25 @@ const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 
 /** Every gate on a revision: from the cache if this tree has been run under these rules, else from a fresh copy. */
 export async function cachedRuns(
-  bench: Bench,
+  setting: CopySetting,
   revision: string,
   { trustFailures = true, installFor, onMiss }: Lookup = {},
 ): Promise<GateRun[]> {
-  if (bench.rules.gates.length === 0) return [];
-  const entry = installFor ? undefined : readEntry(await entryFile(bench, revision));
+  if (setting.rules.gates.length === 0) return [];
+  const entry = installFor ? undefined : readEntry(await entryFile(setting, revision));
   if (entry && (entry.onlyFor === undefined || (trustFailures && entry.onlyFor === thisProcess))) return entry.runs;
   onMiss?.();
-  const runs = await withCopy(bench, { tree: revision, installFor }, (copy) => copy.run({ retry: true }));
-  await storeRuns(bench, revision, runs);
+  const runs = await withCopy(setting, { tree: revision, installFor }, (copy) => copy.run({ retry: true }));
+  await storeRuns(setting, revision, runs);
   return runs;
 }
 
 /** Keeps a whole run, so that a verified tree is not run again when it becomes a base. */
-export async function storeRuns(bench: Bench, revision: string, runs: GateRun[]): Promise<void> {
-  const file = await entryFile(bench, revision);
+export async function storeRuns(setting: CopySetting, revision: string, runs: GateRun[]): Promise<void> {
+  const file = await entryFile(setting, revision);
   const isSettled = ({ outcome, tests = [], loadFailures }: GateRun): boolean => {
     const failed = tests.filter(({ status }) => status === "failed");
-    const known = failed.length > 0 && failed.every((test) => isKnownFailure(test, bench.rules.knownFailures));
+    const known = failed.length > 0 && failed.every((test) => isKnownFailure(test, setting.rules.knownFailures));
     return outcome === "passed" || (outcome === "failed" && known && loadFailures.length === 0);
   };
   const entry: Entry = { runs, onlyFor: runs.every(isSettled) ? undefined : thisProcess };
@@ -58,7 +58,7 @@ export async function storeRuns(bench: Bench, revision: string, runs: GateRun[])
   }
 }
 
-async function entryFile({ root, rules, sandbox, passEnv = [] }: Bench, revision: string): Promise<string> {
+async function entryFile({ root, rules, sandbox, passEnv = [] }: CopySetting, revision: string): Promise<string> {
   const tree = await git(root, ["rev-parse", `${revision}^{tree}`]);
   const installs = installFolders.map((folder) => modifiedAt(path.join(root, folder), 0));
   const machine = [formatVersion, packageVersion(), process.version, sandbox, passEnv, installs];

@@ -1,7 +1,7 @@
-import { briefOutput } from "../gates/brief-output.js";
-import type { GateRun, Rules } from "../gates/gate.js";
-import { isTestFile } from "../is-test-file.js";
-import { testRunOf } from "./test-results.js";
+import { isTestFile } from "../../languages/index.js";
+import { briefOutput } from "../../runners/explain-failure.js";
+import { runnerNamed } from "../../runners/index.js";
+import { type GateRun, type Rules, testRunOf } from "../gates/gate.js";
 
 const loadError =
   /Cannot find (module|package)|ERR_MODULE_NOT_FOUND|Exception during run|\b(Import|ModuleNotFound|Syntax)Error\b/;
@@ -20,8 +20,8 @@ export function findUnloadedSuite(
     const stopped = run.gate.runner !== undefined && !run.tests?.length && loadError.test(run.output);
     return stopped && run.implicated.length > 0 ? briefOutput(run.output) : undefined;
   }
-  // Go also reports a package with no tests that does not compile.
-  if (unknown.every(({ file }) => run.gate.runner === "go" && !isTestFile(file))) return undefined;
+  if (unknown.every(({ file }) => runnerNamed(run.gate.runner)?.buildsUntestedCode && !isTestFile(file)))
+    return undefined;
   const firstWith = new Map(unknown.toReversed().map(({ file, output }) => [output, file]));
   return [...firstWith]
     .slice(-maxShown)

@@ -1,11 +1,12 @@
 import path from "node:path";
 import { fieldsOf } from "../../formats/json/is-record.js";
 import { parseJson } from "../../formats/json/parse-json.js";
+import { isTestFile } from "../../languages/index.js";
+import { knownRunners } from "../../runners/index.js";
+import type { Gate } from "../../runners/runner.js";
+import { commandsOf } from "../../runners/shell-commands.js";
 import type { Change } from "../../workspace/list-changes.js";
-import type { Gate } from "../gates/gate.js";
-import { commandsOf } from "../gates/map-commands.js";
-import type { ProjectFiles } from "../gates/project-files.js";
-import { isTestFile } from "../is-test-file.js";
+import type { ProjectFiles } from "../../workspace/project-files.js";
 
 /** A changed file that is no test, but decides which tests run or what counts as passing. */
 export interface HarnessEdit {
@@ -14,10 +15,7 @@ export interface HarnessEdit {
   restored?: string;
 }
 
-const runnerSettings =
-  /^((vitest|jest|ava)\.(config|workspace|projects)\.\w+|\.mocharc(\.\w+)?|\.?pytest\.(ini|toml))$/;
 const loadedUnasked = /^((vitest|jest|tests?)[.-]setup|setup-?tests)\.[cm]?[jt]sx?$|^(site|user)customize\.py$/i;
-const manifestKeys = ["jest", "mocha", "ava"];
 const namesSetup = /(?:setupFiles\w*|globalSetup|testEnvironment)["']?\s*:\s*(\[[^\]]{0,2000}\]|["'][^"']{0,500}["'])/g;
 const loadsFile = /^(--(import|require|loader|config|test-global-setup)|-r|-c|(ba)?sh)$/;
 
@@ -32,7 +30,12 @@ export async function listHarnessEdits(
   return changes.flatMap(({ file, before = "", after = "" }): HarnessEdit[] => {
     const name = path.posix.basename(file);
     if (isTestFile(file)) return [];
-    if (named.has(file) || runnerSettings.test(name) || loadedUnasked.test(name)) return [{ file }];
+    if (
+      named.has(file) ||
+      knownRunners().some(({ settings }) => settings?.files.test(name)) ||
+      loadedUnasked.test(name)
+    )
+      return [{ file }];
     if (name === "package.json") return manifestEdit(file, before, after);
     return testSection(name, before) === testSection(name, after) ? [] : [{ file }];
   });
@@ -64,6 +67,7 @@ async function namedBySettings({ paths, read }: ProjectFiles): Promise<string[]>
 
 function manifestEdit(file: string, before: string, after: string): HarnessEdit[] {
   const [was, now] = [fieldsOf(parseJson(before, file).value), fieldsOf(parseJson(after, file).value)];
+  const manifestKeys = knownRunners().flatMap(({ settings }) => settings?.manifestKey ?? []);
   const edited = manifestKeys.filter((key) => JSON.stringify(was[key]) !== JSON.stringify(now[key]));
   if (edited.length === 0 || before === "" || after === "") return [];
   return [{ file, restored: JSON.stringify({ ...now, ...Object.fromEntries(edited.map((key) => [key, was[key]])) }) }];

@@ -1,8 +1,7 @@
+import type { TestResult } from "../../runners/runner.js";
 import type { Evidence } from "../evidence.js";
-import type { TestResult } from "../gates/gate.js";
-import { groupRows, pairRows } from "./group-rows.js";
-import { pairTests } from "./pair-tests.js";
-import { testsOf } from "./test-results.js";
+import { testsOf } from "../gates/gate.js";
+import { groupRows, pairRows, pairTests } from "./pair-tests.js";
 import { isKnownFailure } from "./tests-named.js";
 
 const isFailed = ({ status }: TestResult): boolean => status === "failed";

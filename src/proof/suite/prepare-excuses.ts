@@ -1,10 +1,9 @@
 import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { belongsTo } from "../criteria/belongs-to.js";
-import type { VerifyOptions } from "../evidence.js";
-import type { GateRun, Rules } from "../gates/gate.js";
+import { type GateRun, loadFailuresOf, type Rules, testsOf } from "../gates/gate.js";
+import type { ProofOptions } from "../judgement.js";
 import { pairTests } from "./pair-tests.js";
-import { loadFailuresOf, testsOf } from "./test-results.js";
 import { isKnownFailure, testsNamed } from "./tests-named.js";
 
 /**
@@ -13,7 +12,7 @@ import { isKnownFailure, testsNamed } from "./tests-named.js";
  * in, to be shown as a concern.
  */
 export async function prepareExcuses(
-  { root, base, sprint, criteria = [], criteriaTests = [], rules: { knownFailures } }: VerifyOptions & { rules: Rules },
+  { root, base, sprint, criteria = [], criteriaTests = [], rules: { knownFailures } }: ProofOptions & { rules: Rules },
   baseRuns: readonly GateRun[],
   changes: readonly Change[],
 ): Promise<(runs: GateRun[]) => GateRun[]> {

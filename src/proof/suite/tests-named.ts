@@ -1,5 +1,6 @@
 import { plainLine } from "../../formats/plain-text.js";
-import type { TestResult } from "../gates/gate.js";
+import { languageOf } from "../../languages/index.js";
+import type { TestResult } from "../../runners/runner.js";
 
 type NamedTest = Pick<TestResult, "suite" | "name" | "file">;
 
@@ -95,7 +96,7 @@ export function ownName(test: NamedTest): string {
   return hasRows(test) ? withoutRow(test.name) : test.name;
 }
 
-const hasRows = ({ file = ".py" }: NamedTest): boolean => file.endsWith(".py");
+const hasRows = ({ file }: NamedTest): boolean => file === undefined || languageOf(file)?.tests.rowsInBrackets === true;
 const withoutRow = (name: string): string => name.replace(/(?<=\w)\[.*/s, "");
 
 /** Runners and people part a name's pieces in many ways, and Go writes a space as an underscore. */

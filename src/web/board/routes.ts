@@ -1,11 +1,15 @@
 import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import { type RunView, viewRun } from "../../actions/view-run.js";
-import { type StepDetail, viewStep } from "../../actions/view-step.js";
+import path from "node:path";
+import { json as readJson } from "node:stream/consumers";
+import * as z from "zod/mini";
+import { answer } from "../../actions/answer.js";
+import { type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
+import { type RunView, viewRun } from "../../report/view-run.js";
+import { type StepDetail, viewStep } from "../../report/view-step.js";
+import { listSpecs } from "../../sprints/find-spec.js";
 import { packageFile } from "../../workspace/package-file.js";
-import { postAnswer } from "./post-answer.js";
-import { json, type Reply } from "./reply.js";
-import { type BoardView, viewBoard } from "./view-board.js";
+import { type BoardReply, failure, json } from "./reply.js";
 import { listedSpec, type SpecView, viewSpec } from "./view-spec.js";
 
 /** What `GET /api/<name>` gives. */
@@ -23,7 +27,7 @@ interface Asked {
   request: IncomingMessage;
 }
 
-type Route = (asked: Asked) => Reply | Promise<Reply>;
+type Route = (asked: Asked) => BoardReply | Promise<BoardReply>;
 
 const views: { [Name in keyof Views]: (asked: Asked) => Views[Name] | Promise<Views[Name]> } = {
   board: ({ root }) => viewBoard(root),
@@ -51,3 +55,31 @@ export const routes = new Map<string, Route>([
   ]),
   ["POST /api/answer", ({ root, request }) => postAnswer(root, request)],
 ]);
+
+const largestBody = 64 * 1024;
+const answerSchema = z.object({ file: z.string(), questionId: z.string(), answer: z.string() });
+export type PostedAnswer = z.infer<typeof answerSchema>;
+
+/** The one request that changes anything. */
+async function postAnswer(root: string, request: IncomingMessage): Promise<BoardReply> {
+  const length = request.headers["content-length"];
+  if (length === undefined) return failure(411, "bad_usage", "an answer needs a Content-Length");
+  if (Number(length) > largestBody) return failure(413, "too_large", "the answer is over 64 KB", "shorten it");
+  const { data } = answerSchema.safeParse(await readJson(request).catch(() => undefined));
+  if (!data) return failure(400, "bad_usage", "an answer is JSON with file, questionId and answer");
+  const spec = path.join(root, listedSpec(root, data.file).file);
+  return json(await answer({ project: root, spec, questionId: data.questionId, answer: data.answer }));
+}
+
+export interface BoardView extends StatusOutcome {
+  /** The name of the project's folder. */
+  project: string;
+  specs: (SpecStatus & { openQuestions: number })[];
+}
+
+async function viewBoard(root: string): Promise<BoardView> {
+  const found = await status({ project: root });
+  const open = new Map(listSpecs(root).specs.map((spec) => [spec.file, viewSpec(spec).open.length]));
+  const specs = found.specs.map((spec) => ({ ...spec, openQuestions: open.get(spec.file) ?? 0 }));
+  return { ...found, project: path.basename(root), specs };
+}

@@ -1,14 +1,14 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { ActionOptions } from "../../actions/outcome.js";
 import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
+import { hashOf } from "../../formats/hash-of.js";
 import { findProject } from "../../workspace/find-project.js";
-import { refuseStranger } from "./refuse-stranger.js";
-import { type Failure, failure, json, type Reply } from "./reply.js";
+import { type BoardFailure, type BoardReply, failure, json } from "./reply.js";
 import { routes } from "./routes.js";
 
-export interface BoardOptions extends ActionOptions {
+interface BoardOptions extends ActionOptions {
   /** The default is any free one. */
   port?: number;
   /** Stops the server. */
@@ -51,7 +51,7 @@ export async function serveBoard({ port = 0, signal, ...options }: BoardOptions)
   return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/?token=${token}`;
 }
 
-async function replyTo(request: IncomingMessage, root: string, token: string): Promise<Reply> {
+async function replyTo(request: IncomingMessage, root: string, token: string): Promise<BoardReply> {
   const [, pathname, search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
   const query = new URLSearchParams(search);
   const refusal = refuseStranger(request, query.get("token"), token);
@@ -60,8 +60,25 @@ async function replyTo(request: IncomingMessage, root: string, token: string): P
   return route ? route({ root, token, query, request }) : failure(404, "not_found", "there is no such page");
 }
 
-function replyToThrown(thrown: unknown): Reply {
+function replyToThrown(thrown: unknown): BoardReply {
   if (!(thrown instanceof Refusal)) return failure(500, "internal_error", messageOf(thrown));
   const missing = thrown.diagnostics.some(({ code }) => code.endsWith("not_found"));
-  return json({ diagnostics: thrown.diagnostics } satisfies Failure, missing ? 404 : 400);
+  return json({ diagnostics: thrown.diagnostics } satisfies BoardFailure, missing ? 404 : 400);
+}
+
+/**
+ * Any site open in the browser can send requests to loopback, and so can the machine's other users.
+ * Host stops a name that was rebound to us, Origin another site's script, and the token all the rest.
+ */
+function refuseStranger(request: IncomingMessage, given: string | null, token: string): BoardReply | undefined {
+  const { host = "", origin } = request.headers;
+  const hosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${request.socket.localPort}`).host);
+  const fix = "open the whole address that specproof ui printed; it changes with each start";
+  if (!hosts.includes(host)) return failure(403, "wrong_host", "this server answers only under its own name", fix);
+  if (origin !== undefined && origin !== `http://${host}`) {
+    return failure(403, "wrong_origin", "this server answers only its own page", fix);
+  }
+  // Hashes have one length, so the comparison tells nothing of the token's.
+  if (timingSafeEqual(Buffer.from(hashOf(given ?? "")), Buffer.from(hashOf(token)))) return undefined;
+  return failure(403, "wrong_token", "the token is missing or out of date", fix);
 }

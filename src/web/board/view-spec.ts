@@ -1,9 +1,14 @@
-import { shellWord } from "../../actions/summarise-run.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import type { Spec } from "../../formats/spec/spec-schema.js";
-import { handleOf } from "../../specs/clarification-gate.js";
-import { listSpecs, type SpecFile } from "../../specs/find-spec.js";
-import { listQuestions, meaningOf, type Question, waitingQuestions } from "../../specs/list-questions.js";
+import { shellWord } from "../../report/summarise-run.js";
+import {
+  handleOf,
+  listQuestions,
+  meaningOf,
+  type Question,
+  waitingQuestions,
+} from "../../sprints/clarification-gate.js";
+import { listSpecs, type SpecFile } from "../../sprints/find-spec.js";
 
 type Shown = "specId" | "title" | "description" | "status" | "version" | "features" | "assumptions" | "outOfScope";
 

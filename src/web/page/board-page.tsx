@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { BoardView } from "../board/view-board.js";
-import { counted, moment } from "./figures.js";
-import { Badge, Command, Problems, Progress, Section, Title } from "./parts.js";
+import { count, moment } from "../../formats/figures.js";
+import type { BoardView } from "../board/routes.js";
+import { Badge, Command, Problems, ProgressBar, Section, Title } from "./parts.js";
 import { linkTo } from "./use-place.js";
 import { useView } from "./use-view.js";
 
@@ -67,11 +67,17 @@ function List({ title, start, rows }: { title: string; start?: string; rows: Row
 function featureRow({ feature, title, mission, kind, step, progress, next }: BoardView["features"][number]): Row {
   const words = { step, terminal: "done", blocked: `blocked at ${step}`, decision_required: `decide at ${step}` };
   const state = <Badge state={kind}>{kind === "unknown" ? kind : words[kind]}</Badge>;
-  return { id: `${feature} · ${mission} mission`, title, state, detail: progress && <Progress {...progress} />, next };
+  return {
+    id: `${feature} · ${mission} mission`,
+    title,
+    state,
+    detail: progress && <ProgressBar {...progress} />,
+    next,
+  };
 }
 
 function specRow({ specId, title, file, status, openQuestions, next }: BoardView["specs"][number]): Row {
-  const detail = openQuestions > 0 && counted(openQuestions, "open question");
+  const detail = openQuestions > 0 && count(openQuestions, "open question");
   const link = linkTo({ spec: file });
   return { id: specId, title: title || specId, link, state: <Badge state={status} />, detail, next };
 }
@@ -83,7 +89,7 @@ function runRow(run: BoardView["runs"][number], { specs }: BoardView): Row {
     title: named?.title || run.subject,
     link: linkTo({ run: run.runId }),
     state: <Badge state={run.stale ? "stale" : run.state === "ended" && run.verdict ? run.verdict : run.state} />,
-    detail: run.stale ?? <Progress {...run.progress} />,
+    detail: run.stale ?? <ProgressBar {...run.progress} />,
     next: run.next,
   };
 }

@@ -1,7 +1,6 @@
 import { type JSX, render } from "preact";
 import { useEffect } from "preact/hooks";
 import { BoardPage } from "./board-page.js";
-import { followKeys } from "./follow-keys.js";
 import { RunPage } from "./run-page.js";
 import { SpecPage } from "./spec-page.js";
 import { usePlace } from "./use-place.js";
@@ -42,3 +41,35 @@ function switchTheme(): void {
 
 addEventListener("keydown", followKeys);
 render(<App />, document.body);
+
+const moves: Record<string, number> = { j: 1, k: -1 };
+const movesInList: Record<string, number> = {
+  ...moves,
+  ArrowDown: 1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  PageDown: 20,
+  PageUp: -20,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
+};
+
+/** Moves among the page's `data-item` links, so that nobody has to tab through a thousand steps. */
+function followKeys(event: KeyboardEvent): void {
+  const focused = document.activeElement;
+  if (event.ctrlKey || event.metaKey || event.altKey || focused?.matches("input, textarea")) return;
+  const items = [...document.querySelectorAll<HTMLElement>("[data-item]")];
+  const open = items.find((item) => item.ariaCurrent === "true");
+  if (event.key === "Escape") {
+    (document.querySelector<HTMLElement>(".close") ?? document.querySelector<HTMLElement>(".brand"))?.click();
+    open?.focus();
+    return;
+  }
+  const position = focused instanceof HTMLElement ? items.indexOf(focused) : -1;
+  const move = (position < 0 ? moves : movesInList)[event.key];
+  if (move === undefined) return;
+  event.preventDefault();
+  const from = position < 0 && open ? items.indexOf(open) : position;
+  items[Math.max(0, Math.min(items.length - 1, from + move))]?.focus();
+}

@@ -1,13 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Diagnostic } from "../../formats/diagnostic.js";
-import { toneOf, wordsFor } from "./tone-of.js";
+import type { RunView, StepView, TaskView } from "../../report/view-run.js";
+import { toneOf } from "../../report/view-verdict.js";
 
 export function Badge({ state, children }: { state: string; children?: ComponentChildren }): JSX.Element {
   return <span class={`badge ${toneOf(state)}`}>{children ?? wordsFor(state)}</span>;
 }
 
-export function Progress({ done, total }: { done: number; total: number }): JSX.Element {
+export function ProgressBar({ done, total }: { done: number; total: number }): JSX.Element {
   return (
     <span class="progress">
       <progress value={done} max={total || 1} aria-label={`${done} of ${total}`} />
@@ -51,4 +52,18 @@ export function Problems({ list = [] }: { list?: Diagnostic[] }): JSX.Element {
       ))}
     </>
   );
+}
+
+export function wordsFor(state: string): string {
+  return state.toLowerCase().replace(/[_-]/g, " ");
+}
+
+/** A sprint's steps, led by its planner, which the journal lists as a step only until the plan is known. */
+export function stepsOf({ attempts }: RunView, task: TaskView): StepView[] {
+  const asked = attempts.filter((attempt) => attempt.task === task.id && attempt.step === 0).length;
+  if (asked === 0 || task.steps.some(({ id }) => id === 0)) return task.steps;
+  return [
+    { id: 0, type: "planning", description: "Plan the sprint", dependsOn: [], status: "completed", attempts: asked },
+    ...task.steps.map((step) => (step.dependsOn.length > 0 ? step : { ...step, dependsOn: [0] })),
+  ];
 }

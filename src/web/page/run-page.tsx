@@ -1,14 +1,13 @@
 import type { JSX } from "preact";
-import type { RunView } from "../../actions/view-run.js";
-import { counted, duration, moment } from "./figures.js";
+import { count, longDuration, moment } from "../../formats/figures.js";
+import type { RunView } from "../../report/view-run.js";
 import { Badge, Command, Problems, Title } from "./parts.js";
 import { RunGraph } from "./run-graph.js";
 import { RunProof } from "./run-proof.js";
 import { RunTimeline } from "./run-timeline.js";
 import { StepPanel } from "./step-panel.js";
-import { useNow } from "./use-now.js";
-import { linkTo, type Place } from "./use-place.js";
-import { useView } from "./use-view.js";
+import { linkTo, type PagePlace } from "./use-place.js";
+import { useNow, useView } from "./use-view.js";
 
 const tabs = [
   { name: "Graph", tab: undefined, View: RunGraph },
@@ -16,7 +15,7 @@ const tabs = [
   { name: "Proof", tab: "proof", View: RunProof },
 ];
 
-export function RunPage({ runId, place }: { runId: string; place: Place }): JSX.Element {
+export function RunPage({ runId, place }: { runId: string; place: PagePlace }): JSX.Element {
   const { view: run, problems } = useView("run", { run: runId }, { every: 700 });
   const View = tabs.find(({ tab }) => tab === place.tab)?.View ?? RunGraph;
   return (
@@ -59,13 +58,13 @@ function Totals({ run }: { run: RunView }): JSX.Element {
   const criteria = run.tasks.flatMap((task) => task.criteria);
   const proven = criteria.filter(({ state }) => state === "proven");
   const totals = [
-    ["Time", duration(run.spent.milliseconds + (live ? Math.max(0, now - Date.parse(run.updatedAt)) : 0))],
+    ["Time", longDuration(run.spent.milliseconds + (live ? Math.max(0, now - Date.parse(run.updatedAt)) : 0))],
     ["Steps done", `${steps.filter(({ status }) => status === "completed").length} of ${steps.length}`],
     ...(criteria.length > 0 ? [["Criteria proven", `${proven.length} of ${criteria.length}`]] : []),
     ["Attempts", run.attempts.length],
     ...run.usage.map(({ model, promptTokens, completionTokens, usd, estimated }) => {
       const cost = usd === undefined ? "" : ` · $${usd.toFixed(2)}`;
-      return [model, `${estimated ? "~" : ""}${counted(promptTokens + completionTokens, "token")}${cost}`];
+      return [model, `${estimated ? "~" : ""}${count(promptTokens + completionTokens, "token")}${cost}`];
     }),
   ];
   return (

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
-import type { RunView } from "../../actions/view-run.js";
+import type { RunView } from "../../report/view-run.js";
+import { viewVerdict } from "../../report/view-verdict.js";
 import { Badge } from "./parts.js";
 
 export function RunProof({ run }: { run: RunView }): JSX.Element {
   return (
     <>
       {run.tasks.map(({ id, title, status, criteria, checks }) => {
-        const passed = checks.filter((check) => check.status === "PASS");
+        const { objections, passed } = viewVerdict({ checks });
         return (
           <section key={id} class="card">
             <h2>
@@ -20,9 +21,9 @@ export function RunProof({ run }: { run: RunView }): JSX.Element {
                 notes={[evidence, ...tests.filter((test) => !evidence.includes(test))]}
               />
             ))}
-            {checks.map(({ name, status, evidence }) =>
-              status === "PASS" ? null : <Finding name={name} state={status} text={evidence} />,
-            )}
+            {objections.map(({ name, status, evidence }) => (
+              <Finding name={name} state={status} text={evidence} />
+            ))}
             {passed.length > 0 && (
               <details>
                 <summary>Checks that passed: {passed.length}</summary>

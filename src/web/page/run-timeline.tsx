@@ -1,15 +1,14 @@
 import type { JSX } from "preact";
-import type { RunView } from "../../actions/view-run.js";
-import { duration } from "./figures.js";
-import { listSpans, type RunSpan, spanKinds } from "./list-spans.js";
-import { placeSpans } from "./place-spans.js";
-import { useNow } from "./use-now.js";
-import { linkTo, type Place } from "./use-place.js";
+import { longDuration } from "../../formats/figures.js";
+import type { RunView } from "../../report/view-run.js";
+import { placeSpans, type Span } from "./place-spans.js";
+import { linkTo, type PagePlace } from "./use-place.js";
+import { useNow } from "./use-view.js";
 
 const laneHeight = 20;
 const lengthOf = ({ start, end }: RunSpan): number => Math.max(0, end - start);
 
-export function RunTimeline({ run, place }: { run: RunView; place: Place }): JSX.Element {
+export function RunTimeline({ run, place }: { run: RunView; place: PagePlace }): JSX.Element {
   const now = useNow(run.state === "running");
   const { placed, skipped, length } = placeSpans(listSpans(run, now), Date.parse(run.startedAt));
   if (placed.length === 0) return <p class="card dim">No request or gate has run yet.</p>;
@@ -27,7 +26,7 @@ export function RunTimeline({ run, place }: { run: RunView; place: Place }): JSX
             const sum = placed.reduce((sum, span) => sum + (span.kind === kind ? lengthOf(span) : 0), 0);
             return sum === 0 ? null : (
               <li class={kind}>
-                {name} <b>{duration(sum)}</b>
+                {name} <b>{longDuration(sum)}</b>
               </li>
             );
           })}
@@ -49,7 +48,7 @@ export function RunTimeline({ run, place }: { run: RunView; place: Place }): JSX
                         top: `${span.lane * laneHeight + 8}px`,
                       }}
                       href={linkOf(span)}
-                      title={`${span.label} · ${duration(lengthOf(span))}`}
+                      title={`${span.label} · ${longDuration(lengthOf(span))}`}
                       aria-current={id === place.task && `${span.step}` === place.step ? "true" : undefined}
                       tabIndex={index === 0 ? 0 : -1}
                       data-item
@@ -63,13 +62,13 @@ export function RunTimeline({ run, place }: { run: RunView; place: Place }): JSX
           })}
           <div class="axis sub">
             {[0, 1, 2, 3, 4].map((quarter) => (
-              <span>{quarter === 0 ? 0 : duration((length * quarter) / 4)}</span>
+              <span>{quarter === 0 ? 0 : longDuration((length * quarter) / 4)}</span>
             ))}
           </div>
         </div>
         <p class="sub">
           Work done side by side counts in full in each sum.
-          {skipped > 0 && ` Pauses of ${duration(skipped)} in all are left out.`}
+          {skipped > 0 && ` Pauses of ${longDuration(skipped)} in all are left out.`}
         </p>
       </section>
       <section class="card">
@@ -81,11 +80,53 @@ export function RunTimeline({ run, place }: { run: RunView; place: Place }): JSX
                 {span.label}
               </a>
               <span class="dim">{run.kind === "spec" && titles.get(span.task)}</span>
-              <b>{duration(lengthOf(span))}</b>
+              <b>{longDuration(lengthOf(span))}</b>
             </li>
           ))}
         </ol>
       </section>
     </>
   );
+}
+
+const spanKinds = {
+  planning: "Planning",
+  writing: "Writing",
+  refused: "Refused replies",
+  proving: "Gates and proof",
+  waiting: "Under way",
+};
+
+interface RunSpan extends Span {
+  kind: keyof typeof spanKinds;
+  label: string;
+  step?: number;
+}
+
+/** Every request and every judging of a run, those in flight until `now`. */
+function listSpans({ tasks, attempts, gateRuns }: RunView, now: number): RunSpan[] {
+  const names = new Map(tasks.flatMap(({ id, steps }) => steps.map((step) => [`${id}/${step.id}`, step.description])));
+  const nameOf = (task: string, step: number): string =>
+    step === 0 ? "Plan the sprint" : names.get(`${task}/${step}`) || `Step ${step}`;
+  const during = ({ task, startedAt, endedAt }: { task: string; startedAt: string; endedAt: string }): Span => ({
+    task,
+    start: Date.parse(startedAt),
+    end: Date.parse(endedAt),
+  });
+  return [
+    ...attempts.map(({ step, number, problem, ...attempt }): RunSpan => {
+      const kind = problem ? "refused" : step === 0 ? "planning" : "writing";
+      return { ...during(attempt), step, kind, label: `${nameOf(attempt.task, step)}, attempt ${number}` };
+    }),
+    ...gateRuns.map((judging): RunSpan => {
+      return { ...during(judging), kind: "proving", label: `Gates and proof: ${judging.verdict}` };
+    }),
+    ...tasks.flatMap(({ id: task, steps }) =>
+      steps.flatMap(({ id: step, asking }): RunSpan[] =>
+        asking
+          ? [{ task, step, start: Date.parse(asking.at), end: now, kind: "waiting", label: nameOf(task, step) }]
+          : [],
+      ),
+    ),
+  ];
 }

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Diagnostic } from "../../formats/diagnostic.js";
+import type { Question } from "../../sprints/clarification-gate.js";
+import type { PostedAnswer } from "../board/routes.js";
 import { Badge, Command, Problems, Section, Title } from "./parts.js";
-import { QuestionForm } from "./question-form.js";
-import { useView } from "./use-view.js";
+import { askServer, useView } from "./use-view.js";
 
 export function SpecPage({ file }: { file: string }): JSX.Element {
   const [answers, setAnswers] = useState(0);
@@ -75,5 +77,58 @@ function Notes({ title, notes }: { title: string; notes: (string | JSX.Element)[
         ))}
       </ul>
     </Section>
+  );
+}
+
+interface Props {
+  file: string;
+  question: Question;
+  onAnswered(): void;
+}
+
+function QuestionForm({ file, question, onAnswered }: Props): JSX.Element {
+  const { questionId, options, recommendation } = question;
+  const [chosen, setChosen] = useState<number>();
+  const [words, setWords] = useState("");
+  const [problems, setProblems] = useState<Diagnostic[]>();
+
+  async function submit(event: Event): Promise<void> {
+    event.preventDefault();
+    const option = chosen === undefined ? undefined : options[chosen];
+    const answer = option ? option.label || option.description : words;
+    const said = await askServer("answer", {}, { file, questionId, answer } satisfies PostedAnswer);
+    setProblems(said.problems);
+    if (!said.problems) onAnswered();
+  }
+
+  return (
+    <form class="card question" onSubmit={submit}>
+      <fieldset>
+        <legend>
+          <span class="dim">{questionId}</span> {question.question}
+        </legend>
+        {options.map(({ label, description }, index) => (
+          <label class="option">
+            <input type="radio" name="option" checked={chosen === index} onChange={() => setChosen(index)} />
+            <b>{label}</b> {description}
+          </label>
+        ))}
+        {recommendation && <p class="sub">Recommended: {recommendation}</p>}
+        <div class="reply">
+          <input
+            type="text"
+            aria-label={`Your own answer to ${questionId}`}
+            placeholder={options.length > 0 ? "Or in your own words" : "Your answer"}
+            value={words}
+            onInput={({ currentTarget }) => {
+              setWords(currentTarget.value);
+              setChosen(undefined);
+            }}
+          />
+          <button type="submit">Answer</button>
+        </div>
+      </fieldset>
+      <Problems list={problems} />
+    </form>
   );
 }

@@ -1,16 +1,13 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { RunView } from "../../actions/view-run.js";
-import type { StepDetail } from "../../actions/view-step.js";
-import { counted, duration } from "./figures.js";
-import { Badge, Problems } from "./parts.js";
-import { stepsOf } from "./steps-of.js";
-import { Diff, Text } from "./text.js";
-import { useNow } from "./use-now.js";
-import { linkTo, type Place } from "./use-place.js";
-import { useView } from "./use-view.js";
+import { count, longDuration } from "../../formats/figures.js";
+import type { RunView } from "../../report/view-run.js";
+import type { StepDetail } from "../../report/view-step.js";
+import { Badge, Problems, stepsOf } from "./parts.js";
+import { linkTo, type PagePlace } from "./use-place.js";
+import { useNow, useView } from "./use-view.js";
 
-export function StepPanel({ run, place }: { run: RunView; place: Place }): JSX.Element {
+export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): JSX.Element {
   const task = run.tasks.find(({ id }) => id === place.task);
   const step = task && stepsOf(run, task).find(({ id }) => `${id}` === place.step);
   const query = { run: run.runId, task: place.task ?? "", step: place.step ?? "" };
@@ -51,16 +48,16 @@ function Attempt({ attempt, open }: { attempt: StepDetail["attempts"][number]; o
           {turn ? "Turn" : "Attempt"} {number}
         </b>
         {turn && !problem ? (
-          <Badge state={turn.some(({ failed }) => failed) ? "failed" : "pending"}>{counted(turn.length, "call")}</Badge>
+          <Badge state={turn.some(({ failed }) => failed) ? "failed" : "pending"}>{count(turn.length, "call")}</Badge>
         ) : (
           <Badge state={failure ? "failed" : "accepted"}>
             {problem ? "refused" : sentBack ? "sent back" : "accepted"}
           </Badge>
         )}
-        <span class="dim">{duration(milliseconds)}</span>
+        <span class="dim">{longDuration(milliseconds)}</span>
       </summary>
       <p class="sub">
-        {model} · {counted(usage.promptTokens, "token")} in, {usage.completionTokens} out · {speed} a second
+        {model} · {count(usage.promptTokens, "token")} in, {usage.completionTokens} out · {speed} a second
         {usage.estimated && " (estimated)"}
       </p>
       {failure && <pre class="notice bad">{failure}</pre>}
@@ -80,10 +77,45 @@ function Asking({ number, at, model, prompt }: { number: number } & NonNullable<
       <summary>
         <b>Attempt {number}</b>
         <Badge state="running" />
-        <span class="dim">{duration(Math.max(0, now - Date.parse(at)))}</span>
+        <span class="dim">{longDuration(Math.max(0, now - Date.parse(at)))}</span>
       </summary>
       <p class="sub">Waiting for {model}</p>
       <Text name="Prompt" text={prompt} />
+    </details>
+  );
+}
+
+/** Control characters, and the marks that reorder text, could make code look like other code. */
+const unseen = /[^\P{Cc}\t\n\r]|[\u202A-\u202E\u2066-\u2069]/gu;
+const spelledOut = (text: string): string =>
+  text.replace(unseen, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
+function Text({ name, text, open }: { name: string; text: string; open?: boolean }): JSX.Element {
+  return (
+    <details open={open}>
+      <summary>
+        {name} <span class="dim">{count(text.length, "character")}</span>
+      </summary>
+      <pre>{spelledOut(text)}</pre>
+    </details>
+  );
+}
+
+function Diff({ diff }: { diff: string }): JSX.Element {
+  return (
+    <details class="attempt" open>
+      <summary>
+        <b>Diff</b> <span class="dim">each write in turn</span>
+      </summary>
+      <pre class="diff">
+        {spelledOut(diff)
+          .split("\n")
+          .map((line) => (
+            <span class={lineClasses[line.charAt(0)]}>{`${line}\n`}</span>
+          ))}
+      </pre>
     </details>
   );
 }

@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Diagnostic } from "../../formats/diagnostic.js";
+import { type Diagnostic, error } from "../../formats/diagnostic.js";
+import type { BoardFailure } from "../board/reply.js";
 import type { Views } from "../board/routes.js";
-import { askServer, type Query } from "./ask-server.js";
 
-export interface Loaded<View> {
+interface Loaded<View> {
   view?: View;
   problems?: Diagnostic[];
 }
@@ -41,4 +41,33 @@ export function useView<Route extends keyof Views>(route: Route, query: Query, {
     };
   }, [route, JSON.stringify(query), every, after]);
   return loaded;
+}
+
+type Query = Record<string, string>;
+type ServerAnswer = { text: string; problems?: undefined } | { text?: undefined; problems: Diagnostic[] };
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+
+/** One request to the server that served this page. With a body, it is a POST. */
+export async function askServer(route: string, query: Query, body?: object): Promise<ServerAnswer> {
+  try {
+    const post = body && { method: "POST", body: JSON.stringify(body) };
+    const response = await fetch(`/api/${route}?${new URLSearchParams({ ...query, token })}`, post);
+    if (response.ok) return { text: await response.text() };
+    const { diagnostics }: BoardFailure = await response.json();
+    return { problems: diagnostics };
+  } catch {
+    const fix = "start specproof ui again, and open the address that it prints";
+    return { problems: [error("no_server", "specproof ui does not answer, so this page is out of date", { fix })] };
+  }
+}
+
+/** The time, with a fresh render each second while `ticking`. */
+export function useNow(ticking: boolean): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = ticking ? setInterval(() => tick(Date.now()), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return Date.now();
 }

@@ -1,19 +1,20 @@
-import { checkPlanPaths } from "../../../engine/check-plan-paths.js";
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
 import type { Amendment } from "../../../journal/events.js";
+import { isTestFile } from "../../../languages/index.js";
+import type { Checked } from "../../../models/ask-until-valid.js";
 import type { Stop } from "../../../models/model.js";
-import { readJsonReply } from "../../../models/reply/read-json-reply.js";
-import { isTestFile } from "../../../proof/is-test-file.js";
+import { readJsonReply } from "../../../models/replies/read-json-reply.js";
 import type { Failure, Judgement } from "../../../proof/judgement.js";
 import { readAsset } from "../../../workspace/package-file.js";
+import { clipText } from "../../repository/clip-text.js";
+import { checkPlanPaths } from "../engine/check-plan-paths.js";
 import { oldTestsPrompt } from "./assemble-plan.js";
-import { clipText } from "./clip-text.js";
 import { findOldTest, tidyPath } from "./mend-outline.js";
 import { amendmentReplySchema, amendmentSchema } from "./outline-schema.js";
 import { askPlanner, openPlanning, type PlanSprintOptions } from "./plan-sprint.js";
-import type { Checked, Planning } from "./planning.js";
 import { didYouMean, intendedPath, similarPaths } from "./similar-paths.js";
+import type { SprintSurvey } from "./sprint-survey.js";
 
 export const noAmendment: Amendment = { steps: [], testsChanged: [] };
 
@@ -37,7 +38,7 @@ export async function askForAmendment(
 }
 
 function readAmendment(
-  planning: Planning,
+  planning: SprintSurvey,
   plan: Plan,
   question: string,
   text: string,

@@ -1,26 +1,23 @@
 import { posix } from "node:path";
-import { declaredExcerpts, declares, functionsNamedIn } from "../../../engine/choose-excerpts.js";
-import { showExcerpts } from "../../../engine/compose-request.js";
-import { fenceText } from "../../../formats/fence-text.js";
-import { plainLine } from "../../../formats/plain-text.js";
+import { fenceText, plainLine } from "../../../formats/plain-text.js";
 import type { Step } from "../../../formats/plan/plan-schema.js";
-import { isDocument } from "../../../models/syntax/language-of.js";
-import { listImports } from "../../../proof/source/list-imports.js";
+import { isDocument } from "../../../languages/file-types.js";
+import { listImports } from "../../../languages/index.js";
+import { calledIn, type MappedFile, mentions } from "../../../languages/symbols.js";
+import { nearestTest, type PlannedTest } from "../../../languages/test-writing.js";
 import { readAsset } from "../../../workspace/package-file.js";
-import { calledIn, mentions } from "./called-in.js";
-import { clipText } from "./clip-text.js";
-import { type PlannedTest, plannedTests } from "./dialect.js";
-import { dialectOf, namingOf } from "./dialect-of.js";
-import type { MappedFile } from "./map-repository.js";
+import { clipText } from "../../repository/clip-text.js";
+import { declaredExcerpts, declares, functionsNamedIn } from "../engine/choose-excerpts.js";
+import { showExcerpts } from "../engine/compose-request.js";
 import { functionsOf, type MendedOutline, type Source, uses } from "./mend-outline.js";
-import { isIndex, nearestTest } from "./nearest-test.js";
+import { dialectOf, isIndex, namingOf, plannedTests } from "./place-tests.js";
 import { budgetFiles, type PlanParts, testNamesPrompt } from "./plan-document.js";
-import type { Planning } from "./planning.js";
+import type { SprintSurvey } from "./sprint-survey.js";
 
 const shortDescription = 600;
 
 /** The new tests, the old tests that must change, each source file, then the documents. */
-export function assemblePlan(planning: Planning, outline: MendedOutline): PlanParts {
+export function assemblePlan(planning: SprintSurvey, outline: MendedOutline): PlanParts {
   const { sources, testFile, testsChanged, summary } = outline;
   const code = sources.filter(({ path }) => !isDocument(path));
   const used = usedFiles(planning, outline);
@@ -100,7 +97,7 @@ export function oldTestsPrompt(file: string, stale: { test: string; reason: stri
 }
 
 /** Existing source files that the planner asked to read, or whose functions the sprint calls by name. */
-function usedFiles({ files, task }: Planning, { sources, read }: MendedOutline): MappedFile[] {
+function usedFiles({ files, task }: SprintSurvey, { sources, read }: MendedOutline): MappedFile[] {
   const called = calledIn(task);
   for (const name of sources.flatMap(({ names }) => names)) called.delete(name);
   return [...files.values()]
@@ -110,7 +107,11 @@ function usedFiles({ files, task }: Planning, { sources, read }: MendedOutline):
 }
 
 /** Of files that are too long to load, the functions that `names` or the sprint name. */
-function presentCode({ files, task, contextTokens }: Planning, long: { path: string }[], names: string[]): string[] {
+function presentCode(
+  { files, task, contextTokens }: SprintSurvey,
+  long: { path: string }[],
+  names: string[],
+): string[] {
   const wanted = [...new Set([...names, ...functionsNamedIn(task)])];
   return long.flatMap(({ path: file }) => {
     const found = declaredExcerpts(
@@ -124,7 +125,7 @@ function presentCode({ files, task, contextTokens }: Planning, long: { path: str
   });
 }
 
-function testPrompt(planning: Planning, file: string, sources: Source[], tests: PlannedTest[]): string {
+function testPrompt(planning: SprintSurvey, file: string, sources: Source[], tests: PlannedTest[]): string {
   const described = sources.map(({ path, signatures, task }) => `- ${[path, ...signatures].join(", ")}: ${task}`);
   const values = { file, interface: described.join("\n") };
   if (planning.files.has(file) && !planning.earlierTests.includes(file))
@@ -157,7 +158,7 @@ function testPrompt(planning: Planning, file: string, sources: Source[], tests: 
 
 /** The imports that are sure to work in a new test file, and whether they bring all that its tests call. */
 function testImports(
-  planning: Planning,
+  planning: SprintSurvey,
   file: string,
   sources: Source[],
   tests: PlannedTest[],
@@ -191,7 +192,7 @@ function testImports(
 }
 
 /** Whether `name` is sure to be an export of the file. A new name in a file with a class may be a method. */
-function canImport({ files, smallBuilder }: Planning, { path }: { path: string }, name: string): boolean {
+function canImport({ files, smallBuilder }: SprintSurvey, { path }: { path: string }, name: string): boolean {
   const file = files.get(path);
   if (!file) return true;
   if (file.symbols.some((symbol) => symbol.name === name)) return dialectOf(path)?.isExported?.(file, name) ?? true;
@@ -201,7 +202,7 @@ function canImport({ files, smallBuilder }: Planning, { path }: { path: string }
   );
 }
 
-function codePrompt(planning: Planning, source: Source, sources: Source[], used: MappedFile[]): string {
+function codePrompt(planning: SprintSurvey, source: Source, sources: Source[], used: MappedFile[]): string {
   const { path, names, signatures, task } = source;
   const old = planning.files.get(path);
   const earlier = sources.slice(0, sources.indexOf(source));
@@ -235,7 +236,7 @@ function codePrompt(planning: Planning, source: Source, sources: Source[], used:
   });
 }
 
-function importLine(planning: Planning, from: string, source: string, names: string[]): string[] {
+function importLine(planning: SprintSurvey, from: string, source: string, names: string[]): string[] {
   const dialect = dialectOf(from);
   return names.length > 0 && dialect?.importLine && dialect === dialectOf(source)
     ? [dialect.importLine(planning, from, source, names)]

@@ -1,15 +1,14 @@
 import { posix } from "node:path";
-import { isDocument } from "../../../models/syntax/language-of.js";
-import { isTestFile } from "../../../proof/is-test-file.js";
-import { mentions } from "./called-in.js";
-import { holdsTest } from "./dialect.js";
-import { dialectOf } from "./dialect-of.js";
-import { followSprint, statedFunctions } from "./follow-sprint.js";
-import { namedNewSources } from "./named-sources.js";
-import { homeTest, isIndex } from "./nearest-test.js";
+import { isDocument } from "../../../languages/file-types.js";
+import { isTestFile } from "../../../languages/index.js";
+import { calledIn, mentions } from "../../../languages/symbols.js";
+import type { Checked } from "../../../models/ask-until-valid.js";
+import { namedNewSources } from "../../repository/describe-repository.js";
+import { declares } from "../engine/choose-excerpts.js";
 import type { Outline } from "./outline-schema.js";
-import type { Checked, Planning } from "./planning.js";
+import { dialectOf, holdsTest, homeTest, isIndex } from "./place-tests.js";
 import { existingPath, intendedPath } from "./similar-paths.js";
+import type { SprintSurvey } from "./sprint-survey.js";
 
 export interface Source {
   path: string;
@@ -38,7 +37,7 @@ const keywords = /^(?:(?:export|default|async|function|def|class|const|let|func|
 const declaredName = /^[\p{L}_$][\p{L}\p{N}_$]*(?=$|\s?[(<:=]| extends )|^\p{Lu}\w*(?=\.\w+\()/u;
 
 /** Puts right whatever needs no judgement, and leaves the rest as problems for the planner. */
-export function mendOutline(planning: Planning, outline: Outline): Checked<MendedOutline> {
+export function mendOutline(planning: SprintSurvey, outline: Outline): Checked<MendedOutline> {
   const sources = inOrderOfUse(followSprint(planning, mendSources(planning, outline)));
   if (sources.length === 0)
     return { problems: ['"files" lists only tests. List the source files that the sprint needs.'] };
@@ -76,7 +75,7 @@ export function tidyPath(file: string): string {
   return posix.normalize(file.trim().replaceAll("\\", "/"));
 }
 
-function mendSources(planning: Planning, outline: Outline): Source[] {
+function mendSources(planning: SprintSurvey, outline: Outline): Source[] {
   const { files } = planning;
   const [named, ...others] = namedNewSources(planning);
   const byPath = new Map<string, Source>();
@@ -138,7 +137,7 @@ function inOrderOfUse(sources: Source[]): Source[] {
 }
 
 /** Where the project already tests that code, else a new file named after it. A small model always gets a new one. */
-function placeTests(planning: Planning, sources: Source[], proposed: Outline["test_file"]): string | undefined {
+function placeTests(planning: SprintSurvey, sources: Source[], proposed: Outline["test_file"]): string | undefined {
   const { files, earlierTests, sprint } = planning;
   if (earlierTests[0] !== undefined) return earlierTests[0];
   const code = sources.filter(({ path }) => dialectOf(path) && !path.endsWith(".d.ts"));
@@ -174,7 +173,7 @@ function placeTests(planning: Planning, sources: Source[], proposed: Outline["te
 }
 
 /** A declaration loosens the proof, so it stands only for a real test, in a sprint that changes existing code. */
-function findOldTests(planning: Planning, sources: Source[], outline: Outline): MendedOutline["testsChanged"] {
+function findOldTests(planning: SprintSurvey, sources: Source[], outline: Outline): MendedOutline["testsChanged"] {
   if (!sources.some(({ path }) => planning.files.has(path))) return [];
   const found = outline.tests_changed.flatMap((declared) => findOldTest(planning, declared) ?? []);
   const byName = new Map(found.map((old) => [old.test, old]));
@@ -183,7 +182,7 @@ function findOldTests(planning: Planning, sources: Source[], outline: Outline): 
 
 /** The file of a test that is named as in its source or as a runner prints it: with its file, suites or row. */
 export function findOldTest(
-  { files }: Planning,
+  { files }: SprintSurvey,
   declared: { test: string; reason: string },
 ): MendedOutline["testsChanged"][number] | undefined {
   const [test, reason] = [declared.test.trim(), declared.reason.trim()];
@@ -197,3 +196,43 @@ export function findOldTest(
   const home = holders.find(({ text }) => parts.every((part) => text.includes(part))) ?? holders[0];
   return home && { file: home.path, test, reason };
 }
+
+/**
+ * The sprint's own words outrank the planner's. Where it spells out a new function that its criteria call, a plan of
+ * one file gets that function, in the new file that the sprint names. Else tests of `concat` could prove `concatenate`.
+ */
+function followSprint(planning: SprintSurvey, sources: Source[]): Source[] {
+  const [source, ...others] = sources.filter(({ path }) => !isDocument(path));
+  const stated = statedFunctions(planning);
+  if (source === undefined || others.length > 0 || stated.size === 0) return sources;
+
+  const [named, ...alsoNamed] = namedNewSources(planning);
+  const path = named !== undefined && alsoNamed.length === 0 ? named : source.path;
+  const strayed = path !== source.path || [...stated.keys()].some((name) => !source.names.includes(name));
+  const planned = source.names
+    .map((name, index) => [name, source.signatures[index] ?? name] as const)
+    .filter(([name]) => !strayed || mentions(planning.task, name));
+  const exported = new Map([...planned, ...stated]);
+  const task = strayed ? planning.sprint.description : source.task;
+  const followed = { path, names: [...exported.keys()], signatures: [...exported.values()], task };
+  return sources.map((other) => (other === source ? followed : other));
+}
+
+/** Signatures by name: the functions that the description writes with their parameters, and no file has yet. */
+function statedFunctions({ sprint, files }: SprintSurvey): Map<string, string> {
+  const known = new Set([...files.values()].flatMap(({ symbols }) => symbols.map(({ name }) => name)));
+  const checked = calledIn(sprint.criteria.flatMap(({ text, method }) => (method === "test" ? text : [])).join("\n"));
+  const isMethod = (name: string): boolean =>
+    [...files.values()].some(({ isTest, text }) => !isTest && declares(text, name));
+  const stated = new Map<string, string>();
+  for (const [signature, name = ""] of sprint.description.matchAll(/(?<![\w$.])([\w$]+)\([^()\n]{0,200}\)/g)) {
+    if (checked.has(name) && !known.has(name) && !stated.has(name) && !builtIn.has(name) && !isMethod(name))
+      stated.set(name, signature);
+  }
+  return stated;
+}
+
+/** What a sentence may call in passing. */
+const builtIn = new Set(
+  "len str int float list set dict tuple abs min max sum sorted round range String Number Date Error".split(" "),
+);

@@ -1,8 +1,8 @@
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
+import type { PlannedTest } from "../../../languages/test-writing.js";
 import { readAsset } from "../../../workspace/package-file.js";
-import type { PlannedTest } from "./dialect.js";
-import type { Planning } from "./planning.js";
+import type { SprintSurvey } from "./sprint-survey.js";
 
 /** What differs between one plan of a sprint and another. */
 export interface PlanParts {
@@ -16,7 +16,7 @@ export interface PlanParts {
 
 /** The bridge plan as it is stored. */
 export function planDocument(
-  planning: Planning,
+  planning: SprintSurvey,
   { steps, filesContext, constraints = [], testsChanged, tests, summary }: PlanParts,
 ): object {
   const { spec, sprint, earlierTests } = planning;
@@ -49,7 +49,7 @@ export function testNamesPrompt(tests: PlannedTest[]): string {
 }
 
 /** Files are loaded, in the order given, while they fit a quarter of the window. The rest are referred to. */
-export function budgetFiles({ files, contextTokens }: Planning, read: string[]): PlanParts["filesContext"] {
+export function budgetFiles({ files, contextTokens }: SprintSurvey, read: string[]): PlanParts["filesContext"] {
   const context: [string, "LOAD" | "REFERENCE"][] = [];
   let room = contextTokens / 4;
   for (const file of [...new Set(read)].flatMap((path) => files.get(path) ?? [])) {

@@ -4,8 +4,8 @@ import { feature, sampleSpec, specFile, specId, sprintId } from "../../../../tes
 import { ScratchProject } from "../../../../test/kit/scratch-project.js";
 import { readPlan } from "../../../formats/plan/read-plan.js";
 import { estimateTokens } from "../../../models/model.js";
-import { findSpec } from "../../../specs/find-spec.js";
-import { loadSprints } from "../../../specs/load-sprints.js";
+import { findSpec } from "../../../sprints/find-spec.js";
+import { loadSprints } from "../../../sprints/load-sprints.js";
 import { planSprint } from "./plan-sprint.js";
 
 const node = {

@@ -1,19 +1,26 @@
 import type { Spec } from "../../../formats/spec/spec-schema.js";
-import type { Sprint } from "../../../formats/sprint/sprint.js";
-import type { Message, ModelRequest, Reply, Stop } from "../../../models/model.js";
-import { estimatePrompt } from "../../../models/model.js";
-import { isDocument } from "../../../models/syntax/language-of.js";
+import type { Sprint } from "../../../formats/sprint/sprint-contract-schema.js";
+import { isDocument } from "../../../languages/file-types.js";
+import { isCode } from "../../../languages/index.js";
+import type { Checked } from "../../../models/ask-until-valid.js";
+import { askUntilValid, feedBack } from "../../../models/ask-until-valid.js";
+import {
+  estimatePrompt,
+  estimateTokens,
+  type Message,
+  type ModelRequest,
+  type Reply,
+  type Stop,
+} from "../../../models/model.js";
+import { knownRunners } from "../../../runners/index.js";
 import { readAsset } from "../../../workspace/package-file.js";
+import { clipText } from "../../repository/clip-text.js";
+import { describeFiles, namedNewSources } from "../../repository/describe-repository.js";
 import { askAfterLooking, type Sight } from "../../tools/looking.js";
-import { clipText } from "./clip-text.js";
-import { dialectOf } from "./dialect-of.js";
-import { codeFile } from "./map-repository.js";
-import { namedNewSources } from "./named-sources.js";
 import { type Asked, replySchema } from "./outline-schema.js";
-import { outlineInstructions, plannerMessages } from "./planner-messages.js";
-import type { Checked, Planning } from "./planning.js";
+import { dialectOf } from "./place-tests.js";
 import { readPlannerReply } from "./read-planner-reply.js";
-import { surveySprint } from "./survey-sprint.js";
+import { type SprintSurvey, surveySprint } from "./sprint-survey.js";
 
 export interface PlanSprintOptions {
   /** A checkout at the sprint's start. */
@@ -34,7 +41,7 @@ export interface PlanSprintOptions {
   ask(request: ModelRequest): Promise<Reply | Stop>;
 }
 
-export type Planned = { kind: "plan"; document: object } | { kind: "failed"; reason: string } | Stop;
+type Planned = { kind: "plan"; document: object } | { kind: "failed"; reason: string } | Stop;
 
 const attempts = 3;
 /** With no known window, this still keeps the map from drowning the sprint. */
@@ -44,7 +51,7 @@ const assumedWindow = 16_384;
 export async function planSprint(options: PlanSprintOptions): Promise<Planned> {
   const { sprint, smallPlanner, smallBuilder } = options;
   const planning = await openPlanning(options);
-  const existing = [...planning.files.values()].filter(({ path }) => codeFile.test(path));
+  const existing = [...planning.files.values()].filter(({ path }) => isCode(path));
   const sources = existing.filter(({ isTest }) => !isTest).map(({ path }) => path);
   const named = namedNewSources(planning);
   const nearestCode = named[0] ?? existing[0]?.path;
@@ -77,10 +84,11 @@ export async function planSprint(options: PlanSprintOptions): Promise<Planned> {
   return { kind: "failed", reason };
 }
 
-export async function openPlanning(options: PlanSprintOptions): Promise<Planning> {
+export async function openPlanning(options: PlanSprintOptions): Promise<SprintSurvey> {
   const { folder, spec, sprint, runner, testCommand, smallBuilder, contextTokens = assumedWindow } = options;
+  const styles = new Map(knownRunners().flatMap(({ name, style }) => (style ? [[name, style] as const] : [])));
   const survey = await surveySprint(folder, spec, sprint);
-  return { ...survey, folder, spec, sprint, runner, testCommand, contextTokens, smallBuilder };
+  return { ...survey, folder, spec, sprint, runner, testCommand, contextTokens, smallBuilder, styles };
 }
 
 interface Inquiry<Value> {
@@ -93,7 +101,7 @@ interface Inquiry<Value> {
 /** Asks until the answer can be used. Doubts are guesses, so the planner hears them once and then decides. */
 export async function askPlanner<Value extends { doubts: string[] }>(
   { ask, sight, signal, hint, mayChange = [] }: PlanSprintOptions,
-  planning: Planning,
+  planning: SprintSurvey,
   { instructions, closing, schema, read }: Inquiry<Value>,
 ): Promise<Checked<Value> | Stop> {
   const { contextTokens, files } = planning;
@@ -102,35 +110,26 @@ export async function askPlanner<Value extends { doubts: string[] }>(
     "Existing tests that the user allows to change": mayChange.map((test) => `- ${test}`).join("\n"),
     Hint: hint,
   });
-  let repair: Message[] = [];
-  let problems: string[] = [];
   let doubted: Value | undefined;
-  for (let attempt = 0; attempt < attempts; attempt += 1) {
-    const messages = [...opening, ...repair];
-    const request = { messages, schema: schema(attempt), signal, temperature: attempt * 0.3, expectedTokens: 600 };
-    const looked =
-      attempt === 0 && sight && files.size > 0
-        ? await askAfterLooking(ask, sight, { ...request, messages: invitedToLook(opening) })
-        : undefined;
-    const reply = looked?.reply ?? (await ask(request));
-    if (reply.kind === "stop") return reply;
-    const answer = reply.flaw === undefined ? read(reply.text) : { problems: [reply.flaw] };
-    if ("value" in answer) {
-      if (answer.value.doubts.length === 0 || doubted) return answer;
+  const end = await askUntilValid({
+    attempts,
+    async ask(attempt, last) {
+      const messages = [...opening, ...feedBack(last, "prompts/planner-repair.md", contextTokens / 3)];
+      const request = { messages, schema: schema(attempt), signal, temperature: attempt * 0.3, expectedTokens: 600 };
+      const looks = attempt === 0 && sight && files.size > 0;
+      const looked = looks && (await askAfterLooking(ask, sight, { ...request, messages: invitedToLook(opening) }));
+      if (!looked) return ask(request);
+      opening = withFindings(opening, looked.messages, contextTokens);
+      return looked.reply;
+    },
+    read(text): Checked<Value> {
+      const answer = read(text);
+      if (!("value" in answer) || answer.value.doubts.length === 0 || doubted) return answer;
       doubted = answer.value;
-    }
-    if (looked) opening = withFindings(opening, looked.messages, contextTokens);
-    problems = "value" in answer ? answer.value.doubts : answer.problems;
-    const listed = problems
-      .slice(0, 8)
-      .map((problem) => `- ${problem}`)
-      .join("\n");
-    repair = [
-      { role: "assistant", content: reply.text.slice(0, Math.floor(contextTokens / 3)) || "{}" },
-      { role: "user", content: readAsset("prompts/planner-repair.md", { problems: listed }) },
-    ];
-  }
-  return doubted ? { value: doubted } : { problems };
+      return { problems: doubted.doubts };
+    },
+  });
+  return "problems" in end && doubted ? { value: doubted } : end;
 }
 
 function invitedToLook(opening: Message[]): Message[] {
@@ -148,4 +147,49 @@ function appended(messages: Message[], role: Message["role"], text: string): Mes
   return messages.map((message) =>
     message.role === role ? { ...message, content: `${message.content}\n\n${text}` } : message,
   );
+}
+
+/** What an outline must hold. */
+function outlineInstructions(asked: Asked): string {
+  const parts = [
+    "planner",
+    asked.askWholeFeature && "planner-whole-feature",
+    asked.askRead && "planner-read",
+    asked.askTestFile && { new: "planner-test-file", existing: "planner-test-home" }[asked.askTestFile],
+    asked.askNamesFor.length > 0 && "planner-test-names",
+    asked.askTestsChanged && "planner-tests-changed",
+  ];
+  return parts.flatMap((part) => (part ? readAsset(`prompts/${part}.md`) : [])).join("\n");
+}
+
+/**
+ * A first request, which ends with the sections of `closing`. The repository takes what these, the sprint and the
+ * replies leave of the window.
+ */
+function plannerMessages(
+  planning: SprintSurvey,
+  system: string,
+  closing: Record<string, string | undefined>,
+): Message[] {
+  const { folder, spec, task, files, testCommand, contextTokens } = planning;
+  const rules = [...spec.constraints, ...spec.assumptions, ...spec.outOfScope.map((item) => `Out of scope: ${item}`)];
+  const fixed = estimateTokens([system, task, ...Object.values(closing), spec.description].join());
+  const room = Math.max(0, Math.min(contextTokens * 0.65, 16_000) - fixed);
+  const project = clipText([spec.description, ...rules.map((rule) => `- ${rule}`)].join("\n"), room * 0.15);
+  const section = (heading: string, body?: string): string => (body ? `## ${heading}\n${body}` : "");
+  const user = [
+    section("Project", project),
+    files.size === 0
+      ? section("Files", "(none yet)")
+      : describeFiles(folder, files, task, room - estimateTokens(project)),
+    section("Test command", testCommand),
+    section("Sprint to plan", task),
+    ...Object.entries(closing).map(([heading, body]) => section(heading, body)),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+  return [
+    { role: "system", content: system },
+    { role: "user", content: user },
+  ];
 }

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { nearMiss } from "../../../formats/rules/suggest-choice.js";
-import { isTestFile } from "../../../proof/is-test-file.js";
-import { namedNewSources } from "./named-sources.js";
-import type { Planning } from "./planning.js";
+import { importsOf, isTestFile } from "../../../languages/index.js";
+import { namedNewSources } from "../../repository/describe-repository.js";
+import type { SprintSurvey } from "./sprint-survey.js";
 
-const withoutEnding = (file: string): string => file.replace(/\.[cm]?[jt]sx?$|\.py$/, "");
+const withoutEnding = (file: string): string => (importsOf(file) ? file.replace(/\.\w+$/, "") : file);
 
 /** Existing files that an absent path may mean: with folders added or left out, another ending or a slip, or elsewhere. */
-export function similarPaths({ files }: Planning, absent: string): string[] {
+export function similarPaths({ files }: SprintSurvey, absent: string): string[] {
   const paths = [...files.keys()].filter((file) => isTestFile(file) === isTestFile(absent));
   const [wanted, name] = [withoutEnding(absent), posix.basename(withoutEnding(absent))];
   const nameOf = (file: string): string => posix.basename(withoutEnding(file));
@@ -23,14 +23,14 @@ export function similarPaths({ files }: Planning, absent: string): string[] {
 }
 
 /** For a path that must exist: itself, or the only file that it can mean. */
-export function existingPath(planning: Planning, path: string): string | undefined {
+export function existingPath(planning: SprintSurvey, path: string): string | undefined {
   if (planning.files.has(path)) return path;
   const [only, ...others] = similarPaths(planning, path);
   return others.length === 0 ? only : undefined;
 }
 
 /** For a path that may be new: an existing file takes its place only if that declares one of `names`, or the sprint names it. */
-export function intendedPath(planning: Planning, path: string, names: string[]): string {
+export function intendedPath(planning: SprintSurvey, path: string, names: string[]): string {
   const meant = planning.files.get(existingPath(planning, path) ?? "");
   if (meant === undefined || namedNewSources(planning).includes(path)) return path;
   const sure =

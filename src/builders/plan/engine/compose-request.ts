@@ -1,0 +1,188 @@
+import { fenceText } from "../../../formats/plain-text.js";
+import { estimateTokens } from "../../../models/model.js";
+import { readAsset } from "../../../workspace/package-file.js";
+import { chooseExcerpts, type Excerpt } from "./choose-excerpts.js";
+import type { Material } from "./gather-material.js";
+import { filesMarked, type LinkedStep } from "./link-steps.js";
+import type { PlanRun } from "./plan-run.js";
+
+interface StepInput extends Material {
+  step: LinkedStep;
+  /** The target as it is now, if it exists. */
+  target: string | undefined;
+  refusal?: { reply: string; problem: string };
+  repair?: string;
+  /** The failed attempt is not in `target`. */
+  afresh?: boolean;
+  /** The model copies what it is shown, and forgets what it was told first. */
+  tiny?: boolean;
+  /** Its last edits were refused, again and again. */
+  failsAtEdits?: boolean;
+  /** It may answer a repair by saying that the fault lies in another file. */
+  mayRefer?: boolean;
+  /** Ask for search/replace blocks in place of the whole file. */
+  edits?: boolean;
+  /** Shown in place of a target that is too long even to read. */
+  excerpts?: Excerpt[];
+}
+
+/** Stable parts come first, so that a server can reuse its cache from one step to the next. */
+interface Request {
+  instructions: string;
+  shared: string;
+  own: string;
+}
+
+function composeRequest({ plan, sprint, hint }: Pick<PlanRun, "plan" | "sprint" | "hint">, input: StepInput): Request {
+  const { step, outputs, refusal, repair } = input;
+  // Edits to an outdated copy of the target would not match.
+  const loaded = input.loaded.filter(({ file, text }) => file !== step.file || text === input.target);
+  const shared = [
+    section("Objective", plan.context.objective),
+    section("Constraints", list(plan.context.constraints)),
+    section("Criteria", list(sprint?.criteria.map(({ id, text }) => `${id}: ${text}`))),
+    section("Answers to questions", list(sprint?.answers.map(({ question, answer }) => `${question} ${answer}`))),
+    section("Other files in the project", list(filesMarked(plan, "REFERENCE"))),
+    ...loaded.map(({ file, text }) => section(`File ${file}`, fenceText(text, file))),
+  ];
+  const own = [
+    ...outputs.map(({ id, description, file, text, excerpts }) =>
+      file === undefined
+        ? section(`Result of step ${id}: ${description}`, text)
+        : section(`File ${file}`, excerpts ? showExcerpts(excerpts, file) : fenceText(text, file)),
+    ),
+    targetSection(input),
+    section("Task", step.prompt),
+    formatDemand(step),
+    section("Advice from the user", hint),
+    repair &&
+      readAsset(`prompts/${input.afresh || input.target === undefined ? "start-afresh" : "repair"}.md`, {
+        failures: repair,
+        file: step.file ?? "",
+      }),
+    refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
+    // Shown a fault, a small model forgets its instructions and writes an essay with several drafts.
+    (repair || refusal || input.tiny) && !input.edits
+      ? step.file && readAsset("prompts/only-the-file.md", { file: step.file })
+      : "",
+    input.mayRefer ? readAsset("prompts/fault-elsewhere.md", { file: step.file ?? "" }) : "",
+  ];
+  return {
+    instructions: readAsset(`prompts/${input.edits ? "edit-file" : instructionsFor(step)}.md`),
+    shared: join(shared),
+    own: join(own),
+  };
+}
+
+function instructionsFor({ type, file }: LinkedStep): string {
+  if (file !== undefined) return "write-file";
+  return type === "analysis" || type === "decision" ? type : "write-code";
+}
+
+function targetSection({ step: { file }, target, loaded, excerpts }: StepInput): string | undefined {
+  if (file === undefined) return undefined;
+  const title = `The file to write: ${file}`;
+  if (target === undefined) return section(title, "It does not exist yet.");
+  if (excerpts) return section(title, showExcerpts(excerpts, file));
+  const shownAbove = loaded.some((shown) => shown.file === file && shown.text === target);
+  return section(title, shownAbove ? "Its present text is shown above." : fenceText(target, file));
+}
+
+export function showExcerpts(excerpts: Excerpt[], file: string): string {
+  const parts = excerpts.map(({ from, to, text }) => `Lines ${from} to ${to}:\n${fenceText(text, file)}`);
+  return join(["Only these parts of it are shown.", ...parts]);
+}
+
+function formatDemand({ validation, file = ".json" }: LinkedStep): string | undefined {
+  if (validation?.type === "json") return "The result must be valid JSON.";
+  if (validation?.type !== "contains_keys" || !validation.keys?.length) return undefined;
+  const keys = validation.keys.map((key) => JSON.stringify(key)).join(", ");
+  return `The result must ${file.endsWith(".json") ? "be a JSON object with the keys" : "hold the names"} ${keys}.`;
+}
+
+function section(title: string, body: string | undefined): string | undefined {
+  return body ? `## ${title}\n\n${body}` : undefined;
+}
+
+function list(items: readonly string[] = []): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+function join(parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** The least room that any reply is given, and the share of the window that a reply of edits is given. */
+const replyTokens = 256;
+const editShare = 0.2;
+/** The longest file that is asked for whole, in tokens: of any model, and of one that cannot write edits. */
+const [shortFile, longestRewrite] = [800, 4000];
+/** How much of a refused reply is shown again, in characters: all of a usual one, or a glimpse when room is short or the model would copy it. */
+const [fullRefusal, shortRefusal] = [12_000, 400];
+
+type Composing = Pick<PlanRun, "plan" | "sprint" | "hint">;
+
+interface Sized {
+  request: Request;
+  expectedTokens: number;
+  /** The model sees only part of its file, so a whole file from it would lose the rest. */
+  editsOnly: boolean;
+  needed: number;
+}
+
+/** The fullest request that leaves room for its reply in the window. Nothing is ever cut silently. */
+export function fitRequest(
+  run: Composing,
+  input: StepInput,
+  window = Number.POSITIVE_INFINITY,
+): Sized | { problem: string } {
+  let needed = 0;
+  for (const sized of requestsFor(run, input, window)) {
+    if (sized.needed <= window) return sized;
+    needed = sized.needed;
+  }
+  return {
+    problem: `the request needs about ${needed} tokens and the window holds ${window}; its largest part is ${largestPart(input)}`,
+  };
+}
+
+/** From the fullest to the leanest: a rewrite where that suits, edits to the whole file, and edits to excerpts. */
+function* requestsFor(run: Composing, input: StepInput, window: number): Generator<Sized> {
+  const { step, target, repair } = input;
+  const size = (shown: StepInput, expectedTokens: number): Sized => {
+    const request = composeRequest(run, shown);
+    const needed = estimateTokens(request.instructions + request.shared + request.own) + expectedTokens;
+    return { request, expectedTokens, editsOnly: shown.excerpts !== undefined, needed };
+  };
+  const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
+  const brief = withRefusalCut(input, shortRefusal);
+  const asksWhole = input.tiny || rewrite <= (input.failsAtEdits ? longestRewrite : shortFile);
+  if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
+  if (asksWhole) yield size(brief, rewrite);
+  if (!target) return;
+
+  const edits = Math.max(replyTokens, Math.min(rewrite, longestRewrite, Math.floor(window * editShare)));
+  if (!asksWhole) yield size({ ...withRefusalCut(input, fullRefusal), edits: true }, edits);
+  yield size({ ...brief, edits: true }, edits);
+  const rest = { ...brief, edits: true, loaded: input.loaded.filter(({ file }) => file !== step.file) };
+  const room = window - size({ ...rest, excerpts: [] }, edits).needed;
+  const excerpts = chooseExcerpts(target, [step.prompt, step.description, repair].join("\n"), room * 0.9);
+  if (excerpts.length > 0) yield size({ ...rest, excerpts }, edits);
+}
+
+function withRefusalCut(input: StepInput, length: number): StepInput {
+  const { refusal } = input;
+  if (!refusal || refusal.reply.length <= length) return input;
+  return { ...input, refusal: { ...refusal, reply: `${refusal.reply.slice(0, length)}\n(the reply went on)` } };
+}
+
+function largestPart({ step, target = "", loaded, outputs }: StepInput): string {
+  const parts = [
+    { name: step.file, text: target },
+    { name: "the step's prompt", text: step.prompt },
+    ...loaded.map(({ file, text }) => ({ name: file, text })),
+    ...outputs.map(({ id, file, text }) => ({ name: file ?? `the result of step ${id}`, text })),
+  ];
+  const { name, text } = parts.reduce((largest, part) => (part.text.length > largest.text.length ? part : largest));
+  return `${name} (about ${estimateTokens(text)} tokens)`;
+}

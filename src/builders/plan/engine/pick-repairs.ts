@@ -1,0 +1,134 @@
+import { existsSync, statSync } from "node:fs";
+import path from "node:path";
+import { fenceText } from "../../../formats/plain-text.js";
+import type { Amendment } from "../../../journal/events.js";
+import { stepOf, taskOf } from "../../../journal/run-state.js";
+import { isDocument } from "../../../languages/file-types.js";
+import { findImports, isTestFile, languageOf, resolveImport } from "../../../languages/index.js";
+import type { Failure, Judgement } from "../../../proof/judgement.js";
+import { readAsset } from "../../../workspace/package-file.js";
+import { readBytes } from "../../../workspace/read-text.js";
+import type { LinkedStep } from "./link-steps.js";
+import type { PlanRun } from "./plan-run.js";
+import { hasAttemptsLeft, sameFailures } from "./run-step.js";
+
+interface Repair {
+  by: "builder" | "planner";
+  steps: { id: number; reason: string }[];
+}
+
+/** A repair, further steps, a question for the planner, or nothing more to try. */
+export type NextMove = Repair | { amendment: Amendment } | { question: string } | undefined;
+
+type Writer = LinkedStep & { file: string };
+
+/** More than a few failures drown a small model, and the next round shows what is left. */
+const failuresShown = 4;
+
+/** Who is asked again about these failures, if anyone may be. Repair goes to the code, not to the tests that judge it. */
+export async function pickRepairs(
+  run: PlanRun,
+  steps: ReadonlyMap<number, LinkedStep>,
+  judgement: Judgement,
+): Promise<NextMove> {
+  const { failures, gates } = judgement;
+  const task = taskOf(run.journal.run, run.taskId);
+  if (task.question !== undefined) return { question: task.question };
+  const amendment = run.amendmentFor?.(judgement);
+  if (amendment) return { amendment };
+  const lastWriters = new Map<string, Writer>();
+  for (const step of steps.values()) {
+    const { file } = step;
+    if (file !== undefined && stepOf(task, step.id).status === "completed") lastWriters.set(file, { ...step, file });
+  }
+  const tests = [...lastWriters.values()].filter(({ file }) => isTestFile(file));
+  const code = [...lastWriters.values()].filter(({ file }) => !isTestFile(file));
+
+  const linters = gates.filter(({ name, passed }) => name === "lint" && !passed);
+  const reachedBy = importReader(run.folder);
+  function writersOf(failure: Failure): Writer[] {
+    if (run.sprint && failure.kind !== "code") return named(tests, failure) ?? tests;
+    const isLint = failure.test === undefined && linters.some(({ command }) => failure.output.startsWith(command));
+    const inEvidence = named(run.sprint && isLint ? [...tests, ...code] : code, failure);
+    return inEvidence ?? implicated(run.folder, code, failure, reachedBy);
+  }
+
+  const blamed = new Map<Writer, Set<string>>();
+  for (const failure of failures) {
+    for (const writer of writersOf(failure)) {
+      blamed.set(writer, (blamed.get(writer) ?? new Set()).add(describe(failure)));
+    }
+  }
+  const retries = [...blamed]
+    .filter(([step]) => hasAttemptsLeft(run, step, stepOf(task, step.id)))
+    .map(([{ id }, reasons]) => ({ id, reason: [...reasons].slice(0, failuresShown).join("\n\n") }));
+
+  // A plan that a person wrote is followed as it is, unless one of its steps objects.
+  const mayAsk = run.plan.planned_from !== undefined && !task.questionsSettled;
+  const isFutile = ({ id, reason }: Repair["steps"][number]): boolean =>
+    !run.models.stronger && stepOf(task, id).repairs.filter((earlier) => sameFailures(earlier, reason)).length > 1;
+  if (mayAsk && retries.every(isFutile) && (await run.mayAskPlanner?.()))
+    return { question: [...new Set(failures.map(describe))].slice(0, failuresShown).join("\n\n") };
+  if (retries.length > 0) return { by: "builder", steps: retries };
+
+  const mayRewrite = run.sprint && run.plan.planned_from !== undefined && !task.testsRewritten;
+  const rewrites = mayRewrite ? tests.flatMap((writer) => testReview(writer, failures)) : [];
+  return rewrites.length > 0 ? { by: "planner", steps: rewrites } : undefined;
+}
+
+function named(writers: Writer[], { files }: Failure): Writer[] | undefined {
+  const found = writers.filter(({ file }) => files.includes(file));
+  return found.length > 0 ? found : undefined;
+}
+
+/** The files that the failing test reaches by its imports; else those that it mentions; else all, since one did it. */
+function implicated(folder: string, writers: Writer[], failure: Failure, reachedBy: Reach): Writer[] {
+  const [testFile] = failure.files;
+  const words = new Set(((testFile && readBytes(folder, testFile)) || "").toString().split(/[^\w-]+/));
+  const suspects = [
+    ({ file }: Writer) => testFile !== undefined && reachedBy(testFile).has(file),
+    ({ file }: Writer) => words.has(path.parse(file).name),
+    ({ file }: Writer) => !isDocument(file),
+  ];
+  return suspects.map((suspect) => writers.filter(suspect)).find((found) => found.length > 0) ?? writers;
+}
+
+type Reach = (file: string) => ReadonlySet<string>;
+
+/** Follows JavaScript, TypeScript and Python imports through the project's files, reading each once. */
+function importReader(folder: string): Reach {
+  const present = {
+    has: (file: string): boolean =>
+      !file.startsWith("..") && existsSync(path.join(folder, file)) && statSync(path.join(folder, file)).isFile(),
+  };
+  const direct = new Map<string, string[]>();
+  function importsOf(file: string): string[] {
+    const found =
+      direct.get(file) ??
+      findImports(file, readBytes(folder, file)?.toString() ?? "")
+        // Python's `from package import name` may name a module.
+        .flatMap(({ module, names }) => [
+          module,
+          ...names.flatMap((name) => languageOf(file)?.imports?.submodule?.(module, name) ?? []),
+        ])
+        .flatMap((module) => resolveImport(file, module, present) ?? []);
+    direct.set(file, found);
+    return found;
+  }
+  return (start) => {
+    const reached = new Set([start]);
+    for (const file of reached) for (const imported of importsOf(file)) reached.add(imported);
+    return reached;
+  };
+}
+
+function describe({ test, output }: Failure): string {
+  return `${test === undefined ? "" : `Test: ${test}\n`}${fenceText(output)}`;
+}
+
+/** What the code returned is withheld, so that the tests cannot be fitted to it. */
+function testReview({ id, file }: Writer, failures: readonly Failure[]): Repair["steps"] {
+  const own = failures.filter(({ kind, files }) => files.includes(file) || (kind !== "code" && files.length === 0));
+  const tests = own.map((failure) => (failure.kind === "code" ? `- ${failure.test ?? file}` : describe(failure)));
+  return own.length > 0 ? [{ id, reason: readAsset("prompts/review-tests.md", { tests: tests.join("\n") }) }] : [];
+}

@@ -1,0 +1,97 @@
+import { type Command, Option } from "commander";
+import type { DoctorOptions } from "../../actions/doctor.js";
+import type { InitOptions } from "../../actions/init.js";
+import type { InstallOutcome } from "../../actions/install.js";
+import { plainText } from "../../formats/plain-text.js";
+import { defineCommand, type SharedFlags } from "../define-command.js";
+import { addAgentFlags, addModelFlags } from "../flags.js";
+import { respond } from "../respond.js";
+import { watchGates } from "../watch-gates.js";
+
+export function addInitCommand(program: Command): void {
+  defineCommand(program, "init", "write the detected gates to specproof.yaml", "init", "init --record-failures")
+    .option("--record-failures", "run the tests, and list those that already fail as known")
+    .addOption(new Option("--sandbox").hideHelp())
+    .option("--no-sandbox", "run gates without a sandbox")
+    .action(async (flags: SharedFlags & InitOptions) => {
+      const [{ init }, { renderInit }] = await Promise.all([
+        import("../../actions/init.js"),
+        import("../render-set-up.js"),
+      ]);
+      const canAsk = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
+      await respond(
+        flags,
+        () =>
+          watchGates((watch) => {
+            const confirm = (message: string): Promise<boolean> => watch.aside(() => ask(message));
+            return init({ ...flags, ...watch, confirm: canAsk ? confirm : undefined });
+          }),
+        renderInit,
+      );
+    });
+}
+
+async function ask(message: string): Promise<boolean> {
+  const { confirm } = await import("@clack/prompts");
+  return (await confirm({ message })) === true;
+}
+
+export function addDoctorCommand(program: Command): void {
+  const command = defineCommand(
+    program,
+    "doctor",
+    "show what a run would use, and what to fix",
+    "doctor",
+    "doctor --base-url http://gpu-box:8000/v1",
+  );
+  addModelFlags(addAgentFlags(command)).action(async (flags: SharedFlags & DoctorOptions) => {
+    const [{ doctor }, { renderDoctor }] = await Promise.all([
+      import("../../actions/doctor.js"),
+      import("../render-set-up.js"),
+    ]);
+    await respond(flags, () => doctor(flags), renderDoctor);
+  });
+}
+
+export function addSchemaCommand(program: Command): void {
+  defineCommand(
+    program,
+    "schema <format>",
+    "print a format's JSON Schema, for editors",
+    "schema plan > plan.schema.json",
+  )
+    .addHelpText("after", "\nFormats: spec, sprint, plan, builder, validation, settings")
+    .action((format: string, flags: SharedFlags) =>
+      respond(
+        flags,
+        async () => (await import("../../actions/schema.js")).schema({ format }),
+        ({ schema }) => JSON.stringify(schema, null, 2),
+        "verbatim",
+      ),
+    );
+}
+
+export function addInstallCommand(program: Command): void {
+  defineCommand(
+    program,
+    "install <agent>",
+    "set up claude, codex, gemini, cursor, copilot or opencode in this project",
+    "install claude",
+    "install cursor --remove",
+  )
+    .summary("set up a coding agent in this project")
+    .option("--remove", "take the skill, the MCP entry and the hooks out again")
+    .action(async (agent: string, flags: SharedFlags & { remove?: boolean }) => {
+      const { install } = await import("../../actions/install.js");
+      await respond(flags, () => install({ ...flags, agent }), render, "verbatim");
+    });
+}
+
+function render({ agent, changes, next }: InstallOutcome): string {
+  if (changes.length === 0) return `Nothing to change for ${agent}.`;
+  const lines = changes.flatMap(({ file, change, diff }) => {
+    const isWholeSkill = file.endsWith(".md") && change !== "updated";
+    return [`${change} ${file}`, ...(isWholeSkill ? [] : diff.split("\n").map((line) => `  ${line}`))];
+  });
+  return plainText([...lines, ...(next ? ["", next] : [])].join("\n"));
+}

@@ -1,0 +1,61 @@
+import type { DoctorOutcome } from "../actions/doctor.js";
+import type { InitOutcome } from "../actions/init.js";
+import { plainLine } from "../formats/plain-text.js";
+import { paint, renderTable } from "./terminal.js";
+
+const places = { flags: "a flag", environment: "a variable", project: "specproof.yaml", user: "your config.yaml" };
+
+export function renderDoctor(found: DoctorOutcome): string {
+  const { node, git, project, sandbox, gates, servers, embedded, settings, diagnostics } = found;
+  const runtime = embedded.installed ? "installed" : "not installed";
+  return [
+    section("System", [
+      ["Node", node],
+      ["git", git ?? "not installed"],
+      ["project", project],
+      ["sandbox", sandbox],
+    ]),
+    section(
+      "Gates",
+      gates.map(({ name, command, runner }) => [name, command, runner ?? ""]),
+    ),
+    section("Models", [
+      ...servers.map((server) => [server.address, server.roles.join(", ") || "unused", describeServer(server)]),
+      ["embedded runtime", embedded.roles.join(", ") || "unused", runtime],
+    ]),
+    section(
+      "Settings",
+      settings.map(({ name, value, from }) => [name, value, `from ${places[from]}`]),
+    ),
+    diagnostics.length === 0 ? paint("green", "Nothing to fix.") : `${diagnostics.length} to look at, shown above.`,
+  ].join("\n\n");
+}
+
+function section(title: string, rows: string[][]): string {
+  const safe = rows.map((row) => row.map((cell) => plainLine(cell, 200)));
+  return `${paint("bold", title)}\n${safe.length > 0 ? renderTable(safe) : "  none"}`;
+}
+
+function describeServer(server: DoctorOutcome["servers"][number]): string {
+  const { reachable, make, model, loaded, contextTokens, slots, sharedWindow } = server;
+  if (model === undefined) return reachable ? "no model to use" : "not reached";
+  return [
+    make ? `${model} on ${make}` : model,
+    ...(loaded === false ? ["not loaded"] : []),
+    contextTokens === undefined ? "window unknown" : `${sharedWindow ? "shared window" : "window"} of ${contextTokens}`,
+    slots === 1 ? "1 slot" : `${slots} slots`,
+  ].join(", ");
+}
+
+export function renderInit({ file, changed, gates, recorded }: InitOutcome): string {
+  const unasked = recorded === undefined && gates.some(({ name }) => name === "test");
+  return [
+    renderTable(gates.map(({ name, command, runner }) => [name, plainLine(command), runner ? `(${runner})` : ""])),
+    ...(recorded ?? []).map((test) => `  known failure: ${plainLine(test)}`),
+    recorded?.length === 0 && "No test fails that is not already known.",
+    changed ? `Wrote ${file}. Commit it: the rules are read from the base.` : `${file} already has all this.`,
+    unasked && "If some tests already fail: specproof init --record-failures",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,74 @@
+import type { Budget } from "../config/settings.js";
+import type { AskedRole, EventOf } from "../journal/events.js";
+import type { Journal } from "../journal/journal.js";
+import type { Attempt, RunState } from "../journal/run-state.js";
+import { type Model, type ModelRequest, type Reply, type Stop, textOf } from "./model.js";
+
+interface Asking {
+  journal: Journal;
+  task: string;
+  step: number;
+  model: Model;
+  role: AskedRole;
+  budget: Budget | undefined;
+  /** The request's text in pieces, so that a piece which many requests share is stored once. */
+  parts?: string[];
+}
+
+export type Assessment = Pick<EventOf<"attempt_ended">, "problem" | "accepted" | "elsewhere">;
+
+export const interrupted: Stop = { kind: "stop", code: "interrupted", reason: "the run was interrupted" };
+
+/** The one way to a model within a run. The journal gets the request, and the reply with what `assess` made of it. */
+export async function askModel(
+  { journal, task, step, model, role, budget, parts }: Asking,
+  request: ModelRequest,
+  assess: (text: string) => Promise<Assessment> = async () => ({}),
+): Promise<Reply | Stop> {
+  if (request.signal?.aborted) return interrupted;
+  const spent = checkBudget(journal.run, budget);
+  if (spent) return spent;
+  const prompt = (parts ?? request.messages.map(textOf)).map((part) => journal.blobs.note(part));
+  journal.append({ type: "attempt_started", task, step, model: model.name, prompt });
+  const onText = (text: string): void => {
+    request.onText?.(text);
+    journal.onActivity?.({ kind: "text", task, step, text });
+  };
+  const reply = await model.ask({ ...request, onText });
+  if (reply.kind === "stop") return request.signal?.aborted ? interrupted : reply;
+
+  const { text, flaw, usage, milliseconds, usd, server } = reply;
+  const assessment = flaw === undefined ? await assess(text) : { problem: flaw };
+  const answered = { model: reply.model, role, server, reply: journal.blobs.note(text), usage, milliseconds, usd };
+  const calls = reply.calls?.map((call) => ({
+    ...call,
+    input: journal.blobs.note(call.input),
+    reasoning: call.reasoning === undefined ? undefined : journal.blobs.note(call.reasoning),
+  }));
+  journal.append({ type: "attempt_ended", task, step, ...answered, calls, ...assessment });
+  return reply;
+}
+
+/** The reply of an attempt in the journal, as it came. */
+export function replyOf({ blobs }: Journal, attempt: Attempt): Reply {
+  const calls = attempt.calls?.map((call) => ({
+    ...call,
+    input: blobs.text(call.input),
+    reasoning: call.reasoning === undefined ? undefined : blobs.text(call.reasoning),
+  }));
+  return { ...attempt, kind: "reply", text: blobs.text(attempt.reply), reasoning: "", calls, flaw: attempt.problem };
+}
+
+/** What a run has spent is in its journal, so neither a crash nor resuming gives any back. */
+export function checkBudget({ spent }: Pick<RunState, "spent">, budget: Budget = {}): Stop | undefined {
+  const minutes = spent.milliseconds / 60_000;
+  const accounts = [
+    { limit: budget.tokens, used: spent.tokens, shown: `${spent.tokens} tokens`, flag: "--max-tokens" },
+    { limit: budget.usd, used: spent.usd, shown: `$${spent.usd.toFixed(4)}`, flag: "--max-usd" },
+    { limit: budget.minutes, used: minutes, shown: `${minutes.toFixed(1)} minutes`, flag: "--max-minutes" },
+  ];
+  const spentUp = accounts.find(({ limit, used }) => limit !== undefined && used >= limit);
+  if (!spentUp) return undefined;
+  const reason = `the run has used ${spentUp.shown}, and its budget is ${spentUp.limit}`;
+  return { kind: "stop", code: "budget_spent", reason, fix: `raise ${spentUp.flag}` };
+}

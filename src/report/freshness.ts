@@ -1,0 +1,136 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { Refusal } from "../formats/diagnostic.js";
+import { hashOf } from "../formats/hash-of.js";
+import { isDone, type Verdict } from "../formats/verdict.js";
+import type { VerdictRecord } from "../journal/last-verdict.js";
+import { nextCommand, resumeCommand, runCommand } from "../journal/next-command.js";
+import type { RunState } from "../journal/run-state.js";
+import type { SpecFile } from "../sprints/find-spec.js";
+import { tryGit } from "../workspace/git.js";
+import { readBytes } from "../workspace/read-text.js";
+import { snapshotTree } from "../workspace/snapshot-tree.js";
+import { shellWord } from "./summarise-run.js";
+
+/** How a run stands in the project as it is now. */
+export interface Freshness {
+  /** Why its verdict no longer holds. */
+  stale?: string;
+  next?: string;
+}
+
+interface Branches {
+  tips: Map<string, string>;
+  /** The commits that the user's own branch lacks, with their first parents. */
+  unapplied: Map<string, string | undefined>;
+}
+
+/** Loading one spec's sprints reads the project's contracts, so doing it for every spec would be quadratic. */
+const mostSpecsCompared = 20;
+
+/** By run id. Give it the latest run of each subject, newest first. It calls git twice at most. */
+export async function checkFreshness(
+  root: string,
+  runs: RunState[],
+  specs: SpecFile[],
+): Promise<Map<string, Freshness>> {
+  const specRuns = runs.filter(({ kind, phase }) => kind === "spec" && phase === "ended");
+  const branches = await readBranches(root, specRuns);
+  const compared = new Set(specRuns.slice(0, mostSpecsCompared));
+
+  async function freshnessOf(run: RunState): Promise<Freshness> {
+    if (run.phase !== "ended") return { next: nextCommand(run) };
+    const changed =
+      run.kind === "plan" ? editedFile(root, run) : compared.has(run) && (await changedCriteria(root, run, specs));
+    if (changed) return { stale: changed, next: runCommand(run) };
+    return run.kind === "plan" ? { next: nextCommand(run) } : freshnessOfBranch(run, branches);
+  }
+  return new Map(await Promise.all(runs.map(async (run) => [run.runId, await freshnessOf(run)] as const)));
+}
+
+/** An edit from before the run last ended was judged by it. */
+function editedFile(root: string, { tasks, updatedAt, verdict }: RunState): string | undefined {
+  const written = new Map([...tasks.values()].flatMap(({ writes }) => writes.map(({ file, after }) => [file, after])));
+  for (const [file, after] of written) {
+    try {
+      if (statSync(path.join(root, file)).ctimeMs <= Date.parse(updatedAt)) continue;
+      const bytes = readBytes(root, file);
+      if (!bytes || hashOf(bytes) !== after) return `${file} was edited`;
+    } catch {
+      if (isDone(verdict)) return `${file} is gone or unreadable`;
+    }
+  }
+  return undefined;
+}
+
+async function changedCriteria(root: string, run: RunState, specs: SpecFile[]): Promise<string | undefined> {
+  const specFile = specs.find(({ spec }) => spec.specId === run.subject);
+  if (!specFile) return undefined;
+  const { loadSprints } = await import("../sprints/load-sprints.js");
+  const wording = (sprints: { criteria: readonly { id: string; text: string }[] }[]): string =>
+    JSON.stringify(sprints.flatMap(({ criteria }) => criteria.map(({ id, text }) => `${id} ${text}`)).sort());
+  try {
+    const { sprints } = loadSprints(root, specFile, { write: false });
+    return wording(sprints) === wording([...run.tasks.values()]) ? undefined : "its criteria changed";
+  } catch (thrown) {
+    if (!(thrown instanceof Refusal)) throw thrown;
+    return "its sprints cannot be read";
+  }
+}
+
+function freshnessOfBranch(run: RunState, { tips, unapplied }: Branches): Freshness {
+  const commits = landingsOf(run);
+  const tip = tips.get(`refs/heads/${run.branch}`);
+  const waiting = commits.filter((commit) => unapplied.has(commit));
+  const retry = isDone(run.verdict) ? undefined : resumeCommand(run);
+  if (commits.length === 0 || (waiting.length === 0 && !(tip && unapplied.has(tip)))) return { next: retry };
+  if (tip === undefined) return { stale: "its branch is gone", next: retry };
+  const isProven = waiting.includes(tip) && !waiting.some((commit) => unapplied.get(commit) === tip);
+  return isProven ? { next: nextCommand(run) } : { stale: "its branch has moved", next: retry };
+}
+
+async function readBranches(root: string, runs: RunState[]): Promise<Branches> {
+  const commits = runs.flatMap(landingsOf);
+  if (commits.length === 0) return { tips: new Map(), unapplied: new Map() };
+  const refs = await listRows(root, ["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/specproof/"]);
+  const tips = new Map(refs.map(([name = "", commit = ""]) => [name, commit]));
+  const input = [...commits, ...tips.values(), "^HEAD", ""].join("\n");
+  const ahead = await listRows(root, ["rev-list", "--parents", "--ignore-missing", "--stdin"], input);
+  return { tips, unapplied: new Map(ahead.map(([commit = "", parent]) => [commit, parent])) };
+}
+
+async function listRows(root: string, args: string[], input?: string): Promise<string[][]> {
+  const { stdout } = await tryGit(root, args, { input });
+  const lines = stdout.toString().split("\n").slice(0, -1);
+  return lines.map((line) => line.split(" "));
+}
+
+function landingsOf({ tasks }: RunState): string[] {
+  return [...tasks.values()].flatMap(({ end }) => end?.commit ?? []);
+}
+
+export interface VerdictStatus {
+  verdict: Verdict;
+  at: string;
+  base: string;
+  tree: string;
+  /** The files are no longer those that were judged. */
+  stale: boolean;
+  /** Names of the checks that did not pass. */
+  objections: string[];
+  next?: string;
+}
+
+/** A recorded verdict, held against the files as they are now. */
+export async function verdictStatus(root: string, record: VerdictRecord): Promise<VerdictStatus> {
+  const { verdict, at, base, tree, ignored, contract, spec, checks } = record;
+  const now = await snapshotTree(root, { base, ignore: ignored, store: false }).catch((thrown: unknown) => {
+    // The base may be gone, after a rebase and a clean-up.
+    if (!(thrown instanceof Refusal)) throw thrown;
+  });
+  const stale = now !== tree;
+  const words = [contract ?? [], record.baseGiven ? ["--base", record.baseGiven] : [], spec ? ["--spec", spec] : []];
+  const again = ["specproof", "verify", ...words.flat().map(shellWord)].join(" ");
+  const objections = checks.filter(({ status }) => status !== "PASS").map(({ name }) => name);
+  return { verdict, at, base, tree, stale, objections, next: stale ? again : undefined };
+}

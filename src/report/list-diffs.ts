@@ -1,0 +1,60 @@
+import { BlobStore } from "../journal/blob-store.js";
+import type { Write } from "../journal/events.js";
+import type { RunState, TaskState } from "../journal/run-state.js";
+import { tryGit } from "../workspace/git.js";
+import { diffBlobs, readHistory } from "./read-history.js";
+import type { FileDiff } from "./report-document.js";
+
+type Patch = Omit<FileDiff, "note">;
+
+/** What each task changed: its commit if it landed, else its steps' writes, else the tree that an agent left. */
+export async function listDiffs(root: string, run: RunState): Promise<FileDiff[]> {
+  const blobs = new BlobStore(root, run.runId);
+  const { writes } = readHistory(root, run.runId);
+  const diffs: FileDiff[][] = [];
+  for (const task of run.tasks.values()) {
+    const { id, start, end, judgement } = task;
+    const written = task.writes.length > 0 ? task.writes : writes.flatMap((one) => (one.task === id ? one.write : []));
+    const judged = written.length === 0 && start && judgement?.tree ? [start, judgement.tree] : undefined;
+    const revisions = end?.commit ? [end.commit] : judged;
+    const patches = (revisions && (await gitPatches(root, revisions))) ?? writtenPatches(blobs, written);
+    diffs.push(
+      patches.map((patch) => ({ file: patch.file, hunks: spellHidden(patch.hunks), note: fateOf(run, task) })),
+    );
+  }
+  return diffs.flat();
+}
+
+/** The renderers drop control characters, but a reviewer has to see those that are in code. */
+function spellHidden(hunks: string): string {
+  const name = (mark: string): string => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`;
+  return hunks.replace(/(?!\r$)[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gmu, name);
+}
+
+function fateOf({ kind, phase }: RunState, { title, end, writes }: TaskState): string {
+  if (kind === "spec") return `${title}, ${end?.commit?.slice(0, 7) ?? "not landed"}`;
+  return phase === "undone" ? "undone" : writes.length === 0 ? "rolled back" : "";
+}
+
+/** Undefined when git no longer has the objects. */
+async function gitPatches(root: string, revisions: string[]): Promise<Patch[] | undefined> {
+  const flags = ["-p", "--root", "--relative", "--no-renames", "--no-prefix", "--no-commit-id"];
+  const { ok, stdout } = await tryGit(root, ["-c", "core.quotePath=false", "diff-tree", ...flags, ...revisions]);
+  if (!ok) return undefined;
+  const [, ...patches] = `\n${stdout.toString().replace(/\n$/, "")}`.split("\ndiff --git ");
+  return patches.map((patch) => {
+    const [names = "", ...lines] = patch.split("\n");
+    const first = lines.findIndex((line) => line.startsWith("@@"));
+    // The header names the file twice. With no hunk, its other lines tell of a mode or of binary content.
+    const shown = first < 0 ? lines.filter((line) => !line.startsWith("index ")) : lines.slice(first);
+    return { file: names.slice(0, names.length >> 1), hunks: shown.join("\n") };
+  });
+}
+
+function writtenPatches(blobs: BlobStore, writes: readonly Write[]): Patch[] {
+  const whole = new Map<string, Write>();
+  for (const write of writes) whole.set(write.file, { ...(whole.get(write.file) ?? write), after: write.after });
+  return [...whole.values()]
+    .filter(({ before, after }) => before?.blob !== after)
+    .map((write) => ({ file: write.file, hunks: diffBlobs(blobs, write) }));
+}

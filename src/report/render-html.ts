@@ -1,0 +1,121 @@
+import { count } from "../formats/figures.js";
+import { plainLine, plainText } from "../formats/plain-text.js";
+import { layOut } from "../schedule/lay-out.js";
+import { readAsset } from "../workspace/package-file.js";
+import {
+  type Cell,
+  countChanges,
+  type FileDiff,
+  type Mark,
+  type ReportDocument,
+  type ReportGraph,
+  type ReportSection,
+} from "./report-document.js";
+
+/** With more files than this, or more lines in one, a diff starts folded. */
+const maxOpenFiles = 12;
+const maxOpenLines = 150;
+
+const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
+/** One page that needs nothing else. Its content security policy forbids scripts and requests all the same. */
+export function renderHtml({ title, verdict, summary, facts, sections }: ReportDocument): string {
+  return readAsset("report/page.html", {
+    style: `<style>\n${readAsset("report/style.css")}\n</style>`,
+    title: htmlText(title),
+    verdict: htmlText(verdict.text),
+    tone: verdict.tone,
+    summary: htmlText(summary),
+    facts: facts.map(([name, value]) => `<dt>${htmlText(name)}</dt><dd>${htmlText(value)}</dd>`).join("\n"),
+    sections: sections.map(renderSection).join("\n"),
+  });
+}
+
+function renderSection(section: ReportSection): string {
+  const { title, lead, items } = section;
+  if (items.length === 0 && !lead) return "";
+  const parts = [
+    `<h2>${title}</h2>`,
+    lead && `<p class="lead">${htmlText(lead)}</p>`,
+    items.length > 0 && renderItems(section),
+  ];
+  return `<section id="${title.toLowerCase()}">\n${parts.filter(Boolean).join("\n")}\n</section>`;
+}
+
+function renderItems(section: ReportSection): string {
+  switch (section.kind) {
+    case "table": {
+      const head = section.head.map((name) => `<th scope="col">${name}</th>`).join("");
+      const rows = section.items.map(
+        ({ cells }) => `<tr>${cells.map((cell) => `<td>${renderCell(cell)}</td>`).join("")}</tr>`,
+      );
+      return `<div class="panel"><table><thead><tr>${head}</tr></thead><tbody>\n${rows.join("\n")}\n</tbody></table></div>`;
+    }
+    case "list":
+      return `<ul class="panel">${section.items.map((cell) => `<li>${renderCell(cell)}</li>`).join("\n")}</ul>`;
+    case "graphs":
+      return section.items
+        .map(
+          (graph) =>
+            `${graph.title && `<h3>${htmlText(graph.title)}</h3>`}<div class="panel graph" tabindex="0">${drawSvg(graph)}</div>`,
+        )
+        .join("\n");
+    case "diffs":
+      return section.items.map((diff) => renderDiff(diff, section.items.length <= maxOpenFiles)).join("\n");
+  }
+}
+
+function renderMark({ text, tone }: Mark): string {
+  return `<span class="mark ${tone}">${htmlText(text)}</span>`;
+}
+
+function renderCell({ mark, text, note }: Cell): string {
+  return [mark && renderMark(mark), text && htmlText(text), note && `<small>${htmlText(note)}</small>`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function renderDiff({ file, note, hunks }: FileDiff, amongFew: boolean): string {
+  const lines = hunks
+    .split("\n")
+    .map((line) => `<span class="${lineClasses[line.charAt(0)] ?? "same"}">${htmlText(line)}\n</span>`);
+  const summary = `<code>${htmlText(file)}</code> <small>${countChanges(hunks)}${note && ` · ${htmlText(note)}`}</small>`;
+  const open = amongFew && lines.length <= maxOpenLines ? " open" : "";
+  return `<details class="panel"${open}><summary>${summary}</summary><pre>${lines.join("")}</pre></details>`;
+}
+
+/** What fits a node, in columns of the stylesheet's monospace font. */
+const labelColumns = 25;
+
+function drawSvg({ title, nodes }: ReportGraph): string {
+  const layout = layOut(nodes, { nodeWidth: 204, nodeHeight: 46, columnGap: 44, maxRows: 40 });
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const edges = layout.edges.map(({ path }) => `<path d="${path}m-6 -4l6 4l-6 4"/>`);
+  const boxes = layout.nodes.flatMap(({ id, x, y }) => {
+    const node = byId.get(id);
+    if (!node) return [];
+    return [
+      `<g class="${node.status.tone}" transform="translate(${x} ${y})"><title>${htmlText(node.label)}</title>`,
+      `<rect width="${layout.nodeWidth}" height="${layout.nodeHeight}" rx="6"/>`,
+      `<text x="11" y="19">${htmlText(fitLabel(node.label))}</text>`,
+      `<text class="status" x="11" y="36">${htmlText(node.status.text)}</text></g>`,
+    ].join("");
+  });
+  const [width, height] = [layout.width + 2, layout.height + 2];
+  const label = htmlText(`${title || "Steps"}: ${count(nodes.length, "node")}, each right of those that it depends on`);
+  const frame = `width="${width}" height="${height}" viewBox="-1 -1 ${width} ${height}" role="group" aria-label="${label}"`;
+  return `<svg ${frame}>${[...edges, ...boxes].join("\n")}</svg>`;
+}
+
+/** A path loses its folders first. East Asian scripts and emoji take two columns. */
+function fitLabel(label: string): string {
+  const line = plainLine(label);
+  const short = line.length > labelColumns ? line.replace(/^(\d+ · )\S*\/(?=[^\s/]+$)/, "$1…/") : line;
+  const wide = short.slice(0, labelColumns).match(/[\u2E80-\uD7AF\uFF00-\uFF60]/g)?.length ?? 0;
+  return plainLine(short, labelColumns - Math.ceil(wide / 2));
+}
+
+/** Other people's text, for an element's content or a quoted attribute, in HTML or SVG. */
+function htmlText(text: string): string {
+  return plainText(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}

@@ -1,0 +1,136 @@
+import { error, Refusal } from "../formats/diagnostic.js";
+import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+import type { RecordedJudgement, StepOutline } from "../journal/events.js";
+import { isLive, latestRunOf } from "../journal/find-run.js";
+import { listRunIds, readRun } from "../journal/read-journal.js";
+import {
+  type Attempt,
+  type ModelUsage,
+  type RunState,
+  type StepState,
+  sumUsage,
+  type TaskState,
+} from "../journal/run-state.js";
+import { listSpecs } from "../sprints/find-spec.js";
+import { checkFreshness, type Freshness } from "./freshness.js";
+import { type GateRunView, readHistory } from "./read-history.js";
+
+export type { GateRunView };
+
+/** A run as plain JSON. Its text is other people's, and is not yet escaped for any medium. */
+export interface RunView
+  extends Freshness,
+    Pick<RunState, "runId" | "kind" | "subject" | "title" | "file" | "branch" | "startedAt" | "updatedAt" | "spent"> {
+  /** `interrupted` was killed; `stopped` gave its reason. Both can be resumed. */
+  state: "running" | "interrupted" | "stopped" | "ended" | "undone";
+  verdict?: Verdict;
+  stopReason?: string;
+  tasks: TaskView[];
+  attempts: AttemptView[];
+  gateRuns: GateRunView[];
+  usage: ModelUsage[];
+}
+
+export interface TaskView {
+  id: string;
+  title: string;
+  dependsOn: string[];
+  status: "pending" | "running" | "interrupted" | Verdict;
+  startedAt?: string;
+  endedAt?: string;
+  commit?: string;
+  reason?: string;
+  steps: StepView[];
+  /** Until the task is judged, they are `untested`. */
+  criteria: CriterionResult[];
+  checks: Check[];
+  gates: RecordedJudgement["gates"];
+}
+
+export interface StepView extends Omit<StepOutline, "hash"> {
+  status: "pending" | "running" | "completed" | "failed" | "skipped" | "not_run";
+  /** Its answered requests in the whole run. */
+  attempts: number;
+  /** Why it failed, or why it is being asked again. */
+  reason?: string;
+  /** The request in flight. */
+  asking?: StepState["asking"];
+}
+
+/** `prompt` and `reply` are blob ids; `viewStep` gives their text. Step 0 is the planner. */
+export interface AttemptView extends Attempt {
+  /** Counts from 1 within its step. */
+  number: number;
+  startedAt: string;
+}
+
+export async function viewRun(root: string, runId: string): Promise<RunView> {
+  const run = openRun(root, runId);
+  const { kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, stopReason } = run;
+  const live = isLive(root, run);
+  const counts = new Map<string, number>();
+  const attempts = run.attempts.map((attempt): AttemptView => {
+    const key = `${attempt.task}/${attempt.step}`;
+    const number = (counts.get(key) ?? 0) + 1;
+    counts.set(key, number);
+    return {
+      ...attempt,
+      number,
+      startedAt: new Date(Date.parse(attempt.endedAt) - attempt.milliseconds).toISOString(),
+    };
+  });
+  return {
+    ...{ runId, kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, stopReason },
+    state: run.phase !== "open" ? run.phase : live ? "running" : "interrupted",
+    tasks: [...run.tasks.values()].map((task) => viewTask(task, live, counts)),
+    attempts,
+    gateRuns: readHistory(root, runId).gateRuns,
+    usage: sumUsage(run.attempts),
+    ...(live ? {} : await freshnessOf(root, run)),
+  };
+}
+
+async function freshnessOf(root: string, run: RunState): Promise<Freshness | undefined> {
+  if (latestRunOf(root, run)?.runId !== run.runId) return undefined;
+  return (await checkFreshness(root, [run], run.kind === "spec" ? listSpecs(root).specs : [])).get(run.runId);
+}
+
+/** Only a listed id is opened, so an id from a URL cannot name another path. */
+export function openRun(root: string, runId: string): RunState {
+  const run = listRunIds(root).includes(runId) ? readRun(root, runId) : undefined;
+  if (run) return run;
+  throw new Refusal(
+    error("run_not_found", `no such run: ${runId}`, { fix: "see what there is with: specproof status" }),
+  );
+}
+
+function viewTask(task: TaskState, live: boolean, counts: Map<string, number>): TaskView {
+  const { id, title, dependsOn, startedAt, end, judgement } = task;
+  const begun = startedAt !== undefined || task.steps.size > 0;
+  const unjudged = task.criteria.map(
+    (criterion): CriterionResult => ({
+      ...criterion,
+      state: "untested",
+      tests: [],
+      evidence: "it has not been judged",
+    }),
+  );
+  return {
+    ...{ id, title, dependsOn, startedAt, endedAt: end?.at, commit: end?.commit, reason: end?.reason },
+    status: end?.verdict ?? (!begun ? "pending" : live ? "running" : "interrupted"),
+    steps: [...task.steps.values()].map((step) =>
+      summariseStep(step, live && !end, counts.get(`${id}/${step.id}`) ?? 0),
+    ),
+    criteria: judgement?.criteria.length ? judgement.criteria : unjudged,
+    checks: judgement?.checks ?? [],
+    gates: judgement?.gates ?? [],
+  };
+}
+
+function summariseStep(step: StepState, live: boolean, attempts: number): StepView {
+  const { id, type, description, dependsOn, file } = step;
+  const asking = live ? step.asking : undefined;
+  const status = asking ? "running" : step.status === "accepted" ? "completed" : step.status;
+  const reason = step.reason ?? step.refusal?.problem ?? step.repair?.reason;
+  return { id, type, description, dependsOn, file, status, attempts, reason, asking };
+}

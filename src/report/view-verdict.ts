@@ -1,0 +1,55 @@
+// The board runs this in a browser, so it may import types alone.
+import type { Check, CheckFinding, CriterionResult } from "../formats/verdict.js";
+
+export type Tone = "good" | "warn" | "bad" | "busy" | "quiet";
+
+/** A judgement, sorted for a reader. The terminal, Markdown, HTML, MCP, the hook and the board all draw this. */
+export interface VerdictView {
+  /** The checks that fail, then those that warn. */
+  objections: Check[];
+  /** Their findings one by one, in the same order. */
+  findings: (CheckFinding & { check: string })[];
+  /** A contract's many checks of its form are told as one. */
+  passed: Check[];
+  proven: number;
+  unproven: CriterionResult[];
+}
+
+export function viewVerdict(judged: { checks: readonly Check[]; criteria?: readonly CriterionResult[] }): VerdictView {
+  const { checks, criteria = [] } = judged;
+  const having = (wanted: Check["status"], among = checks): Check[] => among.filter(({ status }) => status === wanted);
+  const objections = [...having("FAIL"), ...having("WARN")];
+  const ownFrom = Math.max(
+    checks.findIndex(({ name }) => name === "files_match_diff"),
+    0,
+  );
+  const ofForm = having("PASS", checks.slice(0, ownFrom)).length;
+  const folded: Check[] =
+    ofForm > 0 ? [{ name: "contract", status: "PASS", evidence: `${ofForm} checks of its form pass` }] : [];
+  const unproven = criteria.filter(({ state }) => state !== "proven");
+  return {
+    objections,
+    findings: objections.flatMap(({ name, status, evidence, findings }) =>
+      (findings ?? [{ status: status === "FAIL" ? status : "WARN", message: evidence } as const]).map((finding) => ({
+        ...finding,
+        check: name,
+      })),
+    ),
+    passed: [...folded, ...having("PASS", checks.slice(ownFrom))],
+    proven: criteria.length - unproven.length,
+    unproven,
+  };
+}
+
+const tones: [Tone, string[]][] = [
+  ["good", ["PASS", "proven", "completed", "passed", "accepted", "terminal"]],
+  ["bad", ["FAIL", "failed", "refused"]],
+  ["busy", ["running", "in-progress"]],
+  ["warn", ["DONE_WITH_CONCERNS", "WARN", "BLOCKED", "held", "untested", "skipped", "stopped", "interrupted", "stale"]],
+  ["warn", ["blocked", "needs-clarification", "decision_required"]],
+];
+
+/** The colour that a verdict, state or status has everywhere. */
+export function toneOf(state: string): Tone {
+  return tones.find(([, states]) => states.includes(state))?.[0] ?? "quiet";
+}

@@ -1,0 +1,17 @@
+import { defineScriptRunner } from "./script-runner.js";
+
+export const jest = defineScriptRunner({
+  name: "jest",
+  program: /^(\S*\/)?(jest(\.js)?|(react-scripts|craco|react-app-rewired) test)$/,
+  settings: { files: /^jest\.(config|workspace|projects)\.\w+$/, manifestKey: "jest" },
+  style: { imports: [], opening: (title) => `test(${title}, () => {`, assertion: "expect(actual).toEqual(expected);" },
+  assets: ["jest-reporter.cjs", "jest-filter.cjs"],
+  dropped:
+    /^(-[uob]|--(updateSnapshot|update-snapshot|watch|watchAll|onlyChanged|ci|no-ci|testLocationInResults)(=.*)?)$/,
+  droppedFromPart: /^--(coverage|collectCoverage|passWithNoTests)(=.*)?$/,
+  flags: (asset, isPart) => [
+    ...["--ci", "--watchAll=false", "--testLocationInResults"],
+    ...(isPart ? ["--coverage=false", "--passWithNoTests", "--filter", asset("jest-filter.cjs")] : []),
+    ...["--reporters", "default", "--reporters", asset("jest-reporter.cjs")],
+  ],
+});

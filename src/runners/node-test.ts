@@ -1,0 +1,68 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { quote } from "shell-quote";
+import { isTestFile } from "../languages/index.js";
+import type { ProjectFiles } from "../workspace/project-files.js";
+import { installReporter, readRecords } from "./read-records.js";
+import type { Runner } from "./runner.js";
+import { mapCommands } from "./shell-commands.js";
+
+const command = "node --test";
+const reporter = "node-test-reporter.mjs";
+const preload = "node-test-preload.cjs";
+
+/** Flags are added to the command itself. In NODE_OPTIONS they would reach every process that a test starts. */
+export const nodeTest: Runner = {
+  name: "node:test",
+  sharesRecords: true,
+  detect,
+  firstTest: { command, sign: /^package\.json$|\.[cm]?js$/ },
+  style: {
+    imports: [
+      ["assert", "node:assert/strict"],
+      ["test", "node:test"],
+    ],
+    opening: (title) => `test(${title}, () => {`,
+    assertion: "assert.deepEqual(actual, expected);",
+  },
+  recognises: (words) => programIndex(words) >= 0,
+  instrument({ script, env }, setting) {
+    installReporter(setting, "records.cjs", reporter, preload);
+    const ours = [
+      ...["--require", path.join(setting.scratch, preload)],
+      ...["--test-reporter", pathToFileURL(path.join(setting.scratch, reporter)).href],
+      "--test-reporter-destination=stdout",
+    ];
+    const instrumented = mapCommands(script, (words) => {
+      const program = programIndex(words);
+      return program < 0 ? undefined : words.toSpliced(program + 1, 0, quote(ours), ...defaults(words)).join(" ");
+    });
+    return { script: instrumented, env };
+  },
+  readReport: readRecords,
+};
+
+async function detect({ paths, read }: ProjectFiles): Promise<string | undefined> {
+  const candidates = paths.filter((file) => /\.[cm]?[jt]s$/.test(file) && isTestFile(file));
+  for (const file of candidates.slice(0, 20)) {
+    const text = await read(file).catch(() => undefined);
+    if (text?.includes("node:test")) return command;
+  }
+  return undefined;
+}
+
+function programIndex(words: string[]): number {
+  const before = words.slice(0, Math.max(words.indexOf("--test"), 0));
+  const isProgram = (word: string, index: number) =>
+    /(^|\/)(node|tsx)$/.test(word) && !/^(--import|--loader|--require|-r)$/.test(before[index - 1] ?? "");
+  return before.findLastIndex(isProgram);
+}
+
+/** With a second reporter, Node no longer assumes the first or its destination. */
+function defaults(words: string[]): string[] {
+  const has = (flag: string) => words.some((word) => word.split("=")[0] === flag);
+  return [
+    ...(has("--test-reporter") ? [] : ["--test-reporter=spec"]),
+    ...(has("--test-reporter-destination") ? [] : ["--test-reporter-destination=stdout"]),
+  ];
+}

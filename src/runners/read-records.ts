@@ -1,0 +1,103 @@
+import { chmodSync, copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import * as z from "zod";
+import { packageFile } from "../workspace/package-file.js";
+import { relativePath } from "../workspace/project-path.js";
+import { explainFailure } from "./explain-failure.js";
+import type { Invocation, RunnerSetting, TestReport } from "./runner.js";
+
+/** A line of records.jsonl, which our reporters in assets/runners/ append to. Paths are absolute. */
+const recordSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("test"),
+    file: z.string().nullish(),
+    line: z.number().nullish(),
+    column: z.number().optional(),
+    suite: z.array(z.string()),
+    name: z.string(),
+    status: z.enum(["passed", "failed", "skipped"]),
+    message: z.string().default(""),
+    stack: z.string().default(""),
+  }),
+  z.object({ type: z.literal("load_failure"), file: z.string(), message: z.string(), stack: z.string().default("") }),
+  // What was opened and never closed was cut short.
+  z.object({ type: z.enum(["opened", "closed"]), file: z.string() }),
+  // Unless no test of it is pending: a file may exit on purpose after its last, as under --test-force-exit.
+  z.object({ type: z.literal("pending"), file: z.string(), count: z.number() }),
+  z.object({ type: z.literal("started") }),
+]);
+
+/** Reporters find their input and output beside themselves, so they need no variable that a test would inherit. */
+export function installReporter({ folder, scratch, only }: RunnerSetting, ...assets: string[]): void {
+  for (const asset of assets) copyFileSync(packageFile(`assets/runners/${asset}`), path.join(scratch, asset));
+  writeFileSync(path.join(scratch, "only.json"), JSON.stringify(only?.map((file) => path.join(folder, file)) ?? null));
+}
+
+export async function readRecords({ folder, scratch }: RunnerSetting): Promise<TestReport | undefined> {
+  const log = path.join(scratch, "records.jsonl");
+  if (!existsSync(log)) return undefined;
+  const report: TestReport = { tests: [], loadFailures: [] };
+  const sourceFile = (absolute: string) => sourceOf(relativePath(folder, absolute), folder);
+  const open = new Set<string>();
+  const pending = new Map<string, number>();
+  for (const record of readFileSync(log, "utf8").split("\n").flatMap(parseRecord)) {
+    if (record.type === "pending") pending.set(record.file, record.count);
+    if (record.type === "opened") open.add(record.file);
+    if (record.type === "closed" || record.type === "load_failure") open.delete(record.file);
+    if (record.type === "load_failure") {
+      report.loadFailures.push({ file: sourceFile(record.file), ...explainFailure(record, folder) });
+    }
+    if (record.type === "test") {
+      const { suite, name, status } = record;
+      const file = record.file ? sourceFile(record.file) : undefined;
+      const why = status === "failed" ? explainFailure(record, folder) : { output: "" };
+      const fullName = [...suite, name].join(" > ");
+      const isBuilt = record.file && file !== relativePath(folder, record.file);
+      const line = isBuilt ? undefined : (record.line ?? undefined);
+      report.tests.push({ suite, name, fullName, status, file, line, column: record.column, ...why });
+    }
+  }
+  const failedToLoad = new Set(report.loadFailures.map(({ file }) => file));
+  const cutShort = [...open].filter((file) => (pending.get(file) ?? 1) > 0);
+  for (const file of cutShort.map(sourceFile)) {
+    const output = `${file} was cut short before its tests ended: look for an endless loop, or code that exits the process`;
+    if (!failedToLoad.has(file)) report.loadFailures.push({ file, output, implicated: [] });
+  }
+  return report;
+}
+
+function parseRecord(line: string): z.infer<typeof recordSchema>[] {
+  try {
+    return [recordSchema.parse(JSON.parse(line))];
+  } catch {
+    // The last line is empty, or was cut off with its process.
+    return [];
+  }
+}
+
+const builtFile = /^(.*\/)?(?:dist|build|out|lib)\/(.*)\.([cm]?)js$/;
+
+/** The file that a built test came from, since that is the one a change holds and a repair edits. Else the file itself. */
+function sourceOf(file: string, folder: string): string {
+  const [, home = "", stem, kind] = builtFile.exec(file) ?? [];
+  if (stem === undefined) return file;
+  const candidates = [`${home}src/${stem}`, `${home}${stem}`].flatMap((place) =>
+    [`${kind}ts`, "tsx", `${kind}js`].map((extension) => `${place}.${extension}`),
+  );
+  return candidates.find((candidate) => existsSync(path.join(folder, candidate))) ?? file;
+}
+
+/** Returns the path of the script that stands in for `-m unittest`. */
+export function installPythonReporter(setting: RunnerSetting): string {
+  const { root, folder, scratch } = setting;
+  installReporter(setting, "specproof_python.py", "specproof_pytest.py", "specproof_unittest.py");
+  writeFileSync(path.join(scratch, "places.json"), JSON.stringify({ root, folder }));
+  return path.join(scratch, "specproof_unittest.py");
+}
+
+/** Puts our script for a program first on PATH, where it also meets a call from make or a shell script. */
+export function installStandIn(program: string, { script, env }: Invocation, scratch: string): Invocation {
+  copyFileSync(packageFile(`assets/runners/${program}.sh`), path.join(scratch, program));
+  chmodSync(path.join(scratch, program), 0o755);
+  return { script, env: { ...env, PATH: [scratch, env.PATH].join(path.delimiter) } };
+}

@@ -1,0 +1,77 @@
+import { type Diagnostic, warning } from "../formats/diagnostic.js";
+import { latestRunOf, type RunSubject, withRunLock } from "../journal/find-run.js";
+import { conductRun, type RunEnd } from "../runs/conduct-run.js";
+import { checkReadiness } from "./check-readiness.js";
+import { clarificationGate } from "./clarification-gate.js";
+import { endSpec, listSprints, setSpecStatus } from "./end-spec.js";
+import { findSpec, type SpecFile } from "./find-spec.js";
+import { refuseIfOnFleet } from "./fleet-refs.js";
+import { landedSprints } from "./landed-sprints.js";
+import { loadSprints } from "./load-sprints.js";
+import { runSprints } from "./run-sprints.js";
+import { SpecBranch } from "./spec-branch.js";
+import type { SpecSetting } from "./spec-run.js";
+
+/** Runs or resumes a spec. While the clarification gate is shut there is no run, only the reasons. */
+export async function runSpec(
+  setting: SpecSetting,
+  specFile: SpecFile,
+): Promise<RunEnd | { run?: undefined; diagnostics: Diagnostic[] }> {
+  const waiting = clarificationGate(specFile);
+  if (waiting.length > 0 && !setting.fleet?.cancel) return { diagnostics: waiting };
+
+  const { root } = setting;
+  const { specId } = specFile.spec;
+  const subject = { kind: "spec", subject: specId, file: specFile.file } as const;
+  return withRunLock(root, subject, async () => {
+    const followed = await setting.fleet?.rejoin(setting, specFile);
+    if (followed) return followed;
+    await refuseIfOnFleet(root, specId);
+    return begin(setting, subject, specFile);
+  });
+}
+
+async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFile): Promise<RunEnd> {
+  const { root, fleet, again = false } = setting;
+  const { file, subject: specId } = subject;
+  const branch = await SpecBranch.open(root, specId, { fromHead: again });
+  const { sprints, diagnostics: notes } = loadSprints(root, specFile, { write: true });
+  // Loading the sprints may have raised its version and listed them.
+  const { spec } = findSpec(root, file);
+  const landed = await landedSprints(root, specId, branch.tip);
+  const open = sprints.filter(({ id, inputHash }) => landed.get(id)?.inputHash !== inputHash);
+  const handOver = open.length > 0 ? await fleet?.prepare(root, specId, branch, open) : undefined;
+  const tests = open.length > 0 ? await checkReadiness(setting, branch, open, notes) : {};
+
+  if (again) notes.push(...(await startOver(branch, sprints.length - open.length)));
+
+  const start = { ...subject, title: spec.title, branch: branch.name };
+  return conductRun(
+    // A fleet keeps its own time, since it works on while no client does.
+    fleet ? { ...setting, budget: {} } : setting,
+    start,
+    again ? undefined : latestRunOf(root, subject),
+    async (journal, diagnostics) => {
+      diagnostics.push(...notes);
+      const run = { ...setting, spec, journal, tests, landed };
+      await listSprints(run, sprints, open);
+      if (open.length === 0) return endSpec(run, branch, diagnostics);
+      setSpecStatus(root, file, "in-progress");
+      const stop = await (handOver ? handOver(run, sprints) : runSprints(run, branch, open));
+      return stop ?? endSpec(run, branch, diagnostics);
+    },
+  );
+}
+
+/** Clears the branch, and says what became of earlier work. `applied` sprints are in the user's own history, and stay. */
+async function startOver(branch: SpecBranch, applied: number): Promise<Diagnostic[]> {
+  const notes: Diagnostic[] = [];
+  const shelved = await branch.shelve();
+  if (shelved)
+    notes.push(warning("branch_restarted", `${branch.name} starts over; its commits are kept as ${shelved}`));
+  if (applied > 0) {
+    const message = `--again does not rebuild sprints that are already on your branch (${applied} of them)`;
+    notes.push(warning("already_applied", message, { fix: "git revert their commits, and run this again" }));
+  }
+  return notes;
+}

@@ -1,0 +1,117 @@
+import { existsSync, mkdirSync, renameSync } from "node:fs";
+import path from "node:path";
+import picomatch from "picomatch";
+import type { SprintCopy } from "../builders/builder.js";
+import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
+import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
+import { readRules } from "../proof/gates/read-rules.js";
+import { projectCacheFolder } from "../workspace/cache-folder.js";
+import { carryFiles } from "../workspace/carry-files.js";
+import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
+import { createCopy } from "../workspace/create-copy.js";
+import { entriesOf, git, locateRepository, updateRef } from "../workspace/git.js";
+import { isProtected } from "../workspace/guarded-paths.js";
+import { ignoredByBase } from "../workspace/list-needed-files.js";
+import { relativePath } from "../workspace/project-path.js";
+import { snapshotTree } from "../workspace/snapshot-tree.js";
+import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
+import { listSome } from "./check-readiness.js";
+import { keepHandEdits } from "./keep-hand-edits.js";
+import type { SpecRun } from "./spec-run.js";
+
+/** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
+export function sprintCopyOf(root: string, runId: string, { id, start }: Pick<TaskState, "id" | "start">): string {
+  return path.join(projectCacheFolder(root, "sprints"), runId, `${id}-${start?.slice(0, 8)}`);
+}
+
+/** The project's folder in each copy that still holds work, by sprint. */
+export async function unlandedFolders(root: string, { runId, tasks }: RunState): Promise<Map<string, string>> {
+  const kept = [...tasks.values()].filter((task) => task.start && existsSync(sprintCopyOf(root, runId, task)));
+  const prefix = kept.length > 0 ? (await locateRepository(root)).prefix : "";
+  return new Map(kept.map((task) => [task.id, path.resolve(sprintCopyOf(root, runId, task), prefix)]));
+}
+
+/** The project's folder in a copy of `start` that holds the sprint's work so far, so far as that still applies. */
+export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string): Promise<string> {
+  const { root, journal } = run;
+  const task = taskOf(journal.run, sprint.id);
+  const { prefix } = await locateRepository(root);
+  const old = sprintCopyOf(root, journal.run.runId, task);
+  const copy = sprintCopyOf(root, journal.run.runId, { id: task.id, start });
+  const begin = (carried: boolean): void =>
+    journal.append({ type: "task_started", task: task.id, start, inputHash: sprint.inputHash, carried });
+
+  const base = existsSync(old) ? task.start : undefined;
+  const kept = base && (await keepHandEdits(root, old, { ...task, start: base }));
+  if (kept) run.gates.onNotice?.(kept);
+  const sameInputs = task.inputHash === sprint.inputHash;
+  if (base === start && sameInputs) {
+    begin(true);
+    return path.resolve(copy, prefix);
+  }
+
+  const tree = base && (await snapshotTree(root, { folder: path.resolve(old, prefix), base }));
+  const carried = base && tree && sameInputs ? await rebaseTree(root, { base, tree, onto: start }) : undefined;
+  if (base && tree && !carried) await shelve(run, sprint, base, tree);
+
+  // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
+  await removeFolder(copy);
+  if (!carried) begin(false);
+  journal.onActivity?.({ kind: "stage", task: task.id, stage: "Making a copy of the project" });
+  // Under a name of its own, since the git of a killed process may still be filling the last one.
+  const fresh = await createScratchFolder();
+  await createCopy(root, { tree: carried ?? start, commit: start, folder: fresh, dependencies: false });
+  mkdirSync(path.dirname(copy), { recursive: true });
+  renameSync(fresh, copy);
+  if (carried) begin(true);
+  if (old !== copy) await removeFolder(old);
+  return path.resolve(copy, prefix);
+}
+
+/** Work that cannot be carried may still be of use, so git keeps it. */
+async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tree: string): Promise<void> {
+  if (tree === (await treeOf(root, base))) return;
+  const ref = `refs/specproof/shelved/${id}`;
+  await updateRef(root, [
+    "--create-reflog",
+    ref,
+    await commitTree(root, tree, base, `Unlanded work on ${id}\n`, { sign: false }),
+  ]);
+  gates.onNotice?.(`${id} starts again from the latest commit; its earlier work is kept as ${ref}`);
+}
+
+/** A sprint's copy as its builder gets it. */
+export async function sprintCopyAt({ root, gates }: SpecRun, folder: string, start: string): Promise<SprintCopy> {
+  const [repository, { carry }, listing] = await Promise.all([
+    locateRepository(root),
+    readRules(root, start),
+    git(root, ["ls-tree", "-r", "-z", "--full-tree", start]),
+  ]);
+  const copyTop = path.resolve(folder, path.relative(repository.prefix || ".", "."));
+  const furnish = (): Promise<void> =>
+    carryFiles({ root, repository, copyTop, entries: entriesOf(listing), base: start, carry, dependencies: true });
+
+  const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);
+  const isCarried = picomatch(carried, { dot: true });
+  let announced = "";
+
+  /** What no plan may write does not land from any builder, and nor do the user's own carried files. */
+  async function snapshot(): Promise<string> {
+    const tree = await snapshotTree(root, { folder, base: start });
+    const changed = async (...flags: string[]): Promise<string[]> =>
+      entriesOf(await git(root, ["diff-tree", "-r", "-z", "--name-only", "--relative", ...flags, start, tree]));
+    const guarded = (await changed()).filter(isProtected);
+    const added = await changed("--diff-filter=A");
+    // A builder may have taken a carried file out of .gitignore.
+    const usersToo = added.filter((file) => existsSync(path.join(root, file))).map((file) => repository.prefix + file);
+    const usersOwn = (await ignoredByBase(repository, start, usersToo)).map((file) =>
+      file.slice(repository.prefix.length),
+    );
+    const ignore = [...guarded, ...usersOwn, ...added.filter((file) => isCarried(file))];
+    if (guarded.length > 0 && `${guarded}` !== announced)
+      gates.onNotice?.(`a builder may not change these files, so they are left as they were: ${listSome(guarded)}`);
+    announced = `${guarded}`;
+    return ignore.length === 0 ? tree : snapshotTree(root, { folder, base: start, ignore });
+  }
+  return { root, folder, start, furnish, snapshot };
+}

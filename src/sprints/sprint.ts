@@ -1,0 +1,170 @@
+import type { BuildEnd } from "../builders/builder.js";
+import { chooseBuilder } from "../builders/choose-builder.js";
+import { withSkips } from "../builders/plan/engine/run-plan.js";
+import { recordJudgement } from "../builders/work-until-proven.js";
+import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
+import type { Claim } from "../journal/events.js";
+import { taskOf } from "../journal/run-state.js";
+import { interrupted } from "../models/ask-model.js";
+import type { Stop } from "../models/model.js";
+import { formatChange } from "../proof/gates/format-change.js";
+import type { GateOptions } from "../proof/gates/gate.js";
+import type { Judgement } from "../proof/judgement.js";
+import { verifyChange } from "../proof/verify-change.js";
+import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
+import { landingMessage, recentSubjects } from "./commit-message.js";
+import { endSprint, markSprint } from "./end-sprint.js";
+import { identifySpec } from "./read-criteria.js";
+import type { SpecBranch } from "./spec-branch.js";
+import type { SpecRun } from "./spec-run.js";
+import { openSprintCopy, sprintCopyAt } from "./sprint-copy.js";
+
+/** Builds a sprint on `tip`, and ends it if that fails. */
+export async function tryBuilding(run: SpecRun, sprint: Sprint, tip: string): Promise<Proven | "failed" | Stop> {
+  // After a crash, a sprint that had already failed in this run stays failed.
+  if (taskOf(run.journal.run, sprint.id).end?.verdict === "FAIL") return "failed";
+  if (run.signal.aborted) return interrupted;
+  markSprint(run.root, sprint, "in-progress");
+  const built = await buildSprint(run, sprint, tip);
+  if (built.kind === "proven" || built.kind === "stop") return built;
+  const end =
+    built.kind === "gave_up" ? ({ verdict: "BLOCKED", gaveUp: true } as const) : ({ verdict: "FAIL" } as const);
+  await endSprint(run, sprint, { ...end, reason: built.reason });
+  return "failed";
+}
+
+/** Lands a sprint and ends it, or gives it fresh attempts to be built again on top of what has landed since. */
+export async function tryLanding(
+  run: SpecRun,
+  branch: Landable,
+  sprint: Sprint,
+  proven: Proven,
+): Promise<"completed" | "outdated" | Stop> {
+  const landed = await landSprint(run, branch, sprint, proven);
+  if (landed) {
+    await endSprint(run, sprint, { verdict: landed.judgement.verdict, commit: landed.commit });
+    return "completed";
+  }
+  if (run.signal.aborted) return interrupted;
+  run.journal.append({ type: "attempts_renewed", task: sprint.id });
+  return "outdated";
+}
+
+/** A sprint's change: `tree`, on top of the commit `start`, with what its builder says of it. */
+interface SprintChange extends Claim {
+  start: string;
+  tree: string;
+}
+
+export interface Proven {
+  kind: "proven";
+  change: SprintChange;
+  judgement: Judgement;
+}
+
+type Built = Proven | Exclude<BuildEnd, { kind: "done" }>;
+
+/** Has a sprint built and judged in a copy of `start`. It lands nothing. */
+async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise<Built> {
+  const { root, testsChanged = [] } = run;
+  const copy = await sprintCopyAt(run, await openSprintCopy(run, sprint, start), start);
+  let change: SprintChange = { start, tree: start, testsChanged };
+
+  let last: { question: string; tree: string; judgement: Judgement } | undefined;
+
+  async function judge({ summary, ...claim }: Claim): Promise<Judgement> {
+    const written = await copy.snapshot();
+    // The gates have nothing new to say of the same files under the same claim.
+    const question = JSON.stringify([written, claim]);
+    const known = last?.question === question ? last : undefined;
+    const tree = known?.tree ?? (await formatChange(root, { base: start, tree: written }, gatesFor(run, sprint)));
+    change = { ...claim, summary, start, tree, testsChanged: [...testsChanged, ...claim.testsChanged] };
+    // A reopened sprint's code may be right as it stands.
+    const idle = !run.landed.has(sprint.id) && tree === (await treeOf(root, start));
+    last = known ?? { question, tree, judgement: idle ? nothingDone : await judgeSprint(run, sprint, change) };
+    return last.judgement;
+  }
+
+  const end = await chooseBuilder(run.wish).build({ ...run, sprint, copy, testsChanged, judge });
+  return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
+}
+
+/** The verifier only has a concern about an empty change, and that would land it. */
+const nothingDone: Judgement = {
+  verdict: "FAIL",
+  checks: [{ name: "work_done", status: "FAIL", evidence: "the builder changed no file" }],
+  criteria: [],
+  gates: [],
+  failures: [{ kind: "code", files: [], output: "No file has changed. Make the change in the working folder." }],
+};
+
+async function judgeSprint(
+  run: SpecRun,
+  sprint: Sprint,
+  { start, tree, testsChanged, criteriaTests }: SprintChange,
+): Promise<Judgement> {
+  const { root } = run;
+  // A reopened sprint's tests are already on the branch, so they are proven against the code before it first landed.
+  // Its code may also be right as it stands, and then that first landing is the change to judge.
+  const origin = run.landed.get(sprint.id)?.origin;
+  const base = origin && tree === (await treeOf(root, start)) ? origin : start;
+  const { criteria } = sprint;
+  return verifyChange({
+    ...gatesFor(run, sprint),
+    onStage: (stage) => run.journal.onActivity?.({ kind: "stage", task: sprint.id, stage }),
+    root,
+    base,
+    tree,
+    criteria,
+    testsChanged,
+    criteriaTests,
+    spec: identifySpec(root, run.spec.specId, criteria),
+    criteriaBase: origin,
+    sprint: true,
+    failFast: true,
+  });
+}
+
+function gatesFor({ gates, journal }: SpecRun, { id }: Sprint): GateOptions {
+  return { ...gates, onGate: (command) => journal.onActivity?.({ kind: "gate", task: id, command }) };
+}
+
+type Landable = Pick<SpecBranch, "tip" | "moveTo">;
+
+/**
+ * Commits a change on the branch, proven on the very tree that it lands on. Undefined when other sprints have landed
+ * since and the change does not hold on top of them. The caller lets one landing through at a time.
+ */
+async function landSprint(
+  run: SpecRun,
+  branch: Landable,
+  sprint: Sprint,
+  built: Proven,
+): Promise<{ commit: string; judgement: Judgement } | undefined> {
+  const { root, journal } = run;
+  const { tip } = branch;
+  const { change } = built;
+  const tree = await rebaseTree(root, { base: change.start, tree: change.tree, onto: tip });
+  if (tree === undefined) return undefined;
+
+  let { judgement } = built;
+  if (tip !== change.start) {
+    judgement = withSkips(
+      await judgeSprint(run, sprint, { ...change, start: tip, tree }),
+      taskOf(journal.run, sprint.id),
+    );
+    if (judgement.verdict === "FAIL" || run.signal.aborted) return undefined;
+    recordJudgement(journal, sprint.id, judgement);
+  }
+  // A declaration that excused no test would only be a false word in the log.
+  const declared = judgement.testsChanged ? change.testsChanged : [];
+  const wording = { summary: change.summary, log: await recentSubjects(root, tip) };
+  const commit = await commitTree(
+    root,
+    tree,
+    tip,
+    landingMessage(run.spec.specId, sprint, judgement, declared, wording),
+  );
+  await branch.moveTo(commit);
+  return { commit, judgement };
+}
