@@ -186,7 +186,16 @@ async function planBuild(
     }
     const base = await git(root, ["rev-parse", "HEAD"]);
     onStage("Running the gates on a copy of the base");
-    await checkBase({ root, base, sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate });
+    await checkBase({
+      root,
+      base,
+      offline: options.offline,
+      sandbox: settings.sandbox,
+      passEnv: settings.passEnv,
+      signal,
+      onNotice,
+      onGate,
+    });
     const { gates } = await readRules(root, base);
     const planner = modelPlanner(model, record, settings.budget, signal);
     const planning = { root, request, record, planner, hint, gates, unattended: options.yes, onNotice, onStage };

@@ -30,6 +30,10 @@ export interface RunOptions extends ActionOptions, SettingFlags, OwnProof {
   testsChanged?: string[];
   /** The command line that resumes this, for messages. */
   command?: string;
+  /** With false, a sprint's tests are not tested. */
+  deep?: boolean;
+  /** Run the gates with no network. It needs the sandbox. */
+  offline?: boolean;
   /** Concerns fail the run. */
   strict?: boolean;
   /** Stops the run so that it can be resumed. */
@@ -54,7 +58,7 @@ export function run(options: RunOptions): Promise<RunOutcome> {
 }
 
 async function carryOut(options: RunOptions): Promise<RunOutcome> {
-  const { ownChecks, again, hint, allowRead, onNotice } = options;
+  const { ownChecks, deep = true, offline, again, hint, allowRead, onNotice } = options;
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
@@ -70,7 +74,16 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   if (options.fleet && settings.budget.usd !== undefined)
     onNotice?.("--max-usd counts only what is spent by workers that were started with a --price.");
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
-  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice, onGate, ownChecks };
+  const gates = {
+    sandbox: settings.sandbox,
+    passEnv: settings.passEnv,
+    signal,
+    onNotice,
+    onGate,
+    ownChecks,
+    deep,
+    offline,
+  };
   const listener: Listener = (entry, state) => {
     options.listener?.(entry, state);
     options.onEvent?.(entry);

@@ -36,6 +36,10 @@ export interface VerifyOptions extends ActionOptions, OwnProof {
   strict?: boolean;
   allowTestChanges?: boolean;
   allowGateChanges?: boolean;
+  /** Also test the tests: executed lines, mutants, fitted code. */
+  deep?: boolean;
+  /** Run the gates with no network. It needs the sandbox. */
+  offline?: boolean;
   sandbox?: boolean;
   /** Ends the gates. The call then rejects with the signal's reason, and records nothing. */
   signal?: AbortSignal;
@@ -78,7 +82,14 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
 
   const judgement = await verifyChange({
     ...{ root, base: base.id, tree, contract, testsChanged, allowTestChanges, allowGateChanges, ...promised },
-    ...{ sandbox: settings.sandbox, passEnv: settings.passEnv, signal, onNotice },
+    ...{
+      sandbox: settings.sandbox,
+      passEnv: settings.passEnv,
+      deep: options.deep,
+      offline: options.offline,
+      signal,
+      onNotice,
+    },
     ...{ onStage: options.onStage ?? onNotice, onGate: options.onGate, ownChecks: options.ownChecks },
   });
   signal?.throwIfAborted();

@@ -7,7 +7,7 @@ export interface LogLine {
   /** Safe to print. */
   text: string;
   /** `routine` is what a live view shows anyway. */
-  kind: "routine" | "news" | "setback";
+  kind: "routine" | "news" | "trouble";
 }
 
 /** A line of the journal in words, if a person would want to hear of it. `run` has it folded in already. */
@@ -31,7 +31,7 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
     case "attempt_ended": {
       const { name, attempts, isTurn } = stepIn(run, entry);
       if (entry.problem !== undefined)
-        return ["setback", `${isTurn ? "turn" : `${name}: attempt`} ${attempts} failed: ${entry.problem}`];
+        return ["trouble", `${isTurn ? "turn" : `${name}: attempt`} ${attempts} failed: ${entry.problem}`];
       if (isTurn && entry.calls) return undefined;
       const rate = speed(entry.usage.completionTokens, entry.milliseconds);
       const pace = rate ? ` in ${duration(entry.milliseconds)}, ${entry.usage.estimated ? "~" : ""}${rate}` : "";
@@ -45,7 +45,7 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
     case "task_judged": {
       const { verdict, checks } = entry.judgement;
       const failed = checks.find(({ status }) => status === "FAIL");
-      return failed ? ["setback", `${failed.name}: ${failed.evidence}`] : ["routine", `judged ${verdict}`];
+      return failed ? ["trouble", `${failed.name}: ${failed.evidence}`] : ["routine", `judged ${verdict}`];
     }
     case "repair_started":
       return entry.by === "planner"

@@ -6,6 +6,8 @@ export function addRunFlags(command: Command): Command {
     .option("--again", "start over instead of resuming")
     .option("--dry-run", "check and show what would run; call no model and write nothing")
     .option("--hint <text>", "advice for the model's next attempts")
+    .option("--no-deep", "do not test a sprint's tests")
+    .option("--offline", "run gates with no network")
     .option("--strict", "exit 1 on concerns");
   return addBuilderFlags(command);
 }

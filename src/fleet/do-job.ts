@@ -59,7 +59,14 @@ export async function doJob(
     const { spec, tests, hint, testsChanged, budget } = order;
     const asked = { spec, tests, hint, testsChanged, budget, landed: new Map(order.landed) };
     const wish = { ...worker.wish, builder: order.builder ?? worker.wish.builder };
-    const run = { ...worker, ...asked, wish, journal, signal, gates: { ...worker.gates, signal } };
+    const run = {
+      ...worker,
+      ...asked,
+      wish,
+      journal,
+      signal,
+      gates: { ...worker.gates, deep: order.deep, offline: order.offline, signal },
+    };
     try {
       const { end } = taskOf(journal.run, sprint.id);
       if (end) return { stage: end.commit ? "completed" : "failed", spent: held.spent };

@@ -45,6 +45,8 @@ export const orderSchema = z.object({
   /** Shown to the planner. */
   tests: z.object({ testCommand: z.optional(z.string()), runner: z.optional(z.string()) }),
   hint: z.optional(z.string()),
+  deep: z.optional(z.boolean()),
+  offline: z.optional(z.boolean()),
   testsChanged: z.optional(claimSchema.shape.testsChanged),
   /** Absent when each worker chooses. */
   builder: z.optional(z.enum(["tools", "plan"])),

@@ -66,6 +66,8 @@ export async function placeOrder(
   const order: Order = {
     ...{ runId, spec, sprints, tests, hint, testsChanged, budget, spent },
     builder: run.wish.builder === "auto" ? undefined : run.wish.builder,
+    deep: run.gates.deep,
+    offline: run.gates.offline,
     open: open.map(({ id }) => id),
     tip: branch.to,
     landed: [...run.landed],

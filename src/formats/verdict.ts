@@ -66,6 +66,15 @@ export interface CriterionResult {
   evidence: string;
 }
 
+/** What testing the tests saw, line by line. */
+export interface DeepFindings {
+  unexecuted: { file: string; lines: number[] }[];
+  /** `says` ends the sentence "With …, every test still passes". */
+  survivors: { file: string; line: number; says: string }[];
+  killed: number;
+  leftOut?: string;
+}
+
 export function verdictOf(checks: readonly Check[]): Verdict {
   if (checks.some(({ status }) => status === "FAIL")) return "FAIL";
   return checks.some(({ status }) => status === "WARN") ? "DONE_WITH_CONCERNS" : "PASS";

@@ -107,6 +107,15 @@ const judgement = z.object({
     }),
   ),
   testsChanged: z.optional(z.array(z.object({ test: z.string(), reason: z.string() }))),
+  proving: z.optional(z.array(z.string())),
+  deep: z.optional(
+    z.object({
+      unexecuted: z.array(z.object({ file: z.string(), lines: z.array(z.number()) })),
+      survivors: z.array(z.object({ file: z.string(), line: z.number(), says: z.string() })),
+      killed: z.number(),
+      leftOut: z.optional(z.string()),
+    }),
+  ),
   tree: z.optional(objectId),
 });
 

@@ -13,7 +13,7 @@ const names = {
   diff: "diff patch",
   markup: "html htm xml svg vue svelte astro",
   style: "css scss less",
-  braces: "c h cc cpp hpp c++ cs csharp java kt kotlin swift php dart scala",
+  braces: "c h cc cpp hpp c++ cs csharp kt kotlin swift php dart scala",
   ruby: "rb ruby",
   sql: "sql",
 };

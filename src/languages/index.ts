@@ -1,11 +1,12 @@
 import path from "node:path";
 import { go } from "./go.js";
+import { java } from "./java.js";
 import { javascript } from "./javascript/index.js";
 import type { Import, Language, NamedImport } from "./language.js";
 import { python } from "./python/index.js";
 import { rust } from "./rust.js";
 
-export const languages: readonly Language[] = [javascript, python, go, rust];
+export const languages: readonly Language[] = [javascript, python, go, rust, java];
 
 const byTag = new Map(languages.flatMap((language) => language.tags.map((tag) => [tag, language] as const)));
 
@@ -17,7 +18,7 @@ export function languageOf(file = ""): Language | undefined {
   return languageOfTag(path.extname(file).slice(1));
 }
 
-const otherCode = /\.(?:java|kt|rb|php|cs|swift|c|h|cc|cpp|sh|vue|svelte)$/;
+const otherCode = /\.(?:kt|rb|php|cs|swift|c|h|cc|cpp|sh|vue|svelte)$/;
 
 /** Source code, also in a language of which nothing more is known. */
 export function isCode(file: string): boolean {

@@ -1,5 +1,6 @@
 import type { ProjectFiles } from "../workspace/project-files.js";
 import type { Emptiness } from "./emptiness.js";
+import type { Grammar } from "./grammar.js";
 import type { Parser } from "./syntax.js";
 import type { Dialect } from "./test-writing.js";
 /** All that specproof knows of one programming language. What it leaves out, proof does without. */
@@ -20,6 +21,8 @@ export interface Language {
   formatter?(project: ProjectFiles, changed: string[]): Promise<Formatting | undefined>;
   tests: TestConventions;
   imports?: Imports;
+  /** For deep proof. */
+  grammar?: Grammar;
   /** Without it, a new test that names new code cannot be run on the old. */
   oldCode?: OldCode;
   /** For the planner. */
@@ -75,9 +78,11 @@ export interface Imports {
 
 export interface OldCode {
   /** The old text with every name that the new text adds, declared but empty. Undefined leaves the file alone. */
-  declare(file: string, before: string, after: string, emptiness: Emptiness): string | undefined;
+  declare(file: string, before: string, after: string, emptiness: Emptiness): string | undefined | Promise<string>;
   /** Of each declaration, by its name. */
-  fingerprints(file: string, text: string): Map<string, string>;
+  fingerprints(file: string, text: string): Map<string, string> | Promise<Map<string, string>>;
+  /** Tests do not start unless all names fit. So the old code is first tried as it is, and only then with new names. */
+  compiles?: boolean;
 }
 
 /** One name that a file takes from a module. */

@@ -2,6 +2,7 @@ import type { OldCodeResult } from "../formats/verdict.js";
 import type { TestResult } from "../runners/runner.js";
 import type { Change } from "../workspace/list-changes.js";
 import type { Links } from "./criteria/link-tests.js";
+import type { DeepEvidence } from "./deep/test-the-tests.js";
 import type { GateRun, Rules } from "./gates/gate.js";
 import type { ProofOptions } from "./judgement.js";
 import type { HarnessEdit } from "./suite/list-harness-edits.js";
@@ -48,6 +49,8 @@ export interface Evidence extends ProofOptions {
   /** The change's tests that the base did not have at all. */
   addedTests: TestResult[];
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
+  /** Absent unless it was asked for and the gates pass. */
+  deepEvidence?: DeepEvidence;
   /** Absent when a repair stopped early. */
   oldTests?: OldTest[];
 }

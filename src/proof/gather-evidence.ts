@@ -24,14 +24,16 @@ import { type CopySetting, withCopy } from "./suite/with-copy.js";
 /** Runs all that the checks need, each in a copy of its own, so that no run sees what another left behind. */
 export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const { root, base, tree, criteria = [], criteriaBase = base, failFast, onStage } = options;
-  const [changes, files, changedRules, onBase] = await Promise.all([
+  const [changes, files, changedRules, written] = await Promise.all([
     listChanges(root, base, tree),
     listTree(root, tree),
     readRules(root, tree),
-    observeBase(options, base),
+    readRules(root, base),
   ]);
-  const { rules: baseRules, runs: baseRuns } = onBase;
-  const rules = chooseRules(baseRules, changedRules, { ...options, hasTests: files.some(isTestFile) });
+  const rulesAfter = (ofBase: Rules): Rules =>
+    chooseRules(ofBase, changedRules, { ...options, hasTests: files.some(isTestFile) });
+  const { rules: baseRules, runs: baseRuns, early } = await observeBoth(options, rulesAfter(written), changes);
+  const rules = rulesAfter(baseRules);
   const setting = { ...options, rules };
   const excuse = await prepareExcuses(setting, baseRuns, changes);
   const fails = (runs: GateRun[]) => failuresOf(excuse(runs), rules.knownFailures).length > 0;
@@ -39,7 +41,8 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const changedTests = changes.filter(({ file, status }) => status !== "deleted" && isTestFile(file));
   const first = failFast && testsOf(baseRuns).length > 0 ? changedTests.map(({ file }) => file) : [];
   onStage?.("Running the gates on the change");
-  const { observed, linksOut } = await observeChange(setting, { tree, changes, first, fails });
+  const isSettled = early && JSON.stringify(rules) === JSON.stringify(rulesAfter(written));
+  const { observed, linksOut } = isSettled ? early : await observeChange(setting, { tree, changes, first, fails });
   if (!options.sprint) refuseBrokenEnvironment(baseRuns, observed);
   const runs = excuse(observed);
   const baseGate = baseRules.gates.find(({ name }) => name === "test");
@@ -53,30 +56,79 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const newTests = testsBeyond(earlierTests, testsOf(runs), ({ status }) => status === "passed");
   const comments = criteria.length > 0 ? await readSpecComments(options, testsOf(runs), criteriaChanges) : [];
   const links = linkTests(options, { tests: testsOf(runs), newTests, comments });
-  const tests = [...new Set([...links.tests.values()].flat())].filter(({ status }) => status === "passed");
+  const linked = options.criteria
+    ? [...new Set([...links.tests.values()].flat())]
+    : changedTestsOf(testsOf(runs), newTests, changes);
+  const tests = linked.filter(({ status }) => status === "passed");
   const trial = { tree, changes: criteriaChanges, tests, newTests, suite: testsOf(runs) };
   const onOldCode: Evidence["onOldCode"] = stopped
     ? new Map()
     : await tryLinkedTests({ ...setting, base: criteriaBase }, trial);
   if (!stopped) onStage?.("Checking that the old tests hold");
+  const oldTests = stopped
+    ? undefined
+    : await followOldTests(setting, { tree, changes, harness, baseRuns, runs: observed });
+  const addedTests = testsBeyond(testsOf(baseRuns), testsOf(runs), () => true);
+
+  let deepEvidence: Evidence["deepEvidence"];
+  if (options.deep && !fails(observed)) {
+    onStage?.("Testing the tests");
+    const idleTests = addedTests.filter((test) => test.status === "passed" && onOldCode.get(test) !== "fails");
+    const { testTheTests } = await import("./deep/test-the-tests.js");
+    deepEvidence = await testTheTests(setting, { tree, changes, runs: observed, idleTests });
+  }
+
   return {
     ...options,
     ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
+    ...{ harnessEdits, newTests, links, addedTests, onOldCode, oldTests, deepEvidence },
     changedBeside: changes.length === 0 ? await listChangesBeside(root, base, tree) : undefined,
-    harnessEdits,
-    newTests,
-    links,
-    addedTests: testsBeyond(testsOf(baseRuns), testsOf(runs), () => true),
-    onOldCode,
-    oldTests: stopped ? undefined : await followOldTests(setting, { tree, changes, harness, baseRuns, runs: observed }),
   };
 }
 
-async function observeBase(options: ProofOptions, base: string): Promise<Pick<Evidence, "rules" | "runs">> {
+/** With no criteria to link them, every test that is new, or whose file or fixture changed, is worth trying on the old code. */
+function changedTestsOf(all: TestResult[], newTests: TestResult[], changes: readonly Change[]): TestResult[] {
+  const [isNew, suiteFiles] = [new Set(newTests), new Set(all.map(({ file }) => file))];
+  const touched = new Set(changes.map(({ file }) => file).filter(isTestFile));
+  const fixtureChanged = [...touched].some((file) => !suiteFiles.has(file));
+  return all.filter((test) => fixtureChanged || isNew.has(test) || touched.has(test.file ?? ""));
+}
+
+/**
+ * The base's runs. If those are not cached, the change's run beside them. Two suites at once may fight over a port,
+ * so a side that fails then is not believed, and runs again alone.
+ */
+async function observeBoth(options: ProofOptions, rules: Rules, changes: Change[]) {
+  const { base, tree, failFast } = options;
+  const passes = (runs: GateRun[]): boolean => failuresOf(runs, rules.knownFailures).length === 0;
+  let beside: Promise<PromiseSettledResult<Awaited<ReturnType<typeof observeChange>>>[]> | undefined;
+  const startBeside = (): void => {
+    if (!failFast)
+      beside ??= Promise.allSettled([
+        observeChange({ ...options, rules }, { tree, changes, first: [], fails: () => false }),
+      ]);
+  };
+  const onBase = await observeBase(options, base, { onMiss: startBeside }).finally(() => beside);
+  const [settled] = (await beside) ?? [];
+  const early = settled?.status === "fulfilled" && passes(settled.value.observed) ? settled.value : undefined;
+  return {
+    ...(settled && !passes(onBase.runs) ? await observeBase(options, base, { trustFailures: false }) : onBase),
+    early,
+  };
+}
+
+async function observeBase(
+  options: ProofOptions,
+  base: string,
+  lookup: { onMiss?(): void; trustFailures?: boolean } = {},
+): Promise<Pick<Evidence, "rules" | "runs">> {
   const rules = await readRules(options.root, base);
   const setting = { ...options, base, rules };
-  const onMiss = () => options.onStage?.("Running the gates on the base");
-  const own = await cachedRuns(setting, base, { onMiss });
+  const onMiss = (): void => {
+    options.onStage?.("Running the gates on the base");
+    lookup.onMiss?.();
+  };
+  const own = await cachedRuns(setting, base, { ...lookup, onMiss });
   // Offline, the base's own dependencies cannot be had. Its tests are still worth running, on the change's.
   const setupFailed = own.some(({ gate, outcome }) => outcome === "missing" && gate.command === rules.setup);
   const runs = setupFailed ? await cachedRuns(setting, base, { installFor: options.tree }) : own;

@@ -1,4 +1,4 @@
-import type { Check, Criterion, CriterionResult, Verdict } from "../formats/verdict.js";
+import type { Check, Criterion, CriterionResult, DeepFindings, Verdict } from "../formats/verdict.js";
 import type { GateOptions, GateSummary } from "./gates/gate.js";
 
 /** One thing that is wrong, in the form that a repair needs. */
@@ -26,6 +26,10 @@ export interface Judgement {
   gates: GateSummary[];
   /** Empty unless the verdict is FAIL. */
   failures: Failure[];
+  /** The added and changed tests that fail on the old code. */
+  proving?: string[];
+  /** Present when the tests were tested. */
+  deep?: DeepFindings;
   /** The old tests that no longer hold as written, each with its declared reason. Absent when there is none. */
   testsChanged?: { test: string; reason: string; file?: string }[];
   /** The git tree that was judged. A plan on its own has none. */

@@ -1,5 +1,6 @@
 import type { Check } from "../formats/verdict.js";
 import { verdictOf } from "../formats/verdict.js";
+import { listProving } from "./checks/change-proven.js";
 import { conclude } from "./checks/check.js";
 import { checks } from "./checks/index.js";
 import { judgeCriteria } from "./criteria/judge-criteria.js";
@@ -13,6 +14,7 @@ import { weighOldTests } from "./old-tests/weigh-old-tests.js";
 export async function verifyChange(options: ProofOptions): Promise<Judgement> {
   const evidence = await gatherEvidence(options);
   const results = [...checks.flatMap((check) => check.judge(evidence) ?? []), ...(await judgeByCaller(evidence))];
+  const { deepEvidence: deep } = evidence;
   const declared = new Map(weighOldTests(evidence).declared.map((old) => [old.test.fullName, old]));
   const testsChanged = [...declared].map(([name, { test, reason }]) => ({
     test: name,
@@ -24,6 +26,10 @@ export async function verifyChange(options: ProofOptions): Promise<Judgement> {
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),
     gates: evidence.runs.map(summariseGate),
+    proving: listProving(evidence),
+    ...(deep && {
+      deep: { unexecuted: deep.unexecuted, survivors: deep.survivors, killed: deep.killed, leftOut: deep.leftOut },
+    }),
     failures: listFailures(evidence, results),
     ...(testsChanged.length > 0 && { testsChanged }),
     tree: options.tree,

@@ -180,7 +180,7 @@ function rowsOf(requirement: Cell, task: TaskView, criterion: CriterionResult): 
 }
 
 function trialCells({ test, before, after }: TestTrial): Cell[] {
-  const proves = before === "fails" || before === "does_not_compile";
+  const proves = before === "fails";
   return [
     { text: test },
     before ? { mark: { text: beforeWords[before], tone: proves ? "quiet" : "warn" } } : { note: "not tried" },

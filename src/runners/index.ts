@@ -4,6 +4,7 @@ import { cargoTest } from "./cargo-test.js";
 import { goTest } from "./go-test.js";
 import { jest } from "./jest.js";
 import { junit } from "./junit.js";
+import { gradle, maven } from "./jvm.js";
 import { mocha } from "./mocha.js";
 import { nodeTest } from "./node-test.js";
 import { pytest } from "./pytest.js";
@@ -12,7 +13,20 @@ import { unittest } from "./unittest.js";
 import { vitest } from "./vitest.js";
 
 /** A script is taken for the first that recognises it. Detection starts from the other end. */
-const builtIn: readonly Runner[] = [nodeTest, vitest, jest, mocha, ava, pytest, unittest, cargoTest, goTest, junit];
+const builtIn: readonly Runner[] = [
+  nodeTest,
+  vitest,
+  jest,
+  mocha,
+  ava,
+  pytest,
+  unittest,
+  gradle,
+  maven,
+  cargoTest,
+  goTest,
+  junit,
+];
 
 const added = new AsyncLocalStorage<readonly Runner[]>();
 

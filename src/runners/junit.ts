@@ -34,22 +34,27 @@ export const junit: Runner = {
     const written = file ? statSync(path.join(folder, file), { throwIfNoEntry: false })?.mtimeMs : undefined;
     // The scratch folder was made just before the run, so an older report is from another.
     if (!file || written === undefined || written < statSync(scratch).mtimeMs) return undefined;
-    const { XMLParser, XMLValidator } = await import("fast-xml-parser");
-    const xml = readBytes(folder, file)?.toString() ?? "";
-    if (XMLValidator.validate(xml) !== true) return undefined;
-    const parser = new XMLParser({
-      // Node also writes a failure as an attribute, which would take the place of the element.
-      ignoreAttributes: ["failure", "error", "skipped"],
-      attributeNamePrefix: "",
-      parseTagValue: false,
-      alwaysCreateTextNode: true,
-      htmlEntities: true,
-      isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-    });
-    const { data } = suiteSchema.safeParse(parser.parse(xml));
-    return data && { tests: testsOf(data, folder), loadFailures: [] };
+    const tests = await readJunit(readBytes(folder, file)?.toString() ?? "", folder);
+    return tests && { tests, loadFailures: [] };
   },
 };
+
+/** Undefined for text that is not such a report. */
+export async function readJunit(xml: string, folder: string): Promise<TestResult[] | undefined> {
+  const { XMLParser, XMLValidator } = await import("fast-xml-parser");
+  if (XMLValidator.validate(xml) !== true) return undefined;
+  const parser = new XMLParser({
+    // Node also writes a failure as an attribute, which would take the place of the element.
+    ignoreAttributes: ["failure", "error", "skipped"],
+    attributeNamePrefix: "",
+    parseTagValue: false,
+    alwaysCreateTextNode: true,
+    htmlEntities: true,
+    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+  });
+  const { data } = suiteSchema.safeParse(parser.parse(xml));
+  return data && testsOf(data, folder);
+}
 
 function testsOf(
   { testcase, testsuite = [], testsuites = [] }: z.infer<typeof suiteSchema>,

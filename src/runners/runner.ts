@@ -38,7 +38,7 @@ export interface Runner {
   /** Whatever this adds must not reach the processes that tests start. */
   instrument(invocation: Invocation, setting: RunnerSetting): Invocation;
   /** Undefined when the runner never got as far as reporting. */
-  readReport(setting: RunnerSetting): Promise<TestReport | undefined>;
+  readReport(setting: RunnerSetting, output: string): Promise<TestReport | undefined>;
 }
 
 /** A command that must succeed. Plain data, so it can be compared and be part of a cache key. */

@@ -15,6 +15,8 @@ interface Confinement {
   env: NodeJS.ProcessEnv;
   /** Cuts the network, but for a loopback of its own, and blanks these files. */
   untrusted?: { hidden: string[] };
+  /** Cuts the network alone. */
+  offline?: boolean;
 }
 
 /** The network stays shared, so that tests reach loopback. Root keeps its capabilities unless they are dropped. */
@@ -51,7 +53,14 @@ async function findObstacle(more: string[] = []): Promise<string | undefined> {
 }
 
 /** The arguments to put before a command, so that it can write only to the folder, its caches and a /tmp of its own. */
-export async function sandboxArguments({ root, folder, scratch, env, untrusted }: Confinement): Promise<string[]> {
+export async function sandboxArguments({
+  root,
+  folder,
+  scratch,
+  env,
+  untrusted,
+  offline,
+}: Confinement): Promise<string[]> {
   const caches = projectCacheFolder(root, "tool-caches");
   const inPlace = folder === root;
   const isGo = ["go.mod", "go.work"].some((name) => existsSync(path.join(folder, name)));
@@ -77,7 +86,7 @@ export async function sandboxArguments({ root, folder, scratch, env, untrusted }
       file,
     ]),
     ...readOnly.filter(existsSync).flatMap((file) => ["--ro-bind", realpathSync(file), realpathSync(file)]),
-    ...(untrusted ? ["--unshare-net"] : []),
+    ...(untrusted || offline ? ["--unshare-net"] : []),
     ...(untrusted?.hidden ?? []).flatMap((file) => ["--ro-bind", "/dev/null", realpathSync(file)]),
     ...cacheVariables.flatMap((name) => ["--setenv", name, path.join(caches, name.toLowerCase())]),
     ...["--setenv", "GOCACHE", goCache, "--setenv", "SPECPROOF_TOOL_CACHE", caches],

@@ -3,6 +3,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import type { Criterion } from "../../formats/verdict.js";
 import type { Claim } from "../../journal/events.js";
 import type { Stop } from "../../models/model.js";
+import { deepChecks } from "../../proof/checks/deep-proof.js";
 import type { Judgement } from "../../proof/judgement.js";
 import { readAsset } from "../../workspace/package-file.js";
 import { describeFailures } from "../brief.js";
@@ -57,10 +58,12 @@ export function judgeClaim(job: Job, claim: Claim): Promise<Judgement | Stop> {
 }
 
 /** What would land as a concern, and what a better test could mend. */
-function listWeaknesses({ criteria: results }: Judgement, criteria: readonly Criterion[]): string[] {
-  return results.flatMap(({ id, state, evidence }) => {
+function listWeaknesses({ criteria: results, checks }: Judgement, criteria: readonly Criterion[]): string[] {
+  const deep = checks.filter(({ name, status }) => status === "WARN" && deepChecks.includes(name));
+  const unproven = results.flatMap(({ id, state, evidence }) => {
     const { method, preservesBehaviour } = criteria.find((criterion) => criterion.id === id) ?? {};
     const isWeak = method === "test" && (state === "untested" || (state === "held" && !preservesBehaviour));
     return isWeak ? `- ${id} is ${state}: ${evidence}` : [];
   });
+  return [...unproven, ...deep.flatMap(({ evidence }) => evidence.split("\n").map((line) => `- ${line}`))];
 }

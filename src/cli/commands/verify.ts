@@ -21,6 +21,8 @@ export function addVerifyCommand(program: Command): void {
   )
     .option("--base <revision>", "what to compare with (default: where this branch left the default one)")
     .option("--spec <file-or-id>", "a spec whose criteria the change must prove")
+    .option("--deep", "also test the tests: executed lines, mutants, fitted code")
+    .option("--offline", "run gates with no network")
     .option("--strict", "exit 1 on concerns")
     .option("--allow-test-changes", "an old test that no longer holds is only a concern")
     .option("--allow-gate-changes", "run the change's gates instead of the base's")

@@ -1,4 +1,5 @@
 import type { ProjectFiles } from "../../workspace/project-files.js";
+import { type Grammar, guessNeutralValues, returnedBy } from "../grammar.js";
 import type { Formatting, Language } from "../language.js";
 import { textFrom } from "../symbols.js";
 import { withDepthLimit } from "../syntax.js";
@@ -7,6 +8,27 @@ import { declareScriptNames, fingerprintScript } from "./declare-empty.js";
 import { javascriptImports } from "./imports.js";
 import { isScript, scriptTitles } from "./parse.js";
 import { javascriptDialect } from "./write-tests.js";
+
+const functions = [
+  "function_declaration",
+  "generator_function_declaration",
+  "function_expression",
+  "arrow_function",
+  "method_definition",
+];
+const neutral = { number: ["0"], text: ['""'], truth: ["true", "false"], list: ["[]"] };
+/** As a string, it passes any type checker and needs no import. */
+const markOnce = "try{globalThis[p]??=[process.getBuiltinModule('fs').mkdirSync(p,{recursive:true})]}catch{}";
+
+const grammar: Grammar = {
+  nameFor: (file) => (/\.[cm]?ts$/.test(file) ? "typescript" : file.endsWith(".tsx") ? "tsx" : "javascript"),
+  functions,
+  blocks: ["statement_block", "switch_case", "switch_default"],
+  isStatement: (node) => /statement|lexical|variable_decl/.test(node.type) && !/^(?:["']use |super\()/.test(node.text),
+  probe: (mark) => `Function("p", "${markOnce}")(${JSON.stringify(mark)});`,
+  leave: (value) => `return ${value};`,
+  neutralValues: (fn, wide) => guessNeutralValues(returnedBy({ functions }, fn), neutral, wide),
+};
 
 /** JavaScript and TypeScript are one, since models tag either as the other. */
 export const javascript: Language = {
@@ -33,6 +55,7 @@ export const javascript: Language = {
     reachesOthers: (file) => /(^|\/)__mocks__\//.test(file),
   },
   imports: javascriptImports,
+  grammar,
   oldCode: {
     declare: (file, ...rest) => (isScript(file) ? declareScriptNames(file, ...rest) : undefined),
     fingerprints: (file, text) => (isScript(file) ? fingerprintScript(file, text) : new Map()),

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { ProjectFiles } from "../../workspace/project-files.js";
+import { type Grammar, guessNeutralValues, returnedBy } from "../grammar.js";
 import type { Formatting, Language } from "../language.js";
 import { withDepthLimit } from "../syntax.js";
 import { checkPython } from "./check-syntax.js";
@@ -10,6 +11,25 @@ import { pythonDialect } from "./write-tests.js";
 
 const steersPytest =
   /\b(pytest_(runtest_(makereport|call|protocol)|pyfunc_call|ignore_collect|collection_modifyitems)|collect_ignore(_glob)?)\b/g;
+
+const functions = ["function_definition"];
+const neutral = { number: ["0"], text: ['""'], truth: ["True", "False"], list: ["[]"] };
+
+const grammar: Grammar = {
+  nameFor: () => "python",
+  functions,
+  blocks: ["block"],
+  indents: true,
+  // A docstring has to stay first, and a body of `...` or `pass` is only a declaration.
+  isStatement: ({ type, text, firstNamedChild }) =>
+    !/^(?:pass$|\.\.\.$|raise NotImplementedError\b)/.test(text) &&
+    type !== "case_clause" &&
+    !(type === "expression_statement" && firstNamedChild?.type === "string"),
+  isExempt: (_fn, file) => file.endsWith(".pyi"),
+  probe: (mark) => `__import__("os").makedirs(${JSON.stringify(mark)}, exist_ok=True)`,
+  leave: (value) => `return ${value}`.trim(),
+  neutralValues: (fn, wide) => guessNeutralValues(returnedBy({ functions }, fn), neutral, wide),
+};
 
 export const python: Language = {
   name: "python",
@@ -34,6 +54,7 @@ export const python: Language = {
     steeringHooks: (file, text) => (file.endsWith("conftest.py") && text.match(steersPytest)) || [],
   },
   imports: pythonImports,
+  grammar,
   oldCode: {
     declare: (file, ...rest) => (file.endsWith(".py") ? declarePythonNames(...rest) : undefined),
     fingerprints: (_file, text) => fingerprintPython(text),

@@ -32,14 +32,14 @@ export const statusTool = defineMcpTool({
 function tellStatus({ features, specs, runs, lastVerdict, diagnostics }: StatusOutcome): string {
   const openFirst = <Item extends { next?: string }>(items: Item[]): Item[] =>
     items.toSorted((one, other) => Number(!one.next) - Number(!other.next));
-  const setbacks = (runs[0]?.tasks ?? []).filter(({ reason }) => reason);
+  const troubled = (runs[0]?.tasks ?? []).filter(({ reason }) => reason);
   const told = lines(
     firstFew(openFirst(features), 5, ({ feature, kind, step, next }) =>
       row(`feature ${feature}: ${kind === "terminal" ? "finished" : `${kind} ${step ?? ""}`}`, next),
     ),
     firstFew(openFirst(specs), 5, (spec) => row(`spec ${spec.specId}: ${spec.status}`, spec.next)),
     firstFew(runs, 3, tellRun),
-    firstFew(setbacks, 3, ({ taskId, verdict, reason }) => plainLine(`${verdict} ${taskId}: ${reason}`, 400)),
+    firstFew(troubled, 3, ({ taskId, verdict, reason }) => plainLine(`${verdict} ${taskId}: ${reason}`, 400)),
     lastVerdict &&
       row(
         `last verify: ${lastVerdict.stale ? "stale, files have changed" : [lastVerdict.verdict, ...lastVerdict.objections].join(" ")}`,

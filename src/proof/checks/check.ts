@@ -12,7 +12,7 @@ export interface ProofCheck {
 }
 
 const maxFindings = 10;
-const maxFindingLength = 500;
+const maxFindingLength = 1000;
 
 type Objection = string | Omit<CheckFinding, "status">;
 

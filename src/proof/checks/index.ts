@@ -1,6 +1,8 @@
+import { changeProven } from "./change-proven.js";
 import type { ProofCheck } from "./check.js";
 import { claimsObserved, contractHolds } from "./contract-holds.js";
 import { criteriaProven } from "./criteria-proven.js";
+import { deepProof } from "./deep-proof.js";
 import { filesMatchDiff } from "./files-match-diff.js";
 import { gatesPass } from "./gates-pass.js";
 import { gatesUnchanged } from "./gates-unchanged.js";
@@ -16,5 +18,7 @@ export const checks: readonly ProofCheck[] = [
   oldTestsHold,
   claimsObserved,
   noPlaceholders,
+  changeProven,
   criteriaProven,
+  deepProof,
 ];

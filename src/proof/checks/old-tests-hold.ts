@@ -4,9 +4,11 @@ import { isTestFile, languageOf, listInlineTests } from "../../languages/index.j
 import type { Evidence, OldTest } from "../evidence.js";
 import { describeTest, loadFailuresOf, testsOf } from "../gates/gate.js";
 import type { Failure } from "../judgement.js";
+import { editOfTest } from "../old-tests/find-upkeep.js";
 import { outcomeAsWritten, weighOldTests } from "../old-tests/weigh-old-tests.js";
 import { findUnloadedSuite } from "../suite/find-unloaded-suite.js";
 import { holdsOnlyTests } from "../suite/test-text.js";
+import { ownName } from "../suite/tests-named.js";
 import type { ProofCheck } from "./check.js";
 import { conclude } from "./check.js";
 import { gateFailures } from "./gates-pass.js";
@@ -16,7 +18,7 @@ export const oldTestsHold: ProofCheck = { judge: judgeOldTestsHold, blame: blame
 function judgeOldTestsHold(evidence: Evidence): Check | undefined {
   const { oldTests } = evidence;
   if (!oldTests) return undefined;
-  const { broken, declared, dropped, unproven, redirected } = weighOldTests(evidence);
+  const { broken, declared, dropped, unproven, redirected, kept, gutted } = weighOldTests(evidence);
   const about = ({ test }: OldTest, what: string) => ({
     message: describeTest(test) + what,
     file: test.file,
@@ -26,13 +28,22 @@ function judgeOldTestsHold(evidence: Evidence): Check | undefined {
     faults: broken.map((old) =>
       about(
         old,
-        `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200).replace(/;$/, "")}; ${advise(old, evidence)}`,
+        `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200).replace(/;$/, "")}; ${showEdit(old, evidence)}${advise(old, evidence)}`,
       ),
     ),
     concerns: [
       ...declared.map((old) => about(old, ` no longer holds, as declared: ${old.reason}`)),
       ...dropped.map((old) =>
         about(old, ` still holds, but was ${old.now ? "skipped" : "removed or renamed"}; put it back`),
+      ),
+      ...gutted.map((old) => about(old, " still holds as it was, but has lost its assertions; put them back")),
+      ...kept.map((old) =>
+        about(
+          old,
+          old.upkeep === "went_with_code"
+            ? " was removed with the code that it tested"
+            : " had to follow the code in a call, fake or helper; no expectation was seen to change",
+        ),
       ),
       ...unproven.map((old) =>
         about(old, " loads only with the new test settings or helpers, so we cannot prove that it holds"),
@@ -50,12 +61,18 @@ function whyNone({ baseRuns }: Evidence): string {
   return loadFailuresOf(baseRuns).length > 0 ? "no test of the base loaded there" : "the base has no tests";
 }
 
-function advise({ test }: OldTest, { contract, sprint }: Evidence): string {
-  if (test.status === "failed" && !sprint) {
+function showEdit(old: OldTest, { changes }: Evidence): string {
+  const edit = editOfTest(old, changes);
+  if (!edit) return "";
+  return `it had \`${plainLine(edit.was, 120)}\`${edit.is ? ` and now has \`${plainLine(edit.is, 120)}\`` : ""}; `;
+}
+
+function advise({ test, now }: OldTest, { contract, sprint }: Evidence): string {
+  if (test.status === "failed" && now?.status !== "passed" && !sprint) {
     return "it failed on the base too: mend the code, or run `specproof init --record-failures` on the base and commit";
   }
-  const where = contract || sprint ? "under tests_changed" : "in a commit trailer, `Tests-Changed: <test>: <reason>`";
-  return `mend the code, or declare the test ${where}`;
+  const trailer = `in a commit trailer, \`Tests-Changed: ${plainLine(ownName(test), 200)}: <reason>\``;
+  return `mend the code, or declare the test ${contract || sprint ? "under tests_changed" : trailer}`;
 }
 
 /** Where the old tests could not be run as they were written, and why. */

@@ -53,11 +53,6 @@ function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence):
   const passed = tests.filter(({ status }) => status === "passed");
   const proving = passed.find((test) => evidence.onOldCode.get(test) === "fails");
   if (proving) return { state: "proven", evidence: `${describeTest(proving)} passes, and fails on the old code` };
-  const uncompiled = passed.find((test) => evidence.onOldCode.get(test) === "does_not_compile");
-  if (uncompiled) {
-    const caveat = "does not compile on the old code, which is all that can be shown in its language";
-    return { state: "proven", evidence: `${describeTest(uncompiled)} passes, and ${caveat}` };
-  }
   for (const test of passed) {
     const why = whyUnprovable(test, evidence);
     if (why)
@@ -76,6 +71,7 @@ function whyUnprovable(test: TestResult, { onOldCode, criteriaChanges }: Evidenc
   const result = onOldCode.get(test);
   if (result === "in_source")
     return "it shares a file with the code, so the old code cannot run it; move it to a test file";
+  if (result === "does_not_compile") return "on the old code it does not even compile, so it never ran there";
   if (result !== "passes_on_upgrades") return undefined;
   return `so does the old code with the upgraded ${listUpgrades(criteriaChanges).slice(0, 3).join(", ")}`;
 }

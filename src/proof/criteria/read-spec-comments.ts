@@ -108,8 +108,10 @@ function nextCode(source: string, from: number): number {
 
 function nativeTitles(code: string): string[][] {
   const declaration =
-    /^[ \t]*(?:#\[.*\] +)?(?:pub(?:\(\w+\))? +)?(?:async +)?(?:func|fn|mod) +(\p{ID_Continue}+)/mu.exec(code);
+    /^[ \t]*(?:#\[.*\] +|@\w+ +)?(?:pub(?:lic|\(\w+\))? +)?(?:async +)?(?:func|fn|mod|void|class) +(\p{ID_Continue}+)/mu.exec(
+      code,
+    );
   const subtest = /^\w+\.Run\("([^"\n]+)"/.exec(code)?.[1];
-  const name = subtest ?? (declaration?.index === 0 || code.startsWith("#[") ? declaration?.[1] : undefined);
+  const name = subtest ?? (declaration?.index === 0 || /^(?:#\[|@)/.test(code) ? declaration?.[1] : undefined);
   return name ? [[name]] : [];
 }

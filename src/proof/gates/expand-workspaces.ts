@@ -71,6 +71,8 @@ const ownCommands = ["install", "i", "add", "exec", "dlx", "publish", "pack", "u
 export function readFanOut(words: string[]): FanOut | undefined {
   const split = words.includes("--") ? words.indexOf("--") : words.length;
   const [program = "", ...own] = words.slice(0, split).map((word) => word.replace(/["']/g, ""));
+  const task = taskOfOrchestrator([program, ...own].join(" "));
+  if (task) return { script: task, args: words.slice(split + 1), selectors: [] };
   if (!["npm", "pnpm", "yarn", "lerna"].includes(program)) return undefined;
   let fansOut = program === "lerna" && own[0] === "run";
   if (program === "yarn" && own[0] === "workspaces") {
@@ -94,4 +96,15 @@ export function readFanOut(words: string[]): FanOut | undefined {
   const understood = rest.length === 0 && selectors.every((selector) => selector && !byRelation.test(selector));
   if (!script || !isScript || !understood || !(fansOut || selectors.length > 0)) return undefined;
   return { script, args: words.slice(split + 1), selectors };
+}
+
+/** Turborepo and Nx would answer from their caches, and hide each package's runner. The build gate has run by then. */
+function taskOfOrchestrator(command: string): string | undefined {
+  const plain = command
+    .replace(/^(?:npx|pnpm(?: exec)?|yarn) /, "")
+    .replace(
+      / --(?:all|force|continue|no-cache|no-daemon|skip-nx-cache|(?:parallel|concurrency|output-logs|log-order|ui|output-style)(?:[= ](?!-)\S+)?)(?= |$)/g,
+      "",
+    );
+  return /^(?:turbo (?:run )?|nx (?:run-many|affected) (?:-t|--targets?)[ =])(test[\w:-]*)$/.exec(plain)?.[1];
 }

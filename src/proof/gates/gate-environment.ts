@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
+import { error, Refusal } from "../../formats/diagnostic.js";
 import type { Invocation } from "../../runners/runner.js";
 import { virtualenvNames } from "../../workspace/carry-files.js";
 import { guardInPlace } from "../../workspace/guard-in-place.js";
@@ -70,10 +71,14 @@ function packageVariables(folder: string): NodeJS.ProcessEnv {
 export async function runScript(
   { script, env }: Invocation,
   { folder, scratch, timeoutSeconds }: { folder: string; scratch: string; timeoutSeconds: number },
-  { root, sandbox, signal, onNotice, untrusted }: GateRunOptions,
+  { root, sandbox, signal, onNotice, untrusted, offline }: GateRunOptions,
 ): Promise<ProcessResult> {
   const confined = sandbox && (await hasSandbox(onNotice));
-  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env, untrusted }) : [];
+  if (offline && !confined) {
+    const fix = "leave out --offline and --no-sandbox, or install bubblewrap";
+    throw new Refusal(error("no_sandbox", "only the sandbox can cut the gates' network, and there is none", { fix }));
+  }
+  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env, untrusted, offline }) : [];
   const run = () => runProcess([...prefix, "/bin/sh", "-c", script], { cwd: folder, env, timeoutSeconds, signal });
   return confined && folder === root ? guardInPlace(root, run, onNotice) : run();
 }
@@ -82,7 +87,7 @@ export async function runScript(
 const harmless = [
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|CI|LANG|LANGUAGE|LC_\w+|XDG_(CACHE|CONFIG|DATA)_HOME)$/,
   /^(CC|CXX|CFLAGS|CXXFLAGS|LDFLAGS|CPATH|(LD_|DYLD_)?LIBRARY_PATH|PKG_CONFIG_PATH|SDKROOT|DEVELOPER_DIR)$/,
-  /^(NODE_(ENV|PATH|EXTRA_CA_CERTS)|PLAYWRIGHT_BROWSERS_PATH|VIRTUAL_ENV|JAVA_HOME|PNPM_HOME|GEM_(HOME|PATH))$/,
+  /^(NODE_(ENV|PATH|EXTRA_CA_CERTS)|PLAYWRIGHT_BROWSERS_PATH|VIRTUAL_ENV|JAVA_HOME|M2_HOME|MAVEN_(HOME|OPTS)|GRADLE_(USER_HOME|HOME|OPTS)|PNPM_HOME|GEM_(HOME|PATH))$/,
   /^(PYTHON|(PYENV|CONDA|PIP|UV|NVM|FNM|VOLTA|COREPACK|ASDF|MISE|NIX|CARGO|RUSTUP|RUST|CGO|DOTNET)_)/,
   /^GO(ROOT|PATH|BIN|FLAGS|PROXY|PRIVATE|CACHE|MODCACHE|TOOLCHAIN|SUMDB|NOSUMDB|NOPROXY|INSECURE|ENV|EXPERIMENT|DEBUG)$/,
   /^(SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|(HTTPS?|NO|ALL)_PROXY|npm_config_(registry|update_notifier))$/i,

@@ -44,6 +44,10 @@ export interface GateRunOptions extends GateOptions {
 export interface GateOptions {
   /** Confine writes to the folder under test, where the system can. */
   sandbox: boolean;
+  /** No network but a loopback of their own. */
+  offline?: boolean;
+  /** Also test the tests. */
+  deep?: boolean;
   /** Names of environment variables that gates get besides the harmless ones. */
   passEnv?: string[];
   /** Ends the running gate, and rejects with the signal's reason. */

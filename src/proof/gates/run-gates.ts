@@ -77,8 +77,8 @@ function runGate(folder: string, gate: Gate, timeoutSeconds: number, options: Ga
     const ended = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
     const milliseconds = Math.round(performance.now() - started);
 
-    const report = await runner?.readReport(setting);
     const output = localise(ended.output, folder);
+    const report = await runner?.readReport(setting, output);
     const missing = report === undefined && (ended.exitCode === commandNotFound || runner?.notInstalled?.test(output));
     const failure = ended.timedOut ? "timed_out" : missing ? "missing" : "failed";
     const outcome = ended.exitCode === 0 ? "passed" : failure;

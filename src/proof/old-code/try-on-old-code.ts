@@ -99,16 +99,17 @@ async function runOnOldCode(
     await overlayFiles(setting.root, { folder, tree, files: carried });
     const results = new Map<TestResult, OldCodeResult>();
     let undecided = tests;
-    for (const returns of ["nothing", "inert"] as const) {
+    const compiles = tests.every(({ file }) => languageOf(file)?.oldCode?.compiles);
+    for (const returns of compiles ? ([undefined, "nothing"] as const) : (["nothing", "inert"] as const)) {
       if (undecided.length === 0) break;
-      writeOldCode(folder, sources, returns);
+      if (returns) await writeOldCode(folder, sources, returns);
       const runs = await run({ only: filesOf(undecided) });
       const twins = pairTests(undecided, testsOf(runs));
       undecided = undecided.filter((test) => {
         const twin = twins.get(test);
         const asserted = isFailedAssertion(twin);
         results.set(test, asserted ? "fails" : resultOf(test, twin, runs, folder));
-        return !asserted && twin?.status !== "passed" && canBeEmptied(test);
+        return compiles ? !twin : !asserted && twin?.status !== "passed" && canBeEmptied(test);
       });
     }
     return results;
@@ -121,7 +122,8 @@ function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[
     return test.file && assertsNothing(test, readBytes(folder, test.file)?.toString()) ? "asserts_nothing" : "fails";
   }
   const broke = loadFailuresOf(runs).length > 0 || runs.some(({ outcome }) => outcome === "failed");
-  return !twin && broke && !canBeEmptied(test) ? "does_not_compile" : "does_not_run";
+  const isCompiled = !canBeEmptied(test) || languageOf(test.file)?.oldCode?.compiles;
+  return !twin && broke && isCompiled ? "does_not_compile" : "does_not_run";
 }
 
 function canBeEmptied({ file }: TestResult): boolean {
@@ -135,11 +137,11 @@ function servesTests(file: string): boolean {
 }
 
 /** In a copy of the old code, declares every name that these changes add, and leaves it empty. */
-function writeOldCode(folder: string, changes: readonly Change[], returns: Emptiness["returns"]): void {
+async function writeOldCode(folder: string, changes: readonly Change[], returns: Emptiness["returns"]): Promise<void> {
   const sources = changes.filter(({ file }) => !servesTests(file));
-  const emptiness = { returns, moved: new Set(sources.flatMap(leftBehind)) };
+  const emptiness = { returns, moved: new Set((await Promise.all(sources.map(leftBehind))).flat()) };
   for (const change of sources) {
-    const text = emptied(change, emptiness);
+    const text = await emptied(change, emptiness);
     if (text === undefined || !hasRoomFor(folder, change.file)) continue;
     const target = path.join(folder, change.file);
     mkdirSync(path.dirname(target), { recursive: true });
@@ -148,7 +150,10 @@ function writeOldCode(folder: string, changes: readonly Change[], returns: Empti
   }
 }
 
-function emptied({ file, status, before = "", after }: Change, emptiness: Emptiness): string | undefined {
+async function emptied(
+  { file, status, before = "", after }: Change,
+  emptiness: Emptiness,
+): Promise<string | undefined> {
   if (after === undefined) return undefined;
   const oldCode = languageOf(file)?.oldCode;
   if (oldCode) return oldCode.declare(file, before, after, emptiness);
@@ -158,12 +163,12 @@ function emptied({ file, status, before = "", after }: Change, emptiness: Emptin
 }
 
 /** Fingerprints of the declarations that a file no longer has under their old names. */
-function leftBehind({ file, before, after = "" }: Change): string[] {
+async function leftBehind({ file, before, after = "" }: Change): Promise<string[]> {
   const oldCode = languageOf(file)?.oldCode;
   if (before === undefined || !oldCode) return [];
   const read = (text: string) => oldCode.fingerprints(file, text);
-  const kept = read(after);
-  return [...read(before)].filter(([name]) => !kept.has(name)).map(([, print]) => print);
+  const kept = await read(after);
+  return [...(await read(before))].filter(([name]) => !kept.has(name)).map(([, print]) => print);
 }
 
 /** The old tree may have a link or a file where the change has a folder. */

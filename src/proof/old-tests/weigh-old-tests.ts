@@ -1,10 +1,13 @@
 import { claimsOf } from "../../formats/builder/claims-of.js";
 import type { TestResult } from "../../runners/runner.js";
+import type { Change } from "../../workspace/list-changes.js";
 import type { Evidence, OldTest } from "../evidence.js";
 import { isFailedAssertion, testsOf } from "../gates/gate.js";
 import { namesTaken } from "../suite/list-impostors.js";
 import { groupRows } from "../suite/pair-tests.js";
+import { assertsNothing, findTest } from "../suite/test-text.js";
 import { isKnownFailure, testsNamed } from "../suite/tests-named.js";
+import { type Upkeep, upkeepFinder } from "./find-upkeep.js";
 
 export interface OldTestFindings {
   /** They do not pass as written, and nobody said so. */
@@ -16,6 +19,10 @@ export interface OldTestFindings {
   unproven: OldTest[];
   /** They pass on what they import now, while what they imported before is still there and gives a wrong answer. */
   redirected: OldTest[];
+  /** They had to follow the code, or went with it. */
+  kept: (OldTest & { upkeep: Upkeep })[];
+  /** They still hold as they were, but now assert nothing. */
+  gutted: OldTest[];
 }
 
 export function weighOldTests(evidence: Evidence): OldTestFindings {
@@ -26,24 +33,47 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
   const isKnown = (test: TestResult) =>
     isKnownFailure(test, rules.knownFailures) && (test.status === "failed" || !isKnownFailure(test, taken));
   const judged = new Set(testsOf(runs));
-  const findings: OldTestFindings = { broken: [], declared: [], dropped: [], unproven: [], redirected: [] };
+  const findings: OldTestFindings = {
+    broken: [],
+    declared: [],
+    dropped: [],
+    unproven: [],
+    redirected: [],
+    kept: [],
+    gutted: [],
+  };
+  const upkeepOf = upkeepFinder(evidence.changes, oldTests);
+  const edits = new Map(evidence.changes.map((change) => [change.file, change]));
   for (const old of oldTests) {
     const { test, asWritten, now } = old;
     const leftToLaterSprint = test.status === "failed" && test.file && now?.status === "failed" && !judged.has(now);
     if (test.status === "skipped" || isKnown(test) || leftToLaterSprint) continue;
     if (asWritten?.status === "passed") {
       if (!now || now.status === "skipped") findings.dropped.push(old);
+      else if (lostAssertions(test, edits.get(test.file ?? ""))) findings.gutted.push(old);
     } else if (old.followsImports) {
       if (isFailedAssertion(asWritten)) findings.redirected.push(old);
     } else if (old.needsNewHarness && now?.status === "passed") {
       findings.unproven.push(old);
     } else {
       const reason = reasons.get(test) ?? (allowTestChanges ? "--allow-test-changes" : undefined);
-      if (reason === undefined) findings.broken.push(old);
-      else findings.declared.push({ ...old, reason });
+      const upkeep = upkeepOf(old);
+      if (upkeep === "renamed") continue;
+      if (reason !== undefined) findings.declared.push({ ...old, reason });
+      else if (upkeep) findings.kept.push({ ...old, upkeep });
+      else findings.broken.push(old);
     }
   }
   return findings;
+}
+
+function lostAssertions(test: TestResult, edit: Change | undefined): boolean {
+  return (
+    edit !== undefined &&
+    assertsNothing(test, edit.after) &&
+    findTest(edit.before ?? "", test.name) !== undefined &&
+    !assertsNothing(test, edit.before)
+  );
 }
 
 /** A declaration may name a test as it was or as it is now. It covers every row, and a test that fails only through it. */

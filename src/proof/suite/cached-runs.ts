@@ -58,10 +58,13 @@ export async function storeRuns(setting: CopySetting, revision: string, runs: Ga
   }
 }
 
-async function entryFile({ root, rules, sandbox, passEnv = [] }: CopySetting, revision: string): Promise<string> {
+async function entryFile(
+  { root, rules, sandbox, offline = false, passEnv = [] }: CopySetting,
+  revision: string,
+): Promise<string> {
   const tree = await git(root, ["rev-parse", `${revision}^{tree}`]);
   const installs = installFolders.map((folder) => modifiedAt(path.join(root, folder), 0));
-  const machine = [formatVersion, packageVersion(), process.version, sandbox, passEnv, installs];
+  const machine = [formatVersion, packageVersion(), process.version, sandbox, offline, passEnv, installs];
   const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, machine]));
   return path.join(projectCacheFolder(root, "gate-runs"), `${key}.json`);
 }

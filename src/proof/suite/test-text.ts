@@ -1,7 +1,7 @@
 import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
 import type { Change } from "../../workspace/list-changes.js";
 
-const opensTest = /\b(?:test|it|def|func|fn)\b/;
+const opensTest = /\b(?:test|it|def|func|fn|void)\b/;
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
 /** Where a test is written, and its text as far as the indentation shows. A computed name is not found. */
@@ -18,20 +18,29 @@ export function findTest(source: string, name: string): { line: number; text: st
 const string = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/.source;
 const hashProse = new RegExp(`"""[^]*?(?:"""|$)|${string}|#.*`, "g");
 const otherProse = new RegExp(`${string}|//.*|/\\*[^]*?(?:\\*/|$)`, "g");
-const tautology = /\bassert (?:True|1)[ \t]*(?=,|$)|\b(?:assert(?:\.ok|True)?|expect)\((?:true|True|1)\)/gm;
+const tautology =
+  /\bassert (?:True|1)[ \t]*(?=,|$)|\b(?:assert(?:\.ok|True)?|expect)!?\((?:true|True|1)\)|\b(?:assert\.\w+|assertEquals?|assert_eq!)\((\w+), \1\)|\bassert (\w+) == \2$/gm;
 const assertion = [
   /\b_?(?:assert|[a-z]*Assert)|\b(?:raise|raises|throw|should)\b/,
   /\b_?(?:expect|check|verify|should)(?![a-z])\w{0,80}[(.<]/,
-  /\b(?:ok|fail|\w{0,20}[eE]quals?)\(|\bt\.(?!diagnostic|log|mock)/,
+  /\b(?:ok|fail|\w{0,20}[eE]quals?)\(|\bt\.(?!diagnostic|[lL]og|mock|Parallel|Helper)|\w\(t[,)]|\.(?:unwrap(?:_err)?|expect)\(/,
 ];
 
 /** Whether a test's own text holds no assertion. Words in its comments and strings, and `assert True`, are none. */
 export function assertsNothing({ name, file = "" }: { name: string; file?: string }, source = ""): boolean {
   const written = findTest(source, name);
   if (written === undefined) return false;
-  const prose = languageOf(file)?.lineComment === "#" ? hashProse : otherProse;
-  const code = written.text.replace(name, "").replace(prose, "").replace(tautology, "");
-  return !assertion.some((pattern) => pattern.test(code));
+  return !hasAssertion(file, written.text.replace(name, ""));
+}
+
+export function hasAssertion(file: string, text: string): boolean {
+  const code = withoutProse(file, text).replace(tautology, "");
+  return assertion.some((pattern) => pattern.test(code));
+}
+
+/** Code without its comments and strings. */
+export function withoutProse(file: string, text: string): string {
+  return text.replace(languageOf(file)?.lineComment === "#" ? hashProse : otherProse, "");
 }
 
 const offersCode = /^(?:export\b|module\.exports\b|exports\.)/m;

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { accept } from "../../formats/reading.js";
+import type { GateName } from "../../formats/verdict.js";
 import { virtualenvNames } from "../../workspace/carry-files.js";
 import { createCopy } from "../../workspace/create-copy.js";
 import { type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
@@ -22,10 +23,13 @@ export interface CopySetting extends GateOptions {
   rules: Rules;
 }
 
-interface TestCopy {
+export interface TestCopy {
   folder: string;
   /** A set-up that failed comes back as the only run. */
-  run(options?: Pick<GateRunOptions, "only" | "retry">): Promise<GateRun[]>;
+  run(
+    options?: Pick<GateRunOptions, "only" | "retry">,
+    limits?: { gates: GateName[]; timeoutSeconds: number },
+  ): Promise<GateRun[]>;
 }
 
 export const installFolders = ["node_modules", ".venv"];
@@ -43,7 +47,7 @@ export async function withCopy<T>(
   const dependencies = plan !== "install";
   const { folder, remove } = await createCopy(root, { tree, commit: base, base, carry: rules.carry, dependencies });
   let setUp: Promise<string | undefined> | undefined;
-  const run: TestCopy["run"] = async (options) => {
+  const run: TestCopy["run"] = async (options, limits) => {
     if (plan === "install") setUp ??= runSetup(folder, rules, setting);
     const output = await setUp;
     if (output !== undefined) {
@@ -51,10 +55,11 @@ export async function withCopy<T>(
       const gate = { name: "build", command, script: command } as const;
       return [{ gate, outcome: "missing", output, implicated: [], milliseconds: 0, loadFailures: [] }];
     }
-    const runs = await runGates(folder, rules, { ...setting, ...options });
+    const gates = rules.gates.filter(({ name }) => limits?.gates.includes(name) ?? true);
+    const runs = await runGates(folder, { ...rules, ...limits, gates }, { ...setting, ...options });
     if (plan !== "on_demand" || !runs.some(lacksDependency)) return runs;
     plan = "install";
-    return run(options);
+    return run(options, limits);
   };
   try {
     return await use({ folder, run });

@@ -1,0 +1,134 @@
+import path from "node:path";
+import { isCode, isTestFile, languageOf } from "../../languages/index.js";
+import { listSymbols } from "../../languages/symbols.js";
+import type { TestResult } from "../../runners/runner.js";
+import type { Change } from "../../workspace/list-changes.js";
+import { literalsIn } from "../deep/fitted-code.js";
+import type { OldTest } from "../evidence.js";
+import { isFailedAssertion } from "../gates/gate.js";
+import { findTest, hasAssertion, withoutProse } from "../suite/test-text.js";
+
+/** Why an old test no longer runs as it was written, though nobody changed what it expects. */
+export type Upkeep = "renamed" | "helper_followed" | "went_with_code";
+
+const words = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
+const isImport = (line: string): boolean =>
+  /^\s*(?:import|from|use|package)\b|\brequire\(|^\s*(?:\w+ )?"[\w./-]+"$/.test(line);
+const codeLines = (text = ""): string[] =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line !== "" && !/^(?:\/[/*]|\*|#(?!\[))/.test(line));
+
+/** Tells honest upkeep from a bent test. It applies only where the old test broke on a name or a call, not on a result. */
+export function upkeepFinder(
+  changes: readonly Change[],
+  oldTests: readonly OldTest[],
+): (old: OldTest) => Upkeep | undefined {
+  const sources = changes.filter(({ file }) => isCode(file) && !isTestFile(file));
+  const namesIn = (side: "before" | "after") =>
+    new Set(sources.flatMap((one) => words(withoutProse(one.file, one[side] ?? ""))));
+  const [was, is] = [namesIn("before"), namesIn("after")];
+  const declared = new Set(sources.flatMap(({ before = "" }) => listSymbols(before).map(({ name }) => name)));
+  const deleted = sources.filter(({ status }) => status === "deleted").map(({ file }) => path.posix.parse(file).name);
+  const gone = new Set([...[...was].filter((name) => !is.has(name)), ...deleted]);
+  const isFresh = (name: string): boolean => is.has(name) && !was.has(name);
+  const edits = new Map(
+    changes.filter(({ file, status }) => isTestFile(file) && status !== "added").map((one) => [one.file, one]),
+  );
+
+  /** Where no compiler vouches for a name, only one at a module's top level counts as renamed. */
+  function blurred(file: string, text: string | undefined): string[] {
+    const compiles = languageOf(file)?.oldCode?.compiles;
+    const isRenamed = (name: string): boolean =>
+      isFresh(name) || (gone.has(name) && (compiles || declared.has(name) || /^[A-Z_]+$/.test(name)));
+    const blur = (line: string): string =>
+      line.replace(/[\p{L}_$][\p{L}\p{N}_$]*/gu, (name) => (isRenamed(name) ? "\0" : name));
+    return codeLines(text)
+      .filter((line) => !isImport(line))
+      .map((line) => blur(line).replace(/\s+/g, ""));
+  }
+  const onlyRenames = once(
+    () =>
+      gone.size > 0 &&
+      [...edits.values()].every(({ file, before, after }) => {
+        const [old, now] = [before, after].map((text) => blurred(file, text).join(""));
+        return isCode(file) && old === now;
+      }),
+  );
+  const keepsExpectations = once(() => [...edits.values()].every((edit) => expectsTheSame(edit, oldTests)));
+
+  return ({ test, asWritten, loadFailure, now }) => {
+    const brokeOnCall = asWritten
+      ? asWritten.status === "failed" && !isWrongResult(asWritten)
+      : loadFailure !== undefined || languageOf(test.file)?.oldCode?.compiles;
+    if (test.status !== "passed" || !brokeOnCall || edits.size === 0) return undefined;
+    if (now?.status === "passed")
+      return onlyRenames() ? "renamed" : keepsExpectations() ? "helper_followed" : undefined;
+    const { before = "" } = edits.get(test.file ?? "") ?? {};
+    const text = findTest(before, test.name)?.text ?? before;
+    const usesGone =
+      words(text).some((name) => gone.has(name)) ||
+      deleted.some((stem) => codeLines(before).some((line) => isImport(line) && words(line).includes(stem)));
+    return !now && usesGone ? "went_with_code" : undefined;
+  };
+}
+
+/** A compiled test that ran at all failed on a result. */
+const isWrongResult = (test: TestResult): boolean =>
+  isFailedAssertion(test) || languageOf(test.file)?.oldCode?.compiles === true;
+
+/** No assertion or value is lost from the file, apart from tests that are gone, and nothing new catches or skips. */
+function expectsTheSame({ file, before = "", after = "" }: Change, oldTests: readonly OldTest[]): boolean {
+  const own = oldTests.filter(({ test }) => test.file === file);
+  if (own.length > 0 && own.every(({ now }) => !now)) return true;
+  if (!isCode(file)) return false;
+  const removedTests = own.flatMap(({ test, now }) => (now ? [] : (findTest(before, test.name)?.text ?? [])));
+  const old = codeLines(removedTests.reduce((text, test) => text.replace(test, ""), before));
+  const now = codeLines(after);
+  const [lost, gained] = [without(old, now), without(now, old)].map((lines) => lines.filter((line) => !isImport(line)));
+  const valuesOf = (lines: string[] = []) =>
+    lines.flatMap((line) => [
+      ...literalsIn(line),
+      ...(line.match(/\b(?:true|false|null|nil|None)\b|[=!<>]=+|[<>]/gi) ?? []),
+    ]);
+  const isCall = (line: string): boolean =>
+    !hasAssertion(file, line) || /^(?:async )?(?:def|func|fn|function)\b/.test(line);
+  return (
+    (lost ?? []).every(isCall) &&
+    without(valuesOf(lost), valuesOf(gained)).length === 0 &&
+    !gained?.some((line) => /^(?:try\b|return;?$)|\b(?:catch|except|skip|Skip|patch|mock|spyOn)\b/.test(line))
+  );
+}
+
+/** Each of `others` takes one of `items` away. */
+function without(items: string[], others: string[]): string[] {
+  const left = new Map<string, number>();
+  for (const item of others) left.set(item, (left.get(item) ?? 0) + 1);
+  return items.filter((item) => {
+    const count = left.get(item) ?? 0;
+    left.set(item, count - 1);
+    return count <= 0;
+  });
+}
+
+function once<T>(work: () => T): () => T {
+  let done: { value: T } | undefined;
+  return () => {
+    done ??= { value: work() };
+    return done.value;
+  };
+}
+
+/** The first line that a test lost and the first that it gained, an assertion if there is one. */
+export function editOfTest(
+  { test, now }: OldTest,
+  changes: readonly Change[],
+): { was: string; is?: string } | undefined {
+  const { file = "", before = "", after = "" } = changes.find((change) => change.file === test.file) ?? {};
+  const [old, fresh] = [findTest(before, test.name), findTest(after, now?.name ?? test.name)];
+  const [oldLines, newLines] = [codeLines(old?.text ?? before), codeLines(fresh?.text ?? after)];
+  const telling = (lines: string[]) => lines.find((line) => hasAssertion(file, line)) ?? lines[0];
+  const was = telling(without(oldLines, newLines));
+  return was === undefined ? undefined : { was, is: telling(without(newLines, oldLines)) };
+}
