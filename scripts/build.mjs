@@ -69,7 +69,13 @@ const quick = await build({
   banner: { js: "(function (require, __filename, __dirname) {" },
   footer: { js: "})" },
   // Native, or large and seldom needed.
-  external: ["oxc-parser", "@astral-sh/ruff-wasm-nodejs", "fast-xml-parser", ...Object.keys(peerDependencies)],
+  external: [
+    "oxc-parser",
+    "@astral-sh/ruff-wasm-nodejs",
+    "fast-xml-parser",
+    "web-tree-sitter",
+    ...Object.keys(peerDependencies),
+  ],
   // A cached script cannot call import(), so it requires those packages.
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__filename", "import.meta.dirname": "__dirname" },

@@ -147,3 +147,16 @@ test.each([
   const { stderr } = await project.shell("run", specId, ...server.flags);
   expect(stderr).toContain(`Building with the plan builder: ${why}`);
 });
+
+test("a builder is shown a mutant that survived, and lands once its test is stronger", async () => {
+  const loose = write(
+    "test/hours.test.js",
+    hoursTest.replace("assert.equal(hours(2), 7200)", "assert.ok(hours(2) >= 0)"),
+  );
+  const turns = [calling(writeHours()[0], loose, finish()), calling(writeHours()[1], finish())];
+  const { results, run } = await setUp(turns);
+  expect((await run()).verdict).toBe("PASS");
+  expect(results()[2]).toContain("with `hours` returning `0` at once, every test still passes");
+  const shallow = await setUp(turns);
+  expect([(await shallow.run("--no-deep")).verdict, shallow.server.requests.length]).toEqual(["PASS", 1]);
+});

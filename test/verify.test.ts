@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { codeOf, feature, spec, specFile, testOf, units } from "./kit/documents.js";
 import { sampleBuilder } from "./kit/sample-formats.js";
 import { ScratchProject } from "./kit/scratch-project.js";
+import { scriptedServer } from "./kit/scripted-server.js";
 
 const hours = {
   "src/hours.js": codeOf("hours", "n * 3600"),
@@ -88,4 +89,15 @@ describe("init", () => {
     expect((await project.specproof("init", "--record-failures")).recorded).toEqual(["old: red"]);
     expect((await project.commit().write(hours).specproof("verify")).verdict).toBe("DONE_WITH_CONCERNS");
   });
+});
+
+test("--offline keeps the tests from a server that they otherwise reach", async () => {
+  const { url } = await scriptedServer({});
+  const reach = `import test from "node:test";\ntest("reaches", () => fetch("${url}/models"));\n`;
+  const project = new ScratchProject(units).commit().write({ "test/reach.test.js": reach });
+  const verdicts = [await project.specproof("verify"), await project.specproof("verify", "--offline")];
+  expect(verdicts.map(({ verdict }) => verdict)).toEqual(["PASS", "FAIL"]);
+  expect((await project.specproof("verify", "--offline", "--no-sandbox")).diagnostics).toMatchObject([
+    { code: "no_sandbox" },
+  ]);
 });

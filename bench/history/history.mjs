@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realp
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Option, program } from "commander";
+import { median } from "../median.mjs";
 import { askModel, replay, verify } from "./modes.mjs";
 import { openCheckouts } from "./open-checkouts.mjs";
 import { git, listCommits, readCommit } from "./read-history.mjs";
@@ -145,6 +146,9 @@ function printRows() {
   if (!modes[mode]) return;
   const [first, last] = [0, -1].map((at) => green.filter(({ results }) => results.at(at).ok).length);
   console.log(`${trial}: ${last} of ${green.length} ok${first === last ? "" : `, ${first} at the first try`}`);
+  for (const figure of mode === "verify" ? ["x suite", "deep"] : []) {
+    console.log(`median ${figure}: ${median(green.map(({ results }) => results.at(-1).figures[figure]))}`);
+  }
   if (mode === "replay" && last < replayTarget * green.length) process.exitCode = 1;
 }
 

@@ -9,11 +9,20 @@ import { serveCommit } from "./serve-commit.mjs";
 const specId = "spec-20260102-change";
 const criterion = "feat-1/AC1";
 
-/** Judges the commit against its parent, with nothing declared and nothing cached. */
+const deepChecks = /^(code_executed|mutants_killed|code_not_fitted|tests_can_fail)$/;
+
+/** Judges the commit against its parent, with nothing declared and nothing cached. Deep proof is the last stage. */
 export async function verify({ commit, plain, checkouts, files }) {
   const root = checkouts.open(commit, commit.id);
-  const outcome = await specproof(root, ["verify", "--base", commit.parent], files);
-  return { ...resultOf(outcome), figures: { "x suite": Number((outcome.seconds / plain.seconds).toFixed(1)) } };
+  const outcome = await specproof(root, ["verify", "--deep", "--base", commit.parent], files);
+  const ratio = (seconds) => Number((seconds / plain.seconds).toFixed(1));
+  const figures = {
+    "x suite": ratio(outcome.secondsUntil("Testing the tests")),
+    deep: ratio(outcome.seconds),
+    proving: outcome.proving?.length,
+    "deep concerns": outcome.checks?.filter(({ name, status }) => status === "WARN" && deepChecks.test(name)).length,
+  };
+  return { ...resultOf(outcome), figures, leftOut: outcome.deep?.leftOut };
 }
 
 /** Plays the commit's diff as a builder's tool calls. The work is known to be right, so a failure to land is ours. */

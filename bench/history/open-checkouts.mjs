@@ -92,13 +92,13 @@ export function openCheckouts(repository, folder, { test, keep }) {
 /** Runs the built command, and returns its JSON document. */
 export async function specproof(root, args, { log, echo }) {
   const setting = { cwd: root, env: environmentOf(root), log, echo, minutes: 0 };
-  const { stdout, output, seconds } = await runLogged(
+  const { stdout, output, seconds, secondsUntil } = await runLogged(
     process.execPath,
     [cli, args[0], "--json", ...args.slice(1)],
     setting,
   );
   const crash = { ok: false, diagnostics: [{ severity: "error", code: "crash", message: output.slice(-500) }] };
-  return { ...(stdout.startsWith("{") ? JSON.parse(stdout) : crash), seconds };
+  return { ...(stdout.startsWith("{") ? JSON.parse(stdout) : crash), seconds, secondsUntil };
 }
 
 function carry(entry, from, to) {
@@ -127,6 +127,7 @@ function suiteOf(root) {
   const has = (file) => fs.existsSync(path.join(root, file));
   if (has("go.mod")) return "go test -count=1 ./...";
   if (has("Cargo.toml")) return "cargo test";
+  if (has("pom.xml")) return "mvn --batch-mode test";
   if (has("package.json")) return `${has("pnpm-lock.yaml") ? "pnpm" : has("yarn.lock") ? "yarn" : "npm"} test`;
   return "python3 -m pytest";
 }
@@ -146,6 +147,8 @@ async function runLogged(command, args, { cwd, env, log, echo, minutes = suiteMi
   const started = performance.now();
   const child = spawn(command, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], timeout: minutes * 60_000 });
   let [stdout, output] = ["", ""];
+  const elapsed = () => Math.round((performance.now() - started) / 100) / 10;
+  const heard = [];
   child.stdout.setEncoding("utf8").on("data", (piece) => {
     stdout += piece;
   });
@@ -153,11 +156,16 @@ async function runLogged(command, args, { cwd, env, log, echo, minutes = suiteMi
   for (const stream of [child.stdout, child.stderr]) {
     stream.on("data", (piece) => {
       output += piece;
+      heard.push({ length: output.length, seconds: elapsed() });
       if (log) fs.appendFileSync(log, piece);
     });
     // After the time limit, a process that the suite started may still hold the pipe.
     child.on("exit", (_, signal) => signal && stream.destroy());
   }
   const [exitCode] = await once(child, "close");
-  return { exitCode, stdout, output, seconds: Math.round((performance.now() - started) / 100) / 10 };
+  const seconds = elapsed();
+  /** Until these words were printed, or until the end. */
+  const secondsUntil = (words) =>
+    output.includes(words) ? heard.find(({ length }) => length > output.indexOf(words)).seconds : seconds;
+  return { exitCode, stdout, output, seconds, secondsUntil };
 }

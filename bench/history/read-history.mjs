@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 // These rules are not specproof's own on purpose: a fault in those must show as a miss.
 const testPath =
   /(^|\/)(tests?|__tests__|__snapshots__|testdata)\/|[._-](test|spec)\.\w+$|(^|\/)(test_\w+|conftest)\.py$/;
-const sourcePath = /\.([cm]?[jt]sx?|py|go|rs)$/;
+const sourcePath = /\.([cm]?[jt]sx?|py|go|rs|java)$/;
 const besideTheCode = /(^|\/)(examples?|docs?|bench\w*|scripts)\/.*(?<!\.go)$|\.(config|bench)\.\w+$|(^|\/)\./;
 
 export const isTest = (file) => testPath.test(file);

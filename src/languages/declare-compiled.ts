@@ -12,6 +12,7 @@ import {
   withTree,
 } from "./grammar.js";
 import type { OldCode } from "./language.js";
+import { calledIn } from "./symbols.js";
 
 /**
  * Declared but empty, for a language whose compiler checks types. The old text gets each new declaration, with its
@@ -51,6 +52,11 @@ export function compiledOldCode(grammar: Grammar & { declarations: Declarations 
       const [members, oldMembers] = [node, was].map(declarations.membersOf);
       if (members && oldMembers) return merge(oldMembers, members, oldMembers.endIndex - 1, moved);
       const [body, oldBody] = [node, was].map((one) => one.childForFieldName("body"));
+      // The old body would not compile against a signature that has changed.
+      const callsChanged = [...calledIn(oldBody?.text.replaceAll(".", " ") ?? "")].some((name) =>
+        moved.has(signatureOf(name)),
+      );
+      if (callsChanged) return [replacing(was, node.text)];
       if (grammar.functions.includes(node.type) && body && oldBody)
         return [replacing(was, node.text.slice(0, body.startIndex - node.startIndex) + oldBody.text)];
       return /type|struct|enum|record/.test(node.type) ? [replacing(was, node.text)] : [];
@@ -84,11 +90,16 @@ export function compiledOldCode(grammar: Grammar & { declarations: Declarations 
         );
       }),
     fingerprints: (file, text) =>
-      withTree(
-        grammar,
-        file,
-        text,
-        (root) => new Map(functionsIn(root).map((fn) => [nameOfFunction(fn), printOf(fn)])),
-      ),
+      withTree(grammar, file, text, (root) => {
+        const entries = functionsIn(root).flatMap((fn) => {
+          const name = nameOfFunction(fn);
+          const head = fn.text.slice(0, (fn.childForFieldName("body")?.startIndex ?? 0) - fn.startIndex);
+          return [[name, printOf(fn)] as const, [head.replace(/\s+/g, ""), signatureOf(name)] as const];
+        });
+        return new Map(entries);
+      }),
   };
 }
+
+/** Among the declarations that left their place, this stands for a signature that did. */
+const signatureOf = (name: string): string => `signature of ${name}`;

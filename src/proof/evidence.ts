@@ -43,13 +43,15 @@ export interface Evidence extends ProofOptions {
   baseRuns: GateRun[];
   /** The gates on the change, less the failures that a sprint may leave to a later one. */
   runs: GateRun[];
+  /** The same with those failures. */
+  allRuns: GateRun[];
   /** The change's tests that had not already passed on the base. Only these belong to a criterion by name. */
   newTests: TestResult[];
   links: Links;
   /** The change's tests that the base did not have at all. */
   addedTests: TestResult[];
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
-  /** Absent unless it was asked for and the gates pass. */
+  /** Absent unless it was asked for and nothing else fails. */
   deepEvidence?: DeepEvidence;
   /** Absent when a repair stopped early. */
   oldTests?: OldTest[];

@@ -70,18 +70,21 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     : await followOldTests(setting, { tree, changes, harness, baseRuns, runs: observed });
   const addedTests = testsBeyond(testsOf(baseRuns), testsOf(runs), () => true);
 
-  let deepEvidence: Evidence["deepEvidence"];
-  if (options.deep && !fails(observed)) {
-    onStage?.("Testing the tests");
-    const idleTests = addedTests.filter((test) => test.status === "passed" && onOldCode.get(test) !== "fails");
-    const { testTheTests } = await import("./deep/test-the-tests.js");
-    deepEvidence = await testTheTests(setting, { tree, changes, runs: observed, idleTests });
-  }
-
   return {
     ...options,
-    ...{ changes, criteriaChanges, files: new Set(files), linksOut, rules, baseRules, changedRules, baseRuns, runs },
-    ...{ harnessEdits, newTests, links, addedTests, onOldCode, oldTests, deepEvidence },
+    ...{
+      changes,
+      criteriaChanges,
+      files: new Set(files),
+      linksOut,
+      rules,
+      baseRules,
+      changedRules,
+      baseRuns,
+      runs,
+      allRuns: observed,
+    },
+    ...{ harnessEdits, newTests, links, addedTests, onOldCode, oldTests },
     changedBeside: changes.length === 0 ? await listChangesBeside(root, base, tree) : undefined,
   };
 }

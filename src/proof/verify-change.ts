@@ -13,7 +13,12 @@ import { weighOldTests } from "./old-tests/weigh-old-tests.js";
 /** Judges a tree against a base, whoever wrote it. The user's files are not touched. */
 export async function verifyChange(options: ProofOptions): Promise<Judgement> {
   const evidence = await gatherEvidence(options);
-  const results = [...checks.flatMap((check) => check.judge(evidence) ?? []), ...(await judgeByCaller(evidence))];
+  const judge = (): Check[] => checks.flatMap((check) => check.judge(evidence) ?? []);
+  if (options.deep && verdictOf(judge()) !== "FAIL") {
+    options.onStage?.("Testing the tests");
+    evidence.deepEvidence = await (await import("./deep/test-the-tests.js")).testTheTests(evidence);
+  }
+  const results = [...judge(), ...(await judgeByCaller(evidence))];
   const { deepEvidence: deep } = evidence;
   const declared = new Map(weighOldTests(evidence).declared.map((old) => [old.test.fullName, old]));
   const testsChanged = [...declared].map(([name, { test, reason }]) => ({

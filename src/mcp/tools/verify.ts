@@ -18,8 +18,8 @@ export const verifyTool = defineMcpTool({
     contract: z.string().optional().describe("A builder.json whose claims to check"),
   },
   async perform({ spec, contract }, { place, flags, jobs, signal }) {
-    const { base, strict, sandbox, allowTestChanges, allowGateChanges } = flags;
-    const rules = { base, strict, sandbox, allowTestChanges, allowGateChanges };
+    const { base, strict, deep, sandbox, allowTestChanges, allowGateChanges } = flags;
+    const rules = { base, strict, deep, sandbox, allowTestChanges, allowGateChanges };
     const root = findProject(place);
     const perform: Work["perform"] = async (watch) => {
       const result = await verify({ ...place, ...rules, ...watch, spec, contract });

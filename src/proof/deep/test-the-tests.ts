@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import type { DeepFindings } from "../../formats/verdict.js";
+import type { DeepFindings, OldCodeResult } from "../../formats/verdict.js";
 import { applySplices, type Splice, withTree } from "../../languages/grammar.js";
 import { isTestFile, languageOf } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
@@ -29,13 +29,12 @@ export interface DeepEvidence extends DeepFindings {
   weakTests: Suspicion[];
 }
 
-interface Subject {
+interface Subject extends CopySetting {
   tree: string;
   changes: readonly Change[];
-  /** The gates on the change, which pass. */
-  runs: readonly GateRun[];
-  /** The added tests that do not fail on the old code. */
-  idleTests: readonly TestResult[];
+  allRuns: readonly GateRun[];
+  addedTests: readonly TestResult[];
+  onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
 }
 
 /** After the first few mutants, which always run, another starts only within this many runs of the suite. */
@@ -43,8 +42,9 @@ const budget = { leastMutants: 6, suites: 2, leastSeconds: 5, mostSeconds: 600 }
 const mostTestFilesRead = 40;
 
 /** Finds out which added lines the tests execute, and whether they notice when those lines are wrong. */
-export async function testTheTests(setting: CopySetting, subject: Subject): Promise<DeepEvidence> {
-  const { tree, changes, runs, idleTests } = subject;
+export async function testTheTests(subject: Subject): Promise<DeepEvidence> {
+  const { tree, changes, allRuns: runs, addedTests, onOldCode } = subject;
+  const idleTests = addedTests.filter((test) => test.status === "passed" && onOldCode.get(test) !== "fails");
   const suite = filesOf(testsOf(runs));
   const sources = await listSources(changes, new Set(suite));
   const changedTests = changes.filter(({ file, after }) => after !== undefined && isTestFile(file));
@@ -60,7 +60,7 @@ export async function testTheTests(setting: CopySetting, subject: Subject): Prom
   evidence.weakTests = await findWeakTests(changedTests, idleTests, sources);
   if (sources.length === 0) return evidence;
 
-  return withCopy(setting, { tree }, async (copy) => {
+  return withCopy(subject, { tree }, async (copy) => {
     const near = changedTests.map(({ file }) => file).filter((file) => suite?.includes(file));
     const read = [...new Set([...near, ...(suite ?? [])])].slice(0, mostTestFilesRead);
     const testText = read.map((file) => readBytes(copy.folder, file)?.toString() ?? "").join("\n");

@@ -100,3 +100,10 @@ test("a command with an unknown option is never taken apart", () => {
   const isLeft = (program, rest) => readFanOut([program, "--since", ...rest]) === undefined;
   fc.assert(fc.property(fc.constantFrom("npm", "pnpm", "yarn"), words, isLeft), { seed: 1 });
 });
+
+test.each(["turbo run test", "npx turbo test --concurrency=2", "nx run-many -t test --parallel 3"])(
+  "%s runs each package's tests",
+  (command) => {
+    expect(readFanOut(command.split(" "))).toEqual({ script: "test", args: [], selectors: [] });
+  },
+);
