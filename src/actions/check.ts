@@ -3,8 +3,15 @@ import path from "node:path";
 import { type Diagnostic, error, hasErrors, messageOf, Refusal, warning } from "../formats/diagnostic.js";
 import { formatOfContent } from "../formats/format-of-content.js";
 import { parseJson } from "../formats/json/parse-json.js";
-import { type Format, knownFormats } from "../formats/known-formats.js";
+import { knownFormats } from "../formats/known-formats.js";
 import { accept } from "../formats/reading.js";
+import {
+  type ForeignSpec,
+  groupForeignSpecs,
+  noRequirements,
+  readForeign,
+  readFrom,
+} from "../sprints/foreign-specs.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
@@ -31,7 +38,7 @@ interface Checked {
   file: string;
   /** Whether it was asked for itself, not found in a folder. */
   named: boolean;
-  format?: Format;
+  format?: { name: string };
   text?: string;
   diagnostics: Diagnostic[];
 }
@@ -41,6 +48,9 @@ export async function check(options: CheckOptions = {}): Promise<CheckOutcome> {
   const root = findProject(options);
   const { targets, problems } = findTargets(root, options);
   const checked: Checked[] = [];
+  const foreign = groupForeignSpecs([...targets.keys()]);
+  for (const spec of foreign) checked.push(...(await checkForeign(root, spec)));
+  for (const file of foreign.flatMap(({ files }) => files)) targets.delete(file);
   for (const [file, named] of targets) checked.push(...(await checkFile(root, file, named, options)));
   if (checked.length === 0) {
     const fix = "name a file, or a folder that holds .bober, .kittify, .rstack or specproof.yaml";
@@ -100,6 +110,18 @@ async function checkFile(root: string, file: string, named: boolean, options: Ch
     if (!(thrown instanceof Refusal)) throw thrown;
     return [{ file, named, format, diagnostics: thrown.diagnostics }];
   }
+}
+
+/** These files are another tool's, so what we cannot read in them is only a warning. */
+async function checkForeign(root: string, spec: ForeignSpec): Promise<Checked[]> {
+  const found = await readForeign(spec, readFrom(root)).then(
+    ({ features, diagnostics }) => (features.length > 0 ? diagnostics : [noRequirements(spec), ...diagnostics]),
+    (thrown: unknown) => (thrown instanceof Refusal ? thrown.diagnostics : Promise.reject(thrown)),
+  );
+  return spec.files.map((file) => ({
+    ...{ file, named: false, format: { name: spec.tool } },
+    diagnostics: found.filter((one) => one.file === file).map((one) => ({ ...one, severity: "warning" })),
+  }));
 }
 
 function documentOf(text: string, file: string): unknown {

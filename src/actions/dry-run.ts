@@ -35,7 +35,7 @@ export interface DryRunOutcome extends Outcome {
 
 /** Checks all that `run` would check of the files, and says what it would do. It calls no model and writes nothing. */
 export async function dryRun(options: RunOptions): Promise<DryRunOutcome> {
-  const runnable = findRunnable(options.target, options);
+  const runnable = await findRunnable(options.target, options, { write: false });
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
   diagnostics.unshift(...runnable.diagnostics);

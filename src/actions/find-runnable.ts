@@ -7,6 +7,7 @@ import type { Plan } from "../formats/plan/plan-schema.js";
 import { readPlan } from "../formats/plan/read-plan.js";
 import { accept } from "../formats/reading.js";
 import { findSpec, type SpecFile } from "../sprints/find-spec.js";
+import { findForeignSpec } from "../sprints/foreign-specs.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
@@ -18,8 +19,19 @@ export type Runnable = { root: string; diagnostics: Diagnostic[] } & (
 );
 
 /** What `run` was given, checked, with the project that it works in. A file goes by its content, anything else is a spec's id. */
-export function findRunnable(target: string, options: ActionOptions & { allowRead?: string[] }): Runnable {
+export async function findRunnable(
+  target: string,
+  options: ActionOptions & { allowRead?: string[] },
+  { write = true } = {},
+): Promise<Runnable> {
   const current = findProject(options);
+  const foreign = target.endsWith(".json") ? undefined : findForeignSpec(current, target, options.cwd);
+  if (foreign) {
+    const { previewSpec, writeSpec } = await import("../missions/write-spec.js");
+    const made = write ? await writeSpec(current, foreign) : undefined;
+    const specFile = made ? findSpec(current, made.file) : await previewSpec(current, foreign);
+    return { root: current, diagnostics: (made ?? specFile).diagnostics, specFile };
+  }
   const isPath = /\/|\.json$/.test(target);
   const absolute = [options.cwd ?? ".", current]
     .map((from) => path.resolve(from, target))

@@ -16,10 +16,11 @@ const maxBlocks = 3;
 
 /** Says whether an agent may stop. It runs after every reply, so the verifier is loaded only once files have changed. */
 export async function hookStop(options: HookOptions & TurnLimits): Promise<HookOutcome> {
-  const { sessionId = "" } = options;
+  const { sessionId = "", turn } = options;
   const root = findPinned(findProject(options), sessionId);
   const fingerprint = await fingerprintFiles(root);
   if (fingerprint === undefined) return outcome(0);
+  if (turn !== undefined && !claimTurn(root, sessionId, turn)) return outcome(0);
   const known: Session = readSession(root, sessionId) ?? { blocks: 0 };
   const unchanged = known.fingerprint === fingerprint;
   if (unchanged && known.failure === undefined) return outcome(0);
@@ -28,7 +29,7 @@ export async function hookStop(options: HookOptions & TurnLimits): Promise<HookO
     ? { ...known, message: undefined }
     : await (await import("./judge-turn.js")).judgeTurn(root, known, options);
   // Callers with no id share one record, so they must not share a base.
-  const seen = { base: sessionId ? base : undefined, tree, fingerprint: tree && fingerprint };
+  const seen = { base: sessionId ? base : undefined, tree, fingerprint: tree && fingerprint, turn };
   const { blocks } = updateSession(root, sessionId, (stored) => {
     const next = (stored?.blocks ?? 0) + 1;
     return failure !== undefined && next <= maxBlocks ? { ...seen, failure, blocks: next } : { ...seen, blocks: 0 };
@@ -40,8 +41,19 @@ export async function hookStop(options: HookOptions & TurnLimits): Promise<HookO
   return { ...outcome(0), message: gaveUp ?? message };
 }
 
+function claimTurn(root: string, sessionId: string, turn: string): boolean {
+  let isFirst = false;
+  updateSession(root, sessionId, (stored) => {
+    isFirst = stored?.turn !== turn;
+    return { blocks: 0, ...stored, turn };
+  });
+  return isFirst;
+}
+
 export interface HookOptions extends ActionOptions {
   sessionId?: string;
+  /** Of two calls with the same one, only the first answers. */
+  turn?: string;
 }
 
 export interface HookOutcome extends Outcome, HookAnswer {}

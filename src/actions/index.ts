@@ -9,6 +9,7 @@ export { type BuildInterview, type BuildOptions, type BuildOutcome, build, type 
 export { type CheckOptions, type CheckOutcome, check } from "./check.js";
 export { type CleanOptions, type CleanOutcome, clean } from "./clean.js";
 export { type DoctorOptions, type DoctorOutcome, doctor } from "./doctor.js";
+export { type DriftOptions, type DriftOutcome, drift } from "./drift.js";
 export { type DryRunOutcome, dryRun } from "./dry-run.js";
 export { type InitOptions, type InitOutcome, init } from "./init.js";
 export { type NewOptions, type NewOutcome, newFeature } from "./new.js";

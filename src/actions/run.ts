@@ -62,7 +62,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
-  const runnable = findRunnable(options.target, options);
+  const runnable = await findRunnable(options.target, options);
   if (options.fleet && "plan" in runnable) {
     const fix = "leave out --temporal: a plan writes in place, on this machine";
     throw new Refusal(error("bad_usage", "a fleet runs a spec's sprints, and this is a plan", { fix }));

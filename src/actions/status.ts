@@ -5,10 +5,18 @@ import { readLastVerdict } from "../journal/last-verdict.js";
 import { readRuns } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { listFeatures } from "../missions/find-feature.js";
-import { checkFreshness, type Freshness, type VerdictStatus, verdictStatus } from "../report/freshness.js";
+import {
+  checkFreshness,
+  type DriftStatus,
+  driftStatus,
+  type Freshness,
+  type VerdictStatus,
+  verdictStatus,
+} from "../report/freshness.js";
 import { shellWord } from "../report/summarise-run.js";
 import { clarificationGate } from "../sprints/clarification-gate.js";
-import { listSpecs, type SpecFile } from "../sprints/find-spec.js";
+import { listSpecs, type SpecFile, sourceOf } from "../sprints/find-spec.js";
+import { findForeignSpec, listForeignSpecs } from "../sprints/foreign-specs.js";
 import { findProject } from "../workspace/find-project.js";
 import type { FeatureStatus } from "./feature-status.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
@@ -43,6 +51,10 @@ export interface RunStatus extends Freshness {
 export interface StatusOutcome extends Outcome {
   specs: SpecStatus[];
   features: FeatureStatus[];
+  /** Those of spec-kit, OpenSpec and Kiro, where they lie. */
+  otherSpecs: { name: string; tool: string; folder: string; specId?: string; next: string }[];
+  /** What `drift` last found. Absent when no proof is recorded. */
+  drift?: DriftStatus;
   /** Newest first. */
   runs: RunStatus[];
   /** What `verify` last said. */
@@ -60,7 +72,14 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
   const folders = listFeatures(root, diagnostics).filter(({ name }) => id === undefined || id === name);
   const features =
     folders.length === 0 ? [] : await (await import("./feature-status.js")).featureStatuses(root, folders, diagnostics);
-  if (id !== undefined && specs.length + runs.length + features.length === 0) {
+  const made = new Map(found.specs.map((specFile) => [sourceOf(specFile), specFile.spec.specId]));
+  const otherSpecs = (
+    id === undefined ? listForeignSpecs(root) : [findForeignSpec(root, id, options.cwd) ?? []].flat()
+  ).map(({ name, tool, folder }) => ({
+    ...{ name, tool, folder, specId: made.get(folder) },
+    next: `specproof verify --spec ${shellWord(folder)}`,
+  }));
+  if (id !== undefined && specs.length + runs.length + features.length + otherSpecs.length === 0) {
     throw new Refusal(
       diagnostics,
       error("not_found", `there is no feature, spec or run ${id}`, { fix: "list them all with: specproof status" }),
@@ -76,6 +95,8 @@ export async function status({ id, ...options }: StatusOptions = {}): Promise<St
     ...outcome(0, diagnostics),
     specs: specs.map(specStatus),
     features,
+    otherSpecs,
+    drift: id === undefined ? await driftStatus(root) : undefined,
     runs: runs.map((run) => runStatus(root, run, freshness.get(run.runId))),
     lastVerdict: last.record && (await verdictStatus(root, last.record)),
   };

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { loadSettings } from "../config/load-settings.js";
 import { claimsOf } from "../formats/builder/claims-of.js";
-import { error, Refusal } from "../formats/diagnostic.js";
+import { error, Refusal, warning } from "../formats/diagnostic.js";
 import { formatOfContent } from "../formats/format-of-content.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { accept } from "../formats/reading.js";
@@ -13,6 +13,7 @@ import { nameIgnoredFiles } from "../proof/name-ignored-files.js";
 import { readDeclarations } from "../proof/old-tests/read-declarations.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { withRunners } from "../runners/index.js";
+import { recordVerified } from "../sprints/proof-records.js";
 import { readCriteria } from "../sprints/read-criteria.js";
 import { findProject } from "../workspace/find-project.js";
 import { withFileLock } from "../workspace/lock.js";
@@ -32,6 +33,8 @@ export interface VerifyOptions extends ActionOptions, OwnProof {
   base?: string;
   /** The path or id of a spec whose criteria the change must prove. */
   spec?: string;
+  /** Keep the spec's proven and held criteria in .bober/proofs, for `drift`. */
+  record?: boolean;
   /** Concerns fail the change. */
   strict?: boolean;
   allowTestChanges?: boolean;
@@ -55,6 +58,8 @@ export interface VerifyOutcome extends Outcome, Judgement {
   tree: string;
   /** The validation.json that was written beside the contract. */
   validation?: string;
+  /** The file that `record` wrote. */
+  recorded?: string;
 }
 
 /** Judges the working tree against a base, by the diff and by running the project's gates in copies. */
@@ -69,6 +74,8 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     const here = path.resolve(realpathSync(cwd), given);
     return relativePath(root, existsSync(here) ? here : given);
   };
+  if (options.record && options.spec === undefined)
+    throw new Refusal(error("bad_usage", "--record keeps a spec's criteria", { fix: "name one with --spec" }));
   const { settings, diagnostics } = loadSettings(root, { sandbox: options.sandbox });
   const contract = options.contract === undefined ? undefined : openContract(root, locate(options.contract));
   const base = await resolveBase(root, options.base);
@@ -105,9 +112,13 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     const asked = { baseGiven: options.base, contract: contract?.file, spec };
     writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
   });
+  const recorded =
+    options.record && promised?.home ? await recordVerified(root, promised.home, judgement.criteria) : undefined;
+  if (options.record && !recorded)
+    diagnostics.push(warning("nothing_recorded", "no test proves or holds a criterion, so nothing was recorded"));
   diagnostics.push(...(await nameIgnoredFiles(root, base.id, judgement.failures)));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
-  return { ...result, ...judgement, base, tree, validation: contract?.validation };
+  return { ...result, ...judgement, base, tree, validation: contract?.validation, recorded };
 }
 
 function openContract(root: string, file: string) {

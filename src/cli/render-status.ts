@@ -2,12 +2,15 @@ import type { FeatureStatus } from "../actions/feature-status.js";
 import type { RunStatus, StatusOutcome } from "../actions/status.js";
 import { duration } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
-import type { VerdictStatus } from "../report/freshness.js";
+import type { DriftStatus, VerdictStatus } from "../report/freshness.js";
 import { renderVerdict } from "./render-verify.js";
 import { paint, renderTable } from "./terminal.js";
 
-export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutcome, inDetail: boolean): string {
-  if (features.length + specs.length + runs.length === 0 && !lastVerdict)
+export function renderStatus(
+  { features, specs, otherSpecs, runs, lastVerdict, drift }: StatusOutcome,
+  inDetail: boolean,
+): string {
+  if (features.length + specs.length + otherSpecs.length + runs.length === 0 && !lastVerdict && !drift)
     return `No features, specs or runs here yet.\nNext: ${paint("cyan", 'specproof build "what you want"')}`;
   const specRows = specs.map(({ specId, status, title }) => [
     plainLine(specId),
@@ -23,10 +26,15 @@ export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutco
     runs[0]?.next ??
     specs.find((spec) => spec.next)?.next ??
     features.findLast((feature) => feature.next)?.next ??
-    lastVerdict?.next;
+    lastVerdict?.next ??
+    otherSpecs[0]?.next;
   const sections = [
     section("Features", features.map(featureRow)),
     section("Specs", specRows),
+    section(
+      "Other tools' specs",
+      otherSpecs.map(({ tool, folder, specId }) => [tool, plainLine(folder), plainLine(specId ?? "")]),
+    ),
     section("Runs", runs.map(runRow)),
     section(
       "Stale verdicts",
@@ -34,6 +42,7 @@ export function renderStatus({ features, specs, runs, lastVerdict }: StatusOutco
     ),
     section("Tasks of the latest run", taskRows),
     section("Last verdict", lastVerdict ? [verdictRow(lastVerdict)] : []),
+    section("Drift", drift ? driftRows(drift) : []),
   ];
   return [...sections, next && `Next: ${paint("cyan", plainLine(next))}`].filter(Boolean).join("\n\n");
 }
@@ -67,6 +76,15 @@ function runRow({ runId, kind, state, verdict, stale, progress, updatedAt }: Run
 function verdictRow({ verdict, at, stale, objections }: VerdictStatus): string[] {
   const freshness = stale ? paint("yellow", "stale: files have changed since") : "for the files as they are";
   return [renderVerdict(verdict), ago(at), [freshness, ...objections.map((name) => plainLine(name))].join("; ")];
+}
+
+function driftRows({ at, kept, drifted, stale }: DriftStatus): string[][] {
+  if (at === undefined) return [["not checked here: specproof drift"]];
+  const tally = `${kept} of ${kept + drifted.length} kept`;
+  return [
+    [stale ? paint("yellow", "stale") : tally, ago(at), stale ? `it was ${tally}; run: specproof drift` : ""],
+    ...drifted.map(({ state, spec, id, source }) => [state, plainLine(spec), plainLine(source ?? id)]),
+  ];
 }
 
 function ago(time: string): string {

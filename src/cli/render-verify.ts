@@ -1,3 +1,4 @@
+import type { DriftOutcome } from "../actions/drift.js";
 import type { VerifyOutcome } from "../actions/verify.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
 import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
@@ -5,11 +6,12 @@ import { toneOf, viewVerdict } from "../report/view-verdict.js";
 import { paint, renderTable } from "./terminal.js";
 
 export function renderVerify(result: VerifyOutcome): string {
-  const { verdict, criteria, base, validation, ok } = result;
+  const { verdict, criteria, base, validation, recorded, ok } = result;
   const strictly = !ok && verdict === "DONE_WITH_CONCERNS" ? ", which --strict refuses" : "";
   const ending = [
     `${renderVerdict(verdict)}${strictly}  against ${base.id.slice(0, 7)} (${plainLine(base.chosen)})`,
     validation && paint("dim", `Wrote ${plainLine(validation)}`),
+    recorded && `Wrote ${plainLine(recorded)}. Commit it, and specproof drift will watch these criteria.`,
   ];
   const blocks = [tellingChecks(result).map(renderCheck), [renderCriteria(criteria)], ending];
   return blocks
@@ -30,10 +32,44 @@ export function renderVerdict(verdict: Verdict | Check["status"], stream?: NodeJ
   return paint(colours[toneOf(verdict)], verdict, stream);
 }
 
+/** Another tool's criteria go by their ids at home, each with the test that shows it. */
 export function renderCriteria(criteria: readonly CriterionResult[]): string {
-  return renderTable(
-    criteria.map(({ id, state, text }) => [plainLine(id), paint(colours[toneOf(state)], state), plainLine(text, 300)]),
-  );
+  const rows = criteria.map(({ id, source, state, text, trials = [] }) => {
+    const told = source === undefined ? text : text.replace(`${source.split(" / ").at(-1)}: `, "");
+    const best =
+      trials.find(({ before, after }) => (state === "failed" ? after === "failed" : before === "fails")) ?? trials[0];
+    const words =
+      source !== undefined && best
+        ? `by "${best.test}"${trials.length > 1 ? ` and ${trials.length - 1} more` : ""}`
+        : told;
+    return { id: source ?? id, state, words };
+  });
+  return renderStates(rows);
+}
+
+export function renderDrift({ criteria }: DriftOutcome): string {
+  const specs = [...new Set(criteria.map(({ spec }) => spec))].map((spec) => {
+    const rows = criteria
+      .filter((one) => one.spec === spec)
+      .map(({ id, source, state, evidence }) => ({ id: source ?? id, state, words: evidence }));
+    return `${paint("bold", plainLine(spec))}\n${renderStates(rows)}`;
+  });
+  const kept = criteria.filter(({ state }) => state === "kept").length;
+  return [...specs, `${kept} of ${criteria.length} kept`].join("\n\n");
+}
+
+/** An id that is a phrase takes a line of its own. */
+function renderStates(rows: { id: string; state: string; words: string }[]): string {
+  const painted = (state: string): string =>
+    paint(colours[toneOf(state)], state.padEnd(rows.some(({ id }) => id.length > 24) ? 8 : 0));
+  if (rows.every(({ id }) => id.length <= 24))
+    return renderTable(rows.map(({ id, state, words }) => [plainLine(id), painted(state), plainLine(words, 300)]));
+  return rows
+    .map(
+      ({ id, state, words }) =>
+        `  ${painted(state)}  ${plainLine(id)}\n            ${paint("dim", plainLine(words, 200))}`,
+    )
+    .join("\n");
 }
 
 export function renderCheck({ name, status, evidence }: Check): string {

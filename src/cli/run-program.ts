@@ -39,7 +39,7 @@ export async function runProgram(commands: ((program: Command) => void)[]): Prom
 }
 
 const groups = {
-  "Build and prove:": ["build", "run", "verify", "apply", "undo"],
+  "Build and prove:": ["build", "run", "verify", "drift", "apply", "undo"],
   "See what happened:": ["status", "report", "ui"],
   "Plan a feature:": ["new", "next", "spec", "answer", "check"],
   "Work with coding agents:": ["install", "mcp", "hook"],

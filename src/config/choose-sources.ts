@@ -73,7 +73,7 @@ function fileFrom(folder: string, file: string): string {
 
 const anthropicUrl = "https://api.anthropic.com/v1";
 
-const vendorVariables: Record<string, string> = {
+export const vendorVariables: Record<string, string> = {
   "https://api.anthropic.com": "ANTHROPIC_API_KEY",
   "https://api.openai.com": "OPENAI_API_KEY",
 };

@@ -8,7 +8,16 @@ export interface SettingInForce {
 }
 
 /** These belong to the project's rules, which are read from the base. */
-const rules = new Set(["version", "gates", "setup", "format", "carry", "knownFailures", "gateTimeoutSeconds"]);
+const rules = new Set([
+  "version",
+  "gates",
+  "setup",
+  "format",
+  "carry",
+  "knownFailures",
+  "gateTimeoutSeconds",
+  "recordProofs",
+]);
 
 /** Each setting that was given, from the place that wins. */
 export function listSettings(root: string, flags: SettingFlags, env: NodeJS.ProcessEnv): SettingInForce[] {

@@ -7,7 +7,7 @@ import { type AgentSource, Secret, type SettingFlags, type Settings } from "./se
 export type { SettingFlags, Settings };
 
 /** LM Studio, Ollama and llama-server. */
-const usualServers = ["http://127.0.0.1:1234", "http://127.0.0.1:11434", "http://127.0.0.1:8080"];
+const usualServers = [1234, 11434, 8080, 9931].map((port) => `http://127.0.0.1:${port}`);
 
 /** Flags beat SPECPROOF_ variables, then the project's specproof.yaml, then the user's config. */
 export function loadSettings(

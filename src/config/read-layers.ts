@@ -31,7 +31,6 @@ function userConfigFile(env: NodeJS.ProcessEnv = process.env): string {
 export function readLayers(root: string, flags: SettingFlags, env: NodeJS.ProcessEnv): Layer[] {
   const given = new Map(Object.entries(flags));
   const flagName = (name: string): string => `--${words(name, "-").toLowerCase()}`;
-  const variableName = (name: string): string => `SPECPROOF_${words(name, "_").toUpperCase()}`;
   const variable = (name: string): string | undefined => {
     // A variable can hold the key itself, where a flag or a file only names one.
     const keyVariable = variableName(name.replace(/Env$/, ""));
@@ -47,10 +46,17 @@ export function readLayers(root: string, flags: SettingFlags, env: NodeJS.Proces
 }
 
 const words = (name: string, separator: string): string => name.replace(/[A-Z]/g, `${separator}$&`);
+const variableName = (name: string): string => `SPECPROOF_${words(name, "_").toUpperCase()}`;
 const roleKeys = Object.keys(roleSchema.shape);
 const agentKeys = ["agent", "plannerAgent", "agentTurns", "agentMinutes"];
 const otherKeys = ["builder", ...agentKeys, "maxTokens", "maxUsd", "maxMinutes", "discover", "sandbox", "passEnv"];
 const joined = (role: string, key: string): string => `${role}${key.charAt(0).toUpperCase()}${key.slice(1)}`;
+
+/** Every variable that can hold a setting. */
+export const settingVariables: string[] = [...roleKeys, "apiKey"]
+  .flatMap((key) => [key, joined("planner", key), joined("stronger", key)])
+  .concat(otherKeys)
+  .map(variableName);
 
 /** Flags and variables spell `planner.model` as one name, and are checked by the files' own schema. */
 function flatLayer(origin: Layer["origin"], get: (name: string) => unknown, spell: (name: string) => string): Layer {

@@ -10,6 +10,7 @@ export const spentSchema = z.object({ tokens: z.number(), usd: z.number() });
 
 const criterion = z.object({
   id: z.string(),
+  source: z.optional(z.string()),
   text: z.string(),
   feature: z.string(),
   mustHave: z.boolean(),

@@ -23,6 +23,8 @@ export type GateName = (typeof gateNames)[number];
 export interface Criterion {
   /** As people see it: `feat-1/AC2`, `NFR1`, or a contract's own `sc-1-3`. */
   id: string;
+  /** Its id in spec-kit, OpenSpec or Kiro, where it came from one. */
+  source?: string;
   text: string;
   /** The criteria that stand or fall together: a feature's id, else a contract's. */
   feature: string;
@@ -56,6 +58,8 @@ export interface TestTrial {
 
 export interface CriterionResult {
   id: string;
+  /** Its id in spec-kit, OpenSpec or Kiro, where it came from one. */
+  source?: string;
   text: string;
   state: "proven" | "held" | "failed" | "untested";
   /** Full names of the tests that belong to it. */

@@ -90,6 +90,7 @@ const judgement = z.object({
   criteria: z.array(
     z.object({
       id: z.string(),
+      source: z.optional(z.string()),
       text: z.string(),
       state: z.enum(["proven", "held", "failed", "untested"]),
       tests: z.array(z.string()),

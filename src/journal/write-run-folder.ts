@@ -46,6 +46,7 @@ function manifestOf(root: string, run: RunState): object {
     run_id: run.runId,
     created_at: run.startedAt,
     updated_at: run.updatedAt,
+    ...(run.phase === "ended" && { completed_at: run.updatedAt }),
     goal: run.title,
     mode: "express",
     status: run.phase === "open" ? "IN_PROGRESS" : run.phase === "ended" && isDone(run.verdict) ? "DONE" : "BLOCKED",

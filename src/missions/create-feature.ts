@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ulid } from "ulid";
 import { slugOf } from "../formats/slug-of.js";
 import { tryGit } from "../workspace/git.js";
 import { readAsset } from "../workspace/package-file.js";
@@ -41,6 +42,7 @@ export async function fillFeature(
     ...(byBuild && { created_by: "build" }),
     friendly_name: title,
     mission,
+    mission_id: ulid(),
     mission_number: numberOf(name),
     mission_slug: name,
     mission_type: mission,

@@ -1,12 +1,15 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
-import { reviseSpec } from "../formats/feature/revise-spec.js";
+import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
+import { fingerprintsOf, reviseSpec } from "../formats/feature/revise-spec.js";
 import { fieldsOf } from "../formats/json/is-record.js";
 import { parseJson } from "../formats/json/parse-json.js";
+import { plainLine } from "../formats/plain-text.js";
 import { accept } from "../formats/reading.js";
 import { draftSpec, type SpecDraft } from "../formats/spec/draft-spec.js";
-import { findSpec, listSpecs, newSpecId } from "../sprints/find-spec.js";
+import { readSpec } from "../formats/spec/read-spec.js";
+import { findSpec, listSpecs, newSpecId, type SpecFile, sourceOf } from "../sprints/find-spec.js";
+import { type ForeignSpec, noRequirements, readForeign, readFrom } from "../sprints/foreign-specs.js";
 import { updateSpec } from "../sprints/update-spec.js";
 import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
@@ -22,71 +25,99 @@ interface WrittenSpec {
   diagnostics: Diagnostic[];
 }
 
+type Source = FeatureFolder | ForeignSpec;
 type Content = Omit<SpecDraft, "specId" | "now">;
 
-/** Turns a feature's spec.md into a PlanSpec, or brings the one that it became up to date. */
-export async function writeSpec(root: string, feature: FeatureFolder): Promise<WrittenSpec> {
-  const { content, diagnostics } = await readContent(root, feature);
+/** Turns a feature's spec.md, or another tool's spec, into a PlanSpec, or brings the one that it became up to date. */
+export async function writeSpec(root: string, source: Source): Promise<WrittenSpec> {
+  const { content, diagnostics } = await readContent(root, source);
   return withFileLock(root, () => {
-    const { file, change } = store(root, feature, content);
+    const { file, change, warnings } = store(root, source, content);
     const written = findSpec(root, file);
-    return { specId: written.spec.specId, file, change, diagnostics: [...diagnostics, ...written.diagnostics] };
+    const all = [...diagnostics, ...warnings, ...written.diagnostics];
+    return { specId: written.spec.specId, file, change, diagnostics: all };
   });
 }
 
-async function readContent(
-  root: string,
-  feature: FeatureFolder,
-): Promise<{ content: Content; diagnostics: Diagnostic[] }> {
-  const file = `${feature.folder}/spec.md`;
+/** The PlanSpec that a source has become, else the one that it would become. It writes nothing. */
+export async function previewSpec(root: string, source: Source): Promise<SpecFile> {
+  const existing = specOf(root, source);
+  if (existing) return existing;
+  const { content, diagnostics } = await readContent(root, source);
+  const specId = newSpecId(root, content.title);
+  const [file, text] = [
+    `.bober/specs/${specId}.json`,
+    JSON.stringify(draftSpec({ ...content, specId, now: new Date() })),
+  ];
+  return { file, text, spec: accept(readSpec(text, file)), diagnostics };
+}
+
+async function readContent(root: string, source: Source): Promise<{ content: Content; diagnostics: Diagnostic[] }> {
+  if ("tool" in source) {
+    const { diagnostics, ...read } = await readForeign(source, readFrom(root));
+    if (read.features.length === 0) throw new Refusal(noRequirements(source), diagnostics);
+    return { content: { ...projectMode(root), ...read, metadata: { source: source.folder } }, diagnostics };
+  }
+  const file = `${source.folder}/spec.md`;
   if (pathInside(root, file) === undefined)
     throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
   // The Markdown parser is loaded only now, so that showing a step stays quick.
-  const { readFeatureSpec } = await import("../formats/feature/read-feature-spec.js");
-  const { draftFeatures } = await import("../formats/feature/draft-features.js");
-  const source = readFeatureSpec(readText(root, file), file);
-  const { features, diagnostics } = draftFeatures(source, file, feature.byBuild ? feature.request : undefined);
-  if (features.length === 0 && source.questions.length === 0) {
+  const { readForeignSpec, readSpecMd, toolOfText } = await import("../formats/feature/read-foreign-spec.js");
+  const text = readText(root, file);
+  const tool = toolOfText(text);
+  const { diagnostics, ...read } = tool
+    ? readForeignSpec(tool, [{ file, text }])
+    : readSpecMd({ file, text }, source.byBuild ? source.request : undefined);
+  if (read.features.length === 0 && !read.questions?.length) {
     const fix = "add a line such as: - **FR-001**: `fee(3)` returns 6.";
     throw new Refusal(error("no_requirements", `${file} declares no requirement and no user story`, { file, fix }));
   }
-  const { constraints, assumptions, outOfScope, questions, entities } = source;
-  const content = {
-    ...projectMode(root),
-    title: feature.title,
-    description: source.summary || feature.request,
-    features,
-    nonFunctionalRequirements: source.nonFunctional,
-    constraints,
-    assumptions,
-    outOfScope,
-    questions,
-    techNotes: entities.length > 0 ? { dataModel: entities.join("\n") } : undefined,
-    metadata: { feature: feature.name },
+  const own = {
+    title: source.title,
+    description: read.description || source.request,
+    metadata: { feature: source.name },
   };
-  return { content, diagnostics: [...source.diagnostics, ...diagnostics] };
+  return { content: { ...projectMode(root), ...read, ...own }, diagnostics };
 }
 
-function store(root: string, feature: FeatureFolder, content: Content): Pick<WrittenSpec, "file" | "change"> {
-  const now = new Date();
-  const existing = specOfFeature(root, feature);
-  if (existing === undefined) refuseBrokenSpec(root, feature);
-  const specId = existing?.spec.specId ?? newSpecId(root, feature.title);
+function specOf(root: string, source: Source): SpecFile | undefined {
+  return "tool" in source
+    ? listSpecs(root).specs.find((one) => sourceOf(one) === source.folder)
+    : specOfFeature(root, source);
+}
+
+function store(
+  root: string,
+  source: Source,
+  content: Content,
+): Pick<WrittenSpec, "file" | "change"> & { warnings: Diagnostic[] } {
+  const existing = specOf(root, source);
+  if (existing === undefined) refuseBrokenSpec(root, "tool" in source ? source.folder : source.name);
+  const specId = existing?.spec.specId ?? newSpecId(root, content.title);
   const file = existing?.file ?? `.bober/specs/${specId}.json`;
   if (pathInside(root, file) === undefined)
     throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
-  const draft = draftSpec({ ...content, specId, now });
+
+  const draft = draftSpec({ ...content, specId, now: new Date() });
   if (existing === undefined) {
-    writeJson(path.join(root, file), draft);
-    return { file, change: "created" };
+    writeJson(path.join(root, file), { ...draft, metadata: { ...draft.metadata, drafted: fingerprintsOf(draft) } });
+    return { file, change: "created", warnings: [] };
   }
-  const edits = reviseSpec(accept(parseJson(existing.text, file)), existing.spec, draft);
+  const { edits, overwritten } = reviseSpec(accept(parseJson(existing.text, file)), existing.spec, draft);
   updateSpec(root, file, edits);
-  return { file, change: edits.length > 0 ? "updated" : "unchanged" };
+  const fix = `make the edit in ${source.folder}, or again here`;
+  const warnings = overwritten.map(({ field, was }) =>
+    warning(
+      "edit_replaced",
+      `${field} was edited here and has changed in ${source.folder} too. It was ${plainLine(JSON.stringify(was) ?? "absent", 2000)}`,
+      { file, fix },
+    ),
+  );
+  return { file, change: edits.length > 0 ? "updated" : "unchanged", warnings };
 }
 
 /** A spec of this feature that no longer opens is refused: a second one would leave its answers behind. */
-function refuseBrokenSpec(root: string, { name }: FeatureFolder): void {
+function refuseBrokenSpec(root: string, name: string): void {
   const broken = listSpecs(root).diagnostics.find(
     ({ file, code }) => file && code !== "unreadable_file" && readBytes(root, file)?.includes(JSON.stringify(name)),
   );

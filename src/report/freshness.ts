@@ -3,10 +3,11 @@ import path from "node:path";
 import { Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
+import { type DriftRecord, readLastDrift } from "../journal/last-drift.js";
 import type { VerdictRecord } from "../journal/last-verdict.js";
 import { nextCommand, resumeCommand, runCommand } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
-import type { SpecFile } from "../sprints/find-spec.js";
+import { listJsonFiles, type SpecFile } from "../sprints/find-spec.js";
 import { tryGit } from "../workspace/git.js";
 import { readBytes } from "../workspace/read-text.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
@@ -124,13 +125,40 @@ export interface VerdictStatus {
 /** A recorded verdict, held against the files as they are now. */
 export async function verdictStatus(root: string, record: VerdictRecord): Promise<VerdictStatus> {
   const { verdict, at, base, tree, ignored, contract, spec, checks } = record;
-  const now = await snapshotTree(root, { base, ignore: ignored, store: false }).catch((thrown: unknown) => {
-    // The base may be gone, after a rebase and a clean-up.
-    if (!(thrown instanceof Refusal)) throw thrown;
-  });
-  const stale = now !== tree;
+  const stale = tree !== (await treeNow(root, base, ignored));
   const words = [contract ?? [], record.baseGiven ? ["--base", record.baseGiven] : [], spec ? ["--spec", spec] : []];
   const again = ["specproof", "verify", ...words.flat().map(shellWord)].join(" ");
   const objections = checks.filter(({ status }) => status !== "PASS").map(({ name }) => name);
   return { verdict, at, base, tree, stale, objections, next: stale ? again : undefined };
+}
+
+export interface DriftStatus {
+  /** Absent until `drift` has run here. */
+  at?: string;
+  kept: number;
+  drifted: DriftRecord["criteria"];
+  /** Files, specs or records have changed since. */
+  stale: boolean;
+}
+
+/** Undefined for a project with no record of a proof. */
+export async function driftStatus(root: string): Promise<DriftStatus | undefined> {
+  if (listJsonFiles(root, ".bober/proofs").length === 0) return undefined;
+  const { at, base, tree, promises, criteria = [] } = readLastDrift(root) ?? {};
+  const drifted = criteria.filter(({ state }) => state !== "kept");
+  const stale = base === undefined || promises !== hashOfPromises(root) || tree !== (await treeNow(root, base));
+  return { at, kept: criteria.length - drifted.length, drifted, stale };
+}
+
+export function hashOfPromises(root: string): string {
+  const files = [".bober/proofs", ".bober/specs"].flatMap((folder) => listJsonFiles(root, folder));
+  return hashOf(files.map((file) => hashOf(readBytes(root, file) ?? "")).join());
+}
+
+function treeNow(root: string, base: string, ignore?: string[]): Promise<string | undefined> {
+  return snapshotTree(root, { base, ignore, store: false }).catch((thrown: unknown) => {
+    // The base may be gone, after a rebase and a clean-up.
+    if (thrown instanceof Refusal) return undefined;
+    throw thrown;
+  });
 }

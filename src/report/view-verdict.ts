@@ -42,11 +42,11 @@ export function viewVerdict(judged: { checks: readonly Check[]; criteria?: reado
 }
 
 const tones: [Tone, string[]][] = [
-  ["good", ["PASS", "proven", "completed", "passed", "accepted", "terminal"]],
+  ["good", ["PASS", "proven", "kept", "completed", "passed", "accepted", "terminal"]],
   ["bad", ["FAIL", "failed", "refused"]],
   ["busy", ["running", "in-progress"]],
   ["warn", ["DONE_WITH_CONCERNS", "WARN", "BLOCKED", "held", "untested", "skipped", "stopped", "interrupted", "stale"]],
-  ["warn", ["blocked", "needs-clarification", "decision_required"]],
+  ["warn", ["blocked", "needs-clarification", "decision_required", "reworded"]],
 ];
 
 /** The colour that a verdict, state or status has everywhere. */

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
+import { fieldsOf } from "../formats/json/is-record.js";
+import { parseJson } from "../formats/json/parse-json.js";
 import { accept } from "../formats/reading.js";
 import { slugOf } from "../formats/slug-of.js";
 import { readSpec } from "../formats/spec/read-spec.js";
@@ -87,4 +89,10 @@ export function newSpecId(root: string, title: string): string {
     const specId = `spec-${day}-${slugOf(title, longestSlug - suffix.length)}${suffix}`;
     if (!taken.has(specId) && !existsSync(path.join(root, ".bober/specs", `${specId}.json`))) return specId;
   }
+}
+
+/** The folder of the other tool's spec that this one was made from. */
+export function sourceOf({ text, file }: Pick<SpecFile, "text" | "file">): string | undefined {
+  const { source } = text.includes('"source"') ? fieldsOf(fieldsOf(parseJson(text, file).value).metadata) : {};
+  return typeof source === "string" ? source : undefined;
 }

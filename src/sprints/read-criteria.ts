@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
+import { Refusal } from "../formats/diagnostic.js";
 import { accept } from "../formats/reading.js";
-import { specCriteria } from "../formats/spec/list-criteria.js";
+import { specCriteria, sprintCriteria } from "../formats/spec/list-criteria.js";
 import { readSpec } from "../formats/spec/read-spec.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
 import { readSprintContract } from "../formats/sprint/read-sprint-contract.js";
@@ -9,24 +10,93 @@ import type { Criterion } from "../formats/verdict.js";
 import { holdToBase } from "../proof/criteria/hold-to-base.js";
 import type { ProofOptions } from "../proof/judgement.js";
 import { type ProjectFiles, revisionFiles } from "../workspace/project-files.js";
-import { findSpec, listSpecs } from "./find-spec.js";
+import { findSpec, listSpecs, sourceOf } from "./find-spec.js";
+import {
+  findForeignSpec,
+  foreignCriteria,
+  groupForeignSpecs,
+  listForeignSpecs,
+  noRequirements,
+  readFrom,
+} from "./foreign-specs.js";
 import { contractsFolder, readContracts } from "./read-contracts.js";
+
+export interface SpecHome {
+  specId: string;
+  /** A PlanSpec's file, or the folder of another tool's spec. */
+  spec: string;
+}
 
 /** The criteria of a spec, named by its id or project-relative path, as the base has them where it does. */
 export async function readCriteria(
   root: string,
   base: string,
   idOrPath: string,
-): Promise<{ criteria: Criterion[]; weakened: string[]; spec?: ProofOptions["spec"] }> {
+): Promise<{ criteria: Criterion[]; weakened: string[]; spec?: ProofOptions["spec"]; home?: SpecHome }> {
   const onBase = await revisionFiles(root, base);
+  const earlierForeign = groupForeignSpecs(onBase.paths.filter((file) => file.endsWith(".md")));
+  const foreign = findForeignSpec(root, idOrPath);
+  const { folder } = foreign ?? { folder: idOrPath };
+  const was = earlierForeign.find((one) => one.folder === folder || (!foreign && one.files.includes(idOrPath)));
+  const named = foreign ?? was;
+  if (named) {
+    const now = foreign ? await foreignCriteria(foreign, readFrom(root)) : [];
+    const held = holdToBase(was ? await foreignCriteria(was, onBase.read) : [], now);
+    if (held.criteria.length === 0) throw new Refusal(noRequirements(named));
+    // Every Kiro spec has a 1.1, and every spec-kit one an FR-001.
+    const isAlone = listForeignSpecs(root).every((other) => other.tool !== named.tool || other.folder === named.folder);
+    const sharedIds = isAlone ? [] : held.criteria.map(({ id }) => id);
+    return { ...held, spec: { id: named.name, sharedIds }, home: { specId: named.name, spec: named.folder } };
+  }
+
   const deleted = existsSync(path.resolve(root, idOrPath)) ? undefined : await onBase.read(idOrPath);
   if (deleted !== undefined) return holdToBase(await criteriaOn(onBase, accept(readSpec(deleted, idOrPath))), []);
 
-  const { file, spec } = findSpec(root, idOrPath);
+  const specFile = findSpec(root, idOrPath);
+  const { file, spec } = specFile;
   const contracts = readContracts(root, spec).contracts.map(({ contract }) => contract);
   const earlier = await specOn(onBase, file, spec.specId);
   const held = holdToBase(earlier ? await criteriaOn(onBase, earlier) : [], specCriteria(spec, contracts));
-  return { ...held, spec: identifySpec(root, spec.specId, held.criteria) };
+  return { ...held, spec: identifySpec(root, spec.specId, held.criteria), home: homeOf(root, spec.specId, specFile) };
+}
+
+/** Where a spec's wording is kept up: in the PlanSpec, or in the other tool's folder that it was made from. */
+export function homeOf(
+  root: string,
+  specId: string,
+  specFile = listSpecs(root).specs.find(({ spec }) => spec.specId === specId),
+): SpecHome {
+  const source = specFile && sourceOf(specFile);
+  if (source !== undefined && findForeignSpec(root, source)) return { specId, spec: source };
+  return { specId, spec: specFile?.file ?? `.bober/specs/${specId}.json` };
+}
+
+/** A spec's criteria as the working tree words them. Undefined when it is not there. */
+export async function currentCriteria(root: string, home: SpecHome): Promise<Criterion[] | undefined> {
+  if (!home.spec.endsWith(".json")) {
+    // OpenSpec moves a finished change to its archive, under a date.
+    const archived = home.spec.replace(/(?<=openspec\/changes\/)(?=[^/]+$)/, "archive/");
+    const places = foldersIn(root, path.posix.dirname(archived)).filter(
+      (one) => one.replace(/\/\d{4}-\d\d-\d\d-/, "/") === archived,
+    );
+    const foreign = [home.spec, ...places].map((place) => findForeignSpec(root, place)).find(Boolean);
+    return foreign && foreignCriteria(foreign, readFrom(root));
+  }
+  const isThere = existsSync(path.resolve(root, home.spec));
+  const spec = (
+    isThere ? findSpec(root, home.spec) : listSpecs(root).specs.find((one) => one.spec.specId === home.specId)
+  )?.spec;
+  if (!spec) return undefined;
+  const contracts = readContracts(root, spec).contracts.map(({ contract }) => contract);
+  const promised = specCriteria(spec, contracts);
+  const ofContracts = contracts.flatMap((contract) => sprintCriteria(spec, contract));
+  return [...promised, ...ofContracts.filter(({ id }) => !promised.some((one) => one.id === id))];
+}
+
+function foldersIn(root: string, folder: string): string[] {
+  return existsSync(path.join(root, folder))
+    ? readdirSync(path.join(root, folder)).map((name) => `${folder}/${name}`)
+    : [];
 }
 
 /** What tells this spec's `spec:` comments from those of the project's other specs. */

@@ -14,7 +14,8 @@ import { verifyChange } from "../proof/verify-change.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { landingMessage, recentSubjects } from "./commit-message.js";
 import { endSprint, markSprint } from "./end-sprint.js";
-import { identifySpec } from "./read-criteria.js";
+import { recordText, withProofRecord } from "./proof-records.js";
+import { homeOf, identifySpec } from "./read-criteria.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 import { openSprintCopy, sprintCopyAt } from "./sprint-copy.js";
@@ -159,9 +160,10 @@ async function landSprint(
   // A declaration that excused no test would only be a false word in the log.
   const declared = judgement.testsChanged ? change.testsChanged : [];
   const wording = { summary: change.summary, log: await recentSubjects(root, tip) };
+  const record = await recordText(root, homeOf(root, run.spec.specId), judgement.criteria);
   const commit = await commitTree(
     root,
-    tree,
+    await withProofRecord(root, tree, sprint.id, record),
     tip,
     landingMessage(run.spec.specId, sprint, judgement, declared, wording),
   );

@@ -52,3 +52,15 @@ export async function rebaseTree(
     return merged ? git(top, ["write-tree"], { env }) : undefined;
   });
 }
+
+/** `tree` with one more file, or a new text for one. `file` is project-relative. */
+export async function addFile(root: string, tree: string, file: string, text: string): Promise<string> {
+  const { top, prefix } = await locateRepository(root);
+  const blob = await git(top, ["hash-object", "-w", "--stdin"], { input: text });
+  return withScratchFolder(async (scratch) => {
+    const env = { GIT_INDEX_FILE: path.join(scratch, "index") };
+    await git(top, ["read-tree", tree], { env });
+    await git(top, ["update-index", "--add", "--cacheinfo", "100644", blob, prefix + file], { env });
+    return git(top, ["write-tree"], { env });
+  });
+}

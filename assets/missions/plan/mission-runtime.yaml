@@ -1,6 +1,8 @@
 mission:
   key: plan
   title: Plan
+  name: Plan
+  version: "1.0.0"
   description: From a request to a reviewed PlanSpec
   steps:
     - id: specify
@@ -27,3 +29,9 @@ mission:
     step_transition: manual
     prompt_template_dir: command-templates
     terminal_step: review
+# spec-kitty's loader takes the steps only in this second shape.
+steps:
+  - { id: specify, title: Specify, prompt_template: specify.md }
+  - { id: research, title: Research, depends_on: [specify], prompt_template: research.md }
+  - { id: plan, title: Plan, depends_on: [research], prompt_template: plan.md }
+  - { id: review, title: Review, depends_on: [plan], prompt_template: review.md }

@@ -1,6 +1,8 @@
 mission:
   key: research
   title: Research
+  name: Research
+  version: "1.0.0"
   description: From a question to a report with its sources
   steps:
     - id: question
@@ -37,3 +39,11 @@ mission:
     step_transition: manual
     prompt_template_dir: command-templates
     terminal_step: publish
+# spec-kitty's loader takes the steps only in this second shape.
+steps:
+  - { id: question, title: Question, prompt_template: question.md }
+  - { id: methodology, title: Methodology, depends_on: [question], prompt_template: methodology.md }
+  - { id: gather, title: Gather, depends_on: [methodology], prompt_template: gather.md }
+  - { id: analyze, title: Analyze, depends_on: [gather], prompt_template: analyze.md }
+  - { id: synthesize, title: Synthesize, depends_on: [analyze], prompt_template: synthesize.md }
+  - { id: publish, title: Publish, depends_on: [synthesize], prompt_template: publish.md }

@@ -1,6 +1,8 @@
 mission:
   key: software-dev
   title: Software development
+  name: Software development
+  version: "1.0.0"
   description: From a request to proven, reviewed commits
   steps:
     - id: research
@@ -32,3 +34,10 @@ mission:
     step_transition: manual
     prompt_template_dir: command-templates
     terminal_step: review
+# spec-kitty's loader takes the steps only in this second shape.
+steps:
+  - { id: research, title: Research, prompt_template: research.md }
+  - { id: design, title: Design, depends_on: [research], prompt_template: design.md }
+  - { id: implement, title: Implement, depends_on: [design], prompt_template: implement.md }
+  - { id: test, title: Test, depends_on: [implement], prompt_template: test.md }
+  - { id: review, title: Review, depends_on: [test], prompt_template: review.md }

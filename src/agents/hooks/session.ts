@@ -18,6 +18,8 @@ export interface Session {
   tree?: string;
   /** Why that tree fails, until the hook gives up on it. */
   failure?: string;
+  /** The last end of a turn that a hook took up. */
+  turn?: string;
   /** How many stops in a row were blocked. */
   blocks: number;
 }
@@ -34,10 +36,14 @@ export function readSession(root: string, id: string): Session | undefined {
   try {
     const stored: unknown = JSON.parse(readFileSync(fileOf(root, id), "utf8"));
     if (!isRecord(stored) || stored.version !== version || typeof stored.blocks !== "number") return undefined;
-    const [base, fingerprint, tree, failure] = [stored.base, stored.fingerprint, stored.tree, stored.failure].map(
-      (value) => (typeof value === "string" ? value : undefined),
-    );
-    return { base, fingerprint, tree, failure, blocks: stored.blocks };
+    const [base, fingerprint, tree, failure, turn] = [
+      stored.base,
+      stored.fingerprint,
+      stored.tree,
+      stored.failure,
+      stored.turn,
+    ].map((value) => (typeof value === "string" ? value : undefined));
+    return { base, fingerprint, tree, failure, turn, blocks: stored.blocks };
   } catch {
     return undefined;
   }

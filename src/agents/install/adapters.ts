@@ -1,3 +1,5 @@
+import { vendorVariables } from "../../config/choose-sources.js";
+import { settingVariables } from "../../config/read-layers.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { isRecord } from "../../formats/json/is-record.js";
 import { plainLine } from "../../formats/plain-text.js";
@@ -15,6 +17,8 @@ export interface Adapter {
     root?: string;
     entry(words: string[]): Record<string, unknown>;
   };
+  /** Another program of the same agent reads this one. */
+  otherMcp?: Adapter["mcp"];
   hooks?: {
     file: string;
     events: { start: string; stop: string };
@@ -31,12 +35,14 @@ export interface Adapter {
 
 export const topOfRepository = "$(git rev-parse --show-toplevel)";
 const workspaceFolder = "${workspaceFolder}";
+const variablesRead = [...settingVariables, ...Object.values(vendorVariables), "XDG_CONFIG_HOME"];
 const sharedSkills = ".agents/skills";
 /** Well above the hook's own budget, so that it is the hook that tells the person when time runs out. */
 const timeout = 600;
 
 const server = ([command, ...args]: string[]): Record<string, unknown> => ({ command, args });
 const hook = (command: string): Record<string, unknown> => ({ type: "command", command, timeout });
+const usualMcp: Adapter["mcp"] = { files: [".mcp.json"], key: "mcpServers", entry: server };
 const usualHooks = { events: { start: "SessionStart", stop: "Stop" }, grouped: true, entry: hook };
 
 export const adapters: Adapter[] = [
@@ -44,14 +50,19 @@ export const adapters: Adapter[] = [
     name: "claude",
     aliases: ["claude-code"],
     skills: ".claude/skills",
-    mcp: { files: [".mcp.json"], key: "mcpServers", entry: server },
+    mcp: usualMcp,
     hooks: { ...usualHooks, file: ".claude/settings.json", root: "$CLAUDE_PROJECT_DIR" },
     next: "Start Claude Code again, and approve the specproof server.",
   },
   {
     name: "codex",
     skills: sharedSkills,
-    mcp: { files: [".codex/config.toml"], key: "mcp_servers", entry: server },
+    // Codex gives a server only the variables that are listed.
+    mcp: {
+      files: [".codex/config.toml"],
+      key: "mcp_servers",
+      entry: (words) => ({ ...server(words), env_vars: variablesRead }),
+    },
     hooks: { ...usualHooks, file: ".codex/hooks.json", root: topOfRepository },
     next: "Start Codex again, trust this project, and review the hooks with /hooks.",
   },
@@ -91,6 +102,7 @@ export const adapters: Adapter[] = [
       root: workspaceFolder,
       entry: (words) => ({ type: "stdio", ...server(words) }),
     },
+    otherMcp: usualMcp,
     hooks: {
       file: ".github/hooks/specproof.json",
       events: { start: "sessionStart", stop: "agentStop" },
@@ -120,6 +132,7 @@ export function findAdapter(given: string): Adapter {
 export function keepFlags(entry: Record<string, unknown>, present: unknown): Record<string, unknown> {
   const fields = Object.entries(entry).map(([field, ours]) => {
     const theirs = isRecord(present) ? present[field] : undefined;
+    if (field === "env_vars" && Array.isArray(theirs)) return [field, [...new Set([...theirs, ...variablesRead])]];
     const isCommand = Array.isArray(ours) && Array.isArray(theirs) && theirs.includes("mcp");
     return [field, isCommand ? [...ours, ...theirs.slice(theirs.indexOf("mcp") + 1)] : ours];
   });

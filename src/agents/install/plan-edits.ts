@@ -18,6 +18,7 @@ export interface FileEdit {
 /** What is left of a file that held nothing but our entries, without its spaces. */
 const husks = ["", "{}", '{"version":1}'];
 
+const serversOf = ({ mcp, otherMcp }: Adapter): Adapter["mcp"][] => (otherMcp ? [mcp, otherMcp] : [mcp]);
 const skillOf = ({ skills }: Adapter): string => `${skills}/specproof/SKILL.md`;
 
 /** The edits that install specproof for an agent or, with no launcher, remove it. Nothing is written. */
@@ -32,17 +33,27 @@ export function planEdits(root: string, adapter: Adapter, launcher?: Launcher): 
     const isSpent = file === named ? husks.includes(after.replace(/\s/g, "")) : after === "";
     edits.set(file, { file, before, after: isSpent ? undefined : after });
   };
-  const { mcp, hooks } = adapter;
+  const { hooks } = adapter;
 
   if (launcher) {
     const skill = `${readAsset("skills/specproof/SKILL.md", { command: launcher().join(" ") })}\n`;
     edit(skillOf(adapter), (text) => (text.replaceAll("\r\n", "\n") === skill ? text : skill));
   } else if (!isSkillShared(root, adapter)) edit(skillOf(adapter), () => "");
 
-  const entry = launcher && mcp.entry([...launcher(mcp.root), "mcp"]);
-  edit(mcp.files.find((file) => existsSync(path.join(root, file))) ?? mcp.files[0], (text, file) =>
-    (mcp.files[0].endsWith(".toml") ? editTomlServer : editJsonServer)(text, file, mcp.key, entry),
-  );
+  for (const mcp of serversOf(adapter)) {
+    const isShared = adapters.some(
+      (other) =>
+        other !== adapter &&
+        serversOf(other).includes(mcp) &&
+        other.hooks &&
+        readBytes(root, other.hooks.file)?.includes("specproof"),
+    );
+    if (!launcher && isShared) continue;
+    const entry = launcher && mcp.entry([...launcher(mcp.root), "mcp"]);
+    edit(mcp.files.find((file) => existsSync(path.join(root, file))) ?? mcp.files[0], (text, file) =>
+      (mcp.files[0].endsWith(".toml") ? editTomlServer : editJsonServer)(text, file, mcp.key, entry),
+    );
+  }
 
   if (hooks) {
     const isBelowTop = hooks.root === topOfRepository && !existsSync(path.join(root, ".git"));

@@ -30,7 +30,8 @@ async function converse(agent: acp.ClientContext, { folder, prompt }: AgentTurn,
   const { protocolVersion } = await agent.request(acp.methods.agent.initialize, {
     protocolVersion: acp.PROTOCOL_VERSION,
     clientInfo: { name: "specproof", version: packageVersion() },
-    clientCapabilities: { fs: { readTextFile: true, writeTextFile: true } },
+    // Gemini CLI reads a file before it creates it, and gives up on our "not found". So agents read the disk themselves.
+    clientCapabilities: { fs: { readTextFile: false, writeTextFile: true } },
   });
   if (protocolVersion !== acp.PROTOCOL_VERSION)
     return { text: "", crash: `it speaks version ${protocolVersion} of ACP, and we speak ${acp.PROTOCOL_VERSION}` };

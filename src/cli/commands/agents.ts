@@ -40,10 +40,10 @@ export function addHookCommand(program: Command): void {
 /** Always exits 0. Whatever goes wrong is told to the person. */
 async function answer(flags: SharedFlags, perform: (options: HookOptions) => Promise<HookOutcome>): Promise<void> {
   const input = process.stdin.isTTY ? "" : await text(process.stdin).catch(() => "");
-  const { sessionId, cwd, interrupted, dialect } = readHookInput(input);
+  const { sessionId, turn, cwd, interrupted, dialect } = readHookInput(input);
   let result: HookOutcome = outcome(0);
   try {
-    if (!interrupted) result = await perform({ sessionId, cwd, project: flags.project });
+    if (!interrupted) result = await perform({ sessionId, turn, cwd, project: flags.project });
   } catch (thrown) {
     result.message = `specproof's hook could not run: ${plainLine(messageOf(thrown), 400)}`;
   }

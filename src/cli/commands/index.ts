@@ -12,13 +12,14 @@ import {
   addUndoCommand,
 } from "./runs.js";
 import { addDoctorCommand, addInitCommand, addInstallCommand, addSchemaCommand } from "./set-up.js";
-import { addCheckCommand, addVerifyCommand } from "./verify.js";
+import { addCheckCommand, addDriftCommand, addVerifyCommand } from "./verify.js";
 
 /** A command imports its action only when it runs, which keeps every start quick. */
 export const commands: ((program: Command) => void)[] = [
   addBuildCommand,
   addRunCommand,
   addVerifyCommand,
+  addDriftCommand,
   addStatusCommand,
   addReportCommand,
   addUiCommand,

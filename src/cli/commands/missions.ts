@@ -63,9 +63,9 @@ export function addSpecCommand(program: Command): void {
   defineCommand(
     program,
     "spec [feature]",
-    "turn a feature's spec.md into a PlanSpec",
+    "turn a feature's spec.md, or another tool's spec, into a PlanSpec",
     "spec 001",
-    "spec discounts",
+    "spec .kiro/specs/discounts",
   ).action(async (feature: string | undefined, flags: SharedFlags) => {
     const { spec } = await import("../../actions/spec.js");
     await respond(flags, () => spec({ ...flags, feature }), renderSpec);

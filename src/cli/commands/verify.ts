@@ -20,7 +20,8 @@ export function addVerifyCommand(program: Command): void {
     "verify .rstack/runs/r1/tasks/t1/builder.json",
   )
     .option("--base <revision>", "what to compare with (default: where this branch left the default one)")
-    .option("--spec <file-or-id>", "a spec whose criteria the change must prove")
+    .option("--spec <file-or-id>", "a spec to prove: a PlanSpec, or a spec-kit, OpenSpec or Kiro folder")
+    .option("--record", "keep what the spec's tests showed, for drift")
     .option("--deep", "also test the tests: executed lines, mutants, fitted code")
     .option("--offline", "run gates with no network")
     .option("--strict", "exit 1 on concerns")
@@ -50,6 +51,26 @@ export function addVerifyCommand(program: Command): void {
             .replace(/^(\s*):(?=:)/gm, "$1: ")
             .replaceAll("##[", "## ["),
       );
+    });
+}
+
+export function addDriftCommand(program: Command): void {
+  defineCommand(
+    program,
+    "drift [spec]",
+    "say whether what was once proven still is",
+    "drift",
+    "drift .kiro/specs/checkout",
+  )
+    .option("--offline", "run gates with no network")
+    .addOption(new Option("--sandbox").hideHelp())
+    .option("--no-sandbox", "run gates without a sandbox")
+    .action(async (spec: string | undefined, flags: SharedFlags) => {
+      const [{ drift }, { renderDrift }] = await Promise.all([
+        import("../../actions/drift.js"),
+        import("../render-verify.js"),
+      ]);
+      return respond(flags, () => watchGates((watch) => drift({ ...flags, ...watch, spec })), renderDrift);
     });
 }
 

@@ -6,6 +6,8 @@ const clarification = /`?\[NEEDS[ _-]CLARIFICATION\b ?[:：—–-]? ?((?:[^[\]]
 const requirementId = /\bFR-?(?:[A-Z]{1,8}-?)?\d{1,6}(?:\.\d{1,3}){0,3}[a-z]?\b/g;
 const range = /\bFR-?(\d{1,4}) ?(?:\.{2,3}|…|–|to|through) ?FR-?(\d{1,4})\b/g;
 const aside = / ?[([]([^()[\]]{1,200})[)\]]/g;
+const everydayWord = /^(?:required|optional|mandatory|essential|normal|important|low|medium|high|critical)$/i;
+
 const levels: [Priority, RegExp][] = [
   ["must-have", /^(?:p[01]|m|must(?:[- ]have)?|high(?:est)?|critical|blocker|required|essential|mandatory)$/],
   ["should-have", /^(?:p2|s|should(?:[- ]have)?|medium|med|normal|important)$/],
@@ -21,7 +23,9 @@ export function clarificationsIn(text: string): string[] {
 export function withoutMarks(text: string): string {
   return text
     .replace(clarification, "")
-    .replace(aside, (whole, inside: string) => (isMark(whole, inside) ? "" : whole))
+    .replace(aside, (whole, inside: string, index: number, all: string) =>
+      isMark(whole, inside, all.slice(0, index)) ? "" : whole,
+    )
     .replace(/ {2,}/g, " ")
     .replace(/ ([.,;:])(?= |$)/g, "$1")
     .trim();
@@ -50,8 +54,8 @@ export function priorityNamed(word: string): Priority | undefined {
 
 /** A priority in brackets, such as "(P1)" or "(should-have)", or after "Priority:". */
 export function priorityIn(text: string): Priority | undefined {
-  const words = [...text.matchAll(aside)].flatMap(([whole, inside = ""]) =>
-    isMark(whole, inside) ? partsOf(inside) : [],
+  const words = [...text.matchAll(aside)].flatMap(({ 0: whole, 1: inside = "", index }) =>
+    isMark(whole, inside, text.slice(0, index)) ? partsOf(inside) : [],
   );
   const stated = /(?<!this )\bpriority: ?([\w-]+)/i.exec(text)?.[1] ?? "";
   return [...words, stated].map(priorityNamed).find(Boolean);
@@ -67,7 +71,9 @@ export function dependenciesIn(text: string): string[] {
 const partsOf = (inside: string): string[] => inside.split(/[,;] ?/);
 
 /** `fee(low)` is a call and "(c)" a list's letter; neither is a mark. */
-function isMark(whole: string, inside: string): boolean {
+function isMark(whole: string, inside: string, before: string): boolean {
+  // In "a surname (required)" the word is part of the rule. It ranks a requirement only beside its id, or after its full stop.
+  if (everydayWord.test(inside) && !/(?:^|\d\w?\**:?\**|[.!])$/.test(before.slice(-8))) return false;
   if (!whole.startsWith(" ") && !/^(?:P\d|priority)|-have/i.test(inside)) return false;
   if (/^depends on:? FR/i.test(inside)) return true;
   const isPart = (part: string): boolean =>

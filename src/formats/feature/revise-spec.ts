@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { hashOf } from "../hash-of.js";
 import type { JsonEdit } from "../json/edit-json.js";
 import { fieldsOf, isRecord, itemsOf } from "../json/is-record.js";
 import type { Path } from "../reading.js";
@@ -9,32 +10,112 @@ import { requirementsIn } from "./read-marks.js";
 
 type Key<Item> = (item: Item) => string;
 
-/** The edits that bring a stored spec in line with a fresh draft of it. None when spec.md says what it said. */
-export function reviseSpec(document: unknown, old: Spec, draft: DraftedSpec): JsonEdit[] {
+/** A person's edit that had to give way, because the source changed in the same place. */
+interface Overwritten {
+  field: string;
+  was: unknown;
+}
+
+/** A hash of each field as it was drafted, which later tells a person's edit from a change of the source. */
+type Fingerprints = Record<string, unknown>;
+
+const specFields = [
+  "title",
+  "description",
+  "assumptions",
+  "outOfScope",
+  "constraints",
+  "nonFunctionalRequirements",
+] as const;
+const featureFields = [
+  "title",
+  "description",
+  "priority",
+  "acceptanceCriteria",
+  "dependencies",
+  "estimatedComplexity",
+] as const;
+
+/** How a requirement is verified is a person's to settle, so only its words count. */
+const fingerprint = (value: unknown): string =>
+  hashOf(JSON.stringify(value ?? [], (_, each: unknown) => fieldsOf(each).requirement ?? each)).slice(0, 8);
+
+export function fingerprintsOf(draft: DraftedSpec): Fingerprints {
+  return Object.fromEntries([
+    ...specFields.map((key) => [key, fingerprint(draft[key])]),
+    ...draft.features.map((feature) => [
+      feature.featureId,
+      featureFields.map((key) => fingerprint(feature[key])).join(" "),
+    ]),
+  ]);
+}
+
+/** The edits that bring a stored spec in line with a fresh draft of it. What the source has not changed stays as it is stored. */
+export function reviseSpec(
+  document: unknown,
+  old: Spec,
+  fresh: DraftedSpec,
+): { edits: JsonEdit[]; overwritten: Overwritten[] } {
   const stored = fieldsOf(document);
+  const drafted = fieldsOf(fieldsOf(stored.metadata).drafted);
+  const overwritten: Overwritten[] = [];
+  function merge(field: string, before: unknown, was: unknown, now: unknown): unknown {
+    if (before === fingerprint(now)) return was;
+    if (before !== undefined && ![before, fingerprint(now)].includes(fingerprint(was)))
+      overwritten.push({ field, was });
+    return now;
+  }
+
+  const draft = { ...fresh, features: keepFeatureIds(old, fresh, drafted) };
+  const storedFeatures = new Map(
+    old.features.map(({ featureId }, index) => [featureId, fieldsOf(itemsOf(stored.features)[index])]),
+  );
+  const wasDrafted = (featureId: string): boolean => typeof drafted[featureId] === "string";
+  const removedByHand = draft.features
+    .map(({ featureId }) => featureId)
+    .filter((id) => wasDrafted(id) && !storedFeatures.has(id));
+  const addedByHand = [...storedFeatures].filter(
+    ([id]) => "title" in drafted && !wasDrafted(id) && !draft.features.some(({ featureId }) => featureId === id),
+  );
+  const features = draft.features
+    .filter(({ featureId }) => !removedByHand.includes(featureId))
+    .map((feature) => {
+      const own = storedFeatures.get(feature.featureId) ?? {};
+      const before = wasDrafted(feature.featureId) ? String(drafted[feature.featureId]).split(" ") : [];
+      const merged = Object.fromEntries(
+        featureFields.map((key, at) => [
+          key,
+          merge(`${feature.featureId}'s ${key}`, before[at], own[key], feature[key]),
+        ]),
+      );
+      const dependencies = itemsOf(merged.dependencies).filter((id) => !removedByHand.includes(String(id)));
+      return { ...own, featureId: feature.featureId, ...merged, dependencies };
+    });
+
   const questions = keepQuestions(old, draft, itemsOf(stored.clarificationQuestions));
-  const wanted = {
-    title: draft.title,
-    description: draft.description,
-    clarificationQuestions: questions,
-    assumptions: draft.assumptions,
-    outOfScope: draft.outOfScope,
-    constraints: draft.constraints,
-    features: keepFeatures(old, draft, itemsOf(stored.features)),
+  const now = {
+    ...draft,
     nonFunctionalRequirements: keepRequirements(old, draft, itemsOf(stored.nonFunctionalRequirements)),
+  };
+  const wanted = {
+    ...Object.fromEntries(specFields.map((key) => [key, merge(key, drafted[key], stored[key], now[key])])),
+    clarificationQuestions: questions,
+    features: [...features, ...addedByHand.map(([, feature]) => feature)],
     ...(draft.techNotes && { techNotes: { ...fieldsOf(stored.techNotes), ...draft.techNotes } }),
   };
   const edits = Object.entries(wanted).flatMap(([key, value]) => differences([key], stored[key], value));
-  if (edits.length === 0) return [];
+  if (edits.length === 0) return { edits, overwritten };
+
   const isWaiting =
     openQuestions({ ...old, clarificationQuestions: questions.map((one) => ({ ...one, options: [] })) }).length > 0;
   const changesWork = edits.some(({ path: [key] }) => key === "features" || key === "nonFunctionalRequirements");
-  return [
-    ...edits,
+  edits.push(
+    { path: ["metadata", "drafted"], value: fingerprintsOf(draft) },
     { path: ["ambiguityScore"], value: draft.ambiguityScore },
     { path: ["version"], value: old.version + 1 },
     { path: ["status"], value: statusAfter(old.status, isWaiting, changesWork) },
-  ];
+  );
+  return { edits, overwritten };
 }
 
 function statusAfter(status: Spec["status"], isWaiting: boolean, changesWork: boolean): Spec["status"] {
@@ -44,7 +125,7 @@ function statusAfter(status: Spec["status"], isWaiting: boolean, changesWork: bo
 }
 
 /** Tests are named after features, so one that is still there keeps its id wherever it moves. */
-function keepFeatures(old: Spec, { features }: DraftedSpec, stored: unknown[]): object[] {
+function keepFeatureIds(old: Spec, { features }: DraftedSpec, drafted: Fingerprints): DraftedSpec["features"] {
   const heads = (text: string): string[] => requirementsIn(text.match(/^FR[^:\s]+(?=:)/gm)?.join(" ") ?? "");
   const places = pair<{ title: string; description: string }>(old.features, features, [
     ({ description }) => wordingOf(description.replace(/^FR[^:\s]+:/gm, "")),
@@ -52,18 +133,29 @@ function keepFeatures(old: Spec, { features }: DraftedSpec, stored: unknown[]): 
     ({ description }) => heads(description)[0] ?? "",
     ({ description }) => heads(description).at(-1) ?? "",
   ]);
-  const newId = numbering(
-    "feat-",
-    old.features.map(({ featureId }) => featureId),
-  );
+  const newId = numbering("feat-", [
+    ...old.features.map(({ featureId }) => featureId),
+    ...Object.keys(drafted).filter((key) => key.startsWith("feat-")),
+  ]);
+  const paired = new Set(places.map((place) => old.features[place ?? -1]?.featureId));
+  /** One that a person has rewritten or removed is still known by how it was drafted. */
+  function draftedAs({ title, description }: DraftedSpec["features"][number]): string | undefined {
+    const start = `${fingerprint(title)} ${fingerprint(description)}`;
+    const id = Object.keys(drafted).find((key) => !paired.has(key) && String(drafted[key]).startsWith(start));
+    paired.add(id);
+    return id;
+  }
   const ids = new Map(
-    features.map(({ featureId }, index) => [featureId, old.features[places[index] ?? -1]?.featureId ?? newId()]),
+    features.map((feature, index) => [
+      feature.featureId,
+      old.features[places[index] ?? -1]?.featureId ?? draftedAs(feature) ?? newId(),
+    ]),
   );
-  return features.map((feature, index) => ({
-    ...fieldsOf(stored[places[index] ?? -1]),
+  const idOf = (id: string): string => ids.get(id) ?? id;
+  return features.map((feature) => ({
     ...feature,
-    featureId: ids.get(feature.featureId),
-    dependencies: feature.dependencies.map((id) => ids.get(id)),
+    featureId: idOf(feature.featureId),
+    dependencies: feature.dependencies.map(idOf),
   }));
 }
 

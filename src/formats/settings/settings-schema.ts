@@ -133,6 +133,7 @@ export const settingsSchema = z.object(
     carry: listOf(text("a path")).default([]),
     knownFailures: listOf(text("a test's name")).default([]),
     gateTimeoutSeconds: count.optional(),
+    recordProofs: onOff.optional(),
   },
   "a map of `key: value` lines",
 );

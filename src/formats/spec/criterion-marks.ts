@@ -6,21 +6,29 @@ export interface Marks {
   verify?: (typeof otherMethods)[number];
   /** It is true of the old code too, so its tests only have to hold. */
   preservesBehaviour?: boolean;
+  /** Its id in the tool where it was written. */
+  source?: string;
 }
 
 const verifyMark = new RegExp(` ?\`?\\(verify: ?(${otherMethods.join("|")})\\)\`?`, "gi");
 const preservesMark = / ?`?\(preserves behaviou?r\)`?/gi;
+const sourceMark = / ?\(source: ([^()]{1,400})\)(?=$| \((?:verify|preserves))/;
 
 export function marksOf(text: string): Marks {
   const named = [...text.matchAll(verifyMark)].at(-1)?.[1]?.toLowerCase();
   return {
     verify: otherMethods.find((method) => method === named),
     preservesBehaviour: text.search(preservesMark) >= 0,
+    source: sourceMark.exec(text)?.[1],
   };
 }
 
 export function unmarked(text: string): string {
-  return text.replace(verifyMark, "").replace(preservesMark, "");
+  return text.replace(sourceMark, "").replace(verifyMark, "").replace(preservesMark, "");
+}
+
+export function withSource(text: string, id: string): string {
+  return `${text} (source: ${id.replaceAll("(", "[").replaceAll(")", "]").slice(0, 400)})`;
 }
 
 /** Adds the marks that the text does not have yet. */

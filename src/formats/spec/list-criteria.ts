@@ -47,6 +47,7 @@ export function sprintCriteria(spec: Spec, contract: SprintContract): Criterion[
     const isRequirement = promise !== undefined && promise.featureId === undefined;
     return {
       id: criterionId,
+      ...(known?.source && { source: known.source }),
       text: withoutLabel(description),
       feature: (isRequirement ? undefined : sharedGroup) ?? known?.feature ?? contract.contractId,
       mustHave: required && (known?.mustHave ?? essential),
@@ -59,8 +60,10 @@ export function sprintCriteria(spec: Spec, contract: SprintContract): Criterion[
 
 function criterionOf({ id, label, featureId, text, mustHave, verificationMethod }: Promised): Criterion {
   const testIds = [featureId === undefined ? [label] : [featureId, label]];
+  const { source } = marksOf(text);
   return {
     id,
+    ...(source && { source }),
     text: withoutLabel(text),
     feature: featureId ?? id,
     mustHave,

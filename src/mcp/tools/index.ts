@@ -2,7 +2,7 @@ import type { McpTool } from "../define-tool.js";
 import { answerTool, newTool, nextTool, specTool } from "./missions.js";
 import { applyTool, runTool } from "./run.js";
 import { statusTool } from "./status.js";
-import { checkTool, verifyTool } from "./verify.js";
+import { checkTool, driftTool, verifyTool } from "./verify.js";
 
 /** In the order of use. An agent pays for every definition in every request, so they are few and short. */
 export const tools: McpTool[] = [
@@ -15,4 +15,5 @@ export const tools: McpTool[] = [
   statusTool,
   verifyTool,
   applyTool,
+  driftTool,
 ];

@@ -24,7 +24,7 @@ export const runTool = defineMcpTool({
   },
   async perform({ target, hint, again = false, stop }, { flags, jobs, signal }) {
     // By file, so that a spec's id and its path mean one job.
-    const runnable = findRunnable(target, flags);
+    const runnable = await findRunnable(target, flags);
     const key = path.resolve(runnable.root, "plan" in runnable ? runnable.file : runnable.specFile.file);
     if (stop) return jobs.stop(key, signal);
     const perform: Work["perform"] = async (watch) => {

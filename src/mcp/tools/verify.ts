@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { check } from "../../actions/check.js";
+import { drift } from "../../actions/drift.js";
 import { type VerifyOutcome, verify } from "../../actions/verify.js";
+import { plainLine } from "../../formats/plain-text.js";
 import { readLastVerdict } from "../../journal/last-verdict.js";
 import { verdictStatus } from "../../report/freshness.js";
 import { findProject } from "../../workspace/find-project.js";
@@ -14,7 +16,7 @@ export const verifyTool = defineMcpTool({
   description:
     "Judge the working tree's change by its diff and real test runs, with no model. Call it before you say done. A long one goes on in the background: see status.",
   input: {
-    spec: z.string().optional().describe("Id or file of a spec whose criteria must be proven"),
+    spec: z.string().optional().describe("Id, file or folder of a spec to prove"),
     contract: z.string().optional().describe("A builder.json whose claims to check"),
   },
   async perform({ spec, contract }, { place, flags, jobs, signal }) {
@@ -53,6 +55,29 @@ function tellVerdict(result: VerifyOutcome): string {
     advice && `Next: ${advice}`,
   );
 }
+
+export const driftTool = defineMcpTool({
+  name: "drift",
+  description: "Run the tests of criteria that were once proven, and name those that no longer hold.",
+  input: { spec: z.string().optional() },
+  async perform({ spec }, { place, flags, jobs, signal }) {
+    const perform: Work["perform"] = async (watch) => {
+      const { criteria, diagnostics } = await drift({ ...place, ...watch, sandbox: flags.sandbox, spec });
+      const drifted = criteria.filter(({ state }) => state !== "kept");
+      const told = drifted
+        .slice(0, 12)
+        .map((one) => plainLine(`${one.state} ${one.spec} ${one.source ?? one.id}: ${one.evidence}`, 300));
+      return () => ({
+        text: lines(
+          `${criteria.length - drifted.length} of ${criteria.length} kept`,
+          ...told,
+          tellDiagnostics(diagnostics, 4),
+        ),
+      });
+    };
+    return jobs.attend({ key: JSON.stringify(["drift", spec, null]), title: "drift", perform }, signal);
+  },
+});
 
 export const checkTool = defineMcpTool({
   name: "check",

@@ -22,7 +22,7 @@ import type { Chat } from "./server-kind.js";
 
 /** Parts of a request that a server may refuse, known by its reason. The request is then sent without them. */
 const refusable = [
-  { part: "schema", reason: /format|schema|grammar|output_config|tool_choice/i },
+  { part: "schema", reason: /format|schema|grammar|output_config|tool_choice|m(in|ax)_?items/i },
   { part: "temperature", reason: /temperature/i },
 ] as const;
 

@@ -21,6 +21,8 @@ export interface Server {
 const listedModel = z.object({
   id: z.string(),
   max_model_len: z.number().optional().catch(undefined),
+  /** OpenRouter's name for it. */
+  context_length: z.number().positive().optional().catch(undefined),
   meta: z.object({ n_params: z.number().positive() }).optional().catch(undefined),
 });
 const modelList = z.object({
@@ -48,9 +50,9 @@ export async function inspectServer(
     }
     const { data } = modelList.safeParse(document);
     if (data === undefined) continue;
-    const listed = (data.data ?? []).map(({ id, max_model_len, meta }) => ({
+    const listed = (data.data ?? []).map(({ id, max_model_len, context_length, meta }) => ({
       name: id,
-      contextTokens: max_model_len,
+      contextTokens: max_model_len ?? context_length,
       parameters: meta?.n_params,
     }));
     const server: Server = { kind: "server", baseUrl: origin + path, models: listed };

@@ -23,6 +23,7 @@ export const lmStudio: ServerKind = {
   sharesWindow: true,
   widen: "load the model with a context length of 16384",
   emptyReply: "LM Studio sent an empty reply, as it does when a prompt does not fit the loaded context length",
+  load: (ask, model, context_length) => ask("/api/v1/models/load", { model, context_length }),
   async inspect(ask) {
     const models = list.safeParse(await ask("/api/v1/models")).data?.models;
     if (models !== undefined) {

@@ -21,6 +21,7 @@ const usualWindow = 4_096;
 
 export const ollama: ServerKind = {
   name: "Ollama",
+  reloads: true,
   sharesWindow: false,
   widen: "give --context-tokens 16384",
   async inspect(ask) {

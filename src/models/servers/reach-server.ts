@@ -97,7 +97,7 @@ async function findServed(
   if (server.kind === "failure") return server;
   const served = chooseModel(server, source.model);
   const tooSmall = (source.contextTokens ?? 0) > (served.contextTokens ?? Infinity);
-  if (!server.make?.load || (served.loaded !== false && !tooSmall)) return { server, served };
+  if (!server.make?.load || (served.loaded !== false && !(tooSmall && server.make.reloads))) return { server, served };
 
   onNotice?.(`Loading ${served.name}.`);
   await server.make.load(askAboutServer(connection, server, signal), served.name, source.contextTokens);

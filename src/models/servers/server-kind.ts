@@ -34,6 +34,8 @@ export interface ServerKind {
   inspect(ask: AskServer, listed: ServedModel[]): Promise<ServedModel[] | undefined>;
   /** Loads a model, so that `inspect` can tell its window. */
   load?(ask: AskServer, name: string, contextTokens: number | undefined): Promise<unknown>;
+  /** Whether loading a loaded model changes its window, rather than starting a second copy. */
+  reloads?: boolean;
   /** Its own chat API, where the OpenAI-style one will not do. */
   chat?(post: PostToServer, model: ServedModel): Chat;
   /** The flaw of a reply with nothing in it, where the server means something by that. */

@@ -15,6 +15,8 @@ function tokensOf(text: string): string[] {
   return tokens.map((one) => (/^\d/.test(one) ? `${one.replace(/^0+(?=\d)/, "")}.` : one.toLowerCase()));
 }
 
+const spell = (id: string): string => tokensOf(id).join("");
+
 function holds(tokens: readonly string[], id: string): boolean {
   return tokens.some((_, start) => {
     let joined = "";
@@ -28,13 +30,17 @@ function holds(tokens: readonly string[], id: string): boolean {
 
 /** The criteria that a written id means: by their own id or a contract's, by a label that only one has, or by the requirement that they cite. */
 export function criteriaCalled(written: string, criteria: readonly Criterion[]): Criterion[] {
-  const spell = (id: string) => tokensOf(id).join("");
   const wanted = spell(written);
   if (wanted === "") return [];
-  const called = criteria.filter(({ id, testIds }) =>
-    [[id], ...testIds].some((ids) => spell(ids.join("/")) === wanted),
+  const called = criteria.filter(({ id, source = id, testIds }) =>
+    [[id], [source], ...testIds].some((ids) => spell(ids.join("/")) === wanted),
   );
   if (called.length > 0) return called;
+  // OpenSpec's ids are phrases: a requirement stands for all its scenarios, and a scenario's name may stand alone.
+  const byPart = (part: number) =>
+    criteria.filter(({ source }) => source?.includes(" / ") && spell(source.split(" / ").at(part) ?? "") === wanted);
+  if (byPart(0).length > 0) return byPart(0);
+  if (byPart(-1).length === 1) return byPart(-1);
   const labelled = criteria.filter(({ testIds }) => testIds.some((ids) => spell(ids.at(-1) ?? "") === wanted));
   if (labelled.length === 1) return labelled;
   return /^(N?FR|SC)-?\d+[a-z]?$/i.test(written) ? criteria.filter(({ text }) => holds(tokensOf(text), wanted)) : [];

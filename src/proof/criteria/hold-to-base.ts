@@ -22,7 +22,7 @@ export function holdToBase(
 }
 
 /** Wording drops signs, and "> 5" is not "< 5". */
-const meaningOf = (text: string): string => wordingOf(text) + (text.match(/[<>=≤≥≠%]/g) ?? []).join("");
+export const meaningOf = (text: string): string => wordingOf(text) + (text.match(/[<>=≤≥≠%]/g) ?? []).join("");
 
 function weakening(was: Criterion, now: Criterion | undefined): string | undefined {
   if (!now) return "was removed from the spec";

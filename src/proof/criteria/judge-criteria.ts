@@ -20,7 +20,7 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
     const tests = evidence.links.tests.get(criterion) ?? [];
     const { cannotProve, ...finding } =
       criterion.method === "test" ? byTests(criterion, tests, evidence) : byGate(criterion, evidence);
-    const { id, text } = criterion;
+    const { id, source, text } = criterion;
     const trials = tests.map((test) => ({
       test: test.fullName,
       before: evidence.onOldCode.get(test),
@@ -32,7 +32,15 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
     );
     const notes = dangling.slice(0, 3).map(({ message }) => message);
     const said = finding.state === "untested" ? [...notes, finding.evidence] : [finding.evidence, ...notes];
-    const result = { id, text, tests: trials.map(({ test }) => test), trials, ...finding, evidence: said.join("; ") };
+    const result = {
+      id,
+      ...(source && { source }),
+      text,
+      tests: trials.map(({ test }) => test),
+      trials,
+      ...finding,
+      evidence: said.join("; "),
+    };
     return { criterion, cannotProve, result };
   });
 }
@@ -98,6 +106,8 @@ function whyUntested(criterion: Criterion, tests: TestResult[], { runs }: Eviden
   if (run && !run.tests && run.outcome === "passed") {
     return `\`${run.gate.command}\` gives no per-test results; name its JUnit file under \`gates\` in specproof.yaml`;
   }
+  if (criterion.id === criterion.source)
+    return `no test is linked to it; write the comment \`spec: ${criterion.id}\` above one`;
   const ids = criterion.testIds[0] ?? [criterion.id];
   const identifier = `test_${ids.join("_").replace(/\W+/g, "_").toLowerCase()}_…`;
   const name = runnerNamed(run?.gate.runner)?.namesAreIdentifiers ? identifier : `"${ids.join("/")} …"`;

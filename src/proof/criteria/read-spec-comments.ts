@@ -51,6 +51,13 @@ export function criteriaOfComment(
   criteria: readonly Criterion[],
   spec: ProofOptions["spec"],
 ): Criterion[] {
+  const [, owner = "", phrase = ""] = /^([\w.-]+) ?[#:] ?(.+)/.exec(text) ?? [];
+  const phrases = (spec && slugOf(owner) === slugOf(spec.id) ? phrase : text).split(";");
+  const phrased = phrases
+    .flatMap((one) => criteriaCalled(one.replace(/^ *(?:scenario|requirement): */i, ""), criteria))
+    .filter(({ source }) => source !== undefined && !idShape.test(source));
+  if (phrased.length > 0) return phrased;
+
   const isId = (word: string) => idShape.test(word) || criteriaCalled(word, criteria).length > 0;
   const words = text
     .replace(/(?<=\bfeat-?\d+) +(?=AC\d)/gi, "/")

@@ -13,6 +13,8 @@ export interface Rules {
   /** Installs dependencies: as configured, else as the lockfile implies. */
   setup?: string;
   timeoutSeconds: number;
+  /** Whether a sprint's commit holds the record of its proof. */
+  recordProofs: boolean;
 }
 
 /** Plain data, so it can be cached as JSON. */

@@ -56,6 +56,7 @@ async function rulesOf(files: ProjectFiles): Promise<Rules> {
     carry: settings?.carry ?? [],
     setup: settings?.setup ?? (bober?.get("install") || detected.setup),
     timeoutSeconds: settings?.gateTimeoutSeconds ?? defaultTimeoutSeconds,
+    recordProofs: settings?.recordProofs ?? true,
   };
 }
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { hashOf } from "../../formats/hash-of.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
-import { git } from "../../workspace/git.js";
+import { git, locateRepository } from "../../workspace/git.js";
 import { packageVersion } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { GateRun } from "../gates/gate.js";
@@ -62,11 +62,19 @@ async function entryFile(
   { root, rules, sandbox, offline = false, passEnv = [] }: CopySetting,
   revision: string,
 ): Promise<string> {
-  const tree = await git(root, ["rev-parse", `${revision}^{tree}`]);
+  const tree = await listWithoutRecords(root, revision);
   const installs = installFolders.map((folder) => modifiedAt(path.join(root, folder), 0));
   const machine = [formatVersion, packageVersion(), process.version, sandbox, offline, passEnv, installs];
   const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, machine]));
   return path.join(projectCacheFolder(root, "gate-runs"), `${key}.json`);
+}
+
+/** Tells trees apart by all but .bober, to which a landing adds its record after the gates have run. */
+async function listWithoutRecords(root: string, revision: string): Promise<string[]> {
+  const { prefix } = await locateRepository(root);
+  const folders = [...prefix.matchAll(/\//g)].map(({ index }) => prefix.slice(0, index + 1));
+  const listed = await git(root, ["ls-tree", "-z", "--full-tree", revision, "--", ".", ...folders]);
+  return listed.split("\0").filter((entry) => !entry.endsWith(`\t${prefix}.bober`));
 }
 
 function modifiedAt(file: string, ifAbsent: number): number {

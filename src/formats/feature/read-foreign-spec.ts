@@ -1,0 +1,202 @@
+import { type Diagnostic, warning } from "../diagnostic.js";
+import { plainLine } from "../plain-text.js";
+import { marked, withSource } from "../spec/criterion-marks.js";
+import type { FeatureDraft, SpecDraft } from "../spec/draft-spec.js";
+import { draftFeatures } from "./draft-features.js";
+import { descendantsOf, type MarkdownBlock, outlineMarkdown } from "./outline-markdown.js";
+import { readFeatureSpec } from "./read-feature-spec.js";
+
+export type SpecTool = "spec-kit" | "openspec" | "kiro";
+
+/** What a spec's Markdown says, in a PlanSpec's terms. */
+export interface SpecContent extends Omit<SpecDraft, "specId" | "now" | "mode" | "preset"> {
+  diagnostics: Diagnostic[];
+}
+
+export interface SpecText {
+  file: string;
+  text: string;
+}
+
+/** The tool whose layout a text has, where its words tell. */
+export function toolOfText(text: string): SpecTool | undefined {
+  if (/\bFR-?\d/.test(text)) return undefined;
+  if (/^#{2,4} +(?:Requirement:|(?:ADDED|MODIFIED|REMOVED|RENAMED) Requirements)/im.test(text)) return "openspec";
+  return /^#{2,4} +Requirement \d/im.test(text) && /\bshall\b/i.test(text) ? "kiro" : undefined;
+}
+
+/** Each criterion is marked with its id at home. */
+export function readForeignSpec(tool: SpecTool, texts: readonly SpecText[]): SpecContent {
+  const read = { "spec-kit": readSpecKit, openspec: readOpenSpec, kiro: readKiro }[tool];
+  const [first, ...others] = texts.map(read);
+  if (first && others.length === 0) return first;
+  const all = first ? [first, ...others] : [];
+  return {
+    title: "",
+    description: first?.description ?? "",
+    features: inARow(all.flatMap(({ features }) => features)),
+    constraints: all.flatMap(({ constraints = [] }) => constraints),
+    diagnostics: all.flatMap(({ diagnostics }) => diagnostics),
+  };
+}
+
+/** spec-kitty's own spec.md has this layout too. There, a requirement that a scenario shows needs no criterion of its own. */
+export function readSpecMd({ file, text }: SpecText, request?: string): SpecContent {
+  const source = readFeatureSpec(text, file);
+  const { features, diagnostics } = draftFeatures(source, file, request);
+  const { constraints, assumptions, outOfScope, questions, entities } = source;
+  return {
+    ...{
+      title: source.heading,
+      description: source.summary,
+      features,
+      constraints,
+      assumptions,
+      outOfScope,
+      questions,
+    },
+    nonFunctionalRequirements: source.nonFunctional,
+    techNotes: entities.length > 0 ? { dataModel: entities.join("\n") } : undefined,
+    diagnostics: [...source.diagnostics, ...diagnostics],
+  };
+}
+
+function readSpecKit(text: SpecText): SpecContent {
+  const content = readSpecMd(text);
+  const requirement = /^(FR[^:\s]+): (.*)/gm;
+  const features = content.features.map((feature, index) => {
+    const own = [...feature.description.matchAll(requirement)].map(([, id = "", words = ""]) => ({ id, words }));
+    const scenarios = feature.criteria.filter(
+      (one) => !own.some(({ id, words }) => one.startsWith(`${words} (${id})`.trim())),
+    );
+    const criteria = [
+      ...scenarios.map((one, at) => withSource(one, `US${index + 1}.${at + 1}`)),
+      ...own.map(({ id, words }) => withSource(words, id)),
+    ];
+    return { ...feature, criteria };
+  });
+  return { ...content, features };
+}
+
+const wordsUnder = (block: MarkdownBlock): string =>
+  descendantsOf(block)
+    .map(({ text }) => text)
+    .join(" ");
+const wordsOf = (block: MarkdownBlock): string => `${block.text} ${wordsUnder(block)}`.trim();
+
+function readOpenSpec({ file, text }: SpecText): SpecContent {
+  const blocks = outlineMarkdown(text, file);
+  const placed = new Set<MarkdownBlock>();
+  const features = blocks.flatMap((heading): FeatureDraft[] => {
+    const name = heading.kind === "heading" ? /^Requirement ?: ?(.+)/i.exec(heading.text)?.[1] : undefined;
+    if (name === undefined) return [];
+    for (const block of descendantsOf(heading)) placed.add(block);
+    const scenarios = heading.children.filter(({ kind }) => kind === "heading");
+    const rule = heading.children
+      .filter(({ kind }) => kind !== "heading")
+      .map(wordsOf)
+      .join("\n");
+    if (/^REMOVED\b/i.test(heading.parent?.text ?? "")) {
+      const criterion = withSource(marked(`"${name}" is gone.`, { verify: "manual" }), name);
+      return [{ title: `Remove: ${name}`, description: wordsUnder(heading) || name, criteria: [criterion] }];
+    }
+    const criteria = scenarios.map((scenario) => {
+      const title = scenario.text.replace(/^Scenario ?: ?/i, "");
+      return withSource(`${title}: ${wordsUnder(scenario)}`, `${name} / ${title}`);
+    });
+    return [
+      { title: name, description: rule, criteria: criteria.length > 0 ? criteria : [withSource(rule || name, name)] },
+    ];
+  });
+  const renames = blocks.filter(({ kind, text }) => kind === "heading" && /^RENAMED\b/i.test(text));
+  for (const block of renames.flatMap(descendantsOf)) placed.add(block);
+  const content = contentOf(file, blocks, features, placed);
+  return {
+    ...content,
+    constraints: [...renames.map((one) => `Renamed: ${wordsUnder(one)}`), ...(content.constraints ?? [])],
+  };
+}
+
+const binds = /\b(?:SHALL|MUST)\b|\bshall\b/;
+
+/** A requirement is a heading that says so, or the nearest one above a list of SHALLs. Other languages keep those words. */
+function readKiro({ file, text }: SpecText): SpecContent {
+  const blocks = outlineMarkdown(text, file);
+  const lines = text.split(/\r\n?|\n/);
+  const isLabel = ({ text: words }: MarkdownBlock): boolean =>
+    /acceptance|criteri|受け?入|验收|驗收|수락|критери/i.test(words) && !/^requirement/i.test(words);
+  const isRequirement = (block: MarkdownBlock): boolean =>
+    block.kind === "heading" &&
+    block.depth > 1 &&
+    !isLabel(block) &&
+    (/^Requirement \d/i.test(block.text) ||
+      block.children.some((child) =>
+        child.kind === "heading"
+          ? isLabel(child)
+          : child.kind === "item" && binds.test(child.text) && /^\D{0,20}\d/.test(block.text),
+      ));
+  const headings = blocks.filter(isRequirement);
+  const ownerOf = (block: MarkdownBlock | undefined): MarkdownBlock | undefined =>
+    block && (headings.includes(block) ? block : ownerOf(block.parent));
+  const isInItem = ({ parent }: MarkdownBlock): boolean =>
+    parent !== undefined && (parent.kind === "item" || isInItem(parent));
+
+  const placed = new Set<MarkdownBlock>();
+  const features = headings.flatMap((heading, index): FeatureDraft[] => {
+    const number = /^\D{0,20}?(\d+(?:\.\d+)*)/.exec(heading.text)?.[1] ?? `${index + 1}`;
+    const own = descendantsOf(heading).filter((block) => ownerOf(block) === heading && !isInItem(block));
+    for (const block of descendantsOf(heading)) placed.add(block);
+    const [story, criteria]: [string[], string[]] = [[], []];
+    for (const block of own.filter(({ kind }) => kind !== "heading")) {
+      const typed = /^\s*(\d+)[.)] /.exec(lines[block.line - 1] ?? "")?.[1];
+      const words = block.kind === "item" ? wordsOf(block) : block.text;
+      if (block.kind === "item" && (typed || binds.test(words)))
+        criteria.push(withSource(words, `${number}.${typed ?? criteria.length + 1}`));
+      else if (!/^\d+\.\d+\.? /.test(words)) story.push(words);
+      else
+        for (const [, id = "", rest = ""] of words.matchAll(/(\d+\.\d+)\.? (.*?)(?= \d+\.\d+\.? \p{Lu}{2}|$)/gu))
+          criteria.push(withSource(rest, id));
+    }
+    const description = story.filter((words) => !/^acceptance criteria:?$/i.test(words)).join("\n");
+    if (criteria.length === 0 && description === "") return [];
+    const named =
+      heading.text.replace(/^\D{0,20}?[\d.]+\W*/, "") ||
+      /\bI want (?:to )?(.+?)(?:,? so that|$)/i.exec(description)?.[1];
+    return [
+      {
+        title: plainLine(named || heading.text, 80),
+        description,
+        criteria: criteria.length > 0 ? criteria : [withSource(description, number)],
+      },
+    ];
+  });
+  return contentOf(file, blocks, features, placed);
+}
+
+/** A rule that stands outside every requirement is kept as a constraint, with a warning. */
+function contentOf(
+  file: string,
+  blocks: MarkdownBlock[],
+  features: FeatureDraft[],
+  placed: Set<MarkdownBlock>,
+): SpecContent {
+  const outside = blocks.filter((block) => !placed.has(block));
+  const stray = outside.filter(
+    ({ kind, text }) => kind !== "code" && (/\bSHALL\b/.test(text) || (kind === "heading" && /^Scenario:/i.test(text))),
+  );
+  const message = "this stands under no requirement, so it is a constraint and no test has to prove it";
+  return {
+    title: "",
+    description: outside.find(({ kind }) => kind === "paragraph")?.text ?? "",
+    features: inARow(features),
+    constraints: stray.map(wordsOf),
+    diagnostics: stray.map(({ line }) =>
+      warning("unplaced_rule", message, { file, line, fix: "move it under a requirement" }),
+    ),
+  };
+}
+
+/** These tools state no dependencies, and a requirement usually builds on the one before it. */
+function inARow(features: FeatureDraft[]): FeatureDraft[] {
+  return features.map((feature, index) => ({ ...feature, dependencies: index > 0 ? [`feat-${index}`] : [] }));
+}
