@@ -181,13 +181,17 @@ function contentOf(
   placed: Set<MarkdownBlock>,
 ): SpecContent {
   const outside = blocks.filter((block) => !placed.has(block));
-  const stray = outside.filter(
-    ({ kind, text }) => kind !== "code" && (/\bSHALL\b/.test(text) || (kind === "heading" && /^Scenario:/i.test(text))),
-  );
+  const purpose = outside.find(({ kind }) => kind === "paragraph");
+  const stray = outside
+    .filter((block) => block !== purpose)
+    .filter(
+      ({ kind, text }) =>
+        kind !== "code" && (/\bSHALL\b/.test(text) || (kind === "heading" && /^Scenario:/i.test(text))),
+    );
   const message = "this stands under no requirement, so it is a constraint and no test has to prove it";
   return {
     title: "",
-    description: outside.find(({ kind }) => kind === "paragraph")?.text ?? "",
+    description: purpose?.text ?? "",
     features: inARow(features),
     constraints: stray.map(wordsOf),
     diagnostics: stray.map(({ line }) =>
