@@ -81,6 +81,27 @@ test("spec keeps a person's edits, and names one that it cannot keep", async () 
   ]);
 });
 
+test("ids are those that the writer typed", () => {
+  const sources = (tool, text) =>
+    readForeignSpec(tool, [{ file: "s.md", text }]).features.flatMap(({ criteria }) =>
+      criteria.map((one) => /source: (.*)\)/.exec(one)[1]),
+    );
+  const story = (n, title) =>
+    `### User Story ${n} - ${title} (Priority: P1)\n\n1. **Given** a cart, **When** it is paid, **Then** ${title} follows\n\n`;
+  expect(sources("spec-kit", `# Shop\n\n${story(1, "Receipts")}${story(3, "Refunds")}`)).toEqual(["US1.1", "US3.1"]);
+  const nested =
+    "### Requirement 3\n\n- **Acceptance Criteria:**\n  1. It SHALL add\n  2. It SHALL round\n\n### Requirement 5\n\n- 5.1 It SHALL print\n- 5.3 It SHALL mail\n";
+  expect(sources("kiro", nested)).toEqual(["3.1", "3.2", "5.1", "5.3"]);
+});
+
+test("a question that a person added still holds the spec after spec has run again", async () => {
+  const project = new ScratchProject({ [kiroFile]: kiro(converts) });
+  const { file } = await project.specproof("spec");
+  const clarificationQuestions = [{ questionId: "Q1", category: "scope", question: "And days?" }];
+  project.write({ [file]: { ...project.readJson(file), clarificationQuestions, status: "needs-clarification" } });
+  expect(await project.specproof("spec")).toMatchObject({ change: "unchanged", open: [{ questionId: "Q1" }] });
+});
+
 test("no numbered rule of a Kiro spec is lost, whatever its words", () => {
   const rules = fc.array(fc.lorem({ maxCount: 6 }), { minLength: 1, maxLength: 12 });
   const keepsAll = (words) => {
@@ -115,6 +136,28 @@ describe("drift", () => {
     expect(await after({})).toEqual(["1.1 reworded"]);
   });
 
+  test("is not fooled by a later record, a namesake or a dropped sign", async () => {
+    const suite = (name, fn, value) =>
+      testOf(fn, "converts", `assert.equal(${fn}(2), ${value})`)
+        .replace("{ test }", "{ describe, test }")
+        .replace(/^test\(.*/ms, (body) => `// spec: 1.${name}\ndescribe("${fn}", () => { ${body} });`);
+    const project = new ScratchProject({
+      ...units,
+      [kiroFile]: kiro(converts, "IF late THEN it SHALL give -5"),
+    }).commit();
+    project.write({
+      ...hours(),
+      "test/hours.test.js": suite(1, "hours", 7200),
+      "test/more.test.js": suite(2, "minutes", 120),
+    });
+    const record = () => project.specproof("verify", "--spec", kiroFolder, "--record");
+    await record();
+    project.commit().write({ "test/hours.test.js": null });
+    await record();
+    project.write({ [kiroFile]: kiro(converts, "IF late THEN it SHALL give 5") });
+    expect(statesOf(await project.specproof("drift"))).toEqual(["1.1 untested", "1.2 reworded"]);
+  });
+
   test("has nothing to go on when records are off", async () => {
     const project = await landed({ "specproof.yaml": "recordProofs: false\n" });
     expect(await project.specproof("drift")).toMatchObject({
@@ -134,5 +177,7 @@ describe("drift", () => {
       .commit()
       .specproof("drift");
     expect(result).toMatchObject({ exitCode: 0, diagnostics: [], criteria: [{ state: "kept" }, { state: "kept" }] });
+    project.write({ "openspec/specs/time/spec.md": openSpec.replace("SHALL", "SHALL NOT") });
+    expect((await project.specproof("drift")).criteria).toMatchObject([{ state: "reworded" }, { state: "reworded" }]);
   });
 });

@@ -30,6 +30,8 @@ export interface AnswerOptions extends ActionOptions {
   questionId?: string;
   /** An option's label, or free text. */
   answer?: string;
+  /** @internal Refuse to replace an answer, for a page that may be out of date. */
+  onlyIfOpen?: boolean;
   /** Without it, what is missing is listed and the exit code is 3. */
   interview?: Interview;
 }
@@ -61,7 +63,15 @@ export async function answer(options: AnswerOptions = {}): Promise<AnswerOutcome
     const given = options.answer ?? (await options.interview?.ask(question));
     if (given === undefined) break;
     // The file may have been edited while the person was thinking.
-    withFileLock(root, () => recordAnswer(root, findSpec(root, found.file), question.questionId, given));
+    withFileLock(root, () => {
+      const now = findSpec(root, found.file);
+      const { answer: before, options: choices } = findQuestion(now.spec, question.questionId);
+      if (options.onlyIfOpen && before !== undefined) {
+        const message = `${question.questionId} has been answered meanwhile: ${meaningOf(before, choices)}`;
+        throw new Refusal(error("already_answered", message, { fix: "change it with specproof answer" }));
+      }
+      recordAnswer(root, now, question.questionId, given);
+    });
     answered.push({ questionId: question.questionId, answer: meaningOf(given.trim(), question.options) });
     found = findSpec(root, found.file);
   }

@@ -11,7 +11,7 @@ import { briefOutput } from "../runners/explain-failure.js";
 import { withRunners } from "../runners/index.js";
 import type { TestResult } from "../runners/runner.js";
 import { findForeignSpec } from "../sprints/foreign-specs.js";
-import { type ProofRecord, readProofRecords, wordingOfCriterion } from "../sprints/proof-records.js";
+import { type ProofRecord, type RecordedTest, readProofRecords, wordingOfCriterion } from "../sprints/proof-records.js";
 import { currentCriteria } from "../sprints/read-criteria.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
@@ -99,7 +99,8 @@ async function wordingsNow(
 }
 
 function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undefined, runs: GateRun[]): Drifted[] {
-  return record.criteria.map(({ id, source, wording, tests }): Drifted => {
+  return record.criteria.map(({ id, source, wording, tests: recorded }): Drifted => {
+    const tests = recorded.map(({ name }) => name);
     const about = { id, source, spec: record.specId, tests };
     // Its words may have moved to another number.
     if (now && !now.some((criterion) => wordingOfCriterion(criterion) === wording)) {
@@ -110,8 +111,10 @@ function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undef
         evidence: text === undefined ? "it is no longer in the spec" : `it now says: ${text}`,
       };
     }
-    const found = tests.flatMap((name) => follow(name, testsOf(runs)));
-    const failed = found.find(({ status }) => status === "failed");
+    // A test that passed on the old code too would pass with the feature gone.
+    const telling = recorded.some(({ proves }) => proves) ? recorded.filter(({ proves }) => proves) : recorded;
+    const found = telling.flatMap((test) => follow(test, testsOf(runs)));
+    const failed = recorded.flatMap((test) => follow(test, testsOf(runs))).find(({ status }) => status === "failed");
     if (failed) return { ...about, state: "failed", evidence: `"${failed.fullName}" fails: ${failed.output}` };
     const holding = found.find(
       (test) => test.status === "passed" && !assertsNothing(test, test.file && readBytes(root, test.file)?.toString()),
@@ -132,14 +135,17 @@ function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undef
         : found.some(({ status }) => status === "passed")
           ? "asserts nothing"
           : "is skipped";
-    return { ...about, state: "untested", evidence: `"${tests[0]}" ${why}` };
+    return { ...about, state: "untested", evidence: `"${telling[0]?.name}" ${why}` };
   });
 }
 
-/** A test keeps its full name when it moves to another file, and its own name when it moves to another suite. */
-function follow(fullName: string, tests: TestResult[]): TestResult[] {
+/** A test keeps its full name when it moves to another file, and its own name when its suite is renamed. */
+function follow({ name: fullName, file }: RecordedTest, tests: TestResult[]): TestResult[] {
   const same = tests.filter((test) => test.fullName === fullName);
-  if (same.length > 0) return same;
-  const namesakes = tests.filter(({ name }) => fullName === name || fullName.endsWith(` > ${name}`));
-  return namesakes.length === 1 ? namesakes : [];
+  const inPlace = same.filter((test) => test.file === file);
+  if (same.length > 0) return inPlace.length > 0 ? inPlace : same;
+  const namesakes = tests.filter(
+    (test) => test.file === file && (fullName === test.name || fullName.endsWith(` > ${test.name}`)),
+  );
+  return file !== undefined && namesakes.length === 1 ? namesakes : [];
 }

@@ -3,14 +3,16 @@ import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
 import { findRun } from "../journal/find-run.js";
-import { composeReport } from "../report/compose-report.js";
-import { listDiffs } from "../report/list-diffs.js";
+import type { Judgement } from "../proof/judgement.js";
+import { composeReport, composeVerifyReport } from "../report/compose-report.js";
+import { listDiffs, listJudgedDiffs } from "../report/list-diffs.js";
 import { renderHtml } from "../report/render-html.js";
 import { renderMarkdown } from "../report/render-markdown.js";
 import { type RunView, viewRun } from "../report/view-run.js";
 import { listSpecs } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
+import type { Base } from "../workspace/resolve-base.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
@@ -57,12 +59,31 @@ export async function report(options: ReportOptions = {}): Promise<ReportOutcome
   return { ...result, file: relativePath(root, target) };
 }
 
+/** Checks where the report of a `verify` is to go, before any gate runs. The function that it gives writes it. */
+export function prepareVerifyReport(
+  root: string,
+  out: string,
+  cwd?: string,
+): (judged: Judgement & { base: Base; tree: string }, title: string) => Promise<string> {
+  const format = chooseFormat({ out });
+  const target = targetOf({ out: path.resolve(cwd ?? ".", out) }) ?? out;
+  return async (judged, title) => {
+    const { base, tree, deep } = judged;
+    const diffs = await listJudgedDiffs(root, base.id, tree, deep);
+    const document = composeVerifyReport(title, `${base.id.slice(0, 7)} (${base.chosen})`, judged, diffs);
+    writeAtomically(target, `${format === "html" ? renderHtml(document) : renderMarkdown(document)}\n`);
+    return relativePath(root, target);
+  };
+}
+
 function chooseFormat({ format, out = "" }: ReportOptions): ReportOutcome["format"] {
   const chosen = formats.get((format ?? path.extname(out).slice(1)).toLowerCase());
   if (chosen) return chosen;
   if (format === undefined && path.extname(out) === "") return "md";
   const message = format === undefined ? `cannot tell a format from the name ${out}` : `there is no format ${format}`;
-  throw new Refusal(error("unknown_format", message, { fix: "use --format md or --format html" }));
+  throw new Refusal(
+    error("unknown_format", message, { fix: "name a .md or .html file, or give report --format md or --format html" }),
+  );
 }
 
 function targetOf({ out, cwd = process.cwd() }: ReportOptions): string | undefined {

@@ -1,6 +1,6 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
-import { isLive, isNamedBy } from "../journal/find-run.js";
+import { isNamedBy } from "../journal/find-run.js";
 import { readLastVerdict } from "../journal/last-verdict.js";
 import { readRuns } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
@@ -13,6 +13,7 @@ import {
   type VerdictStatus,
   verdictStatus,
 } from "../report/freshness.js";
+import { overviewOf, type RunOverview } from "../report/run-overview.js";
 import { shellWord } from "../report/summarise-run.js";
 import { clarificationGate } from "../sprints/clarification-gate.js";
 import { listSpecs, type SpecFile, sourceOf } from "../sprints/find-spec.js";
@@ -34,13 +35,11 @@ export interface SpecStatus {
   next?: string;
 }
 
-export interface RunStatus extends Freshness {
+export interface RunStatus extends RunOverview {
   runId: string;
   kind: "plan" | "spec";
   /** The id of its plan or spec. */
   subject: string;
-  /** `interrupted` was killed; like `stopped`, it carries on when it is run again. */
-  state: "running" | "interrupted" | "stopped" | "ended" | "undone";
   verdict?: Verdict;
   updatedAt: string;
   /** Of a plan's steps, or a spec's sprints. */
@@ -111,9 +110,8 @@ function specStatus(specFile: SpecFile): SpecStatus {
   return { specId, title, status, file: specFile.file, next };
 }
 
-function runStatus(root: string, run: RunState, { stale, next }: Freshness = {}): RunStatus {
+function runStatus(root: string, run: RunState, freshness: Freshness | undefined): RunStatus {
   const { runId, kind, subject, verdict, updatedAt } = run;
-  const state = run.phase !== "open" ? run.phase : isLive(root, run) ? "running" : "interrupted";
   const tasks = [...run.tasks.values()];
   const parts =
     kind === "spec"
@@ -123,13 +121,11 @@ function runStatus(root: string, run: RunState, { stale, next }: Freshness = {})
     runId,
     kind,
     subject,
-    state,
+    ...overviewOf(root, run, freshness),
     verdict,
     updatedAt,
     progress: { done: parts.filter(Boolean).length, total: parts.length },
     tasks: tasks.map(({ id, title, end }) => ({ taskId: id, title, verdict: end?.verdict, reason: end?.reason })),
-    stale,
-    next: state === "running" ? undefined : next,
   };
 }
 

@@ -17,7 +17,7 @@ import { recordVerified } from "../sprints/proof-records.js";
 import { readCriteria } from "../sprints/read-criteria.js";
 import { findProject } from "../workspace/find-project.js";
 import { withFileLock } from "../workspace/lock.js";
-import { relativePath } from "../workspace/project-path.js";
+import { pathInside, relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 import { type Base, resolveBase } from "../workspace/resolve-base.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
@@ -35,6 +35,8 @@ export interface VerifyOptions extends ActionOptions, OwnProof {
   spec?: string;
   /** Keep the spec's proven and held criteria in .bober/proofs, for `drift`. */
   record?: boolean;
+  /** A .md or .html file, for the page that a reviewer reads. */
+  report?: string;
   /** Concerns fail the change. */
   strict?: boolean;
   allowTestChanges?: boolean;
@@ -60,6 +62,8 @@ export interface VerifyOutcome extends Outcome, Judgement {
   validation?: string;
   /** The file that `record` wrote. */
   recorded?: string;
+  /** Where the report was written. */
+  report?: string;
 }
 
 /** Judges the working tree against a base, by the diff and by running the project's gates in copies. */
@@ -80,7 +84,14 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
   const contract = options.contract === undefined ? undefined : openContract(root, locate(options.contract));
   const base = await resolveBase(root, options.base);
   const spec = options.spec === undefined ? undefined : locate(options.spec);
-  const ignored = contract ? [contract.file, contract.validation] : [];
+  const writeReport =
+    options.report === undefined
+      ? undefined
+      : (await import("./report.js")).prepareVerifyReport(root, options.report, cwd);
+  // The last report is no part of the change.
+  const earlierReport =
+    options.report === undefined ? undefined : pathInside(root, path.resolve(realpathSync(cwd), options.report));
+  const ignored = [contract?.file, contract?.validation, earlierReport].filter((file) => file !== undefined);
   const [tree, testsChanged, promised] = await Promise.all([
     snapshotTree(root, { base: base.id, ignore: ignored }),
     readDeclarations(root, base.id),
@@ -113,12 +124,13 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
   });
   const recorded =
-    options.record && promised?.home ? await recordVerified(root, promised.home, judgement.criteria) : undefined;
+    options.record && promised?.home ? recordVerified(root, promised.home, judgement.criteria) : undefined;
   if (options.record && !recorded)
     diagnostics.push(warning("nothing_recorded", "no test proves or holds a criterion, so nothing was recorded"));
   diagnostics.push(...(await nameIgnoredFiles(root, base.id, judgement.failures)));
+  const report = await writeReport?.({ ...judgement, base, tree }, promised?.home?.specId ?? path.basename(root));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
-  return { ...result, ...judgement, base, tree, validation: contract?.validation, recorded };
+  return { ...result, ...judgement, base, tree, validation: contract?.validation, recorded, report };
 }
 
 function openContract(root: string, file: string) {

@@ -33,7 +33,8 @@ function joinTasks(tasks: string[]): string {
   return tasks.join(tasks.some((task) => task.includes("\n")) ? "\n\n" : "\n");
 }
 
-function headline({ runId, steps, tasks, branch }: RunOutcome): string {
+function headline({ runId, steps, tasks, branch, nothingToDo }: RunOutcome): string {
+  if (nothingToDo) return "nothing to do: every sprint had already landed";
   if (runId === null) return "the spec waits for answers";
   if (steps) return `${steps.filter(({ status }) => status === "completed").length} of ${steps.length} steps completed`;
   return `${tasks.filter(({ commit }) => commit).length} of ${tasks.length} sprints landed on ${plainLine(branch ?? "")}`;

@@ -63,11 +63,10 @@ function featureRow({ feature, mission, kind, step, progress }: FeatureStatus): 
   ];
 }
 
-function runRow({ runId, kind, state, verdict, stale, progress, updatedAt }: RunStatus): string[] {
-  const outcome = stale ? paint("yellow", "stale") : state === "ended" && verdict ? renderVerdict(verdict) : state;
+function runRow({ runId, kind, shown, progress, updatedAt }: RunStatus): string[] {
   return [
     plainLine(runId),
-    outcome,
+    renderVerdict(shown),
     `${progress.done}/${progress.total} ${kind === "spec" ? "sprints" : "steps"}`,
     ago(updatedAt),
   ];

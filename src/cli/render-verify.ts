@@ -1,16 +1,16 @@
 import type { DriftOutcome } from "../actions/drift.js";
 import type { VerifyOutcome } from "../actions/verify.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
-import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+import type { Check, CriterionResult } from "../formats/verdict.js";
 import { toneOf, viewVerdict } from "../report/view-verdict.js";
 import { paint, renderTable } from "./terminal.js";
 
 export function renderVerify(result: VerifyOutcome): string {
-  const { verdict, criteria, base, validation, recorded, ok } = result;
+  const { verdict, criteria, base, validation, recorded, report, ok } = result;
   const strictly = !ok && verdict === "DONE_WITH_CONCERNS" ? ", which --strict refuses" : "";
   const ending = [
     `${renderVerdict(verdict)}${strictly}  against ${base.id.slice(0, 7)} (${plainLine(base.chosen)})`,
-    validation && paint("dim", `Wrote ${plainLine(validation)}`),
+    ...[validation, report].map((file) => file && paint("dim", `Wrote ${plainLine(file)}`)),
     recorded && `Wrote ${plainLine(recorded)}. Commit it, and specproof drift will watch these criteria.`,
   ];
   const blocks = [tellingChecks(result).map(renderCheck), [renderCriteria(criteria)], ending];
@@ -28,7 +28,7 @@ export function tellingChecks(result: Pick<VerifyOutcome, "checks">): Check[] {
 
 const colours = { good: "green", warn: "yellow", bad: "red", busy: "cyan", quiet: "dim" } as const;
 
-export function renderVerdict(verdict: Verdict | Check["status"], stream?: NodeJS.WriteStream): string {
+export function renderVerdict(verdict: string, stream?: NodeJS.WriteStream): string {
   return paint(colours[toneOf(verdict)], verdict, stream);
 }
 

@@ -51,6 +51,7 @@ export type OldCodeResult = (typeof oldCodeResults)[number];
 
 export interface TestTrial {
   test: string;
+  file?: string;
   /** Absent when it was not tried on the old code. */
   before?: OldCodeResult;
   after: "passed" | "failed" | "skipped";

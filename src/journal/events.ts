@@ -80,6 +80,7 @@ const amendment = z.object({
 
 const trial = z.object({
   test: z.string(),
+  file: z.optional(z.string()),
   before: z.optional(z.enum(oldCodeResults)),
   after: z.enum(["passed", "failed", "skipped"]),
 });
@@ -210,10 +211,16 @@ const buildEventSchema = () =>
       /** The advice that the task had. */
       hint: z.optional(z.string()),
     }),
+    /** The last reply of a step turned out to be of no use. */
+    event("reply_refused", { task: z.string(), step: z.number(), problem: z.string() }),
     /** Written every few seconds under a time budget. */
     event("time_passed", {}),
     event("run_stopped", { reason: z.string() }),
-    event("run_ended", { verdict }),
+    /** `problems` are why it fell short, as the terminal told them. */
+    event("run_ended", {
+      verdict,
+      problems: z.optional(z.array(z.object({ message: z.string(), fix: z.optional(z.string()) }))),
+    }),
     event("run_undone", {}),
   ]);
 

@@ -7,8 +7,17 @@ import {
   journalVersion,
   plannerStep,
   type StepOutline,
+  type TaskOutline,
 } from "./events.js";
-import { type RunState, type StepState, stepOf, type TaskState, type ToolAnswer, taskOf } from "./run-state.js";
+import {
+  type Attempt,
+  type RunState,
+  type StepState,
+  stepOf,
+  type TaskState,
+  type ToolAnswer,
+  taskOf,
+} from "./run-state.js";
 
 export function beginRun(
   runId: string,
@@ -44,13 +53,19 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
       return;
     case "run_started":
     case "run_resumed":
-      Object.assign(run, { phase: "open", verdict: undefined, stopReason: undefined, command: entry.command });
+      Object.assign(run, {
+        phase: "open",
+        verdict: undefined,
+        stopReason: undefined,
+        problems: undefined,
+        command: entry.command,
+      });
       return;
     case "run_stopped":
       Object.assign(run, { phase: "stopped", stopReason: entry.reason });
       return;
     case "run_ended":
-      Object.assign(run, { phase: "ended", verdict: entry.verdict });
+      Object.assign(run, { phase: "ended", verdict: entry.verdict, problems: entry.problems });
       for (const task of run.tasks.values()) task.endReported = true;
       return;
     case "run_undone":
@@ -60,7 +75,9 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
       run.tasks = new Map(
         entry.tasks.map((outline) => {
           const known = run.tasks.get(outline.id) ?? { steps: new Map(), writes: [], testsRewritten: false };
-          return [outline.id, { ...known, ...outline }];
+          // A judgement of other words proves nothing of these.
+          const isReworded = "criteria" in known && wordingOf(known) !== wordingOf(outline);
+          return [outline.id, { ...known, ...outline, ...(isReworded && { judgement: undefined }) }];
         }),
       );
       return;
@@ -68,6 +85,8 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
       foldTaskEntry(run, taskOf(run, entry.task), entry);
   }
 }
+
+const wordingOf = ({ criteria }: TaskOutline): string => JSON.stringify(criteria.map(({ id, text }) => [id, text]));
 
 /** The run as it will be once `closing` is folded in, so that its files can be written first. */
 export function runAfter(run: RunState, closing: EventOf<"run_ended" | "run_stopped" | "run_undone">): RunState {
@@ -83,7 +102,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       if (entry.inputHash !== task.inputHash) forgetSteps(task);
       if (!entry.carried) forgetWrites(task);
       task.startedAt ??= entry.at;
-      Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined });
+      Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined, restored: undefined });
       return;
     case "builder_chosen":
       if (task.builder) {
@@ -119,6 +138,11 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       if (elsewhere !== undefined) referToPlanner(task, step, elsewhere);
       return;
     }
+    case "reply_refused": {
+      const attempt = lastAttempt(run, task, entry.step);
+      if (attempt) attempt.problem ??= entry.problem;
+      return;
+    }
     case "builder_told":
       stepOf(task, entry.step).said.push({ role: entry.role, text: entry.text });
       return;
@@ -137,6 +161,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "step_ended":
       Object.assign(stepOf(task, entry.step), { status: entry.status, reason: entry.reason, asking: undefined });
       if (entry.status === "completed") stepOf(task, entry.step).repair = undefined;
+      if (entry.status === "failed") sendBack(lastAttempt(run, task, entry.step), entry.reason);
       return;
     case "repair_started":
       if (entry.by === "planner") {
@@ -145,6 +170,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       }
       for (const { id, reason } of entry.steps) {
         const step = stepOf(task, id);
+        sendBack(lastAttempt(run, task, id), reason);
         Object.assign(step, {
           status: "pending",
           repair: { by: entry.by, reason },
@@ -168,17 +194,32 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       task.rollingBack = entry.reason;
       return;
     case "writes_reverted":
+      task.restored = entry.restored;
       forgetWrites(task);
       return;
     case "task_ended": {
       const { type, v, task: _, ...end } = entry;
       task.hasCompleted ||= isDone(end.verdict);
+      // No repair follows the last attempt, so only the end tells that it was turned down.
+      if (end.verdict === "FAIL" && task.judgement?.verdict === "FAIL")
+        sendBack(
+          run.attempts.findLast((attempt) => attempt.task === task.id && attempt.step !== plannerStep),
+          end.reason,
+        );
       Object.assign(task, { end, endReported: false, rollingBack: undefined });
       return;
     }
     default:
       entry satisfies never;
   }
+}
+
+function lastAttempt({ attempts }: RunState, { id }: TaskState, step: number): Attempt | undefined {
+  return attempts.findLast((attempt) => attempt.task === id && attempt.step === step);
+}
+
+function sendBack(attempt: Attempt | undefined, reason: string | undefined): void {
+  if (attempt && attempt.problem === undefined) attempt.sentBack ??= reason;
 }
 
 function keptOrNew(known: StepState | undefined, outline: StepOutline): StepState {

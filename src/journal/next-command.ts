@@ -3,7 +3,7 @@ import type { RunState } from "./run-state.js";
 
 /**
  * What to type after a run, by the journal alone: the one source for its summary, its diagnostics, `status` and
- * builder.json. `judgeStanding` also knows what has happened since.
+ * builder.json. `checkFreshness` also knows what has happened since.
  */
 export function nextCommand(run: RunState): string | undefined {
   if (run.phase === "undone") return undefined;
@@ -18,7 +18,7 @@ export function resumeCommand(run: RunState): string {
   return run.command ?? runCommand(run);
 }
 
-export function runCommand({ kind, subject, file }: RunState): string {
+function runCommand({ kind, subject, file }: RunState): string {
   return `specproof run ${shellWord(kind === "spec" ? subject : file)}`;
 }
 

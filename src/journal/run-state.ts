@@ -22,6 +22,7 @@ export interface RunState extends Omit<EventOf<"run_started">, "type"> {
   phase: "open" | "stopped" | "ended" | "undone";
   verdict?: Verdict;
   stopReason?: string;
+  problems?: EventOf<"run_ended">["problems"];
   tasks: Map<string, TaskState>;
   /** Every answered request of the run, whatever became of its step. */
   attempts: Attempt[];
@@ -37,6 +38,8 @@ export interface TaskState extends TaskOutline {
   steps: Map<number, StepState>;
   /** In order, since the last rollback. The last one may not have happened. */
   writes: Write[];
+  /** The files that a rollback put back, until the task starts again. */
+  restored?: string[];
   testsRewritten: boolean;
   /** What the planner has yet to answer about a failure. */
   question?: string;
@@ -102,7 +105,10 @@ export interface Attempt {
   /** What came of its calls. */
   answers?: ToolAnswer[];
   usage: RecordedUsage;
+  /** Why its reply could not be used. */
   problem?: string;
+  /** Why the proof turned down what it wrote. */
+  sentBack?: string;
 }
 
 export function taskOf(run: RunState, id: string): TaskState {

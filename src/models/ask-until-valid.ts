@@ -15,6 +15,7 @@ interface Inquiry<Value> {
   /** It records what it sends and gets, so that no request goes unjournalled. */
   ask(attempt: number, last: Rejection | undefined): Promise<Reply | Stop>;
   read(text: string): Checked<Value> | Promise<Checked<Value>>;
+  onRejected?(problems: string[]): void;
   /** An earlier answer that is already known not to do. */
   rejected?: Rejection;
 }
@@ -27,6 +28,7 @@ export async function askUntilValid<Value>(inquiry: Inquiry<Value>): Promise<{ v
     if (reply.kind === "stop") return reply;
     const read = reply.flaw === undefined ? await inquiry.read(reply.text) : { problems: [reply.flaw] };
     if ("value" in read) return read;
+    inquiry.onRejected?.(read.problems);
     last = { text: reply.text, ...read };
   }
   return last ?? { text: "", problems: [] };

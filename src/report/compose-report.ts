@@ -1,9 +1,10 @@
 import { count, longDuration } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import type { Feature } from "../formats/spec/spec-schema.js";
-import type { CriterionResult, OldCodeResult, TestTrial } from "../formats/verdict.js";
+import type { CriterionResult, TestTrial } from "../formats/verdict.js";
 import { conversationType, formerBuilderStep, plannerStep } from "../journal/events.js";
 import { describeAnswer } from "../journal/run-state.js";
+import type { Judgement } from "../proof/judgement.js";
 import {
   type Cell,
   type FileDiff,
@@ -14,7 +15,7 @@ import {
   type Row,
 } from "./report-document.js";
 import type { RunView, TaskView } from "./view-run.js";
-import { viewVerdict } from "./view-verdict.js";
+import { afterWords, beforeWords, fateOfAttempt, viewVerdict } from "./view-verdict.js";
 
 /** All that a report says, in the order that a reviewer needs it. */
 export function composeReport(run: RunView, features: readonly Feature[], diffs: FileDiff[]): ReportDocument {
@@ -27,20 +28,66 @@ export function composeReport(run: RunView, features: readonly Feature[], diffs:
   };
   return {
     title: plainLine(run.title, 200),
-    verdict: markOf(run.state === "ended" && run.verdict ? run.verdict : run.state),
+    verdict: markOf(run.shown),
     summary: summarise(run) + (diffs.some(({ note }) => note === "rolled back") ? " Its files were rolled back." : ""),
     facts: Object.entries(facts).flatMap(([name, value]): [string, string][] => (value ? [[name, value]] : [])),
     sections: [
-      tabulateProof(run, features),
       { kind: "list", title: "Concerns", items: concerns, lead: leadOfConcerns(run, concerns) },
+      tabulateProof(run, features),
+      { kind: "diffs", title: "Changes", items: diffs },
       tabulateGates(run),
       { kind: "graphs", title: "Steps", items: listGraphs(run) },
-      { kind: "diffs", title: "Changes", items: diffs },
+      listTurns(run),
       tabulateAttempts(run),
       tabulateCost(run),
     ],
   };
 }
+
+/** The same page for a change that only `verify` has seen. */
+export function composeVerifyReport(
+  title: string,
+  base: string,
+  judgement: Judgement,
+  diffs: FileDiff[],
+): ReportDocument {
+  const { verdict, criteria, checks, gates, testsChanged, proving = [] } = judgement;
+  const task: Judged = { title, status: verdict, criteria, checks, gates, testsChanged, steps: [], restored: [] };
+  const concerns = concernsOf(task, "");
+  const { proven, passed } = viewVerdict(judgement);
+  const run = { kind: "verify", tasks: [task] };
+  const tests = proving.map((test) => ({ cells: trialCells({ test, before: "fails", after: "passed" }) }));
+  const lead =
+    proving.length > 0
+      ? "These tests notice the change."
+      : "No added or changed test was seen to fail on the old code.";
+  return {
+    title: plainLine(title, 200),
+    verdict: markOf(verdict),
+    summary: `${count(diffs.length, "file")} changed${criteria.length > 0 ? `, ${proven} of ${count(criteria.length, "criterion", "criteria")} proven` : ""}.`,
+    facts: [["Base", base]],
+    sections: [
+      { kind: "list", title: "Concerns", items: concerns, lead: concerns.length > 0 ? undefined : "None." },
+      criteria.length > 0
+        ? tabulateProof(run, [])
+        : { kind: "table", title: "Proof", lead, head: ["Test", "Before", "After"], items: tests },
+      { kind: "diffs", title: "Changes", items: diffs },
+      tabulateGates(run),
+      {
+        kind: "list",
+        title: "Checks",
+        folded: `${passed.length} passed`,
+        items: passed.map(({ name, evidence }) => ({ text: name, note: evidence })),
+      },
+    ],
+  };
+}
+
+type Judged = Pick<
+  TaskView,
+  "title" | "status" | "criteria" | "checks" | "gates" | "testsChanged" | "steps" | "restored" | "reason" | "commit"
+>;
+type JudgedRun = { kind: string; tasks: Judged[] };
 
 const stateNotes = {
   ended: "",
@@ -50,15 +97,14 @@ const stateNotes = {
   undone: " The run was undone.",
 };
 
-function summarise({ kind, tasks, state, stale }: RunView): string {
+function summarise({ kind, tasks, state, stale, shown, tally: { proven, earlier, total } }: RunView): string {
+  if (shown === "nothing to do") return "Every sprint had already landed, so this run built and judged nothing.";
   const steps = tasks.flatMap((task) => task.steps);
-  const criteria = tasks.flatMap((task) => task.criteria);
-  const proven = `${criteria.filter((one) => one.state === "proven").length} of ${criteria.length}`;
   const landed = `${tasks.filter(({ commit }) => commit).length} of ${count(tasks.length, "sprint")}`;
   const tally =
     kind === "plan"
       ? `${steps.filter(({ status }) => status === "completed").length} of ${count(steps.length, "step")} completed.`
-      : `${proven} ${criteria.length === 1 ? "criterion" : "criteria"} proven, ${landed} landed.`;
+      : `${proven} of ${count(total - earlier, "criterion", "criteria")} proven${earlier > 0 ? ` (${earlier} more were judged in an earlier run)` : ""}, ${landed} landed.`;
   return tally + (stale ? ` This verdict is stale: ${plainLine(stale, 200)}.` : stateNotes[state]);
 }
 
@@ -67,13 +113,21 @@ function leadOfConcerns({ state }: RunView, concerns: Cell[]): string | undefine
   return state === "ended" ? "None." : "None so far.";
 }
 
+/** Of one sprint. The rest are under Proof. */
+const mostUnproven = 12;
+
 /** The worst first. */
-function listConcerns({ kind, tasks, stopReason, verdict, state }: RunView): Cell[] {
+function listConcerns({ kind, tasks, stopReason, verdict, state, problems }: RunView): Cell[] {
   const concerns = tasks.flatMap((task) => concernsOf(task, kind === "spec" ? `${task.title}: ` : ""));
   if (stopReason) concerns.unshift({ mark: markOf("stopped"), note: stopReason });
+  for (const { message, fix } of problems) {
+    const isTold = tasks.some(({ reason }) => reason && message.includes(reason));
+    if (!isTold) concerns.push({ mark: markOf("FAIL"), note: message });
+    if (fix) concerns.push({ text: "What to do", note: fix });
+  }
   // A spec's last check, of the whole branch, belongs to no sprint.
   if (state === "ended" && kind === "spec" && tasks.every(({ commit }) => commit)) {
-    if (verdict === "FAIL")
+    if (verdict === "FAIL" && problems.length === 0)
       concerns.push({
         mark: markOf("FAIL"),
         note: "Every sprint landed, but a test or gate still fails on the branch.",
@@ -85,7 +139,10 @@ function listConcerns({ kind, tasks, stopReason, verdict, state }: RunView): Cel
   return [...concerns.filter(isBad), ...concerns.filter((concern) => !isBad(concern))];
 }
 
-function concernsOf({ status, reason, checks, steps }: TaskView, prefix: string): Cell[] {
+function concernsOf(
+  { status, reason, checks, steps, criteria, testsChanged = [], restored }: Judged,
+  prefix: string,
+): Cell[] {
   const concerns: Cell[] = [
     ...viewVerdict({ checks }).objections.map((check) => ({
       mark: markOf(check.status),
@@ -95,6 +152,19 @@ function concernsOf({ status, reason, checks, steps }: TaskView, prefix: string)
     ...steps
       .filter((step) => step.status === "failed" || step.status === "skipped")
       .map((step) => ({ mark: markOf(step.status), text: `${prefix}step ${step.id}`, note: step.reason })),
+    ...testsChanged.map(({ test, reason: note }) => ({
+      mark: { text: "old test changed", tone: "warn" } as const,
+      text: test,
+      note,
+    })),
+    // The check above says why; this names them for a reader who skims.
+    ...criteria
+      .filter(({ state }) => checks.length > 0 && state !== "proven")
+      .slice(0, mostUnproven)
+      .map(({ id, source, state, text }) => ({ mark: markOf(state), text: source ?? id, note: text })),
+    ...(restored.length > 0
+      ? [{ mark: markOf("rolled back"), text: `${prefix}restored`, note: restored.join("\n") }]
+      : []),
   ];
   const told = concerns.some(({ note }) => note && reason?.includes(note));
   const unexplained = reason ? !told : status === "DONE_WITH_CONCERNS" && concerns.length === 0;
@@ -131,19 +201,8 @@ function listGraphs({ kind, tasks }: RunView): ReportGraph[] {
   );
 }
 
-const beforeWords: Record<OldCodeResult, string> = {
-  fails: "fails",
-  passes: "passes too",
-  asserts_nothing: "asserts nothing",
-  does_not_run: "does not run",
-  does_not_compile: "does not compile",
-  in_source: "cannot be run",
-  passes_on_upgrades: "passes with the upgrades",
-};
-const afterWords = { passed: "passes", failed: "fails", skipped: "skipped" };
-
 /** One row for each test of each criterion. */
-function tabulateProof({ kind, tasks }: RunView, features: readonly Feature[]): ReportSection {
+function tabulateProof({ kind, tasks }: JudgedRun, features: readonly Feature[]): ReportSection {
   const byId = new Map(features.map((feature) => [feature.featureId, feature]));
   const items = tasks.flatMap((task) =>
     task.criteria.flatMap((criterion) => {
@@ -155,24 +214,32 @@ function tabulateProof({ kind, tasks }: RunView, features: readonly Feature[]): 
     kind === "plan"
       ? "A plan has no criteria, so it is judged by its gates alone."
       : "A criterion is proven when its tests pass on the new code (after) and one of them fails on the old code (before).";
+  if (kind === "verify")
+    return {
+      kind: "table",
+      title: "Proof",
+      lead,
+      head: ["Criterion", "Test", "Before", "After"],
+      items: items.map((row) => ({ ...row, cells: row.cells.slice(1) })),
+    };
   return { kind: "table", title: "Proof", lead, head: ["Requirement", "Criterion", "Test", "Before", "After"], items };
 }
 
-function requirementOf(task: TaskView, { id, text }: CriterionResult, feature: Feature | undefined): Cell {
+function requirementOf(task: Judged, { id, text }: CriterionResult, feature: Feature | undefined): Cell {
   if (/^NFR\d+$/.test(id)) return { text: "Non-functional" };
   const pattern = /\bFR-\d+\b/g;
   const ids = text.match(pattern) ?? `${feature?.title} ${feature?.description}`.match(pattern) ?? [];
   return { text: feature?.title || task.title, note: [...new Set(ids)].join(", ") };
 }
 
-function rowsOf(requirement: Cell, task: TaskView, criterion: CriterionResult): Row[] {
-  const { id, text, state, tests, trials, evidence } = criterion;
+function rowsOf(requirement: Cell, task: Judged, criterion: CriterionResult): Row[] {
+  const { text, state, tests, trials, evidence } = criterion;
+  const id = criterion.source ?? criterion.id;
   const judged = task.checks.length > 0;
   const about: Cell = { mark: markOf(judged ? state : "not judged"), text: id, note: text };
   const unrecorded = { note: "not recorded" };
   const results = trials?.map(trialCells) ?? tests.map((test) => [{ text: test }, unrecorded, unrecorded]);
-  const why = !judged && task.commit ? "it landed in an earlier run" : evidence;
-  const rows = results.length > 0 ? results : [[{ note: judged || task.commit ? why : "" }, {}, {}]];
+  const rows = results.length > 0 ? results : [[{ note: judged || task.commit ? evidence : "" }, {}, {}]];
   return rows.map((cells, index) => ({
     cells: [...(index === 0 ? [requirement, about] : [{}, { note: id }]), ...cells],
     urgent: state !== "proven",
@@ -191,7 +258,7 @@ function trialCells({ test, before, after }: TestTrial): Cell[] {
 const figure = (count: number): string => count.toLocaleString("en-US");
 
 /** The gates as they last ran for each task. */
-function tabulateGates({ kind, tasks }: RunView): ReportSection {
+function tabulateGates({ kind, tasks }: JudgedRun): ReportSection {
   const items = tasks.flatMap(({ title, gates }) =>
     gates.map(({ name, command, passed, tests, milliseconds }) => ({
       urgent: !passed,
@@ -209,31 +276,56 @@ function tabulateGates({ kind, tasks }: RunView): ReportSection {
   return { kind: "table", title: "Gates", head: ["Gate", "Command", "Result", "Time"], items };
 }
 
+/** A builder with tools, one line for each turn. */
+function listTurns({ tasks, attempts }: RunView): ReportSection {
+  const items = tasks.flatMap(({ id, title }) =>
+    attempts
+      .filter(({ task, calls }) => task === id && calls)
+      .map(({ number, calls = [], answers = [], problem, milliseconds }): Cell => {
+        const isSentBack = answers.some(({ outcome }) => outcome === "refused" || outcome === "weak");
+        return {
+          mark: {
+            text: `${tasks.length > 1 ? `${plainLine(title, 24)} ` : ""}${number}`,
+            tone: isSentBack || problem ? "warn" : "quiet",
+          },
+          note: `${problem ?? calls.map(({ name }, at) => (answers[at] ? describeAnswer(answers[at]) : name)).join("; ")} · ${longDuration(milliseconds)}`,
+        };
+      }),
+  );
+  return { kind: "list", title: "Conversation", folded: count(items.length, "turn"), items };
+}
+
 function tabulateAttempts({ kind, tasks, attempts }: RunView): ReportSection {
   const titles = new Map(tasks.map(({ id, title }) => [id, title]));
   const names = new Map(
     tasks.flatMap((task) => task.steps.map(({ id, file, type }) => [`${task.id}/${id}`, `${id} · ${file ?? type}`])),
   );
-  const items = attempts.map(({ task, step, number, model, role, problem, answers, calls, usage, milliseconds }) => ({
-    urgent: problem !== undefined || answers?.some(({ outcome }) => outcome === "refused"),
-    cells: [
-      {
-        text:
-          step === plannerStep
-            ? "planning"
-            : (names.get(`${task}/${step}`) ?? (step === formerBuilderStep ? "an earlier builder" : `${step}`)),
-        note: kind === "spec" ? (titles.get(task) ?? task) : "",
-      },
-      { text: `${number}` },
-      { text: model, note: role === "builder" ? "" : role },
-      calls && problem === undefined
-        ? { text: calls.map(({ name }, at) => (answers?.[at] ? describeAnswer(answers[at]) : name)).join("; ") }
-        : { mark: markOf(problem === undefined ? "accepted" : "refused"), note: problem },
-      { text: `${usage.estimated ? "about " : ""}${figure(usage.completionTokens)}` },
-      { text: longDuration(milliseconds) },
-    ],
-  }));
-  return { kind: "table", title: "Attempts", head: ["Step", "Attempt", "Model", "Reply", "Tokens out", "Time"], items };
+  const items = attempts
+    .filter(({ calls }) => !calls)
+    .map(({ task, step, number, model, role, problem, sentBack, usage, milliseconds }) => ({
+      urgent: (problem ?? sentBack) !== undefined,
+      cells: [
+        {
+          text:
+            step === plannerStep
+              ? "planning"
+              : (names.get(`${task}/${step}`) ?? (step === formerBuilderStep ? "an earlier builder" : `${step}`)),
+          note: kind === "spec" ? (titles.get(task) ?? task) : "",
+        },
+        { text: `${number}` },
+        { text: model, note: role === "builder" ? "" : role },
+        { mark: markOf(fateOfAttempt({ problem, sentBack })), note: problem ?? sentBack },
+        { text: `${usage.estimated ? "about " : ""}${figure(usage.completionTokens)}` },
+        { text: longDuration(milliseconds) },
+      ],
+    }));
+  return {
+    kind: "table",
+    title: "Attempts",
+    folded: count(items.length, "attempt"),
+    head: ["Step", "Attempt", "Model", "Reply", "Tokens out", "Time"],
+    items,
+  };
 }
 
 function tabulateCost({ usage, spent, gateRuns }: RunView): ReportSection {

@@ -1,17 +1,17 @@
-import { statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import path from "node:path";
 import { Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { type DriftRecord, readLastDrift } from "../journal/last-drift.js";
 import type { VerdictRecord } from "../journal/last-verdict.js";
-import { nextCommand, resumeCommand, runCommand } from "../journal/next-command.js";
+import { nextCommand, resumeCommand, shellWord } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
 import { listJsonFiles, type SpecFile } from "../sprints/find-spec.js";
-import { tryGit } from "../workspace/git.js";
+import { entriesOf, tryGit } from "../workspace/git.js";
+import { bookkeeping } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import { shellWord } from "./summarise-run.js";
 
 /** How a run stands in the project as it is now. */
 export interface Freshness {
@@ -29,7 +29,7 @@ interface Branches {
 /** Loading one spec's sprints reads the project's contracts, so doing it for every spec would be quadratic. */
 const mostSpecsCompared = 20;
 
-/** By run id. Give it the latest run of each subject, newest first. It calls git twice at most. */
+/** By run id. Give it the latest run of each subject, newest first. */
 export async function checkFreshness(
   root: string,
   runs: RunState[],
@@ -42,9 +42,18 @@ export async function checkFreshness(
   async function freshnessOf(run: RunState): Promise<Freshness> {
     if (run.phase !== "ended") return { next: nextCommand(run) };
     const changed =
-      run.kind === "plan" ? editedFile(root, run) : compared.has(run) && (await changedCriteria(root, run, specs));
-    if (changed) return { stale: changed, next: runCommand(run) };
-    return run.kind === "plan" ? { next: nextCommand(run) } : freshnessOfBranch(run, branches);
+      run.kind === "plan"
+        ? (editedFile(root, run) ?? (run === runs[0] && (await editedBeside(root, run))))
+        : compared.has(run) && (await changedCriteria(root, run, specs));
+    if (changed) return { stale: changed, next: resumeCommand(run) };
+    if (run.kind === "plan") return { next: nextCommand(run) };
+    const commits = landingsOf(run);
+    const isApplied =
+      isDone(run.verdict) && commits.length > 0 && !commits.some((commit) => branches.unapplied.has(commit));
+    const edited = isApplied && compared.has(run) && (await editedSinceLanding(root, run));
+    return edited
+      ? { stale: `${edited} was edited`, next: `specproof drift ${shellWord(run.subject)}` }
+      : freshnessOfBranch(run, branches);
   }
   return new Map(await Promise.all(runs.map(async (run) => [run.runId, await freshnessOf(run)] as const)));
 }
@@ -62,6 +71,44 @@ function editedFile(root: string, { tasks, updatedAt, verdict }: RunState): stri
     }
   }
   return undefined;
+}
+
+/** The gates judged the whole tree, so an edit to a tracked file that the plan never wrote outdates them too. */
+async function editedBeside(root: string, { tasks, updatedAt, file: planFile }: RunState): Promise<string | undefined> {
+  const [{ judgement } = {}] = tasks.values();
+  if (!judgement?.tree || judgement.gates.length === 0) return undefined;
+  const isLater = (file: string): boolean =>
+    (lstatSync(path.join(root, file), { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(updatedAt);
+  const edited = (await differing(root, judgement.tree, "MA")).find((file) => file !== planFile && isLater(file));
+  return edited && `${edited} was edited`;
+}
+
+/** A file of a sprint that is no longer as the run's last landing has it. */
+async function editedSinceLanding(root: string, { tasks }: RunState): Promise<string | undefined> {
+  const ends = [...tasks.values()].flatMap(({ end }) => (end?.commit ? { ...end, commit: end.commit } : []));
+  const [last] = await listRows(root, ["merge-base", "--independent", ...ends.map(({ commit }) => commit)]);
+  const own = new Set(ends.flatMap(({ modified }) => modified));
+  return last?.[0] && (await differing(root, last[0], "MD")).find((file) => own.has(file));
+}
+
+async function differing(root: string, revision: string, filter: string): Promise<string[]> {
+  const diff = [
+    "-c",
+    "diff.autoRefreshIndex=false",
+    "diff",
+    "--numstat",
+    "--no-renames",
+    "--no-ext-diff",
+    "--relative",
+    "-z",
+    `--diff-filter=${filter}`,
+    revision,
+    "--",
+  ];
+  const files = entriesOf((await tryGit(root, diff)).stdout.toString()).map((entry) =>
+    entry.replace(/^\S+\t\S+\t/, ""),
+  );
+  return files.filter((file) => !bookkeeping.some((folder) => file.startsWith(`${folder}/`)));
 }
 
 async function changedCriteria(root: string, run: RunState, specs: SpecFile[]): Promise<string | undefined> {

@@ -1,3 +1,5 @@
+import { plainLine } from "../formats/plain-text.js";
+import type { DeepFindings } from "../formats/verdict.js";
 import { BlobStore } from "../journal/blob-store.js";
 import type { Write } from "../journal/events.js";
 import type { RunState, TaskState } from "../journal/run-state.js";
@@ -18,11 +20,42 @@ export async function listDiffs(root: string, run: RunState): Promise<FileDiff[]
     const judged = written.length === 0 && start && judgement?.tree ? [start, judgement.tree] : undefined;
     const revisions = end?.commit ? [end.commit] : judged;
     const patches = (revisions && (await gitPatches(root, revisions))) ?? writtenPatches(blobs, written);
-    diffs.push(
-      patches.map((patch) => ({ file: patch.file, hunks: spellHidden(patch.hunks), note: fateOf(run, task) })),
-    );
+    const own = patches.filter(({ file }) => !file.startsWith(".bober/proofs/"));
+    diffs.push(own.map((patch) => shownDiff(patch, fateOf(run, task), judgement?.deep)));
   }
   return diffs.flat();
+}
+
+/** What `verify` judged. */
+export async function listJudgedDiffs(
+  root: string,
+  base: string,
+  tree: string,
+  deep?: DeepFindings,
+): Promise<FileDiff[]> {
+  return ((await gitPatches(root, [base, tree])) ?? []).map((patch) => shownDiff(patch, "", deep));
+}
+
+/** With a remark under each run of lines that no test executed, and under each line whose mutant survived. */
+function shownDiff({ file, hunks }: Patch, note: string, deep: DeepFindings | undefined): FileDiff {
+  const unexecuted = new Set(deep?.unexecuted.find((one) => one.file === file)?.lines);
+  const survivors = deep?.survivors.filter((one) => one.file === file) ?? [];
+  let [number, unseen] = [0, 0];
+  const lines = spellHidden(hunks)
+    .split("\n")
+    .flatMap((line) => {
+      if (line.startsWith("@@")) number = Number(/\+(\d+)/.exec(line)?.[1]) - 1;
+      if (!/^[+ ]/.test(line)) return line;
+      number++;
+      unseen = unexecuted.has(number) ? unseen + 1 : 0;
+      const remarks = survivors
+        .filter((one) => one.line === number)
+        .map(({ says }) => `With ${plainLine(says)}, every test still passes`);
+      if (unseen > 0 && !unexecuted.has(number + 1))
+        remarks.push(`No test executes the ${unseen > 1 ? `${unseen} lines` : "line"} above`);
+      return [line, ...remarks.map((remark) => `! ${remark}`)];
+    });
+  return { file, note, hunks: lines.join("\n") };
 }
 
 /** The renderers drop control characters, but a reviewer has to see those that are in code. */

@@ -20,39 +20,28 @@ interface History {
   gateRuns: GateRunView[];
   /** Every write, also those that were rolled back since. */
   writes: { task: string; step: number; write: Write }[];
-  /** Why the gates sent a step back, and which of its attempts that was, counting from 1. */
-  repairs: { task: string; step: number; attempt: number; reason: string }[];
 }
 
 const stampSchema = z.object({
   at: z.string(),
   type: z.string(),
   task: z.string().optional(),
-  step: z.number().optional(),
 });
-const readWhole = new Set(["task_judged", "write_announced", "repair_started"]);
+const readWhole = new Set(["task_judged", "write_announced"]);
 
 /** What a run's state forgets as it moves on. Call it on a journal that `readRun` has accepted. */
 export function readHistory(root: string, runId: string): History {
-  const history: History = { gateRuns: [], writes: [], repairs: [] };
-  const attempts = new Map<string, number>();
+  const history: History = { gateRuns: [], writes: [] };
   const lastActive = new Map<string, string>();
   for (const line of readFileSync(path.join(root, journalFile(runId)), "utf8")
     .split("\n")
     .slice(0, -1)) {
     const data: unknown = JSON.parse(line);
-    const { at, type, task, step } = stampSchema.parse(data);
+    const { at, type, task } = stampSchema.parse(data);
     if (type === "run_resumed") for (const id of lastActive.keys()) lastActive.set(id, at);
     if (task === undefined) continue;
-    if (type === "builder_chosen")
-      for (const key of attempts.keys()) if (key.startsWith(`${task}/`)) attempts.delete(key);
-    if (type === "attempt_ended") attempts.set(`${task}/${step}`, (attempts.get(`${task}/${step}`) ?? 0) + 1);
     const event = readWhole.has(type) ? eventSchema.parse(data) : undefined;
     if (event?.type === "write_announced") history.writes.push(event);
-    if (event?.type === "repair_started") {
-      for (const { id, reason } of event.steps)
-        history.repairs.push({ task, step: id, attempt: attempts.get(`${task}/${id}`) ?? 0, reason });
-    }
     if (event?.type === "task_judged") {
       const { verdict, gates } = event.judgement;
       history.gateRuns.push({ task, startedAt: lastActive.get(task) ?? at, endedAt: at, verdict, gates });

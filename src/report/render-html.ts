@@ -16,7 +16,7 @@ import {
 const maxOpenFiles = 12;
 const maxOpenLines = 150;
 
-const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk", "!": "remark" };
 
 /** One page that needs nothing else. Its content security policy forbids scripts and requests all the same. */
 export function renderHtml({ title, verdict, summary, facts, sections }: ReportDocument): string {
@@ -37,7 +37,10 @@ function renderSection(section: ReportSection): string {
   const parts = [
     `<h2>${title}</h2>`,
     lead && `<p class="lead">${htmlText(lead)}</p>`,
-    items.length > 0 && renderItems(section),
+    items.length > 0 &&
+      (section.folded
+        ? `<details><summary class="fold">${htmlText(section.folded)}</summary>${renderItems(section)}</details>`
+        : renderItems(section)),
   ];
   return `<section id="${title.toLowerCase()}">\n${parts.filter(Boolean).join("\n")}\n</section>`;
 }
@@ -47,7 +50,8 @@ function renderItems(section: ReportSection): string {
     case "table": {
       const head = section.head.map((name) => `<th scope="col">${name}</th>`).join("");
       const rows = section.items.map(
-        ({ cells }) => `<tr>${cells.map((cell) => `<td>${renderCell(cell)}</td>`).join("")}</tr>`,
+        ({ cells }) =>
+          `<tr>${cells.map((cell, at) => `<td data-label="${section.head[at]}">${renderCell(cell)}</td>`).join("")}</tr>`,
       );
       return `<div class="panel"><table><thead><tr>${head}</tr></thead><tbody>\n${rows.join("\n")}\n</tbody></table></div>`;
     }
@@ -57,7 +61,7 @@ function renderItems(section: ReportSection): string {
       return section.items
         .map(
           (graph) =>
-            `${graph.title && `<h3>${htmlText(graph.title)}</h3>`}<div class="panel graph" tabindex="0">${drawSvg(graph)}</div>`,
+            `${graph.title && `<h3>${htmlText(graph.title)}</h3>`}<div class="panel graph" tabindex="0">${drawSvg(graph)}</div>${listNodes(graph)}`,
         )
         .join("\n");
     case "diffs":
@@ -80,8 +84,13 @@ function renderDiff({ file, note, hunks }: FileDiff, amongFew: boolean): string 
     .split("\n")
     .map((line) => `<span class="${lineClasses[line.charAt(0)] ?? "same"}">${htmlText(line)}\n</span>`);
   const summary = `<code>${htmlText(file)}</code> <small>${countChanges(hunks)}${note && ` · ${htmlText(note)}`}</small>`;
-  const open = amongFew && lines.length <= maxOpenLines ? " open" : "";
+  const open = (amongFew && lines.length <= maxOpenLines) || hunks.includes("\n!") ? " open" : "";
   return `<details class="panel"${open}><summary>${summary}</summary><pre>${lines.join("")}</pre></details>`;
+}
+
+/** What a narrow screen shows in a graph's place. */
+function listNodes({ nodes }: ReportGraph): string {
+  return `<ul class="panel nodes">${nodes.map(({ label, status }) => `<li>${renderCell({ mark: status, text: label })}</li>`).join("")}</ul>`;
 }
 
 /** What fits a node, in columns of the stylesheet's monospace font. */

@@ -20,7 +20,7 @@ const frameRoom = 500;
 const firstShare = 4000;
 
 const signs = { good: "✅ ", warn: "⚠️ ", bad: "❌ ", busy: "⏳ ", quiet: "" };
-const nouns = { table: "row", list: "concern", graphs: "graph", diffs: "diff" };
+const nouns = { table: "row", list: "item", graphs: "graph", diffs: "diff" };
 
 interface Piece {
   /** Absent when Markdown cannot show it at all. */
@@ -65,7 +65,7 @@ function renderSection(section: ReportSection, pieces: Piece[]): string[] {
   return [
     `### ${section.title}`,
     markdownText(section.lead ?? ""),
-    section.title === "Attempts" ? folded(count(pieces.length, "attempt"), body) : body,
+    section.folded ? folded(section.folded, body) : body,
     kept.length < pieces.length
       ? `_Left out to fit GitHub's limits: ${missing}. The report with \`--format html\` has everything._`
       : "",
@@ -81,7 +81,7 @@ function piecesOf(section: ReportSection): Piece[] {
     case "graphs":
       return section.items.map((graph) => ({ text: renderGraph(graph) }));
     case "diffs":
-      return section.items.map((diff) => ({ text: renderDiff(diff) }));
+      return section.items.map((diff) => ({ text: renderDiff(diff), urgent: diff.hunks.includes("\n!") }));
   }
 }
 

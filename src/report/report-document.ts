@@ -32,6 +32,7 @@ export interface FileDiff {
   file: string;
   /** Whose change it is, and what became of it. */
   note: string;
+  /** A line that starts with "!" is a remark on the one above it. */
   hunks: string;
 }
 
@@ -42,7 +43,11 @@ export interface Row {
 }
 
 /** A section with no items is left out, unless it has a `lead`. */
-export type ReportSection = { title: string; lead?: string } & (
+export type ReportSection = {
+  title: string;
+  lead?: string /** What a section that opens on demand shows until then. */;
+  folded?: string;
+} & (
   | { kind: "table"; head: string[]; items: Row[] }
   | { kind: "list"; items: Cell[] }
   | { kind: "graphs"; items: ReportGraph[] }

@@ -2,6 +2,7 @@ import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
 import { nextCommand } from "../journal/next-command.js";
 import { type ModelUsage, type RunState, type StepState, sumUsage, type TaskState } from "../journal/run-state.js";
 import { contractFile } from "../journal/write-run-folder.js";
+import { hadNothingToDo } from "./run-overview.js";
 
 export { shellWord } from "../journal/next-command.js";
 
@@ -37,6 +38,8 @@ export interface RunSummary {
   branch?: string;
   /** True when the run was cut short, by its server for example. Running it again carries on. */
   stopped: boolean;
+  /** True when every sprint had landed before. */
+  nothingToDo?: boolean;
   usage: ModelUsage[];
   /** The command that a person would most likely type now. */
   next?: string;
@@ -51,6 +54,7 @@ export function summariseRun(run: RunState, folders?: ReadonlyMap<string, string
     steps: run.kind === "plan" ? tasks.flatMap(({ steps }) => [...steps.values()].map(summariseStep)) : undefined,
     branch: run.branch,
     stopped: run.phase !== "ended",
+    ...(hadNothingToDo(run) && { nothingToDo: true }),
     usage: sumUsage(run.attempts),
     next: nextCommand(run),
   };

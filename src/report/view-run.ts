@@ -1,7 +1,8 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
 import type { RecordedJudgement, StepOutline } from "../journal/events.js";
-import { isLive, latestRunOf } from "../journal/find-run.js";
+import { conversationType } from "../journal/events.js";
+import { latestRunOf } from "../journal/find-run.js";
 import { listRunIds, readRun } from "../journal/read-journal.js";
 import {
   type Attempt,
@@ -14,17 +15,19 @@ import {
 import { listSpecs } from "../sprints/find-spec.js";
 import { checkFreshness, type Freshness } from "./freshness.js";
 import { type GateRunView, readHistory } from "./read-history.js";
+import { overviewOf, type RunOverview } from "./run-overview.js";
 
 export type { GateRunView };
 
 /** A run as plain JSON. Its text is other people's, and is not yet escaped for any medium. */
 export interface RunView
-  extends Freshness,
+  extends RunOverview,
     Pick<RunState, "runId" | "kind" | "subject" | "title" | "file" | "branch" | "startedAt" | "updatedAt" | "spent"> {
-  /** `interrupted` was killed; `stopped` gave its reason. Both can be resumed. */
-  state: "running" | "interrupted" | "stopped" | "ended" | "undone";
   verdict?: Verdict;
-  stopReason?: string;
+  /** Why it fell short, with the terminal's advice. */
+  problems: NonNullable<RunState["problems"]>;
+  /** Only landed work counts as proven. `earlier` landed in another run, whose report has their proof. */
+  tally: { proven: number; earlier: number; total: number };
   tasks: TaskView[];
   attempts: AttemptView[];
   gateRuns: GateRunView[];
@@ -36,6 +39,10 @@ export interface TaskView {
   title: string;
   dependsOn: string[];
   status: "pending" | "running" | "interrupted" | Verdict;
+  /** Its gates are running. */
+  judging: boolean;
+  /** The files that a rollback put back. */
+  restored: string[];
   startedAt?: string;
   endedAt?: string;
   commit?: string;
@@ -45,6 +52,7 @@ export interface TaskView {
   criteria: CriterionResult[];
   checks: Check[];
   gates: RecordedJudgement["gates"];
+  testsChanged?: RecordedJudgement["testsChanged"];
 }
 
 export interface StepView extends Omit<StepOutline, "hash"> {
@@ -66,8 +74,9 @@ export interface AttemptView extends Attempt {
 
 export async function viewRun(root: string, runId: string): Promise<RunView> {
   const run = openRun(root, runId);
-  const { kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, stopReason } = run;
-  const live = isLive(root, run);
+  const { kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems = [] } = run;
+  const overview = overviewOf(root, run, await freshnessOf(root, run));
+  const live = overview.state === "running";
   const counts = new Map<string, number>();
   const attempts = run.attempts.map((attempt): AttemptView => {
     const key = `${attempt.task}/${attempt.step}`;
@@ -79,14 +88,24 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
       startedAt: new Date(Date.parse(attempt.endedAt) - attempt.milliseconds).toISOString(),
     };
   });
+  const tasks = [...run.tasks.values()].map((task) => viewTask(task, live, counts));
   return {
-    ...{ runId, kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, stopReason },
-    state: run.phase !== "open" ? run.phase : live ? "running" : "interrupted",
-    tasks: [...run.tasks.values()].map((task) => viewTask(task, live, counts)),
+    ...{ runId, kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems, ...overview },
+    tally: tallyOf(tasks),
+    tasks,
     attempts,
     gateRuns: readHistory(root, runId).gateRuns,
     usage: sumUsage(run.attempts),
-    ...(live ? {} : await freshnessOf(root, run)),
+  };
+}
+
+function tallyOf(tasks: TaskView[]): RunView["tally"] {
+  const criteriaOf = (some: TaskView[]): CriterionResult[] => some.flatMap(({ criteria }) => criteria);
+  const landed = tasks.filter(({ commit }) => commit);
+  return {
+    proven: criteriaOf(landed).filter(({ state }) => state === "proven").length,
+    earlier: criteriaOf(landed.filter(({ checks }) => checks.length === 0)).length,
+    total: criteriaOf(tasks).length,
   };
 }
 
@@ -112,12 +131,15 @@ function viewTask(task: TaskState, live: boolean, counts: Map<string, number>): 
       ...criterion,
       state: "untested",
       tests: [],
-      evidence: "it has not been judged",
+      evidence: end?.commit ? "it landed in an earlier run" : "it has not been judged",
     }),
   );
   return {
     ...{ id, title, dependsOn, startedAt, endedAt: end?.at, commit: end?.commit, reason: end?.reason },
     status: end?.verdict ?? (!begun ? "pending" : live ? "running" : "interrupted"),
+    judging: live && !end && isJudging(task),
+    restored: task.restored ?? [],
+    testsChanged: judgement?.testsChanged,
     steps: [...task.steps.values()].map((step) =>
       summariseStep(step, live && !end, counts.get(`${id}/${step.id}`) ?? 0),
     ),
@@ -125,6 +147,17 @@ function viewTask(task: TaskState, live: boolean, counts: Map<string, number>): 
     checks: judgement?.checks ?? [],
     gates: judgement?.gates ?? [],
   };
+}
+
+/** Gates are not journalled until they end, but they are what runs while no step has anything left to do. */
+function isJudging({ steps, question }: TaskState): boolean {
+  const isAtRest = ({ type, status, asking, said }: StepState): boolean => {
+    if (asking) return false;
+    if (type !== conversationType) return status !== "pending";
+    const { calls = [], answers = [] } = said.findLast((one) => one.role === "assistant")?.attempt ?? {};
+    return status === "completed" || calls[answers.length]?.name === "finish";
+  };
+  return steps.size > 0 && question === undefined && [...steps.values()].every(isAtRest);
 }
 
 function summariseStep(step: StepState, live: boolean, attempts: number): StepView {

@@ -5,8 +5,8 @@ import { diffBlobs, readHistory } from "./read-history.js";
 import { openRun } from "./view-run.js";
 
 export interface StepDetail {
-  /** Oldest first, with the text of each prompt and reply. `sentBack` is why the gates turned down what it wrote. */
-  attempts: (Omit<Attempt, "prompt"> & { number: number; prompt: string; sentBack?: string; turn?: CallView[] })[];
+  /** Oldest first, with the text of each prompt and reply. */
+  attempts: (Omit<Attempt, "prompt"> & { number: number; prompt: string; turn?: CallView[] })[];
   /** A request that has not been answered. */
   asking?: { at: string; model: string; prompt: string };
   /** Why the step failed, or why it is being asked again. */
@@ -34,8 +34,7 @@ export function viewStep(root: string, runId: string, taskId: string, stepId: nu
 
   const blobs = new BlobStore(root, runId);
   const textOf = (prompt: string[]): string => prompt.map((id) => blobs.text(id)).join("\n\n");
-  const { writes, repairs } = readHistory(root, runId);
-  const sentBack = new Map(repairs.filter(isOurs).map(({ attempt, reason }) => [attempt, reason]));
+  const { writes } = readHistory(root, runId);
   const diffs = new Set(writes.filter(isOurs).map(({ write }) => diffBlobs(blobs, write)));
   return {
     attempts: attempts.map((attempt, index) => ({
@@ -43,7 +42,6 @@ export function viewStep(root: string, runId: string, taskId: string, stepId: nu
       number: index + 1,
       prompt: textOf(attempt.prompt),
       reply: blobs.text(attempt.reply),
-      sentBack: sentBack.get(index + 1),
       turn: callsOf(blobs, attempt),
     })),
     asking: step?.asking && { ...step.asking, prompt: textOf(step.asking.prompt) },

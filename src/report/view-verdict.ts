@@ -1,5 +1,5 @@
 // The board runs this in a browser, so it may import types alone.
-import type { Check, CheckFinding, CriterionResult } from "../formats/verdict.js";
+import type { Check, CheckFinding, CriterionResult, OldCodeResult } from "../formats/verdict.js";
 
 export type Tone = "good" | "warn" | "bad" | "busy" | "quiet";
 
@@ -43,13 +43,29 @@ export function viewVerdict(judged: { checks: readonly Check[]; criteria?: reado
 
 const tones: [Tone, string[]][] = [
   ["good", ["PASS", "proven", "kept", "completed", "passed", "accepted", "terminal"]],
-  ["bad", ["FAIL", "failed", "refused"]],
-  ["busy", ["running", "in-progress"]],
+  ["bad", ["FAIL", "failed", "refused", "sent back"]],
+  ["busy", ["running", "in-progress", "gates running"]],
   ["warn", ["DONE_WITH_CONCERNS", "WARN", "BLOCKED", "held", "untested", "skipped", "stopped", "interrupted", "stale"]],
-  ["warn", ["blocked", "needs-clarification", "decision_required", "reworded"]],
+  ["warn", ["blocked", "needs-clarification", "decision_required", "reworded", "disconnected"]],
 ];
 
 /** The colour that a verdict, state or status has everywhere. */
 export function toneOf(state: string): Tone {
   return tones.find(([, states]) => states.includes(state))?.[0] ?? "quiet";
+}
+
+/** What a test did on the old code, and on the new. */
+export const beforeWords: Record<OldCodeResult, string> = {
+  fails: "fails",
+  passes: "passes too",
+  asserts_nothing: "asserts nothing",
+  does_not_run: "does not run",
+  does_not_compile: "does not compile",
+  in_source: "cannot be run",
+  passes_on_upgrades: "passes with the upgrades",
+};
+export const afterWords = { passed: "passes", failed: "fails", skipped: "skipped" };
+
+export function fateOfAttempt({ problem, sentBack }: { problem?: string; sentBack?: string }): string {
+  return problem !== undefined ? "refused" : sentBack !== undefined ? "sent back" : "accepted";
 }

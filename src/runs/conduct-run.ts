@@ -55,7 +55,7 @@ export async function conductRun(
     endWatch = watchClock(journal, budget.minutes, halt);
     end = await work(journal, diagnostics).catch((thrown: unknown) => stopFor(root, thrown));
     if (typeof end !== "string") end = checkBudget(journal.run, { minutes: budget.minutes }) ?? end;
-    recordEnd(journal, end);
+    recordEnd(journal, end, diagnostics);
   } catch (thrown) {
     // On a full disk even the end cannot be recorded. The run is then as after a kill, and resumes as well.
     const stop = stopFor(root, thrown);
@@ -72,9 +72,13 @@ export async function conductRun(
 }
 
 /** The journal's line goes last, so that a run which has ended has nothing left to do. */
-function recordEnd(journal: Journal, end: Verdict | Stop): void {
+function recordEnd(journal: Journal, end: Verdict | Stop, diagnostics: Diagnostic[]): void {
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const problems = errors.length > 0 ? errors.map(({ message, fix }) => ({ message, fix })) : undefined;
   const closing: EventOf<"run_ended" | "run_stopped"> =
-    typeof end === "string" ? { type: "run_ended", verdict: end } : { type: "run_stopped", reason: end.reason };
+    typeof end === "string"
+      ? { type: "run_ended", verdict: end, problems }
+      : { type: "run_stopped", reason: end.reason };
   writeRunFolder(journal.root, runAfter(journal.run, closing));
   journal.append(closing);
 }

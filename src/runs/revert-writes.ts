@@ -32,7 +32,7 @@ export function revertWrites(journal: Journal, taskId: string): { restored: stri
     diagnostics.push(warning("file_kept", `${file} was edited by someone else, and keeps that edit`, { file, fix }));
   }
   for (const folder of writes.flatMap(({ folders }) => folders).reverse()) removeIfEmpty(root, folder);
-  journal.announce({ type: "writes_reverted", task: taskId });
+  journal.announce({ type: "writes_reverted", task: taskId, restored });
   return { restored, diagnostics };
 }
 

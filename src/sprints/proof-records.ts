@@ -1,21 +1,28 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { slugOf } from "../formats/slug-of.js";
+import { specCriteria } from "../formats/spec/list-criteria.js";
+import type { Spec } from "../formats/spec/spec-schema.js";
 import type { Criterion, CriterionResult } from "../formats/verdict.js";
 import { meaningOf } from "../proof/criteria/hold-to-base.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { addFile } from "../workspace/commit-tree.js";
 import { tryGit } from "../workspace/git.js";
+import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { listJsonFiles } from "./find-spec.js";
-import { currentCriteria, type SpecHome } from "./read-criteria.js";
+import { homeOf, type SpecHome } from "./read-criteria.js";
 
 export const proofsFolder = ".bober/proofs";
+
+/** `proves` is set for a test that failed on the old code. */
+const recordedTest = z.object({ name: z.string(), file: z.optional(z.string()), proves: z.optional(z.boolean()) });
 
 const recordSchema = z.object({
   version: z.literal(1),
@@ -24,7 +31,7 @@ const recordSchema = z.object({
   /** Where the wording lives: a PlanSpec's file, or that folder. */
   spec: z.string(),
   criteria: z.array(
-    z.object({ id: z.string(), source: z.optional(z.string()), wording: z.string(), tests: z.array(z.string()) }),
+    z.object({ id: z.string(), source: z.optional(z.string()), wording: z.string(), tests: z.array(recordedTest) }),
   ),
 });
 
@@ -33,59 +40,72 @@ export type ProofRecord = z.infer<typeof recordSchema>;
 
 export const wordingOfCriterion = ({ text }: Pick<Criterion, "text">): string => hashOf(meaningOf(text)).slice(0, 16);
 
-/** The record's text, or none if no test showed anything. It holds the wording of the spec itself, which a contract may restate. */
-export async function recordText(
-  root: string,
-  home: SpecHome,
-  results: readonly CriterionResult[],
-): Promise<string | undefined> {
-  const promised = (await currentCriteria(root, home)) ?? [];
-  const criteria = results.flatMap(({ id, source, text, state, tests, trials }) => {
-    const passed = trials?.filter(({ after }) => after === "passed").map(({ test }) => test) ?? tests;
-    if ((state !== "proven" && state !== "held") || passed.length === 0) return [];
-    const same = promised.find((one) => one.id === id) ?? promised.find((one) => source && one.source === source);
-    return { id, source, wording: wordingOfCriterion(same ?? { text }), tests: [...new Set(passed)] };
+export type RecordedTest = z.infer<typeof recordedTest>;
+
+/** The criteria that tests prove or hold. */
+function entriesOf(results: readonly CriterionResult[]): ProofRecord["criteria"] {
+  return results.flatMap(({ id, source, text, state, trials = [] }) => {
+    const tests = trials
+      .filter(({ after }) => after === "passed")
+      .map(({ test, file, before }) => ({ name: test, file, proves: before === "fails" || undefined }));
+    return (state === "proven" || state === "held") && tests.length > 0
+      ? { id, source, wording: wordingOfCriterion({ text }), tests }
+      : [];
   });
-  const record: ProofRecord = { version: 1, ...home, criteria };
-  return criteria.length > 0 ? `${JSON.stringify(record, null, 2)}\n` : undefined;
 }
+
+const textOf = (home: SpecHome, criteria: ProofRecord["criteria"]): string =>
+  `${JSON.stringify({ version: 1, ...home, criteria } satisfies ProofRecord, null, 2)}\n`;
 
 /** A sprint's tree with the record of its proof, unless the project has turned records off or ignores their folder. */
 export async function withProofRecord(
   root: string,
   tree: string,
-  contractId: string,
-  text: string | undefined,
+  { spec, contractId, results }: { spec: Spec; contractId: string; results: readonly CriterionResult[] },
 ): Promise<string> {
+  // A contract may restate a criterion, but it is the spec's own words that are watched.
+  const promised = new Map(specCriteria(spec, []).map(({ id, text }) => [id, text]));
+  const entries = entriesOf(results.map((result) => ({ ...result, text: promised.get(result.id) ?? result.text })));
   const file = `${proofsFolder}/${contractId}.json`;
-  if (text === undefined || !(await readRules(root, tree)).recordProofs) return tree;
+  if (entries.length === 0 || !(await readRules(root, tree)).recordProofs) return tree;
   const isIgnored = (await tryGit(root, ["check-ignore", "--quiet", file])).ok;
-  return isIgnored ? tree : addFile(root, tree, file, text);
+  return isIgnored ? tree : addFile(root, tree, file, textOf(homeOf(root, spec.specId), entries));
 }
 
-/** Writes what `verify` saw of a spec, and gives the file. */
-export async function recordVerified(
-  root: string,
-  home: SpecHome,
-  results: readonly CriterionResult[],
-): Promise<string | undefined> {
-  const text = await recordText(root, home, results);
-  if (text === undefined) return undefined;
+/** Writes what `verify` saw of a spec, and gives the file. A criterion that no longer holds keeps its earlier entry, so that it shows as drift. */
+export function recordVerified(root: string, home: SpecHome, results: readonly CriterionResult[]): string | undefined {
+  const entries = entriesOf(results);
+  if (entries.length === 0) return undefined;
   // Two tools' folders can have one name.
   const file = `${proofsFolder}/${slugOf(home.specId, 60)}-${hashOf(home.spec).slice(0, 6)}.json`;
   if (pathInside(root, file) === undefined)
     throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
-  writeAtomically(path.join(root, file), text);
+  withFileLock(root, () => {
+    const earlier = existsSync(path.join(root, file)) ? readRecord(root, file).criteria : [];
+    const merged = results.flatMap(({ id }) => {
+      const [was, now] = [earlier, entries].map((list) => list.find((one) => one.id === id));
+      if (!now || was?.wording !== now.wording) return now ?? was ?? [];
+      // Once committed, a test that proved its criterion can only be seen to hold it.
+      const tests = now.tests.map((test) => ({
+        ...test,
+        proves: test.proves ?? was.tests.find(({ name }) => name === test.name)?.proves,
+      }));
+      return { ...now, tests };
+    });
+    writeAtomically(path.join(root, file), textOf(home, merged));
+  });
   return file;
 }
 
 export function readProofRecords(root: string): ProofRecord[] {
-  return listJsonFiles(root, proofsFolder).map((file) => {
-    const { data } = recordSchema.safeParse(parseJson(readText(root, file), file).value);
-    if (data) return data;
-    const fix = "restore it from git, or upgrade specproof";
-    throw new Refusal(
-      error("unreadable_proof", "this record of a proof is damaged, or from a newer version", { file, fix }),
-    );
-  });
+  return listJsonFiles(root, proofsFolder).map((file) => readRecord(root, file));
+}
+
+function readRecord(root: string, file: string): ProofRecord {
+  const { data } = recordSchema.safeParse(parseJson(readText(root, file), file).value);
+  if (data) return data;
+  const fix = "restore it from git, or upgrade specproof";
+  throw new Refusal(
+    error("unreadable_proof", "this record of a proof is damaged, or from a newer version", { file, fix }),
+  );
 }

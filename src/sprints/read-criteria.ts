@@ -74,13 +74,11 @@ export function homeOf(
 /** A spec's criteria as the working tree words them. Undefined when it is not there. */
 export async function currentCriteria(root: string, home: SpecHome): Promise<Criterion[] | undefined> {
   if (!home.spec.endsWith(".json")) {
-    // OpenSpec moves a finished change to its archive, under a date.
-    const archived = home.spec.replace(/(?<=openspec\/changes\/)(?=[^/]+$)/, "archive/");
-    const places = foldersIn(root, path.posix.dirname(archived)).filter(
-      (one) => one.replace(/\/\d{4}-\d\d-\d\d-/, "/") === archived,
-    );
-    const foreign = [home.spec, ...places].map((place) => findForeignSpec(root, place)).find(Boolean);
-    return foreign && foreignCriteria(foreign, readFrom(root));
+    const places = findForeignSpec(root, home.spec) ? [home.spec] : successorsOf(root, home.spec);
+    const found = places.flatMap((place) => findForeignSpec(root, place) ?? []);
+    return found.length === 0
+      ? undefined
+      : (await Promise.all(found.map((one) => foreignCriteria(one, readFrom(root))))).flat();
   }
   const isThere = existsSync(path.resolve(root, home.spec));
   const spec = (
@@ -91,6 +89,19 @@ export async function currentCriteria(root: string, home: SpecHome): Promise<Cri
   const promised = specCriteria(spec, contracts);
   const ofContracts = contracts.flatMap((contract) => sprintCriteria(spec, contract));
   return [...promised, ...ofContracts.filter(({ id }) => !promised.some((one) => one.id === id))];
+}
+
+/** OpenSpec archives a finished change under a date, and its requirements live on in the specs that it touched. */
+function successorsOf(root: string, change: string): string[] {
+  const archived = change.replace(/(?<=openspec\/changes\/)(?=[^/]+$)/, "archive/");
+  const folder = foldersIn(root, path.posix.dirname(archived)).findLast(
+    (one) => one.replace(/\/\d{4}-\d\d-\d\d-/, "/") === archived,
+  );
+  const files = (folder && findForeignSpec(root, folder)?.files) || [];
+  const living = files
+    .map((file) => file.replace(/changes\/archive\/[^/]+\//, ""))
+    .filter((file) => existsSync(path.join(root, file)));
+  return living.length > 0 ? living : [folder ?? []].flat();
 }
 
 function foldersIn(root: string, folder: string): string[] {

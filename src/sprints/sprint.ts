@@ -14,8 +14,8 @@ import { verifyChange } from "../proof/verify-change.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { landingMessage, recentSubjects } from "./commit-message.js";
 import { endSprint, markSprint } from "./end-sprint.js";
-import { recordText, withProofRecord } from "./proof-records.js";
-import { homeOf, identifySpec } from "./read-criteria.js";
+import { withProofRecord } from "./proof-records.js";
+import { identifySpec } from "./read-criteria.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 import { openSprintCopy, sprintCopyAt } from "./sprint-copy.js";
@@ -160,10 +160,10 @@ async function landSprint(
   // A declaration that excused no test would only be a false word in the log.
   const declared = judgement.testsChanged ? change.testsChanged : [];
   const wording = { summary: change.summary, log: await recentSubjects(root, tip) };
-  const record = await recordText(root, homeOf(root, run.spec.specId), judgement.criteria);
+  const proof = { spec: run.spec, contractId: sprint.id, results: judgement.criteria };
   const commit = await commitTree(
     root,
-    await withProofRecord(root, tree, sprint.id, record),
+    await withProofRecord(root, tree, proof),
     tip,
     landingMessage(run.spec.specId, sprint, judgement, declared, wording),
   );

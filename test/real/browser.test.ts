@@ -1,19 +1,21 @@
 // A real Chromium on the built `ui` command. The model's replies are scripted.
+import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { launchChromium } from "../../scripts/launch-chromium.mjs";
 import "../kit/isolate.js";
-import { codeOf, feature, honestScript, spec, specFile, specId, sprintPlan, units } from "../kit/documents.js";
+import { codeOf, feature, honestScript, spec, specFile, specId, sprintPlan, testOf, units } from "../kit/documents.js";
 import { question } from "../kit/sample-spec.js";
 import { ScratchProject } from "../kit/scratch-project.js";
-import { fence, scriptedServer, streamReply } from "../kit/scripted-server.js";
+import { calling, fence, scriptedServer, silence, streamReply } from "../kit/scripted-server.js";
 import { startBoard } from "../kit/start-board.js";
+import { multiples, setUpFleet } from "./set-up-fleet.js";
 
 const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
 const browser = await launchChromium();
 afterAll(() => browser.close());
 
-async function open(files) {
-  const project = new ScratchProject({ ...units, ...files }).commit();
+async function open(files, project = new ScratchProject({ ...units, ...files }).commit()) {
   const { url, child } = await startBoard(project);
   const page = await browser.newPage({ colorScheme: "light" });
   const complaints = [];
@@ -114,5 +116,121 @@ test("the page is refused without its token", async () => {
   for (const route of ["/", "/api/board"]) {
     expect((await page.goto(url.origin + route)).status()).toBe(403);
     expect(await page.content()).not.toContain("Durations");
+  }
+  await page.goto(`${url.origin}/?token=old`);
+  expect(await page.locator("body").innerText()).toMatch(/^specproof ui: the token is missing or out of date/);
+});
+
+test("a page whose server has stopped no longer says that a run is going", async () => {
+  const { project, page, child } = await open({ [specFile]: spec([feature(1)]) });
+  project.start("run", specId, ...(await scriptedServer({ "": silence })).flags);
+  await page.locator("li", { hasText: "running" }).getByRole("link").click();
+  await page.getByRole("status").getByText("running").waitFor();
+  child.kill();
+  await page.getByRole("status").getByText("disconnected").waitFor();
+  expect(await page.locator(".badge.busy").count()).toBe(0);
+});
+
+test("a draft outlives Esc and a click on an option, and an old page overwrites no answer", async () => {
+  const unclear = spec([feature(1)], {
+    status: "needs-clarification",
+    clarificationQuestions: [question(1), question(2)],
+  });
+  const { project, page } = await open({ [specFile]: unclear });
+  await page.getByRole("link", { name: "Durations" }).click();
+  const [first, second] = [0, 1].map((at) => page.locator("form").nth(at));
+  await first.getByRole("textbox").fill("but round up");
+  await page.getByRole("heading", { name: "Durations" }).click();
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: "Durations" }).click();
+  await first.getByRole("radio").first().check();
+  await second.getByRole("textbox").fill("from the page");
+
+  await page.route("**/api/spec?*", () => {});
+  await project.specproof("answer", specId, "Q2", "from the terminal");
+  await second.getByRole("button", { name: "Answer" }).click();
+  expect(await second.getByRole("alert").innerText()).toContain("answered meanwhile");
+  await Promise.all([page.waitForResponse("**/api/answer?*"), first.getByRole("button", { name: "Answer" }).click()]);
+  expect(project.readJson(specFile).resolvedClarifications).toMatchObject([
+    { answer: "from the terminal" },
+    { answer: expect.stringMatching(/. — but round up$/) },
+  ]);
+});
+
+const work = {
+  "src/hours.js":
+    'export function hours(n) {\n  if (n < 0) {\n    throw new RangeError("hours cannot be negative");\n  }\n  return n * 3600;\n}\n',
+  "test/hours.test.js": testOf("hours", "feat-1/AC1 an hour has 3600 seconds", "assert.equal(hours(2), 7200)"),
+};
+const start = () => new ScratchProject({ ...units, [specFile]: spec([feature(1)]) }).commit();
+const finishedBy = {
+  async tools() {
+    const project = start();
+    const writes = Object.entries(work).map(([path, content]) => [
+      "write",
+      { path, content: content.replace("n * 3600", "n * 360") },
+    ]);
+    const finish = ["finish", { summary: "Convert hours to seconds" }];
+    const mend = ["edit", { path: "src/hours.js", old: "360", new: "3600" }];
+    const turns = [
+      calling(["read", { path: "src/minutes.js" }]),
+      calling(...writes, finish),
+      calling(mend, finish),
+      calling(finish),
+    ];
+    await project.specproof("run", specId, ...(await scriptedServer({ "": turns })).flags);
+    return project;
+  },
+  async agent() {
+    const project = start().write({ "../turns.json": [{ files: work }] });
+    const program = path.join(import.meta.dirname, "../kit/scripted-agent.mjs");
+    await project.specproof(
+      "run",
+      specId,
+      "--agent",
+      `headless:node '${program}' '${project.path("../turns.json")}' headless`,
+    );
+    return project;
+  },
+  async fleet() {
+    const project = multiples(2, { 2: [1] });
+    const fleet = await setUpFleet(project);
+    await fleet.startWorker();
+    await fleet.run();
+    return project;
+  },
+};
+
+// With SCREENSHOTS set to a folder, each view is saved there.
+test.for(Object.keys(finishedBy))("a run by %s fits a desktop and a phone, light and dark", async (builder) => {
+  const project = await finishedBy[builder]();
+  const { page, url } = await open({}, project);
+  const { runId } = await project.specproof("report", "--out", "../report.html");
+  const views = {
+    board: [url.href, "Runs"],
+    spec: [`${url.href}#spec=${specFile}`, "Runs"],
+    run: [`${url.href}#run=${runId}`, "Criteria proven"],
+    proof: [`${url.href}#run=${runId}&tab=proof`, "before: fails"],
+    report: [pathToFileURL(project.path("../report.html")).href, /^fails$/],
+  };
+  for (const [name, [address, text]] of Object.entries(views)) {
+    await page.goto(address);
+    for (const [width, colorScheme] of [1200, 390].flatMap((width) => [
+      [width, "light"],
+      [width, "dark"],
+    ])) {
+      await page.setViewportSize({ width, height: 800 });
+      await page.emulateMedia({ colorScheme });
+      await page.getByText(text).first().waitFor();
+      const clipped = await page
+        .locator("html, .panel, .graph")
+        .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.className));
+      expect(clipped, `${name} at ${width}`).toEqual([]);
+      if (process.env.SCREENSHOTS)
+        await page.screenshot({
+          path: `${process.env.SCREENSHOTS}/${builder}-${name}-${width}-${colorScheme}.png`,
+          fullPage: true,
+        });
+    }
   }
 });

@@ -9,7 +9,7 @@ import { type Claim, plannerStep } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
 import { isTestFile } from "../../languages/index.js";
 import { askModel, replyOf } from "../../models/ask-model.js";
-import { isSmall, type Model, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
+import { isSmall, type Model, type Stop } from "../../models/model.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { readBytes, readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
@@ -129,7 +129,7 @@ async function plannerOptions(job: Job): Promise<PlanSprintOptions> {
     smallPlanner: isSmall(model),
     smallBuilder: isSmall(await models.builder()),
     sight: looks ? { root: copy.root, folder: copy.folder, contextTokens } : undefined,
-    ask: plannerAsker(job, model),
+    ...plannerAsker(job, model),
   };
 }
 
@@ -137,14 +137,20 @@ async function plannerOptions(job: Job): Promise<PlanSprintOptions> {
 function plannerAsker(
   { sprint: { id: task }, journal, budget, signal }: Job,
   model: Model,
-): (request: ModelRequest) => Promise<Reply | Stop> {
+): Pick<PlanSprintOptions, "ask" | "onRejected"> {
   const count = taskOf(journal.run, task).steps.get(plannerStep)?.attempts ?? 0;
   const all = journal.run.attempts.filter((attempt) => attempt.task === task && attempt.step === plannerStep);
   const answered = all.slice(all.length - count);
-  return async (request) => {
-    const known = answered.shift();
-    if (known) return replyOf(journal, known);
-    return askModel({ journal, task, step: plannerStep, model, role: "planner", budget }, { ...request, signal });
+  let known: (typeof all)[number] | undefined;
+  return {
+    async ask(request) {
+      known = answered.shift();
+      if (known) return replyOf(journal, known);
+      return askModel({ journal, task, step: plannerStep, model, role: "planner", budget }, { ...request, signal });
+    },
+    onRejected(problems) {
+      if (!known) journal.append({ type: "reply_refused", task, step: plannerStep, problem: problems.join("\n") });
+    },
   };
 }
 

@@ -22,6 +22,7 @@ export function addVerifyCommand(program: Command): void {
     .option("--base <revision>", "what to compare with (default: where this branch left the default one)")
     .option("--spec <file-or-id>", "a spec to prove: a PlanSpec, or a spec-kit, OpenSpec or Kiro folder")
     .option("--record", "keep what the spec's tests showed, for drift")
+    .option("--report <file>", "write the page for a reviewer, as .md or .html")
     .option("--deep", "also test the tests: executed lines, mutants, fitted code")
     .option("--offline", "run gates with no network")
     .option("--strict", "exit 1 on concerns")

@@ -2,6 +2,7 @@ import { type Diagnostic, warning } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
 import { marked, withSource } from "../spec/criterion-marks.js";
 import type { FeatureDraft, SpecDraft } from "../spec/draft-spec.js";
+import { wordingOf } from "../spec/list-promises.js";
 import { draftFeatures } from "./draft-features.js";
 import { descendantsOf, type MarkdownBlock, outlineMarkdown } from "./outline-markdown.js";
 import { readFeatureSpec } from "./read-feature-spec.js";
@@ -64,13 +65,19 @@ export function readSpecMd({ file, text }: SpecText, request?: string): SpecCont
 function readSpecKit(text: SpecText): SpecContent {
   const content = readSpecMd(text);
   const requirement = /^(FR[^:\s]+): (.*)/gm;
+  const stories = [...text.text.matchAll(/^[#* ]+(?:User Story|US) ?-?(\d+)(.*)/gim)].map(([, number, title = ""]) => ({
+    number,
+    words: wordingOf(title),
+  }));
   const features = content.features.map((feature, index) => {
+    const at = stories.findIndex(({ words }) => words.includes(wordingOf(feature.title)));
+    const story = at < 0 ? `S${index + 1}` : `US${stories.splice(at, 1)[0]?.number}`;
     const own = [...feature.description.matchAll(requirement)].map(([, id = "", words = ""]) => ({ id, words }));
     const scenarios = feature.criteria.filter(
       (one) => !own.some(({ id, words }) => one.startsWith(`${words} (${id})`.trim())),
     );
     const criteria = [
-      ...scenarios.map((one, at) => withSource(one, `US${index + 1}.${at + 1}`)),
+      ...scenarios.map((one, place) => withSource(one, `${story}.${place + 1}`)),
       ...own.map(({ id, words }) => withSource(words, id)),
     ];
     return { ...feature, criteria };
@@ -102,7 +109,8 @@ function readOpenSpec({ file, text }: SpecText): SpecContent {
     }
     const criteria = scenarios.map((scenario) => {
       const title = scenario.text.replace(/^Scenario ?: ?/i, "");
-      return withSource(`${title}: ${wordsUnder(scenario)}`, `${name} / ${title}`);
+      // With the rule itself, since a scenario means something else once that is reworded.
+      return withSource(`${title}: ${wordsUnder(scenario)}${rule && ` — ${rule}`}`, `${name} / ${title}`);
     });
     return [
       { title: name, description: rule, criteria: criteria.length > 0 ? criteria : [withSource(rule || name, name)] },
@@ -138,8 +146,10 @@ function readKiro({ file, text }: SpecText): SpecContent {
   const headings = blocks.filter(isRequirement);
   const ownerOf = (block: MarkdownBlock | undefined): MarkdownBlock | undefined =>
     block && (headings.includes(block) ? block : ownerOf(block.parent));
-  const isInItem = ({ parent }: MarkdownBlock): boolean =>
-    parent !== undefined && (parent.kind === "item" || isInItem(parent));
+  // A bullet that only labels the list below it is no rule.
+  const isRule = (block: MarkdownBlock): boolean =>
+    block.kind === "item" && !(block.text.length < 40 && isLabel(block));
+  const isInItem = ({ parent }: MarkdownBlock): boolean => parent !== undefined && (isRule(parent) || isInItem(parent));
 
   const placed = new Set<MarkdownBlock>();
   const features = headings.flatMap((heading, index): FeatureDraft[] => {
@@ -149,10 +159,11 @@ function readKiro({ file, text }: SpecText): SpecContent {
     const [story, criteria]: [string[], string[]] = [[], []];
     for (const block of own.filter(({ kind }) => kind !== "heading")) {
       const typed = /^\s*(\d+)[.)] /.exec(lines[block.line - 1] ?? "")?.[1];
-      const words = block.kind === "item" ? wordsOf(block) : block.text;
-      if (block.kind === "item" && (typed || binds.test(words)))
+      const words = isRule(block) ? wordsOf(block) : block.text;
+      const isNumbered = /^\d+\.\d+\.? /.test(words);
+      if (isRule(block) && !isNumbered && (typed || binds.test(words)))
         criteria.push(withSource(words, `${number}.${typed ?? criteria.length + 1}`));
-      else if (!/^\d+\.\d+\.? /.test(words)) story.push(words);
+      else if (!isNumbered) story.push(words);
       else
         for (const [, id = "", rest = ""] of words.matchAll(/(\d+\.\d+)\.? (.*?)(?= \d+\.\d+\.? \p{Lu}{2}|$)/gu))
           criteria.push(withSource(rest, id));

@@ -43,6 +43,7 @@ const fingerprint = (value: unknown): string =>
 export function fingerprintsOf(draft: DraftedSpec): Fingerprints {
   return Object.fromEntries([
     ...specFields.map((key) => [key, fingerprint(draft[key])]),
+    ["questions", draft.clarificationQuestions.map(({ question }) => fingerprint(question)).join(" ")],
     ...draft.features.map((feature) => [
       feature.featureId,
       featureFields.map((key) => fingerprint(feature[key])).join(" "),
@@ -92,7 +93,7 @@ export function reviseSpec(
       return { ...own, featureId: feature.featureId, ...merged, dependencies };
     });
 
-  const questions = keepQuestions(old, draft, itemsOf(stored.clarificationQuestions));
+  const questions = keepQuestions(old, draft, itemsOf(stored.clarificationQuestions), drafted);
   const now = {
     ...draft,
     nonFunctionalRequirements: keepRequirements(old, draft, itemsOf(stored.nonFunctionalRequirements)),
@@ -159,8 +160,13 @@ function keepFeatureIds(old: Spec, { features }: DraftedSpec, drafted: Fingerpri
   }));
 }
 
-/** A question keeps its id, and so its answer. An answered one stays after its marker is gone. */
-function keepQuestions(old: Spec, draft: DraftedSpec, stored: unknown[]): { questionId: string; question: string }[] {
+/** A question keeps its id, and so its answer. An answered one stays after its marker is gone, as does one that a person added. */
+function keepQuestions(
+  old: Spec,
+  draft: DraftedSpec,
+  stored: unknown[],
+  { questions: drafted }: Fingerprints,
+): { questionId: string; question: string }[] {
   const before = old.clarificationQuestions;
   const places = pair<{ question: string }>(before, draft.clarificationQuestions, [
     ({ question }) => wordingOf(question.replace(/^N?FR\S+/, "")),
@@ -173,7 +179,8 @@ function keepQuestions(old: Spec, draft: DraftedSpec, stored: unknown[]): { ques
   const asked = new Map(draft.clarificationQuestions.map(({ question }, index) => [places[index], question]));
   const open = new Set(openQuestions(old));
   const kept = before.flatMap((one, place) => {
-    if (open.has(one) && !asked.has(place)) return [];
+    const isByHand = typeof drafted === "string" && !drafted.includes(fingerprint(one.question));
+    if (open.has(one) && !asked.has(place) && !isByHand) return [];
     return [{ ...fieldsOf(stored[place]), questionId: one.questionId, question: asked.get(place) ?? one.question }];
   });
   const added = draft.clarificationQuestions.filter((_, index) => places[index] === undefined);

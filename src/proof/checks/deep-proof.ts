@@ -68,10 +68,13 @@ function codeNotFitted({ fitted }: DeepEvidence): Check {
 
 function testsCanFail({ weakTests }: DeepEvidence, { changes }: Evidence): Check {
   const changesCode = changes.some(({ file }) => isCode(file) && !isTestFile(file));
-  const golden = changes.filter(({ file, status }) => {
+  const golden = changes.filter(({ file, status, before, after }) => {
     const name = path.posix.basename(file);
     const isOther = isCode(file) || isTestFile(file) || languages.some(({ manifests }) => manifests.test(name));
     const saysSo = /(^|[/._-])(expected|goldens?|snapshots?|baselines?|approved|fixtures?)([/._-]|$)/i.test(file);
+    // Lines that are only added are new cases, and bend no old one.
+    const kept = new Set(after?.split("\n"));
+    if (before?.split("\n").every((line) => kept.has(line))) return false;
     return status === "modified" && !isOther && saysSo && !(isDocument(file) && /^docs?\//.test(file));
   });
   return conclude("tests_can_fail", {

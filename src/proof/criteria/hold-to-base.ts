@@ -22,7 +22,8 @@ export function holdToBase(
 }
 
 /** Wording drops signs, and "> 5" is not "< 5". */
-export const meaningOf = (text: string): string => wordingOf(text) + (text.match(/[<>=≤≥≠%]/g) ?? []).join("");
+export const meaningOf = (text: string): string =>
+  wordingOf(text) + (text.match(/[<>=≤≥≠%+\p{Sc}]|!(?==)|(?<![\w)])[-−](?=\d)/gu) ?? []).join("");
 
 function weakening(was: Criterion, now: Criterion | undefined): string | undefined {
   if (!now) return "was removed from the spec";

@@ -23,6 +23,7 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
     const { id, source, text } = criterion;
     const trials = tests.map((test) => ({
       test: test.fullName,
+      file: test.file,
       before: evidence.onOldCode.get(test),
       after: test.status,
     }));

@@ -66,7 +66,7 @@ export const markSlot = "SPECPROOF_MARK";
 
 const largestSource = 512 * 1024;
 const untestedByCustom =
-  /(^|\/)(_?examples?|docs?|bench(es|marks?)?|fuzz(er)?|scripts|vendor|dist|migrations)\/|\.(d|min|config|pb|gen)\.\w+$|^(build\.rs|setup\.py|noxfile\.py)$/;
+  /^(?!(.*\/)?(src|lib)\/)(.*\/)?(_?examples?|docs?|bench(es|marks?)?|fuzz(er)?|scripts|vendor|dist|migrations)\/|\.(d|min|config|pb|gen)\.\w+$|^(build\.rs|setup\.py|noxfile\.py)$/;
 
 /** The changed files that hold code in a language that we can parse, leaving out tests and what is seldom tested. */
 export async function listSources(

@@ -4,7 +4,7 @@ import path from "node:path";
 import { json as readJson } from "node:stream/consumers";
 import * as z from "zod/mini";
 import { answer } from "../../actions/answer.js";
-import { type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
+import { type RunStatus, type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
 import { type RunView, viewRun } from "../../report/view-run.js";
 import { type StepDetail, viewStep } from "../../report/view-step.js";
 import { listSpecs } from "../../sprints/find-spec.js";
@@ -15,7 +15,7 @@ import { listedSpec, type SpecView, viewSpec } from "./view-spec.js";
 /** What `GET /api/<name>` gives. */
 export interface Views {
   board: BoardView;
-  spec: SpecView;
+  spec: SpecView & { runs: RunStatus[] };
   run: RunView;
   step: StepDetail;
 }
@@ -31,7 +31,11 @@ type Route = (asked: Asked) => BoardReply | Promise<BoardReply>;
 
 const views: { [Name in keyof Views]: (asked: Asked) => Views[Name] | Promise<Views[Name]> } = {
   board: ({ root }) => viewBoard(root),
-  spec: ({ root, query }) => viewSpec(listedSpec(root, query.get("file"))),
+  spec: async ({ root, query }) => {
+    const view = viewSpec(listedSpec(root, query.get("file")));
+    const { runs } = await status({ project: root, id: view.specId });
+    return { ...view, runs, next: (view.open.length === 0 && runs[0]?.next) || view.next };
+  },
   run: ({ root, query }) => viewRun(root, query.get("run") ?? ""),
   step: ({ root, query }) => viewStep(root, query.get("run") ?? "", query.get("task") ?? "", Number(query.get("step"))),
 };
@@ -68,7 +72,9 @@ async function postAnswer(root: string, request: IncomingMessage): Promise<Board
   const { data } = answerSchema.safeParse(await readJson(request).catch(() => undefined));
   if (!data) return failure(400, "bad_usage", "an answer is JSON with file, questionId and answer");
   const spec = path.join(root, listedSpec(root, data.file).file);
-  return json(await answer({ project: root, spec, questionId: data.questionId, answer: data.answer }));
+  return json(
+    await answer({ project: root, spec, questionId: data.questionId, answer: data.answer, onlyIfOpen: true }),
+  );
 }
 
 export interface BoardView extends StatusOutcome {

@@ -55,9 +55,19 @@ async function replyTo(request: IncomingMessage, root: string, token: string): P
   const [, pathname, search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
   const query = new URLSearchParams(search);
   const refusal = refuseStranger(request, query.get("token"), token);
-  if (refusal) return refusal;
+  // A person at an old address gets words, where a program gets JSON.
+  if (refusal) return pathname === "/" && request.headers.accept?.includes("text/html") ? inWords(refusal) : refusal;
   const route = routes.get(`${request.method} ${pathname}`);
   return route ? route({ root, token, query, request }) : failure(404, "not_found", "there is no such page");
+}
+
+function inWords({ status, body }: BoardReply): BoardReply {
+  const { diagnostics }: BoardFailure = JSON.parse(body);
+  return {
+    status,
+    type: "text/plain",
+    body: diagnostics.map(({ message, fix }) => `specproof ui: ${message}.\nFix: ${fix}.`).join("\n"),
+  };
 }
 
 function replyToThrown(thrown: unknown): BoardReply {

@@ -16,7 +16,13 @@ export function BoardPage(): JSX.Element {
           <Problems list={view.diagnostics} />
           <List title="Features" start='specproof new "a title"' rows={view.features.map(featureRow)} />
           <List title="Specs" start='specproof build "what you want"' rows={view.specs.map(specRow)} />
-          <List title="Runs" start="specproof run <spec or plan>" rows={view.runs.map((run) => runRow(run, view))} />
+          {view.otherSpecs.length > 0 && <List title="Other tools' specs" rows={view.otherSpecs.map(otherSpecRow)} />}
+          {view.drift && <List title="Drift" rows={driftRows(view.drift)} />}
+          <List
+            title="Runs"
+            start="specproof run <spec or plan>"
+            rows={view.runs.map((run) => runRow(run, view.specs))}
+          />
           {view.lastVerdict && <List title="Last verify" rows={[verdictRow(view.lastVerdict)]} />}
         </>
       )}
@@ -33,7 +39,7 @@ interface Row {
   next?: string;
 }
 
-function List({ title, start, rows }: { title: string; start?: string; rows: Row[] }): JSX.Element {
+export function List({ title, start, rows }: { title: string; start?: string; rows: Row[] }): JSX.Element {
   return (
     <Section title={title} count={start ? rows.length : undefined}>
       <ul class="card rows">
@@ -82,16 +88,33 @@ function specRow({ specId, title, file, status, openQuestions, next }: BoardView
   return { id: specId, title: title || specId, link, state: <Badge state={status} />, detail, next };
 }
 
-function runRow(run: BoardView["runs"][number], { specs }: BoardView): Row {
+export function runRow(run: BoardView["runs"][number], specs: { specId: string; title: string }[]): Row {
   const named = run.kind === "spec" ? specs.find(({ specId }) => specId === run.subject) : run.tasks[0];
   return {
     id: `${moment(run.updatedAt)} · ${run.subject}`,
     title: named?.title || run.subject,
     link: linkTo({ run: run.runId }),
-    state: <Badge state={run.stale ? "stale" : run.state === "ended" && run.verdict ? run.verdict : run.state} />,
+    state: <Badge state={run.shown} />,
     detail: run.stale ?? <ProgressBar {...run.progress} />,
     next: run.next,
   };
+}
+
+function otherSpecRow({ name, tool, folder, next }: BoardView["otherSpecs"][number]): Row {
+  return { id: folder, title: name, state: <Badge state={tool} />, next };
+}
+
+function driftRows({ at, kept, drifted, stale }: NonNullable<BoardView["drift"]>): Row[] {
+  const state = at === undefined ? "not checked" : stale ? "stale" : drifted.length > 0 ? "failed" : "kept";
+  const title = at === undefined ? "Recorded proofs" : `${kept} of ${kept + drifted.length} criteria kept`;
+  return [
+    { id: at ? moment(at) : "", title, state: <Badge state={state} />, next: stale ? "specproof drift" : undefined },
+    ...drifted.map((one) => ({
+      id: `${one.spec} · ${one.id}`,
+      title: one.source ?? one.id,
+      state: <Badge state={one.state} />,
+    })),
+  ];
 }
 
 function verdictRow({ verdict, at, base, stale, objections, next }: NonNullable<BoardView["lastVerdict"]>): Row {

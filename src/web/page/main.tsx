@@ -1,15 +1,19 @@
 import { type JSX, render } from "preact";
 import { useEffect } from "preact/hooks";
 import { BoardPage } from "./board-page.js";
+import { Disconnected } from "./parts.js";
 import { RunPage } from "./run-page.js";
 import { SpecPage } from "./spec-page.js";
 import { usePlace } from "./use-place.js";
+import { useConnection } from "./use-view.js";
 
 function App(): JSX.Element {
   const place = usePlace();
   useEffect(() => scrollTo(0, 0), [place.run, place.spec]);
+  const connected = useConnection();
+  useEffect(() => void document.body.classList.toggle("disconnected", !connected), [connected]);
   return (
-    <>
+    <Disconnected.Provider value={!connected}>
       <header class="bar">
         <a class="brand" href="#board">
           specproof
@@ -28,7 +32,7 @@ function App(): JSX.Element {
       ) : (
         <BoardPage />
       )}
-    </>
+    </Disconnected.Provider>
   );
 }
 

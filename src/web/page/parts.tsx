@@ -1,12 +1,19 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext, useEffect } from "preact/hooks";
 import type { Diagnostic } from "../../formats/diagnostic.js";
 import type { RunView, StepView, TaskView } from "../../report/view-run.js";
 import { toneOf } from "../../report/view-verdict.js";
 
+/** True while the server does not answer. Nothing can then be said to be running. */
+export const Disconnected = createContext(false);
+
 export function Badge({ state, children }: { state: string; children?: ComponentChildren }): JSX.Element {
+  const isUnknown = useContext(Disconnected) && toneOf(state) === "busy";
+  if (isUnknown) return <span class="badge warn">disconnected</span>;
   return <span class={`badge ${toneOf(state)}`}>{children ?? wordsFor(state)}</span>;
 }
+
+export const stateOfTask = ({ judging, status }: TaskView): string => (judging ? "gates running" : status);
 
 export function ProgressBar({ done, total }: { done: number; total: number }): JSX.Element {
   return (

@@ -4,7 +4,7 @@ import { count } from "../../formats/figures.js";
 import type { RunView, TaskView } from "../../report/view-run.js";
 import { toneOf } from "../../report/view-verdict.js";
 import { layOut } from "../../schedule/lay-out.js";
-import { Badge, stepsOf, wordsFor } from "./parts.js";
+import { Badge, stateOfTask, stepsOf, wordsFor } from "./parts.js";
 import { linkTo, type PagePlace } from "./use-place.js";
 
 export function RunGraph({ run, place }: { run: RunView; place: PagePlace }): JSX.Element {
@@ -50,14 +50,15 @@ function TaskGraph({ run, task, open }: { run: RunView; task: TaskView; open?: s
   return (
     <section class="card" id={`task-${task.id}`}>
       <h2>
-        {run.kind === "plan" ? "Steps" : task.title} <Badge state={task.status} />
+        {run.kind === "plan" ? "Steps" : task.title} <Badge state={stateOfTask(task)} />
         {task.commit && <code class="dim">{task.commit.slice(0, 7)}</code>}
       </h2>
       {task.reason && <p class="notice bad">{task.reason}</p>}
+      {task.restored.length > 0 && <p class="notice warn">Rolled back: {task.restored.join(", ")}</p>}
       {nodes.length > 0 ? (
         <Graph label={`Steps of ${task.title}`} nodes={nodes} open={open} />
       ) : (
-        <p class="dim">No steps have been planned.</p>
+        <p class="dim">{task.commit ? "It landed in an earlier run." : "No steps have been planned."}</p>
       )}
     </section>
   );
@@ -92,7 +93,10 @@ function Graph({ label, nodes, open }: { label: string; nodes: Node[]; open?: st
     <nav aria-label={label}>
       {compact && <Shortcuts nodes={nodes} />}
       <div class="graph">
-        <div class={compact ? "canvas compact" : "canvas"} style={{ width: `${width}px`, height: `${height}px` }}>
+        <div
+          class={compact ? "canvas compact" : "canvas"}
+          style={{ "--width": `${width}px`, "--height": `${height}px` }}
+        >
           <svg width={width} height={height} aria-hidden="true">
             <path d={edges.map(({ path }) => path).join("")} />
             <path class="near" d={near.map(({ path }) => path).join("")} />
@@ -106,7 +110,7 @@ function Graph({ label, nodes, open }: { label: string; nodes: Node[]; open?: st
               <a
                 key={id}
                 class={`node ${toneOf(state)}`}
-                style={{ left: `${x}px`, top: `${y}px`, width: `${nodeWidth}px`, height: `${nodeHeight}px` }}
+                style={{ left: `${x}px`, top: `${y}px`, "--width": `${nodeWidth}px`, height: `${nodeHeight}px` }}
                 href={link}
                 title={said}
                 aria-label={said}

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { count, longDuration, moment } from "../../formats/figures.js";
 import type { RunView } from "../../report/view-run.js";
-import { Badge, Command, Problems, Title } from "./parts.js";
+import { Badge, Command, Disconnected, Problems, Title } from "./parts.js";
 import { RunGraph } from "./run-graph.js";
 import { RunProof } from "./run-proof.js";
 import { RunTimeline } from "./run-timeline.js";
@@ -27,13 +28,19 @@ export function RunPage({ runId, place }: { runId: string; place: PagePlace }): 
             <div class="headline">
               <Title text={run.title || run.subject} />
               <span role="status">
-                <Badge state={run.state === "ended" && run.verdict ? run.verdict : run.state} />
+                <Badge state={run.shown} />
               </span>
               <Command text={run.next} />
             </div>
             <p class="sub">{[moment(run.startedAt), run.branch ?? run.file].join(" · ")}</p>
             {run.stopReason && <p class="notice warn">{run.stopReason}</p>}
             {run.stale && <p class="notice warn">This verdict is stale: {run.stale}.</p>}
+            {run.problems.map(({ message, fix }) => (
+              <p class="notice bad">
+                {run.tasks.some(({ reason }) => reason && message.includes(reason)) ? message.split("\n")[0] : message}
+                {fix && <span class="sub">What to do: {fix}</span>}
+              </p>
+            ))}
             <Totals run={run} />
             <nav class="tabs" aria-label="Views of the run">
               {tabs.map((tab) => (
@@ -52,15 +59,17 @@ export function RunPage({ runId, place }: { runId: string; place: PagePlace }): 
 }
 
 function Totals({ run }: { run: RunView }): JSX.Element {
-  const live = run.state === "running";
+  const live = !useContext(Disconnected) && run.state === "running";
   const now = useNow(live);
   const steps = run.tasks.flatMap((task) => task.steps);
-  const criteria = run.tasks.flatMap((task) => task.criteria);
-  const proven = criteria.filter(({ state }) => state === "proven");
+  const { proven, earlier, total } = run.tally;
   const totals = [
     ["Time", longDuration(run.spent.milliseconds + (live ? Math.max(0, now - Date.parse(run.updatedAt)) : 0))],
-    ["Steps done", `${steps.filter(({ status }) => status === "completed").length} of ${steps.length}`],
-    ...(criteria.length > 0 ? [["Criteria proven", `${proven.length} of ${criteria.length}`]] : []),
+    ...(steps.length > 0
+      ? [["Steps done", `${steps.filter(({ status }) => status === "completed").length} of ${steps.length}`]]
+      : []),
+    ...(total > earlier ? [["Criteria proven", `${proven} of ${total - earlier}`]] : []),
+    ...(earlier > 0 ? [["Judged in an earlier run", count(earlier, "criterion", "criteria")]] : []),
     ["Attempts", run.attempts.length],
     ...run.usage.map(({ model, promptTokens, completionTokens, usd, estimated }) => {
       const cost = usd === undefined ? "" : ` · $${usd.toFixed(2)}`;

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import type { TestTrial } from "../../formats/verdict.js";
 import type { RunView } from "../../report/view-run.js";
-import { viewVerdict } from "../../report/view-verdict.js";
+import { afterWords, beforeWords, viewVerdict } from "../../report/view-verdict.js";
 import { Badge } from "./parts.js";
 
 export function RunProof({ run }: { run: RunView }): JSX.Element {
@@ -13,12 +14,12 @@ export function RunProof({ run }: { run: RunView }): JSX.Element {
             <h2>
               {title} <Badge state={status} />
             </h2>
-            {criteria.map(({ id, state, text, tests, evidence }) => (
+            {criteria.map(({ id, source, state, text, tests, trials, evidence }) => (
               <Finding
-                name={id}
-                state={state}
+                name={source ?? id}
+                state={checks.length > 0 ? state : "not judged"}
                 text={text}
-                notes={[evidence, ...tests.filter((test) => !evidence.includes(test))]}
+                notes={[...(trials?.map(tellTrial) ?? tests), ...(state === "proven" && trials ? [] : [evidence])]}
               />
             ))}
             {objections.map(({ name, status, evidence }) => (
@@ -32,12 +33,16 @@ export function RunProof({ run }: { run: RunView }): JSX.Element {
                 ))}
               </details>
             )}
-            {checks.length === 0 && <p class="dim">It has not been judged.</p>}
+            {checks.length + criteria.length === 0 && <p class="dim">It has not been judged.</p>}
           </section>
         );
       })}
     </>
   );
+}
+
+function tellTrial({ test, before, after }: TestTrial): string {
+  return `${test}\nbefore: ${before ? beforeWords[before] : "not tried"} · after: ${afterWords[after]}`;
 }
 
 function Finding(props: { name: string; state: string; text: string; notes?: string[] }): JSX.Element {

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { Diagnostic } from "../../formats/diagnostic.js";
 import type { Question } from "../../sprints/clarification-gate.js";
 import type { PostedAnswer } from "../board/routes.js";
+import { List, runRow } from "./board-page.js";
 import { Badge, Command, Problems, Section, Title } from "./parts.js";
 import { askServer, useView } from "./use-view.js";
 
@@ -35,6 +36,7 @@ export function SpecPage({ file }: { file: string }): JSX.Element {
               ))}
             </Section>
           )}
+          {spec.runs.length > 0 && <List title="Runs" rows={spec.runs.map((run) => runRow(run, [spec]))} />}
           <Notes
             title="Answers"
             notes={spec.answered.map(({ question, answer }) => (
@@ -89,16 +91,21 @@ interface Props {
 function QuestionForm({ file, question, onAnswered }: Props): JSX.Element {
   const { questionId, options, recommendation } = question;
   const [chosen, setChosen] = useState<number>();
-  const [words, setWords] = useState("");
+  // A draft outlives leaving the page.
+  const draft = `${file}#${questionId}`;
+  const [words, setWords] = useState(sessionStorage.getItem(draft) ?? "");
   const [problems, setProblems] = useState<Diagnostic[]>();
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     const option = chosen === undefined ? undefined : options[chosen];
-    const answer = option ? option.label || option.description : words;
+    const choice = option && (words.trim() ? option.description || option.label : option.label || option.description);
+    const answer = [choice, words.trim()].filter(Boolean).join(" — ");
     const said = await askServer("answer", {}, { file, questionId, answer } satisfies PostedAnswer);
     setProblems(said.problems);
-    if (!said.problems) onAnswered();
+    if (said.problems) return;
+    sessionStorage.removeItem(draft);
+    onAnswered();
   }
 
   return (
@@ -118,14 +125,19 @@ function QuestionForm({ file, question, onAnswered }: Props): JSX.Element {
           <input
             type="text"
             aria-label={`Your own answer to ${questionId}`}
-            placeholder={options.length > 0 ? "Or in your own words" : "Your answer"}
+            placeholder={options.length > 0 ? "Your own words, alone or beside a choice" : "Your answer"}
             value={words}
             onInput={({ currentTarget }) => {
               setWords(currentTarget.value);
-              setChosen(undefined);
+              sessionStorage.setItem(draft, currentTarget.value);
             }}
           />
           <button type="submit">Answer</button>
+          {chosen !== undefined && (
+            <button type="button" class="quiet" onClick={() => setChosen(undefined)}>
+              No choice
+            </button>
+          )}
         </div>
       </fieldset>
       <Problems list={problems} />

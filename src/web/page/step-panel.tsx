@@ -3,6 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { count, longDuration } from "../../formats/figures.js";
 import type { RunView } from "../../report/view-run.js";
 import type { StepDetail } from "../../report/view-step.js";
+import { fateOfAttempt } from "../../report/view-verdict.js";
 import { Badge, Problems, stepsOf } from "./parts.js";
 import { linkTo, type PagePlace } from "./use-place.js";
 import { useNow, useView } from "./use-view.js";
@@ -50,11 +51,10 @@ function Attempt({ attempt, open }: { attempt: StepDetail["attempts"][number]; o
         {turn && !problem ? (
           <Badge state={turn.some(({ failed }) => failed) ? "failed" : "pending"}>{count(turn.length, "call")}</Badge>
         ) : (
-          <Badge state={failure ? "failed" : "accepted"}>
-            {problem ? "refused" : sentBack ? "sent back" : "accepted"}
-          </Badge>
+          <Badge state={fateOfAttempt(attempt)} />
         )}
         <span class="dim">{longDuration(milliseconds)}</span>
+        {turn && <span class="sub">{turn.map(({ label }) => label).join("; ")}</span>}
       </summary>
       <p class="sub">
         {model} · {count(usage.promptTokens, "token")} in, {usage.completionTokens} out · {speed} a second

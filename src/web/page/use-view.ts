@@ -48,17 +48,33 @@ type ServerAnswer = { text: string; problems?: undefined } | { text?: undefined;
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
+let tellConnection = (_connected: boolean): void => {};
+
+/** Whether the last request reached the server. Only the page's root calls it. */
+export function useConnection(): boolean {
+  const [connected, setConnected] = useState(true);
+  tellConnection = setConnected;
+  return connected;
+}
+
 /** One request to the server that served this page. With a body, it is a POST. */
 export async function askServer(route: string, query: Query, body?: object): Promise<ServerAnswer> {
   try {
     const post = body && { method: "POST", body: JSON.stringify(body) };
     const response = await fetch(`/api/${route}?${new URLSearchParams({ ...query, token })}`, post);
+    // A new server on the same port does not know this page's token.
+    tellConnection(response.status !== 403);
     if (response.ok) return { text: await response.text() };
     const { diagnostics }: BoardFailure = await response.json();
     return { problems: diagnostics };
   } catch {
+    tellConnection(false);
     const fix = "start specproof ui again, and open the address that it prints";
-    return { problems: [error("no_server", "specproof ui does not answer, so this page is out of date", { fix })] };
+    return {
+      problems: [
+        error("no_server", "Disconnected: specproof ui does not answer, so this page is out of date", { fix }),
+      ],
+    };
   }
 }
 

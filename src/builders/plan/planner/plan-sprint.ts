@@ -39,6 +39,8 @@ export interface PlanSprintOptions {
   /** Given when the planner may read and search before it answers. */
   sight?: Sight;
   ask(request: ModelRequest): Promise<Reply | Stop>;
+  /** Told why the last answer would not do. */
+  onRejected?(problems: string[]): void;
 }
 
 type Planned = { kind: "plan"; document: object } | { kind: "failed"; reason: string } | Stop;
@@ -100,7 +102,7 @@ interface Inquiry<Value> {
 
 /** Asks until the answer can be used. Doubts are guesses, so the planner hears them once and then decides. */
 export async function askPlanner<Value extends { doubts: string[] }>(
-  { ask, sight, signal, hint, mayChange = [] }: PlanSprintOptions,
+  { ask, onRejected, sight, signal, hint, mayChange = [] }: PlanSprintOptions,
   planning: SprintSurvey,
   { instructions, closing, schema, read }: Inquiry<Value>,
 ): Promise<Checked<Value> | Stop> {
@@ -113,6 +115,7 @@ export async function askPlanner<Value extends { doubts: string[] }>(
   let doubted: Value | undefined;
   const end = await askUntilValid({
     attempts,
+    onRejected,
     async ask(attempt, last) {
       const messages = [...opening, ...feedBack(last, "prompts/planner-repair.md", contextTokens / 3)];
       const request = { messages, schema: schema(attempt), signal, temperature: attempt * 0.3, expectedTokens: 600 };
