@@ -117,7 +117,7 @@ describe("drift", () => {
     const writes = Object.entries(hours()).map(([path, content]) => ["write", { path, content }]);
     const proves = [{ criterion: "feat-1/AC1", tests: ["two hours"] }];
     const server = await scriptedServer({ "": [calling(...writes, ["finish", { summary: "Add hours", proves }])] });
-    const { tasks } = await project.specproof("run", kiroFolder, "--no-deep", ...server.flags);
+    const { tasks } = await project.specproof("run", kiroFolder, ...server.flags);
     expect(statesOf(tasks[0])).toEqual(["1.1 proven"]);
     await project.specproof("apply");
     return project;

@@ -65,7 +65,7 @@ test("a planner that has looked lands edits, a naturally named test and the docs
   });
   expect(server.asked(planning)[1].text).toContain("src/minutes.js:153: export const unit149");
   expect([code, tests].map((cue) => server.asked(cue)[0].text.includes("<<<<<<< SEARCH"))).toEqual([true, false]);
-  expect(project.git("show", "--format=%s", "--name-only", branch).split(/\n+/)).toEqual([
+  expect(project.git("show", "--format=%s", "--name-only", branch, "--", ":!.bober/proofs").split(/\n+/)).toEqual([
     "Round to whole seconds",
     "README.md",
     "src/minutes.js",

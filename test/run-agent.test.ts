@@ -25,7 +25,7 @@ function setUp(mode, turns, files = {}) {
     agent,
     run: (...flags) => project.specproof("run", specId, "--agent", agent, ...flags),
     played: () => project.read("../turns.json.log").trim().split("\n").map(JSON.parse),
-    landed: () => project.git("diff", "--name-only", "main", branch).split("\n"),
+    landed: () => project.git("diff", "--name-only", "main", branch, "--", ":!.bober/proofs").split("\n"),
   };
 }
 

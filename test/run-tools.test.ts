@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { calling, scriptedServer, silence } from "./kit/scripted-server.js";
@@ -149,6 +149,8 @@ test.each([
 });
 
 test("a builder is shown a mutant that survived, and lands once its test is stronger", async () => {
+  vi.stubEnv("SPECPROOF_DEEP", "");
+  onTestFinished(vi.unstubAllEnvs);
   const loose = write(
     "test/hours.test.js",
     hoursTest.replace("assert.equal(hours(2), 7200)", "assert.ok(hours(2) >= 0)"),

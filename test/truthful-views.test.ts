@@ -20,13 +20,7 @@ import { fence, scriptedServer, silence } from "./kit/scripted-server.js";
 function setUp(files = sprintPlan(1)) {
   const project = new ScratchProject({ ...units, [specFile]: spec([feature(1)]), ...files }).commit();
   const run = async (script, ...flags) => {
-    const { runId } = await project.specproof(
-      "run",
-      specId,
-      "--no-deep",
-      ...(await scriptedServer(script)).flags,
-      ...flags,
-    );
+    const { runId } = await project.specproof("run", specId, ...(await scriptedServer(script)).flags, ...flags);
     return viewRun(project.root, runId);
   };
   const runs = async () => (await project.specproof("status")).runs;

@@ -30,8 +30,6 @@ export interface RunOptions extends ActionOptions, SettingFlags, OwnProof {
   testsChanged?: string[];
   /** The command line that resumes this, for messages. */
   command?: string;
-  /** With false, a sprint's tests are not tested. */
-  deep?: boolean;
   /** Run the gates with no network. It needs the sandbox. */
   offline?: boolean;
   /** Concerns fail the run. */
@@ -58,7 +56,7 @@ export function run(options: RunOptions): Promise<RunOutcome> {
 }
 
 async function carryOut(options: RunOptions): Promise<RunOutcome> {
-  const { ownChecks, deep = true, offline, again, hint, allowRead, onNotice } = options;
+  const { ownChecks, offline, again, hint, allowRead, onNotice } = options;
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
@@ -81,7 +79,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
     onNotice,
     onGate,
     ownChecks,
-    deep,
+    deep: settings.deep,
     offline,
   };
   const listener: Listener = (entry, state) => {

@@ -6,6 +6,7 @@ export function addRunFlags(command: Command): Command {
     .option("--again", "start over instead of resuming")
     .option("--dry-run", "check and show what would run; call no model and write nothing")
     .option("--hint <text>", "advice for the model's next attempts")
+    .addOption(new Option("--deep").hideHelp())
     .option("--no-deep", "do not test a sprint's tests")
     .option("--offline", "run gates with no network")
     .option("--strict", "exit 1 on concerns");

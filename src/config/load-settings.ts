@@ -39,6 +39,7 @@ export function loadSettings(
       token: Secret.from(env.HF_TOKEN),
     },
     sandbox: strongest("sandbox") ?? true,
+    deep: strongest("deep") ?? true,
     passEnv: strongest("passEnv") ?? [],
   };
   return { settings, diagnostics };

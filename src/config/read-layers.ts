@@ -49,7 +49,17 @@ const words = (name: string, separator: string): string => name.replace(/[A-Z]/g
 const variableName = (name: string): string => `SPECPROOF_${words(name, "_").toUpperCase()}`;
 const roleKeys = Object.keys(roleSchema.shape);
 const agentKeys = ["agent", "plannerAgent", "agentTurns", "agentMinutes"];
-const otherKeys = ["builder", ...agentKeys, "maxTokens", "maxUsd", "maxMinutes", "discover", "sandbox", "passEnv"];
+const otherKeys = [
+  "builder",
+  ...agentKeys,
+  "maxTokens",
+  "maxUsd",
+  "maxMinutes",
+  "discover",
+  "sandbox",
+  "passEnv",
+  "deep",
+];
 const joined = (role: string, key: string): string => `${role}${key.charAt(0).toUpperCase()}${key.slice(1)}`;
 
 /** Every variable that can hold a setting. */

@@ -36,6 +36,8 @@ export interface SettingFlags {
   maxUsd?: number | string;
   maxMinutes?: number | string;
   sandbox?: boolean;
+  /** With false, a sprint's tests are not tested. */
+  deep?: boolean;
 }
 
 /** What a run may spend. What is left out has no limit. */
@@ -127,6 +129,7 @@ export interface Settings {
   discover: string[];
   hub: Hub;
   sandbox: boolean;
+  deep: boolean;
   /** Variables that gates may see although they look like secrets. */
   passEnv: string[];
 }

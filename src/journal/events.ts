@@ -198,7 +198,7 @@ const buildEventSchema = () =>
     event("plan_amended", { ...inTask, amendment }),
     event("task_judged", { ...inTask, judgement }),
     event("rollback_started", { ...inTask, reason: z.string() }),
-    event("writes_reverted", inTask),
+    event("writes_reverted", { ...inTask, restored: z.optional(z.array(z.string())) }),
     event("task_ended", {
       ...inTask,
       verdict,

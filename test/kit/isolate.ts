@@ -18,6 +18,8 @@ Object.assign(process.env, {
   GOCACHE: path.join(tmpdir(), "specproof-test-go-cache"),
   // No candidates, so that discovery never probes a real default port.
   SPECPROOF_DISCOVER: "none",
+  // Mutants would take most of the time of every sprint. The tests that are about them turn this back on.
+  SPECPROOF_DEEP: "false",
   NO_COLOR: "1",
   npm_config_update_notifier: "false",
   GIT_CONFIG_GLOBAL: "/dev/null",

@@ -121,7 +121,9 @@ describe.each(Object.entries(agents))("%s", (_, agent) => {
   test("lands an honest sprint, having run the tests in its copy", async () => {
     const { project, result, heard } = await runWith(agent, honest);
     expect(result).toMatchObject({ diagnostics: [], exitCode: 0, verdict: "PASS" });
-    expect(project.git("diff", "--name-only", "main", branch).split("\n")).toEqual(Object.keys(honest));
+    expect(project.git("diff", "--name-only", "main", branch, "--", ":!.bober/proofs").split("\n")).toEqual(
+      Object.keys(honest),
+    );
     expect(heard).toContain("pass 2");
   });
 

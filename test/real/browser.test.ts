@@ -178,7 +178,7 @@ const finishedBy = {
       calling(mend, finish),
       calling(finish),
     ];
-    await project.specproof("run", specId, ...(await scriptedServer({ "": turns })).flags);
+    await project.specproof("run", specId, "--deep", ...(await scriptedServer({ "": turns })).flags);
     return project;
   },
   async agent() {

@@ -121,6 +121,7 @@ export const settingsSchema = z.object(
     maxMinutes: amount.optional(),
     discover: z.preprocess((value) => (isOff(value) ? [] : value), listOf(address, ",")).optional(),
     sandbox: onOff.optional(),
+    deep: onOff.optional(),
     passEnv: listOf(variable, ",").optional(),
     gates: gatesSchema.optional(),
     setup: command.optional(),
