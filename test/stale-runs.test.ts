@@ -39,7 +39,10 @@ test("a spec's verdict is stale once its branch or its criteria move, and not on
   const edited = project.readJson(specFile);
   edited.features[0].acceptanceCriteria.push("AC2: When given nothing, hours(0) returns 0.");
   project.write({ [specFile]: edited });
-  expect(await standing(project)).toEqual({ stale: "its criteria changed", next: `specproof run ${specId}` });
+  expect(await standing(project)).toEqual({
+    stale: "its criteria changed",
+    next: expect.stringContaining(`specproof run ${specId} --base-url`),
+  });
 });
 
 test("a plan's verdict is stale from an edit to what it wrote until it is judged again", async () => {
@@ -50,7 +53,10 @@ test("a plan's verdict is stale from an edit to what it wrote until it is judged
   expect(await standing(project)).toEqual({});
 
   project.write({ "a.txt": "mine\n" });
-  expect(await standing(project)).toEqual({ stale: "a.txt was edited", next: "specproof run plan.json" });
+  expect(await standing(project)).toEqual({
+    stale: "a.txt was edited",
+    next: `specproof run plan.json ${flags.join(" ")}`,
+  });
   expect((await project.shell("status")).stdout).toMatch(/ stale .*Stale verdicts.*a.txt was edited/s);
 
   await project.specproof("run", "plan.json", ...flags);

@@ -189,7 +189,7 @@ function listGraphs({ kind, tasks }: RunView): ReportGraph[] {
         id: `${id}`,
         label: `${id} · ${file ?? description}`,
         status: {
-          tone,
+          tone: word === text ? tone : "quiet",
           text: attempts > 1 ? `${word}, ${attempts} ${type === conversationType ? "turns" : "attempts"}` : word,
         },
         dependsOn: dependsOn.map(String),

@@ -76,10 +76,12 @@ function editedFile(root: string, { tasks, updatedAt, verdict }: RunState): stri
 /** The gates judged the whole tree, so an edit to a tracked file that the plan never wrote outdates them too. */
 async function editedBeside(root: string, { tasks, updatedAt, file: planFile }: RunState): Promise<string | undefined> {
   const [{ judgement } = {}] = tasks.values();
-  if (!judgement?.tree || judgement.gates.length === 0) return undefined;
+  if (!judgement?.gates.length) return undefined;
   const isLater = (file: string): boolean =>
     (lstatSync(path.join(root, file), { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(updatedAt);
-  const edited = (await differing(root, judgement.tree, "MA")).find((file) => file !== planFile && isLater(file));
+  const edited = (await differing(root, judgement.tree ?? "HEAD", "MA")).find(
+    (file) => file !== planFile && isLater(file),
+  );
   return edited && `${edited} was edited`;
 }
 

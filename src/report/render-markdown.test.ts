@@ -83,7 +83,7 @@ test("a large report fits GitHub's limit, keeps its urgent rows and every sectio
   expect(markdown).toContain("```diff");
   expect(markdown.match(/(?<=Left out to fit GitHub's limits: \d+ of )[^.]+/g)).toEqual([
     "1,000 rows",
-    "1,000 concerns",
+    "1,000 items",
     "1 graph",
     "1,000 diffs",
   ]);

@@ -10,6 +10,8 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
 for (const name of Object.keys(process.env)) {
   if (/^(SPECPROOF_|ANTHROPIC_|OPENAI_|GITHUB_|OLLAMA_)/.test(name)) delete process.env[name];
 }
+// Reading extra certificates triples the start of each Node process, and the tests speak only to loopback.
+delete process.env.NODE_EXTRA_CA_CERTS;
 Object.assign(process.env, {
   TEST_SCRATCH: scratch,
   XDG_CACHE_HOME: path.join(scratch, "cache"),

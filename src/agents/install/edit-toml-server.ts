@@ -19,7 +19,7 @@ export function editTomlServer(text: string, file: string, key: string, ours?: T
   if (wanted === canonical(document, key)) return text;
 
   const name = `${key}.specproof`;
-  const edited = entry && present === undefined ? append(text, name, entry) : rewrite(text, name, entry);
+  const edited = entry && present === undefined ? append(text, name, entry) : rewrite(text, name, entry, present);
   try {
     if (canonical(readToml(edited, file), key) === wanted) return edited;
   } catch (thrown) {
@@ -39,7 +39,8 @@ function append(text: string, name: string, entry: Table): string {
   return text === "" ? table : text + eol + table;
 }
 
-function rewrite(text: string, name: string, entry?: Table): string {
+function rewrite(text: string, name: string, entry: Table | undefined, present: unknown): string {
+  const missing = Object.entries(entry ?? {}).filter(([field]) => isRecord(present) && !(field in present));
   const kept: string[] = [];
   let table = "";
   for (const line of text.split(/(?<=\n)/)) {
@@ -48,6 +49,8 @@ function rewrite(text: string, name: string, entry?: Table): string {
     if (entry) {
       const field = Object.entries(entry).find(([field]) => table === name && bare.startsWith(`${field}=`));
       kept.push(field ? line.replace(/\S[^\r\n]*/, () => lineOf(field)) : line);
+      if (table === name && bare.startsWith("["))
+        kept.push(...missing.map((one) => lineOf(one) + (line.endsWith("\r\n") ? "\r\n" : "\n")));
     } else if (!`${table}.`.startsWith(`${name}.`) || bare === "" || bare.startsWith("#")) kept.push(line);
     else if (bare.startsWith("[") && kept.at(-1)?.trim() === "") kept.pop();
   }
