@@ -72,6 +72,7 @@ test("after apply, an edit makes the verdict stale, and --again has nothing to d
   project.git("checkout", "src");
   expect(await run({}, "--again")).toMatchObject({ shown: "nothing to do", tally: { earlier: 1 } });
   expect(await report()).not.toContain("0 of 1");
+  expect((await runs())[1].shown).toBe("replaced");
 });
 
 test("a test that was already red is named as the cause", async () => {
@@ -101,7 +102,7 @@ test("a plan that rolls back names the files, and one that passed is stale after
   expect(await report()).toMatch(/rolled back.*src\/minutes/);
   await run("60 * n");
   expect((await runs())[0].shown).toBe("PASS");
-  project.write({ "test/minutes.test.js": testOf("minutes", "other", "assert.ok(minutes(1))") });
+  project.write({ "test/minutes.test.js": null });
   expect((await runs())[0].shown).toBe("stale");
 });
 
@@ -124,4 +125,9 @@ test("verify writes a reviewer's page, with what no test executed marked in the 
     /### Concerns.*### Proof.*two hours.*### Changes.*return 0;\n! No test executes/s,
   );
   expect((await project.specproof("status")).lastVerdict.stale).toBe(false);
+  expect(project.read("review.md")).toContain("1 line that no test executes");
+  expect((await project.specproof("verify", "--report", "review.md")).exitCode).toBe(0);
+  project.write({ "notes.md": "Mine\n" });
+  for (const file of ["notes.md", "-"]) expect((await project.specproof("verify", "--report", file)).exitCode).toBe(2);
+  expect(project.read("notes.md")).toBe("Mine\n");
 });

@@ -12,6 +12,7 @@ import { type RunView, viewRun } from "../report/view-run.js";
 import { listSpecs } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
+import { readTextIfPresent } from "../workspace/read-text.js";
 import type { Base } from "../workspace/resolve-base.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
@@ -59,6 +60,8 @@ export async function report(options: ReportOptions = {}): Promise<ReportOutcome
   return { ...result, file: relativePath(root, target) };
 }
 
+const ourReport = /<footer>Written by specproof|^## .*\n\n.*\n\n- Base: .*\n\n### Concerns\n/;
+
 /** Checks where the report of a `verify` is to go, before any gate runs. The function that it gives writes it. */
 export function prepareVerifyReport(
   root: string,
@@ -66,7 +69,13 @@ export function prepareVerifyReport(
   cwd?: string,
 ): (judged: Judgement & { base: Base; tree: string }, title: string) => Promise<string> {
   const format = chooseFormat({ out });
-  const target = targetOf({ out: path.resolve(cwd ?? ".", out) }) ?? out;
+  const target = targetOf({ out, cwd });
+  // It is left out of the change and then overwritten, so it must be nobody's work.
+  const present = target && readTextIfPresent(root, target);
+  if (target === undefined || (present && !ourReport.test(present))) {
+    const message = target ? `${out} exists, and is no report of ours` : "--report needs a file";
+    throw new Refusal(error("not_a_report", message, { fix: "name a new file, such as review.html" }));
+  }
   return async (judged, title) => {
     const { base, tree, deep } = judged;
     const diffs = await listJudgedDiffs(root, base.id, tree, deep);

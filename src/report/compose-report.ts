@@ -34,7 +34,7 @@ export function composeReport(run: RunView, features: readonly Feature[], diffs:
     sections: [
       { kind: "list", title: "Concerns", items: concerns, lead: leadOfConcerns(run, concerns) },
       tabulateProof(run, features),
-      { kind: "diffs", title: "Changes", items: diffs },
+      listChanges(run, diffs),
       tabulateGates(run),
       { kind: "graphs", title: "Steps", items: listGraphs(run) },
       listTurns(run),
@@ -51,8 +51,8 @@ export function composeVerifyReport(
   judgement: Judgement,
   diffs: FileDiff[],
 ): ReportDocument {
-  const { verdict, criteria, checks, gates, testsChanged, proving = [] } = judgement;
-  const task: Judged = { title, status: verdict, criteria, checks, gates, testsChanged, steps: [], restored: [] };
+  const { verdict, criteria, checks, gates, testsChanged, deep, proving = [] } = judgement;
+  const task: Judged = { title, status: verdict, criteria, checks, gates, testsChanged, deep, steps: [], restored: [] };
   const concerns = concernsOf(task, "");
   const { proven, passed } = viewVerdict(judgement);
   const run = { kind: "verify", tasks: [task] };
@@ -71,7 +71,7 @@ export function composeVerifyReport(
       criteria.length > 0
         ? tabulateProof(run, [])
         : { kind: "table", title: "Proof", lead, head: ["Test", "Before", "After"], items: tests },
-      { kind: "diffs", title: "Changes", items: diffs },
+      listChanges(run, diffs),
       tabulateGates(run),
       {
         kind: "list",
@@ -85,9 +85,27 @@ export function composeVerifyReport(
 
 type Judged = Pick<
   TaskView,
-  "title" | "status" | "criteria" | "checks" | "gates" | "testsChanged" | "steps" | "restored" | "reason" | "commit"
+  | "title"
+  | "status"
+  | "criteria"
+  | "checks"
+  | "gates"
+  | "testsChanged"
+  | "steps"
+  | "restored"
+  | "deep"
+  | "reason"
+  | "commit"
 >;
 type JudgedRun = { kind: string; tasks: Judged[] };
+
+function listChanges({ tasks }: JudgedRun, items: FileDiff[]): ReportSection {
+  const isUntried = items.length > 0 && !tasks.some(({ deep }) => deep);
+  const lead = isUntried
+    ? "The tests were not tested, so no line is marked as unexecuted or as having a surviving mutant."
+    : undefined;
+  return { kind: "diffs", title: "Changes", lead, items };
+}
 
 const stateNotes = {
   ended: "",
@@ -140,9 +158,16 @@ function listConcerns({ kind, tasks, stopReason, verdict, state, problems }: Run
 }
 
 function concernsOf(
-  { status, reason, checks, steps, criteria, testsChanged = [], restored }: Judged,
+  { status, reason, checks, steps, criteria, testsChanged = [], restored, deep }: Judged,
   prefix: string,
 ): Cell[] {
+  const unexecuted = deep?.unexecuted.flatMap(({ lines }) => lines).length;
+  const gaps = [
+    unexecuted && `${count(unexecuted, "line")} that no test executes`,
+    deep?.survivors.length && `${count(deep.survivors.length, "mutant")} that no test notices`,
+  ]
+    .filter(Boolean)
+    .join(", ");
   const concerns: Cell[] = [
     ...viewVerdict({ checks }).objections.map((check) => ({
       mark: markOf(check.status),
@@ -162,6 +187,7 @@ function concernsOf(
       .filter(({ state }) => checks.length > 0 && state !== "proven")
       .slice(0, mostUnproven)
       .map(({ id, source, state, text }) => ({ mark: markOf(state), text: source ?? id, note: text })),
+    ...(gaps ? [{ mark: markOf("note"), text: `${prefix}marked in the diff`, note: gaps }] : []),
     ...(restored.length > 0
       ? [{ mark: markOf("rolled back"), text: `${prefix}restored`, note: restored.join("\n") }]
       : []),

@@ -37,13 +37,16 @@ export async function checkFreshness(
 ): Promise<Map<string, Freshness>> {
   const specRuns = runs.filter(({ kind, phase }) => kind === "spec" && phase === "ended");
   const branches = await readBranches(root, specRuns);
-  const compared = new Set(specRuns.slice(0, mostSpecsCompared));
+  const compared = new Set([
+    ...specRuns.slice(0, mostSpecsCompared),
+    ...runs.filter(({ kind }) => kind === "plan").slice(0, mostSpecsCompared),
+  ]);
 
   async function freshnessOf(run: RunState): Promise<Freshness> {
     if (run.phase !== "ended") return { next: nextCommand(run) };
     const changed =
       run.kind === "plan"
-        ? (editedFile(root, run) ?? (run === runs[0] && (await editedBeside(root, run))))
+        ? (editedFile(root, run) ?? (compared.has(run) && (await editedBeside(root, run))))
         : compared.has(run) && (await changedCriteria(root, run, specs));
     if (changed) return { stale: changed, next: resumeCommand(run) };
     if (run.kind === "plan") return { next: nextCommand(run) };
@@ -77,11 +80,14 @@ function editedFile(root: string, { tasks, updatedAt, verdict }: RunState): stri
 async function editedBeside(root: string, { tasks, updatedAt, file: planFile }: RunState): Promise<string | undefined> {
   const [{ judgement } = {}] = tasks.values();
   if (!judgement?.gates.length) return undefined;
-  const isLater = (file: string): boolean =>
-    (lstatSync(path.join(root, file), { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(updatedAt);
-  const edited = (await differing(root, judgement.tree ?? "HEAD", "MA")).find(
-    (file) => file !== planFile && isLater(file),
-  );
+  // A file that was deleted has left its time on its folder.
+  const changedAt = (file: string): number =>
+    lstatSync(path.join(root, file), { throwIfNoEntry: false })?.ctimeMs ?? changedAt(path.dirname(file));
+  // Running a plan writes its status into it.
+  const isPlan = (file: string): boolean =>
+    file === planFile || (file.endsWith(".json") && readBytes(root, file)?.includes('"steps"') === true);
+  const files = await differing(root, judgement.tree ?? "HEAD", "MAD");
+  const edited = files.find((file) => changedAt(file) > Date.parse(updatedAt) && !isPlan(file));
   return edited && `${edited} was edited`;
 }
 

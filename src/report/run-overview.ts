@@ -7,7 +7,7 @@ import type { Freshness } from "./freshness.js";
 export interface RunOverview extends Freshness {
   /** `interrupted` was killed; like `stopped`, it carries on when it is run again. */
   state: "running" | "interrupted" | "stopped" | "ended" | "undone";
-  /** The one word for it: its verdict while that holds, else `stale`, `nothing to do` or its state. */
+  /** The one word for it: its verdict while that holds, else `stale`, `replaced`, `nothing to do` or its state. */
   shown: string;
   stopReason?: string;
 }
@@ -19,6 +19,8 @@ export function overviewOf(root: string, run: RunState, freshness: Freshness | u
     return { state: "stopped", shown: "stopped", stopReason: "It was cut short, and a later run started over." };
   const state = run.phase !== "open" ? run.phase : isLive(root, run) ? "running" : "interrupted";
   if (state === "running") return { state, shown: state };
+  // Nothing watches an earlier run, so its pass says nothing of today.
+  if (state === "ended" && !freshness && isDone(run.verdict)) return { state, shown: "replaced" };
   const ended = freshness?.stale ? "stale" : hadNothingToDo(run) ? "nothing to do" : run.verdict;
   return { state, shown: (state === "ended" && ended) || state, stopReason: run.stopReason, ...freshness };
 }

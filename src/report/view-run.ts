@@ -53,6 +53,7 @@ export interface TaskView {
   checks: Check[];
   gates: RecordedJudgement["gates"];
   testsChanged?: RecordedJudgement["testsChanged"];
+  deep?: RecordedJudgement["deep"];
 }
 
 export interface StepView extends Omit<StepOutline, "hash"> {
@@ -140,6 +141,7 @@ function viewTask(task: TaskState, live: boolean, counts: Map<string, number>): 
     judging: live && !end && isJudging(task),
     restored: task.restored ?? [],
     testsChanged: judgement?.testsChanged,
+    deep: judgement?.deep,
     steps: [...task.steps.values()].map((step) =>
       summariseStep(step, live && !end, counts.get(`${id}/${step.id}`) ?? 0),
     ),
