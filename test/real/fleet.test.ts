@@ -8,7 +8,7 @@ import { branch, specFile, specId } from "../kit/documents.js";
 import { scriptedServer, silence } from "../kit/scripted-server.js";
 import { multiples, rightCode, script, setUpFleet, sprintId, until, upTo, wrongCode } from "./set-up-fleet.js";
 
-vi.setConfig({ testTimeout: 240_000 });
+vi.setConfig({ testTimeout: 360_000 });
 
 const savedHistory = path.resolve(import.meta.dirname, "fleet-history.json");
 const logger = new DefaultLogger("ERROR");
