@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig, mergeConfig } from "vitest/config";
 import usual from "../vitest.config.js";
 
@@ -9,7 +10,7 @@ export default mergeConfig(
       root: `${import.meta.dirname}/..`,
       include: ["test/real/{browser,fleet,spec-kitty}.test.ts"],
       testTimeout: 360_000,
-      maxWorkers: "150%",
+      maxWorkers: availableParallelism() + 1,
     },
   }),
 );

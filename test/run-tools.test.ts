@@ -162,3 +162,10 @@ test("a builder is shown a mutant that survived, and lands once its test is stro
   const shallow = await setUp(turns);
   expect([(await shallow.run("--no-deep")).verdict, shallow.server.requests.length]).toEqual(["PASS", 1]);
 });
+
+test("a named .env among the fixtures is test data, and a plain one is still a secret", async () => {
+  const fixtures = [write("fixtures/hours.env", "N=2\n"), write("fixtures/.env", "N=2\n")];
+  const { results, run } = await setUp([calling(...fixtures, ...writeHours()), calling(finish())]);
+  await run();
+  expect(results().slice(0, 2)).toEqual(["Done.", expect.stringContaining("may hold secrets")]);
+});

@@ -4,13 +4,13 @@ import * as z from "zod/mini";
 import { stepOf, taskOf } from "../../journal/run-state.js";
 import { readToolEdit, readToolWrite } from "../../models/replies/read-tool-input.js";
 import type { Content } from "../../models/replies/reading.js";
-import { isProtected, isSecret } from "../../workspace/guarded-paths.js";
+import { isProtected } from "../../workspace/guarded-paths.js";
 import { bookkeeping, relativePath } from "../../workspace/project-path.js";
 import { readBytes, readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { generatedFolders } from "../../workspace/snapshot-tree.js";
 import type { Job } from "../builder.js";
 import { versionOf, writeOutput } from "../write-output.js";
-import { visiblePath } from "./looking.js";
+import { isHidden, visiblePath } from "./looking.js";
 import { BadCall, defineTool, type Tool } from "./tool.js";
 
 type Place = Pick<Job, "sprint" | "copy" | "journal">;
@@ -76,6 +76,6 @@ function writablePath(folder: string, named: string): string {
 function refuseIfGuarded(file: string): void {
   const parts = file.split("/");
   const isGenerated = parts.some((part) => generatedFolders.includes(part));
-  if (isProtected(file) || isSecret(file) || isGenerated || bookkeeping.some((name) => name === parts[0]))
+  if (isProtected(file) || isHidden(file) || isGenerated || bookkeeping.some((name) => name === parts[0]))
     throw new BadCall(`${file} is not yours to change.`);
 }

@@ -46,11 +46,15 @@ export function lookingTools(sight: Sight): Tool[] {
   ];
 }
 
+/** A copy gets no ignored secret unasked, so a named .env among its fixtures is test data. */
+export const isHidden = (file: string): boolean =>
+  isSecret(file) && !/(^|\/)(fixtures|testdata)\/[\w-]+\.env\/?$/.test(file);
+
 /** The project-relative path that a model's words name, if it may be seen. */
 export function visiblePath(folder: string, named: string): string {
   const file = named.startsWith("~") ? undefined : pathInside(folder, named);
   if (file === undefined) throw new BadCall(`${named} is outside the project. Give a path from its root.`);
-  if ([file, `${file}/`, relativePath(folder, named)].some(isSecret)) throw new BadCall(`${named} may hold secrets.`);
+  if ([file, `${file}/`, relativePath(folder, named)].some(isHidden)) throw new BadCall(`${named} may hold secrets.`);
   return file;
 }
 
