@@ -99,11 +99,13 @@ async function wordingsNow(
 }
 
 function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undefined, runs: GateRun[]): Drifted[] {
+  const wordings = new Set(now?.map(wordingOfCriterion));
+  const ran = testsOf(runs);
   return record.criteria.map(({ id, source, wording, tests: recorded }): Drifted => {
     const tests = recorded.map(({ name }) => name);
     const about = { id, source, spec: record.specId, tests };
     // Its words may have moved to another number.
-    if (now && !now.some((criterion) => wordingOfCriterion(criterion) === wording)) {
+    if (now && !wordings.has(wording)) {
       const text = now.find((criterion) => (source ? criterion.source === source : criterion.id === id))?.text;
       return {
         ...about,
@@ -113,8 +115,8 @@ function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undef
     }
     // A test that passed on the old code too would pass with the feature gone.
     const telling = recorded.some(({ proves }) => proves) ? recorded.filter(({ proves }) => proves) : recorded;
-    const found = telling.flatMap((test) => follow(test, testsOf(runs)));
-    const failed = recorded.flatMap((test) => follow(test, testsOf(runs))).find(({ status }) => status === "failed");
+    const found = telling.flatMap((test) => follow(test, ran));
+    const failed = recorded.flatMap((test) => follow(test, ran)).find(({ status }) => status === "failed");
     if (failed) return { ...about, state: "failed", evidence: `"${failed.fullName}" fails: ${failed.output}` };
     const holding = found.find(
       (test) => test.status === "passed" && !assertsNothing(test, test.file && readBytes(root, test.file)?.toString()),

@@ -7,7 +7,7 @@ import { type DriftRecord, readLastDrift } from "../journal/last-drift.js";
 import type { VerdictRecord } from "../journal/last-verdict.js";
 import { nextCommand, resumeCommand, shellWord } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
-import { listJsonFiles, type SpecFile } from "../sprints/find-spec.js";
+import { listJsonFiles, proofsFolder, type SpecFile, specsFolder } from "../sprints/find-spec.js";
 import { entriesOf, tryGit } from "../workspace/git.js";
 import { bookkeeping } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
@@ -198,7 +198,7 @@ export interface DriftStatus {
 
 /** Undefined for a project with no record of a proof. */
 export async function driftStatus(root: string): Promise<DriftStatus | undefined> {
-  if (listJsonFiles(root, ".bober/proofs").length === 0) return undefined;
+  if (listJsonFiles(root, proofsFolder).length === 0) return undefined;
   const { at, base, tree, promises, criteria = [] } = readLastDrift(root) ?? {};
   const drifted = criteria.filter(({ state }) => state !== "kept");
   const stale = base === undefined || promises !== hashOfPromises(root) || tree !== (await treeNow(root, base));
@@ -206,7 +206,7 @@ export async function driftStatus(root: string): Promise<DriftStatus | undefined
 }
 
 export function hashOfPromises(root: string): string {
-  const files = [".bober/proofs", ".bober/specs"].flatMap((folder) => listJsonFiles(root, folder));
+  const files = [proofsFolder, specsFolder].flatMap((folder) => listJsonFiles(root, folder));
   return hashOf(files.map((file) => hashOf(readBytes(root, file) ?? "")).join());
 }
 

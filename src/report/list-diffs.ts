@@ -3,6 +3,7 @@ import type { DeepFindings } from "../formats/verdict.js";
 import { BlobStore } from "../journal/blob-store.js";
 import type { Write } from "../journal/events.js";
 import type { RunState, TaskState } from "../journal/run-state.js";
+import { proofsFolder } from "../sprints/find-spec.js";
 import { tryGit } from "../workspace/git.js";
 import { diffBlobs, readHistory } from "./read-history.js";
 import type { FileDiff } from "./report-document.js";
@@ -20,7 +21,7 @@ export async function listDiffs(root: string, run: RunState): Promise<FileDiff[]
     const judged = written.length === 0 && start && judgement?.tree ? [start, judgement.tree] : undefined;
     const revisions = end?.commit ? [end.commit] : judged;
     const patches = (revisions && (await gitPatches(root, revisions))) ?? writtenPatches(blobs, written);
-    const own = patches.filter(({ file }) => !file.startsWith(".bober/proofs/"));
+    const own = patches.filter(({ file }) => !file.startsWith(`${proofsFolder}/`));
     diffs.push(own.map((patch) => shownDiff(patch, fateOf(run, task), judgement?.deep)));
   }
   return diffs.flat();

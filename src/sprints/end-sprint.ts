@@ -7,7 +7,7 @@ import { writeRunFolder } from "../journal/write-run-folder.js";
 import { entriesOf, git } from "../workspace/git.js";
 import { removeFolder } from "../workspace/with-scratch-folder.js";
 import { writeStatus } from "../workspace/write-status.js";
-import { proofsFolder } from "./proof-records.js";
+import { proofsFolder } from "./find-spec.js";
 import type { SpecRun } from "./spec-run.js";
 import { sprintCopyOf } from "./sprint-copy.js";
 

@@ -10,7 +10,8 @@ import type { Spec } from "../formats/spec/spec-schema.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 
-const specsFolder = ".bober/specs";
+export const specsFolder = ".bober/specs";
+export const proofsFolder = ".bober/proofs";
 
 export interface SpecFile {
   /** Project-relative. */

@@ -16,10 +16,8 @@ import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
-import { listJsonFiles } from "./find-spec.js";
+import { listJsonFiles, proofsFolder } from "./find-spec.js";
 import { homeOf, type SpecHome } from "./read-criteria.js";
-
-export const proofsFolder = ".bober/proofs";
 
 /** `proves` is set for a test that failed on the old code. */
 const recordedTest = z.object({ name: z.string(), file: z.optional(z.string()), proves: z.optional(z.boolean()) });
@@ -43,7 +41,7 @@ export const wordingOfCriterion = ({ text }: Pick<Criterion, "text">): string =>
 export type RecordedTest = z.infer<typeof recordedTest>;
 
 /** The criteria that tests prove or hold. */
-function entriesOf(results: readonly CriterionResult[]): ProofRecord["criteria"] {
+function shownCriteria(results: readonly CriterionResult[]): ProofRecord["criteria"] {
   return results.flatMap(({ id, source, text, state, trials = [] }) => {
     const tests = trials
       .filter(({ after }) => after === "passed")
@@ -65,7 +63,7 @@ export async function withProofRecord(
 ): Promise<string> {
   // A contract may restate a criterion, but it is the spec's own words that are watched.
   const promised = new Map(specCriteria(spec, []).map(({ id, text }) => [id, text]));
-  const entries = entriesOf(results.map((result) => ({ ...result, text: promised.get(result.id) ?? result.text })));
+  const entries = shownCriteria(results.map((result) => ({ ...result, text: promised.get(result.id) ?? result.text })));
   const file = `${proofsFolder}/${contractId}.json`;
   if (entries.length === 0 || !(await readRules(root, tree)).recordProofs) return tree;
   const isIgnored = (await tryGit(root, ["check-ignore", "--quiet", file])).ok;
@@ -74,7 +72,7 @@ export async function withProofRecord(
 
 /** Writes what `verify` saw of a spec, and gives the file. A criterion that no longer holds keeps its earlier entry, so that it shows as drift. */
 export function recordVerified(root: string, home: SpecHome, results: readonly CriterionResult[]): string | undefined {
-  const entries = entriesOf(results);
+  const entries = shownCriteria(results);
   if (entries.length === 0) return undefined;
   // Two tools' folders can have one name.
   const file = `${proofsFolder}/${slugOf(home.specId, 60)}-${hashOf(home.spec).slice(0, 6)}.json`;
