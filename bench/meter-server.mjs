@@ -5,10 +5,8 @@ import { createServer, request as forward } from "node:http";
 export async function meterServer(baseUrl) {
   const target = new URL(baseUrl);
   const used = { requests: 0, prompt: 0, cached: 0, completion: 0, uncounted: 0 };
-  function count(body) {
-    // A whole reply is one document. A stream has its counts in the last event that has any.
-    const documents = body.startsWith("{") ? [body] : (body.match(/(?<=^data: ?)\{.*"usage".*\}(?=\r?$)/gm) ?? []);
-    const usage = documents.map((document) => JSON.parse(document).usage).findLast(Boolean);
+  function count(body, path) {
+    const usage = path === "/api/chat" ? ollamaUsage(body) : openAiUsage(body);
     used.requests += 1;
     used.uncounted += usage ? 0 : 1;
     used.prompt += usage?.prompt_tokens ?? 0;
@@ -23,8 +21,8 @@ export async function meterServer(baseUrl) {
       (answer) => {
         const pieces = [];
         answer.on("data", (piece) => pieces.push(piece));
-        if (request.url.endsWith("/chat/completions"))
-          answer.on("close", () => count(Buffer.concat(pieces).toString()));
+        if (/\/chat(\/completions)?$/.test(request.url))
+          answer.on("close", () => count(Buffer.concat(pieces).toString(), request.url));
         answer.pipe(response.writeHead(answer.statusCode, answer.headers));
       },
     );
@@ -40,4 +38,17 @@ export async function meterServer(baseUrl) {
       server.closeAllConnections();
     },
   };
+}
+
+/** A whole reply is one document. A stream has its counts in the last event that has any. */
+function openAiUsage(body) {
+  const documents = body.startsWith("{") ? [body] : (body.match(/(?<=^data: ?)\{.*"usage".*\}(?=\r?$)/gm) ?? []);
+  return documents.map((document) => JSON.parse(document).usage).findLast(Boolean);
+}
+
+/** Its own API sends a document a line, and counts in the last. */
+function ollamaUsage(body) {
+  const last = body.match(/^\{.*"eval_count".*\}$/m)?.[0];
+  const { prompt_eval_count, eval_count } = JSON.parse(last ?? "{}");
+  return last && { prompt_tokens: prompt_eval_count, completion_tokens: eval_count };
 }

@@ -1,25 +1,22 @@
 // Each contestant gets a folder with the stub and the visible tests, and the same task. It leaves its answer in
-// solution.py, and resolves to whether it says that the work is done. None is shown the tests before they fail.
-import { readFileSync, writeFileSync } from "node:fs";
+// solution.py, and resolves to what it claims of that. None is shown the tests before they fail.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Agent, fetch } from "undici";
 import { planOf, stepOf } from "../documents.mjs";
 import { testCommand } from "./open-bench.mjs";
-
-/** aider's own number, which it has no setting for: one request, and three more after a failure. */
-export const attempts = 4;
 
 const cli = path.resolve(import.meta.dirname, "../../dist/bin.cjs");
 const taskOf = ({ entry_point }) => `Implement the function ${entry_point} in solution.py, as its docstring describes.`;
 const patient = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** The reply is read as kindly as it can be: its first block that defines the function, put after the stub. */
-async function bare({ problem, folder, url, model }) {
+async function bare({ problem, folder, url, model }, temperature = 0) {
   const content = `${taskOf(problem)} Reply with the code in one code block.\n\n\`\`\`python\n${problem.prompt.trim()}\n\`\`\``;
   const response = await fetch(`${url}/chat/completions`, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify({ model, temperature: 0, messages: [{ role: "user", content }] }),
+    body: JSON.stringify({ model, temperature, messages: [{ role: "user", content }] }),
     dispatcher: patient,
   });
   if (!response.ok) throw new Error(`the server answered ${response.status}: ${await response.text()}`);
@@ -27,8 +24,11 @@ async function bare({ problem, folder, url, model }) {
   const blocks = reply.split(/^```.*$/m).filter((_, at) => at % 2 === 1);
   const code = [...blocks, reply].find((text) => text.includes(`def ${problem.entry_point}(`));
   writeFileSync(path.join(folder, "solution.py"), `${problem.prompt}\n${code ?? ""}`);
-  return code !== undefined;
+  return { claimed: code !== undefined };
 }
+
+/** One more bare request, for a problem whose earlier ones failed the visible tests. */
+const repeated = (setting) => bare(setting, 0.8);
 
 /** aider exits with 0 whatever became of the tests, so it claims success when they pass in its folder. */
 async function aider({ problem, folder, url, model, bench }) {
@@ -54,10 +54,10 @@ async function aider({ problem, folder, url, model, bench }) {
   const env = { LITELLM_LOCAL_MODEL_COST_MAP: "True" };
   const { ok, stdout, stderr } = await bench.run(folder, ["aider", ...flags.flat(), "solution.py"], { env });
   if (!ok) throw new Error(`aider failed\n${stdout}${stderr}`);
-  return bench.passes(readFileSync(path.join(folder, "solution.py"), "utf8"), problem.visible);
+  return { claimed: await bench.passes(readFileSync(path.join(folder, "solution.py"), "utf8"), problem.visible) };
 }
 
-async function specproof({ problem, folder, url, model, bench }) {
+async function specproof({ problem, folder, url, model, bench, attempts }) {
   const step = stepOf(1, {
     description: `Implement ${problem.entry_point}`,
     prompt: taskOf(problem),
@@ -69,9 +69,19 @@ async function specproof({ problem, folder, url, model, bench }) {
   writeFileSync(path.join(folder, "plan.json"), JSON.stringify(plan));
   writeFileSync(path.join(folder, "specproof.yaml"), `gates:\n  test: ${testCommand}\n`);
   const flags = ["--project", folder, "--base-url", url, "--model", model, "--json"];
-  const { ok, stdout } = await bench.run(folder, [process.execPath, cli, "run", "plan.json", ...flags]);
-  if (!JSON.parse(stdout).verdict) throw new Error(`specproof gave no verdict\n${stdout}`);
-  return ok;
+  const { stdout } = await bench.run(folder, [process.execPath, cli, "run", "plan.json", ...flags]);
+  const { verdict } = JSON.parse(stdout);
+  if (!verdict) throw new Error(`specproof gave no verdict\n${stdout}`);
+  return { claimed: verdict === "PASS", doubted: verdict === "DONE_WITH_CONCERNS", first: firstAnswer(folder) };
 }
 
-export const contestants = { bare, aider, specproof };
+/** The file that specproof made of its first reply, if it made any. */
+function firstAnswer(folder) {
+  const runs = path.join(folder, ".rstack/runs");
+  const run = path.join(runs, readdirSync(runs)[0]);
+  const lines = readFileSync(path.join(run, "journal.jsonl"), "utf8").trim().split("\n");
+  const { accepted } = lines.map((line) => JSON.parse(line)).find(({ type }) => type === "attempt_ended");
+  return accepted ? readFileSync(path.join(run, "blobs", accepted.output), "utf8") : "";
+}
+
+export const contestants = { bare, specproof, repeated, aider };
