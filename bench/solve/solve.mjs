@@ -25,7 +25,7 @@ const options = program
   .option("--sample <n>", "take only this many problems", count)
   .option("--skip <n>", "pass over this many first, to keep samples apart", count, 0)
   .addOption(new Option("--only <contestants...>", "run only these").choices(names).default(names))
-  .option("--attempts <n>", "specproof's; aider always has 4", count, 4)
+  .option("--attempts <n>", "specproof's, by default a plan's; aider always has 4", count, 3)
   .option("--jobs <n>", "problems at once, for a server with several slots", count, 1)
   .option("--results <file>", "JSONL to append to and resume from", typedPath)
   .option("--venv <folder>", "where aider and pytest are, or are installed", typedPath, ownVenv)

@@ -1,7 +1,7 @@
 import type { BuilderWish } from "../config/settings.js";
 import type { BuilderName } from "../journal/events.js";
 import { type RunState, taskOf } from "../journal/run-state.js";
-import { isTiny } from "../models/model.js";
+import { isSmall } from "../models/model.js";
 import { Agent } from "./agent/agent.js";
 import { agentBuilder } from "./agent/agent-builder.js";
 import type { BuildEnd, Builder, Job } from "./builder.js";
@@ -52,7 +52,7 @@ async function choose({ sprint, models, journal }: Job, { builder, separatePlann
   if (storedPlan(journal.root, sprint)) return plan("the sprint has a plan file");
   if (separatePlanner) return plan("a separate planner is named");
   if (models.stronger) return plan("a stronger model is named");
-  if (isTiny(model)) return plan("the model is too small to work with tools");
+  if (isSmall(model)) return plan("the model is too small to work with tools");
   if ((model.contextTokens ?? Infinity) < leastWindowForTools)
     return plan("the window is too small for a conversation");
   return { name: "tools", reason: "one model does all the work" };

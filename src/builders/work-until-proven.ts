@@ -12,6 +12,8 @@ interface Worker {
   /** Does what the journal has pending. A result ends the task with nothing judged. */
   work(): Promise<Exclude<WorkResult, { kind: "done" }> | undefined>;
   judge(): Promise<Judgement>;
+  /** True when it has set other work going, whatever the verdict, which is to be judged in turn. */
+  reconsider?(judgement: Judgement): Promise<boolean>;
   /** Undefined when no attempt is left. */
   planRepair(failures: Failure[], judgement: Judgement): NextMove | Promise<NextMove>;
 }
@@ -27,6 +29,7 @@ export async function workUntilProven(
 
     const judgement = await judgeWork({ journal, taskId, signal }, () => worker.judge());
     if ("kind" in judgement) return judgement;
+    if (await worker.reconsider?.(judgement)) continue;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
 
     const move = await worker.planRepair(judgement.failures, judgement);

@@ -83,6 +83,7 @@ async function build({ run, sprint, held, tip }: Turn): Promise<SprintStage | St
   const { root, journal } = run;
   if (held.received.proven) return "proven";
   await unpackWork(root, journal, sprint.id, held.received.work);
+  await held.countOthers();
   const ended = new AbortController();
   const pushing = held.pushProgress(ended.signal);
   const built = await tryBuilding(run, sprint, tip)

@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import { DefaultLogger, makeTelemetryFilterString, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { type Outcome, outcome } from "../actions/outcome.js";
+import { Agent } from "../builders/agent/agent.js";
 import { error, messageOf, Refusal } from "../formats/diagnostic.js";
 import { cancelsOthers, type Stop } from "../models/model.js";
+import type { Models } from "../models/open-models.js";
 import { stopFor } from "../runs/conduct-run.js";
 import { takeLock } from "../workspace/lock.js";
 import { packageFile } from "../workspace/package-file.js";
@@ -27,37 +30,79 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
     }
     closers.push(() => lock.release());
 
-    const workers = await reachTemporal(options, async (settings, namespace) => {
+    const { standing, openBuilder } = await reachTemporal(options, async (settings, namespace) => {
       installRuntime(onNotice);
       const connection = await NativeConnection.connect(settings);
       closers.push(() => connection.close());
       // Worker.create checks this too, but only after starting threads that would keep the process alive.
       await connection.workflowService.describeNamespace({ namespace });
-      const activities = createActivities(setting);
-      const shared = { connection, namespace, activities, maxHeartbeatThrottleInterval: heartbeatMilliseconds };
-      const workflowsPath = packageFile("dist/workflow.js");
-      return [
-        await Worker.create({ ...shared, taskQueue, workflowsPath, maxConcurrentActivityTaskExecutions: slots }),
-        await Worker.create({
+      const shared = { connection, namespace, taskQueue, maxHeartbeatThrottleInterval: heartbeatMilliseconds };
+      const activitiesFor = activityMaker(setting);
+      const openFor = (queue: string, atOnce: number, onStop?: (stop: Stop) => void): Promise<Worker> =>
+        Worker.create({
           ...shared,
-          taskQueue: landingQueueOf(taskQueue),
-          maxConcurrentActivityTaskExecutions: 1,
-        }),
-      ];
+          taskQueue: queue,
+          activities: activitiesFor(onStop),
+          maxConcurrentActivityTaskExecutions: atOnce,
+        });
+      return {
+        // These need no model, and go on without one.
+        standing: [
+          await Worker.create({ ...shared, workflowsPath: packageFile("dist/workflow.js") }),
+          await openFor(landingQueueOf(taskQueue), 1),
+        ],
+        openBuilder: (onStop: (stop: Stop) => void) => openFor(taskQueue, slots, onStop),
+      };
     });
-    const shutDown = (): void => {
-      for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
-    };
-    const running = workers.map((worker) => worker.run().finally(shutDown));
-    onNotice?.(`Waiting for sprints on the queue ${taskQueue}, ${slots} at a time.`);
-    if (signal.aborted) shutDown();
-    else signal.addEventListener("abort", shutDown);
+
+    const ending = new AbortController();
+    const over = AbortSignal.any([signal, ending.signal]);
+    async function takeBuilds(): Promise<void> {
+      while (!over.aborted) {
+        const outage = new AbortController();
+        const builder = await openBuilder((stop) => isOutage(stop) && outage.abort());
+        onNotice?.(`Waiting for sprints on the queue ${taskQueue}, ${slots} at a time.`);
+        await runUntil(builder, AbortSignal.any([over, outage.signal]));
+        if (over.aborted) return;
+        onNotice?.("Taking no sprints until the model server is back.");
+        await untilModelsAnswer(setting.models, over);
+      }
+    }
+    const running = [...standing.map((worker) => runUntil(worker, over)), takeBuilds()].map((work) =>
+      work.finally(() => ending.abort()),
+    );
     const faults = (await Promise.allSettled(running)).flatMap((end) =>
       end.status === "rejected" ? error("worker_failed", messageOf(end.reason)) : [],
     );
     return outcome(faults.length > 0 ? 1 : 0, [...diagnostics, ...faults]);
   } finally {
     for (const close of closers.reverse()) await close();
+  }
+}
+
+async function runUntil(worker: Worker, signal: AbortSignal): Promise<void> {
+  const shutDown = (): void => void (worker.getState() === "RUNNING" && worker.shutdown());
+  const running = worker.run();
+  if (signal.aborted) shutDown();
+  else signal.addEventListener("abort", shutDown);
+  await running;
+}
+
+const isOutage = ({ code }: Stop): boolean => code === "server_unreachable" || code === "server_unavailable";
+
+/** Each try waits out the usual back-off, and ends at the model's first word. */
+async function untilModelsAnswer({ builder, planner, stronger }: Models, signal: AbortSignal): Promise<void> {
+  for (const model of new Set(await Promise.all([builder(), planner(), stronger?.()]))) {
+    while (model && !(model instanceof Agent) && !signal.aborted) {
+      const heard = new AbortController();
+      const answer = await model.ask({
+        messages: [{ role: "user", content: "Say ok." }],
+        signal: AbortSignal.any([signal, heard.signal]),
+        onText: () => heard.abort(),
+      });
+      if (answer.kind === "reply" || !isOutage(answer)) break;
+      await sleep(heartbeatMilliseconds, undefined, { signal }).catch(() => {});
+    }
   }
 }
 
@@ -74,7 +119,7 @@ function installRuntime(onNotice: WorkerOptions["onNotice"]): void {
 
 const heartbeatMilliseconds = 2000;
 
-function createActivities(setting: WorkerSetting): Activities {
+function activityMaker(setting: WorkerSetting): (onStop?: (stop: Stop) => void) => Activities {
   const running = new Map<string, { giveWay: AbortController; ended: Promise<unknown> }>();
 
   /** After a server's restart, a sprint can come back to a worker that is still at it. The earlier attempt gives way. */
@@ -95,7 +140,7 @@ function createActivities(setting: WorkerSetting): Activities {
   }
 
   const activity =
-    (kind: "build" | "land") =>
+    (kind: "build" | "land", onStop?: (stop: Stop) => void) =>
     async (job: FleetJob): Promise<JobEnd> => {
       const { heartbeat, cancellationSignal } = Context.current();
       const beating = setInterval(heartbeat, heartbeatMilliseconds);
@@ -103,6 +148,7 @@ function createActivities(setting: WorkerSetting): Activities {
       if ("stage" in end) return end;
       cancellationSignal.throwIfAborted();
       setting.gates.onNotice?.(`${job.sprint} stopped here: ${end.reason}`);
+      onStop?.(end);
       // A reason may quote a file, and a stack names this machine's folders, so the history gets only the code.
       const failure = ApplicationFailure.create({
         type: end.code,
@@ -111,5 +157,5 @@ function createActivities(setting: WorkerSetting): Activities {
       });
       throw Object.assign(failure, { stack: "" });
     };
-  return { buildSprint: activity("build"), landSprint: activity("land") };
+  return (onStop) => ({ buildSprint: activity("build", onStop), landSprint: activity("land") });
 }

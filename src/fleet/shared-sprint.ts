@@ -9,8 +9,8 @@ import { refsOf } from "../sprints/fleet-refs.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import type { Order } from "./order.js";
-import { type Move, type Remote, storeDocument } from "./remote.js";
-import { packBlobs, packWork, type SprintState, unpackEntries } from "./sprint-state.js";
+import { loadDocument, type Move, type Remote, storeDocument } from "./remote.js";
+import { packBlobs, packWork, type SprintState, sprintStateSchema, unpackEntries } from "./sprint-state.js";
 import type { FleetJob, Spent } from "./ticket.js";
 
 const checkpointMilliseconds = 1000;
@@ -33,6 +33,9 @@ interface Holding {
 export class SharedSprint {
   readonly journal: Journal;
   private readonly entries: JournalEntry[] = [];
+  /** What the run has spent apart from this sprint, so far as is known here. */
+  private others: Spent;
+  private readonly spentAt = new Map<string, Spent>();
 
   constructor(
     private readonly holding: Holding,
@@ -54,6 +57,7 @@ export class SharedSprint {
     listener = holding.listener;
     if (received.plan !== undefined) writeAtomically(path.join(scratch, planFileOf(sprint)), received.plan);
     // The budget is the whole run's.
+    this.others = job.spent;
     Object.assign(this.journal.run.spent, {
       tokens: job.spent.tokens + received.spent.tokens,
       usd: job.spent.usd + received.spent.usd,
@@ -61,8 +65,26 @@ export class SharedSprint {
   }
 
   get spent(): Spent {
-    const [all, others] = [this.journal.run.spent, this.holding.job.spent];
+    const [all, others] = [this.journal.run.spent, this.others];
     return { tokens: all.tokens - others.tokens, usd: all.usd - others.usd };
+  }
+
+  /** Under a budget, counts what the other sprints have pushed by now. The job knew only those that had ended. */
+  async countOthers(): Promise<void> {
+    const { root, remote, job, order } = this.holding;
+    if (order.budget.tokens === undefined && order.budget.usd === undefined) return;
+    const refs = order.open.filter((id) => id !== job.sprint).map((id) => refsOf(job.specId).state(id));
+    if (refs.length === 0) return;
+    const sum = { ...order.spent };
+    for (const commit of (await remote.fetch(refs)).values()) {
+      const spent = this.spentAt.get(commit) ?? (await loadDocument(root, commit, sprintStateSchema)).spent;
+      this.spentAt.set(commit, spent);
+      sum.tokens += spent.tokens;
+      sum.usd += spent.usd;
+    }
+    const own = this.spent;
+    this.others = sum;
+    Object.assign(this.journal.run.spent, { tokens: sum.tokens + own.tokens, usd: sum.usd + own.usd });
   }
 
   /** Pushes the state as it is now, and `along` with it or not at all. */
@@ -86,9 +108,10 @@ export class SharedSprint {
   async pushProgress(signal: AbortSignal): Promise<void> {
     let pushed = this.entries.length;
     while (await sleep(checkpointMilliseconds, true, { signal }).catch(() => false)) {
-      const { length } = this.entries;
-      if (length === pushed) continue;
       try {
+        await this.countOthers();
+        const { length } = this.entries;
+        if (length === pushed) continue;
         const work = await packWork(this.holding.root, this.journal, this.holding.sprint.id);
         // Files and journal must tell of the same moment.
         if (length !== this.entries.length) continue;

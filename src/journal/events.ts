@@ -169,6 +169,8 @@ const buildEventSchema = () =>
       accepted: z.optional(z.object({ output: blob, over: z.string() })),
       /** Asked for a repair, the step said that the fault lies in another file. That is a question for the planner. */
       elsewhere: z.optional(z.string()),
+      /** How many more candidates this attempt may draw. Those requests are no attempts of their own. */
+      spare: z.optional(z.number()),
     }),
     event("builder_told", { ...inStep, role: z.enum(["system", "user"]), text: blob }),
     /** `refused` and `weak` are a `finish` that was sent back. The headline is the call in a few words. */
@@ -191,6 +193,15 @@ const buildEventSchema = () =>
       ...inTask,
       by: z.enum(["builder", "planner"]),
       steps: z.array(z.object({ id: z.number(), reason: z.string() })),
+    }),
+    /**
+     * The step's output is compared with others. It has `answers` to further inputs if the gates passed on it.
+     * Another is then asked for, unless one is `chosen`, to be written `over` the file as it is.
+     */
+    event("candidate_weighed", {
+      ...inStep,
+      answers: z.optional(z.array(z.object({ call: z.string(), result: z.optional(z.string()) }))),
+      chosen: z.optional(z.object({ output: blob, over: z.string() })),
     }),
     /** Repairs lead nowhere, so the planner is to say where the fault lies. */
     event("repair_stalled", { ...inTask, question: z.string() }),
@@ -242,3 +253,4 @@ export type RecordedJudgement = z.infer<typeof judgement>;
 export type AskedRole = z.infer<typeof role>;
 export type BuilderName = z.infer<typeof builderName>;
 export type Claim = z.infer<typeof claimSchema>;
+export type Answers = NonNullable<EventOf<"candidate_weighed">["answers"]>;

@@ -127,7 +127,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       stepAsked(task, entry.step).asking = { at: entry.at, model: entry.model, prompt: entry.prompt };
       return;
     case "attempt_ended": {
-      const { type, v, at, accepted, elsewhere, ...attempt } = entry;
+      const { type, v, at, accepted, elsewhere, spare, ...attempt } = entry;
       const step = stepAsked(task, entry.step);
       const recorded = { ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] };
       run.attempts.push(recorded);
@@ -166,17 +166,23 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "repair_started":
       if (entry.by === "planner") {
         task.testsRewritten = true;
-        for (const step of task.steps.values()) Object.assign(step, { attempts: 0, repairs: [] });
+        for (const step of task.steps.values()) forgetAttempts(step);
       }
       for (const { id, reason } of entry.steps) {
         const step = stepOf(task, id);
         sendBack(lastAttempt(run, task, id), reason);
+        const passed = task.judgement?.gates.reduce((sum, { tests }) => sum + (tests?.passed ?? 0), 0) ?? 0;
+        if (step.output !== undefined) step.drafts.push({ output: step.output, reason, passed });
+        step.comparison = undefined;
         Object.assign(step, {
           status: "pending",
           repair: { by: entry.by, reason },
           repairs: [...step.repairs, reason],
         });
       }
+      return;
+    case "candidate_weighed":
+      weighCandidate(stepOf(task, entry.step), entry);
       return;
     case "repair_stalled":
       task.question = entry.question;
@@ -224,7 +230,7 @@ function sendBack(attempt: Attempt | undefined, reason: string | undefined): voi
 
 function keptOrNew(known: StepState | undefined, outline: StepOutline): StepState {
   if (known?.hash === outline.hash) return Object.assign(known, outline);
-  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [], said: [] };
+  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [], drafts: [], said: [] };
 }
 
 /** The planner is listed as a step from its first request until the plan is known. */
@@ -238,14 +244,32 @@ function stepAsked(task: TaskState, id: number): StepState {
   return stepOf(task, id);
 }
 
-function endAttempt(step: StepState, { reply, problem, accepted }: EventOf<"attempt_ended">): void {
-  step.attempts++;
+function endAttempt(step: StepState, { reply, problem, accepted, spare }: EventOf<"attempt_ended">): void {
+  if (!step.spare) step.attempts++;
+  step.spare = spare;
   step.asking = undefined;
   step.refusal = problem === undefined ? undefined : { reply, problem };
   if (!accepted) return;
   if (accepted.over !== step.output) step.found = accepted.over;
-  step.replaces = [...(step.repair ? step.replaces : []), accepted.over];
+  step.replaces = [...(step.repair || step.comparison ? step.replaces : []), accepted.over];
   Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
+}
+
+function weighCandidate(step: StepState, { answers, chosen }: EventOf<"candidate_weighed">): void {
+  const candidates = [...(step.comparison?.candidates ?? []), { output: step.output ?? "", answers }];
+  Object.assign(step, {
+    comparison: { candidates, chosen: chosen?.output },
+    refusal: undefined,
+    spare: chosen ? 0 : 1,
+  });
+  if (!chosen) step.status = "pending";
+  else if (chosen.output !== step.output)
+    Object.assign(step, { status: "accepted", output: chosen.output, replaces: [...step.replaces, chosen.over] });
+}
+
+function forgetAttempts(step: StepState): void {
+  const isSeeking = step.comparison !== undefined && step.comparison.chosen === undefined;
+  Object.assign(step, { attempts: 0, repairs: [], drafts: [], spare: isSeeking ? step.spare : 0 });
 }
 
 function addAnswer(step: StepState, { call, headline, outcome, result }: ToolAnswer): void {
@@ -270,7 +294,7 @@ function forgetSteps(task: TaskState): void {
 
 function renew(step: StepState): void {
   if (step.type === conversationType) Object.assign(step, { status: "pending", said: [], openWrite: undefined });
-  Object.assign(step, { attempts: 0, repairs: [] });
+  forgetAttempts(step);
   if (step.status === "completed" || step.status === "accepted") return;
   Object.assign(step, { status: "pending", refusal: undefined, reason: undefined });
 }

@@ -1,6 +1,7 @@
 import type { Verdict } from "../formats/verdict.js";
 import type {
   Amendment,
+  Answers,
   AskedRole,
   BuilderName,
   Claim,
@@ -72,6 +73,12 @@ export interface StepState extends StepOutline {
   found?: string;
   /** Why it was sent back each time, since its attempts were last renewed. */
   repairs: string[];
+  /** What it had written each of those times, and how many tests that passed. */
+  drafts: Draft[];
+  /** The candidates that its last attempt may still draw. */
+  spare?: number;
+  /** From the first of its outputs that passed the gates, if that one was doubted. */
+  comparison?: { candidates: Candidate[]; chosen?: string };
   refusal?: { reply: string; problem: string };
   repair?: { by: "builder" | "planner"; reason: string };
   reason?: string;
@@ -81,6 +88,18 @@ export interface StepState extends StepOutline {
   said: Said[];
   /** The write of a call that has no result yet. */
   openWrite?: Write;
+}
+
+export interface Draft {
+  output: string;
+  reason: string;
+  passed: number;
+}
+
+export interface Candidate {
+  output: string;
+  /** Only one that passes the gates has any. */
+  answers?: Answers;
 }
 
 export type Said =

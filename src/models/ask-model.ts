@@ -13,6 +13,8 @@ interface Asking {
   budget: Budget | undefined;
   /** The request's text in pieces, so that a piece which many requests share is stored once. */
   parts?: string[];
+  /** For one of several candidates: how many more its attempt may draw. */
+  spare?: number;
 }
 
 export type Assessment = Pick<EventOf<"attempt_ended">, "problem" | "accepted" | "elsewhere">;
@@ -21,7 +23,7 @@ export const interrupted: Stop = { kind: "stop", code: "interrupted", reason: "t
 
 /** The one way to a model within a run. The journal gets the request, and the reply with what `assess` made of it. */
 export async function askModel(
-  { journal, task, step, model, role, budget, parts }: Asking,
+  { journal, task, step, model, role, budget, parts, spare }: Asking,
   request: ModelRequest,
   assess: (text: string) => Promise<Assessment> = async () => ({}),
 ): Promise<Reply | Stop> {
@@ -45,7 +47,7 @@ export async function askModel(
     input: journal.blobs.note(call.input),
     reasoning: call.reasoning === undefined ? undefined : journal.blobs.note(call.reasoning),
   }));
-  journal.append({ type: "attempt_ended", task, step, ...answered, calls, ...assessment });
+  journal.append({ type: "attempt_ended", task, step, ...answered, calls, spare, ...assessment });
   return reply;
 }
 

@@ -27,6 +27,8 @@ export type Message =
 export interface ModelRequest {
   messages: Message[];
   temperature?: number;
+  /** The reply ends where this text would come, and does not hold it. */
+  stop?: string;
   /** Room that the reply is expected to need, reserved in a shared window. It is no cap. */
   expectedTokens?: number;
   /** Constrains the reply where the server can. The caller still validates what comes back. */
@@ -108,7 +110,7 @@ export function isTiny({ parameters = Infinity }: Model): boolean {
   return parameters < 2e9;
 }
 
-/** It manages one function in one file, and is asked for nothing that it could get wrong besides. */
+/** It manages one function in one file, and is asked for nothing that it could get wrong besides. It gets several tries. */
 export function isSmall({ parameters = Infinity }: Model): boolean {
   return parameters < 4e9;
 }

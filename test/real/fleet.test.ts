@@ -5,7 +5,7 @@ import path from "node:path";
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { expect, test, vi } from "vitest";
 import { branch, specFile, specId } from "../kit/documents.js";
-import { scriptedServer, silence } from "../kit/scripted-server.js";
+import { scriptedServer, silence, streamReply } from "../kit/scripted-server.js";
 import { multiples, rightCode, script, setUpFleet, sprintId, until, upTo, wrongCode } from "./set-up-fleet.js";
 
 vi.setConfig({ testTimeout: 360_000 });
@@ -173,6 +173,25 @@ test("a budget or --cancel stops the fleet, and the run carries on here from wha
   const server = await scriptedServer(script);
   expect((await project.specproof("run", specId, ...server.flags)).verdict).toBe("PASS");
   expect(server.requests.map(({ cue }) => cue)).toEqual(["<code 1>"]);
+});
+
+test("a worker takes no job while its model server is down, and sprints that are ready together share a budget", async () => {
+  const fleet = await setUpFleet(multiples(3));
+  let isDown = true;
+  const unlessDown = (line) => (response) => (isDown ? response.writeHead(500).end() : streamReply(response, line));
+  const lines = Object.entries({ ...script, "Say ok.": "ok" }).map(([cue, line]) => [cue, unlessDown(line)]);
+  const { server } = await fleet.startWorker(Object.fromEntries(lines));
+  // A request costs 120, so this allows the two of one sprint.
+  const run = fleet.run("--max-tokens", "200");
+  await until(() => server.asked("Say ok.").length > 0);
+  const before = server.requests.length;
+  await until(() => server.requests.length >= before + 6);
+  expect(new Set(server.requests.slice(before).map(({ cue }) => cue))).toEqual(new Set(["Say ok."]));
+
+  isDown = false;
+  const { diagnostics, usage } = await run;
+  expect(diagnostics).toMatchObject([{ code: "budget_spent" }]);
+  expect(usage).toMatchObject([{ requests: 2 }]);
 });
 
 test("a client needs no price for a money budget, and no worker to cancel a run", async () => {

@@ -42,6 +42,7 @@ declare module "node-llama-cpp" {
       options: {
         maxTokens: number;
         temperature?: number;
+        customStopTriggers?: string[];
         grammar?: object;
         repeatPenalty: false;
         signal?: AbortSignal;

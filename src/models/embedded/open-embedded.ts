@@ -125,6 +125,7 @@ export async function askEmbedded(
       maxTokens,
       grammar,
       temperature: request.temperature,
+      customStopTriggers: request.stop === undefined ? undefined : [request.stop],
       // Code repeats itself, and a penalty for that makes a model misspell names.
       repeatPenalty: false,
       signal: AbortSignal.any([runaway.signal, request.signal ?? []].flat()),

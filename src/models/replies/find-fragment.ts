@@ -22,6 +22,7 @@ const removes =
 const denies = /\b(?:not|never|no|nothing|without|don['’]t|didn['’]t)\b/i;
 const namesMany =
   /\b(?:all|every(?:thing)?|code|(?:function|method|helper|export|test|case|key|field|setting|section|line|paragraph|row|rule|style|declaration|constant|comment|duplicate|script)s|classes|entries|dependencies|section|class|block|table)\b/i;
+const namesCode = /\b(?:function|method|helper|class|export|constant|import|code)(?:e?s)?\b|`|\b(?:renam|delet|inlin)/i;
 const startsOver =
   /\bfrom scratch\b|\b(?:keep|leave) only\b|\bonly keep\b|\breplace (?:the |its )?(?:whole |entire )?(?:file|contents?)\b|\b(?:shorten|condense|summari[sz]e)\b/i;
 const member =
@@ -54,6 +55,13 @@ function compare(content: string, { file, current = "" }: Target): { lost: strin
   const lost = [...before].filter((name) => !after.has(name) && !imported.has(name));
   const kept = before.size - lost.length;
   return { lost, kept, added: after.size - kept };
+}
+
+/** Whether a task may be to take a definition out of its file, which a reply of definitions cannot do. */
+export function asksToRemove(task: string): boolean {
+  return task
+    .split(/(?<=[.;!?])\s|\n/)
+    .some((text) => startsOver.test(text) || (removes.test(text) && namesCode.test(text)));
 }
 
 export function keepsEverything(content: string, target: Target): boolean {

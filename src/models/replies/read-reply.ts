@@ -1,11 +1,12 @@
 import { checkSyntax } from "../../languages/check-syntax.js";
 import { fileTypeOf, isDocument } from "../../languages/file-types.js";
+import { mergeDefinitions } from "../../languages/merge-definitions.js";
 import type { SyntaxChecker } from "../../languages/syntax.js";
 import { applyEdits, editFormat, hasEditMarkers } from "./apply-edits.js";
 import { isRefusal } from "./chatter.js";
 import { dropReasoning } from "./drop-reasoning.js";
 import { findFile } from "./find-file.js";
-import { findFragment } from "./find-fragment.js";
+import { findFragment, keepsEverything } from "./find-fragment.js";
 import { askForWholeFile, type Content, mayBeEmpty, type Target, unclosedFence } from "./reading.js";
 import { scanFences } from "./scan-fences.js";
 import { vetContent, withLineFeeds } from "./vet-content.js";
@@ -70,6 +71,11 @@ async function readContent(text: string, target: Target, check: SyntaxChecker): 
     const replacesFile = kind === "unknown" && current !== undefined && (!isDocument(file) || body.startsWith("<<<"));
     if (kind === "invalid" || replacesFile)
       return askForWholeFile("Your code has stray <<<<<<< or >>>>>>> lines", file);
+  }
+  if (target.definitionsOnly && current !== undefined) {
+    const merged = await mergeDefinitions(file, current, body);
+    if (merged !== undefined) return { content: merged };
+    if (!keepsEverything(body, target)) return askForWholeFile("Your code has no clear place in the file", file);
   }
   return findFragment(body, chatter, target) ?? { content: body.replace(/^\n+/, "").replace(/(?<!\n)\n+$/, "") };
 }

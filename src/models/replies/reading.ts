@@ -13,6 +13,8 @@ export interface Target {
   current: string | undefined;
   /** The model saw only excerpts, so it cannot have written the whole file. */
   editsOnly?: boolean;
+  /** It was asked only for the definitions that it adds or changes. */
+  definitionsOnly?: boolean;
   /** What the model was asked to do, which may name things to remove. */
   asked?: string;
 }

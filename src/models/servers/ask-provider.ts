@@ -16,7 +16,7 @@ export function askProvider(provider: LanguageModelV3): Chat {
 
 function callOptions(
   provider: LanguageModelV3,
-  { messages, temperature, schema, tools, signal }: ModelRequest,
+  { messages, temperature, stop, schema, tools, signal }: ModelRequest,
 ): LanguageModelV3CallOptions {
   const anthropic = provider.provider.startsWith("anthropic");
   return {
@@ -27,6 +27,7 @@ function callOptions(
       inputSchema: parameters,
     })),
     temperature,
+    stopSequences: stop === undefined ? undefined : [stop],
     maxOutputTokens: anthropic ? anthropicOutputTokens : undefined,
     responseFormat: schema && { type: "json", name: schema.name, schema: simplifySchema(schema.schema) },
     providerOptions: {

@@ -1,5 +1,8 @@
 import { fenceText } from "../../../formats/plain-text.js";
+import { isTestFile } from "../../../languages/index.js";
+import { takesDefinitions } from "../../../languages/merge-definitions.js";
 import { estimateTokens } from "../../../models/model.js";
+import { asksToRemove } from "../../../models/replies/find-fragment.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import { chooseExcerpts, type Excerpt } from "./choose-excerpts.js";
 import type { Material } from "./gather-material.js";
@@ -16,6 +19,12 @@ interface StepInput extends Material {
   afresh?: boolean;
   /** The model copies what it is shown, and forgets what it was told first. */
   tiny?: boolean;
+  /** The model does best with few words, and with little to write. */
+  small?: boolean;
+  /** It is one of several fresh tries. */
+  isCandidate?: boolean;
+  /** Ask only for the definitions that change. */
+  definitions?: boolean;
   /** Its last edits were refused, again and again. */
   failsAtEdits?: boolean;
   /** It may answer a repair by saying that the fault lies in another file. */
@@ -51,37 +60,42 @@ function composeRequest({ plan, sprint, hint }: Pick<PlanRun, "plan" | "sprint" 
         ? section(`Result of step ${id}: ${description}`, text)
         : section(`File ${file}`, excerpts ? showExcerpts(excerpts, file) : fenceText(text, file)),
     ),
-    targetSection(input),
-    section("Task", step.prompt),
+    ...(input.definitions ? [step.prompt, targetSection(input)] : [targetSection(input), section("Task", step.prompt)]),
     formatDemand(step),
     section("Advice from the user", hint),
-    repair &&
-      readAsset(`prompts/${input.afresh || input.target === undefined ? "start-afresh" : "repair"}.md`, {
-        failures: repair,
-        file: step.file ?? "",
-      }),
+    repair && readAsset(`prompts/${repairWording(input)}.md`, { failures: repair, file: step.file ?? "" }),
     refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
-    // Shown a fault, a small model forgets its instructions and writes an essay with several drafts.
-    (repair || refusal || input.tiny) && !input.edits
-      ? step.file && readAsset("prompts/only-the-file.md", { file: step.file })
-      : "",
+    closingDemand(input),
     input.mayRefer ? readAsset("prompts/fault-elsewhere.md", { file: step.file ?? "" }) : "",
   ];
   return {
-    instructions: readAsset(`prompts/${input.edits ? "edit-file" : instructionsFor(step)}.md`),
+    // A small model does best under the system prompt that it was trained with, which its server supplies.
+    instructions: input.definitions ? "" : readAsset(`prompts/${instructionsFor(input)}.md`),
     shared: join(shared),
     own: join(own),
   };
 }
 
-function instructionsFor({ type, file }: LinkedStep): string {
+function repairWording({ afresh, target, isCandidate }: StepInput): string {
+  if (afresh && isCandidate) return "avoid-failure";
+  return afresh || target === undefined ? "start-afresh" : "repair";
+}
+
+/** Shown a fault, a small model forgets its instructions and writes an essay with several drafts. */
+function closingDemand({ step: { file }, edits, definitions, isCandidate, repair, refusal, tiny }: StepInput) {
+  if (definitions) return readAsset(`prompts/${isCandidate ? "only-bodies" : "only-definitions"}.md`);
+  return (repair || refusal || tiny) && !edits ? file && readAsset("prompts/only-the-file.md", { file }) : undefined;
+}
+
+function instructionsFor({ step: { type, file }, edits }: StepInput): string {
+  if (edits) return "edit-file";
   if (file !== undefined) return "write-file";
   return type === "analysis" || type === "decision" ? type : "write-code";
 }
 
-function targetSection({ step: { file }, target, loaded, excerpts }: StepInput): string | undefined {
+function targetSection({ step: { file }, target, loaded, excerpts, definitions }: StepInput): string | undefined {
   if (file === undefined) return undefined;
-  const title = `The file to write: ${file}`;
+  const title = definitions ? file : `The file to write: ${file}`;
   if (target === undefined) return section(title, "It does not exist yet.");
   if (excerpts) return section(title, showExcerpts(excerpts, file));
   const shownAbove = loaded.some((shown) => shown.file === file && shown.text === target);
@@ -127,6 +141,7 @@ interface Sized {
   expectedTokens: number;
   /** The model sees only part of its file, so a whole file from it would lose the rest. */
   editsOnly: boolean;
+  definitionsOnly?: boolean;
   needed: number;
 }
 
@@ -146,16 +161,23 @@ export function fitRequest(
   };
 }
 
-/** From the fullest to the leanest: a rewrite where that suits, edits to the whole file, and edits to excerpts. */
+/** From the fullest to the leanest: definitions or a rewrite where that suits, edits to the whole file, and edits to excerpts. */
 function* requestsFor(run: Composing, input: StepInput, window: number): Generator<Sized> {
   const { step, target, repair } = input;
   const size = (shown: StepInput, expectedTokens: number): Sized => {
     const request = composeRequest(run, shown);
     const needed = estimateTokens(request.instructions + request.shared + request.own) + expectedTokens;
-    return { request, expectedTokens, editsOnly: shown.excerpts !== undefined, needed };
+    return {
+      request,
+      expectedTokens,
+      editsOnly: shown.excerpts !== undefined,
+      definitionsOnly: shown.definitions,
+      needed,
+    };
   };
   const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
   const brief = withRefusalCut(input, shortRefusal);
+  if (suitsDefinitions(input)) yield size({ ...brief, definitions: true }, Math.min(rewrite, shortFile));
   const asksWhole = input.tiny || rewrite <= (input.failsAtEdits ? longestRewrite : shortFile);
   if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
   if (asksWhole) yield size(brief, rewrite);
@@ -168,6 +190,12 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
   const room = window - size({ ...rest, excerpts: [] }, edits).needed;
   const excerpts = chooseExcerpts(target, [step.prompt, step.description, repair].join("\n"), room * 0.9);
   if (excerpts.length > 0) yield size({ ...rest, excerpts }, edits);
+}
+
+/** A small model that copies a file spends most of its reply on that, and makes mistakes in it. */
+function suitsDefinitions({ small, step: { file, prompt }, target = "", refusal }: StepInput): boolean {
+  if (!small || refusal || file === undefined || target.trim() === "") return false;
+  return takesDefinitions(file) && !isTestFile(file) && !asksToRemove(prompt);
 }
 
 function withRefusalCut(input: StepInput, length: number): StepInput {

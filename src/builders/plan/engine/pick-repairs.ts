@@ -8,9 +8,10 @@ import { findImports, isTestFile, languageOf, resolveImport } from "../../../lan
 import type { Failure, Judgement } from "../../../proof/judgement.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import { readBytes } from "../../../workspace/read-text.js";
+import { sameFailures } from "./choose-approach.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
-import { hasAttemptsLeft, sameFailures } from "./run-step.js";
+import { hasAttemptsLeft } from "./run-step.js";
 
 interface Repair {
   by: "builder" | "planner";

@@ -21,7 +21,7 @@ export interface PlanRun {
   models: Pick<Models, "builder" | "planner" | "stronger">;
   budget?: Budget;
   signal: AbortSignal;
-  gates: Pick<GateOptions, "onNotice">;
+  gates: GateOptions;
   judge(): Promise<Judgement>;
   sprint?: Briefing;
   /** A person's advice for the attempts to come. It reopens no finished step. */

@@ -4,7 +4,8 @@ import { cancelsOthers, type Stop } from "../../../models/model.js";
 import type { Judgement } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
-import { type WorkResult, workUntilProven } from "../../work-until-proven.js";
+import { recordJudgement, type WorkResult, workUntilProven } from "../../work-until-proven.js";
+import { compareCandidates, withAgreement } from "./compare-candidates.js";
 import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
 import { pickRepairs } from "./pick-repairs.js";
@@ -17,7 +18,7 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
   const steps = recordSteps(run);
   const task = taskOf(journal.run, taskId);
 
-  return workUntilProven(run, {
+  const result = await workUntilProven(run, {
     async work() {
       const written = task.writes.length;
       const stop = await runSteps(run, steps);
@@ -27,8 +28,13 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
     judge: async () => withSkips(await run.judge(), task),
+    reconsider: async (judgement) => repair && compareCandidates(run, steps, judgement),
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
+  if (result.kind !== "done") return result;
+  const judgement = withAgreement(result.judgement, task);
+  if (judgement !== result.judgement) recordJudgement(journal, taskId, judgement);
+  return { kind: "done", judgement };
 }
 
 /** Tells the journal the plan's steps. One that has not changed keeps its state. */

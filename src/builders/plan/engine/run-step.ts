@@ -1,23 +1,25 @@
 import { plainLine } from "../../../formats/plain-text.js";
-import type { BlobStore } from "../../../journal/blob-store.js";
 import { runFolder } from "../../../journal/read-journal.js";
 import { type StepState, stepOf, taskOf } from "../../../journal/run-state.js";
 import { type Assessment, askModel } from "../../../models/ask-model.js";
 import { isSmall, isTiny, type Stop } from "../../../models/model.js";
 import { readFileReply, readTextReply } from "../../../models/replies/read-reply.js";
+import { scanFences } from "../../../models/replies/scan-fences.js";
 import { validateOutput } from "../../../models/replies/validate-output.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
-import { versionOf, writeOutput } from "../../write-output.js";
+import { writeOutput } from "../../write-output.js";
+import { chooseApproach } from "./choose-approach.js";
 import { fitRequest } from "./compose-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
-/** A first attempt wants the likeliest reply, and a later one another. Any hotter, and a small model writes nonsense. */
-const temperatures = { first: 0.2, later: 0.6 };
+const endOfBlock = "\n```\n";
+const sameAsBefore = "It is the same code as before, which fails:";
 
 /** Where the user has set a stronger model, a step that retries gets its attempts a second time, there. */
-export function hasAttemptsLeft({ models }: PlanRun, step: LinkedStep, { attempts }: StepState): boolean {
+export function hasAttemptsLeft({ models }: PlanRun, step: LinkedStep, { attempts, spare }: StepState): boolean {
+  if (spare) return true;
   return attempts < (step.on_failure === "retry_with_context" ? (step.max_retries + 1) * (models.stronger ? 2 : 1) : 1);
 }
 
@@ -39,6 +41,8 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
     if (typeof obstacle === "string") return end(obstacle);
     if (obstacle) return obstacle;
     if (state.status === "completed") return end();
+    // One that was only to be compared leaves the file as it was.
+    if (state.refusal && state.comparison) return end();
     if (state.refusal) continue;
     if (!deliver(state)) return end(editedMeanwhile);
     nameReplacedEdit(run, step);
@@ -66,50 +70,78 @@ async function attempt(
   material: Material,
 ): Promise<Stop | string | undefined> {
   const { journal, signal, models, budget } = run;
-  const role = state.repair?.by === "planner" ? "planner" : state.attempts > step.max_retries ? "stronger" : "builder";
+  const isSpent = state.attempts > step.max_retries && !state.spare;
+  const role = state.repair?.by === "planner" ? "planner" : isSpent ? "stronger" : "builder";
   const model = await (models[role] ?? models.builder)();
+  const { blobs } = journal;
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
-  const refusal = state.refusal && { ...state.refusal, reply: journal.blobs.text(state.refusal.reply) };
-  const tiny = isTiny(model);
-  const { text: shown, afresh } =
-    role === "builder" ? chooseDraft(state, target, tiny, journal.blobs) : { text: target };
-  const repair = state.repair?.reason;
+  const approach = chooseApproach({ step, state, model, target, isBuilder: role === "builder", blobs });
+  const { shown, temperature, spare } = approach;
+  const isCandidate = spare !== undefined;
+  const refusal = isCandidate
+    ? undefined
+    : state.refusal && { ...state.refusal, reply: blobs.text(state.refusal.reply) };
+  const size = { tiny: isTiny(model), small: isSmall(model) };
   const mayRefer =
-    !isSmall(model) && state.repair?.by === "builder" && state.output !== undefined && (await run.mayAskPlanner?.());
+    !size.small && state.repair?.by === "builder" && state.output !== undefined && (await run.mayAskPlanner?.());
   const earlier = journal.run.attempts.filter((asked) => asked.task === run.taskId && asked.step === step.id);
   const failsAtEdits = state.attempts > 1 && earlier.slice(-2).every(({ problem }) => problem !== undefined);
   const fit = fitRequest(
     run,
-    { ...material, step, target: shown, afresh, tiny, refusal, repair, mayRefer, failsAtEdits },
+    { ...material, ...approach, ...size, step, target: shown, isCandidate, refusal, mayRefer, failsAtEdits },
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
-  const { editsOnly } = fit;
+  const { editsOnly, definitionsOnly } = fit;
 
-  async function assess(text: string): Promise<Assessment> {
+  // What follows the code is talk, and half of a small model's reply. One that was refused may have needed to say more.
+  const wasRefused = journal.run.attempts.some(({ problem }) => problem && !problem.startsWith(sameAsBefore));
+  const mayRetry = step.on_failure === "retry_with_context" && step.max_retries > 0;
+  const stop = definitionsOnly && mayRetry && !wasRefused ? endOfBlock : undefined;
+
+  async function assess(said: string): Promise<Assessment> {
+    const text = stop && scanFences(said).unclosed ? said + stop : said;
     const elsewhere = mayRefer ? readElsewhere(text) : undefined;
     if (elsewhere !== undefined) return { elsewhere };
     const read =
       step.file === undefined
         ? readTextReply(text)
-        : await readFileReply(text, { file: step.file, current: shown, editsOnly, asked: step.prompt });
+        : await readFileReply(text, {
+            file: step.file,
+            current: shown,
+            editsOnly,
+            definitionsOnly,
+            asked: step.prompt,
+          });
     if ("problem" in read) return { problem: read.problem };
     const problem = await validateOutput(read.content, step.validation, step.file);
     if (problem !== undefined) return { problem };
+    const twin = isCandidate && state.drafts.find(({ output }) => blobs.text(output) === read.content);
+    if (twin) return { problem: `${sameAsBefore}\n${twin.reason}` };
     // A later attempt may start afresh from this text, even if no write ever backs it up.
-    const over = target === undefined ? "" : journal.blobs.keep(target);
-    return { accepted: { output: journal.blobs.keep(read.content), over } };
+    const over = target === undefined ? "" : blobs.keep(target);
+    return { accepted: { output: blobs.keep(read.content), over } };
   }
 
   const { instructions, shared, own } = fit.request;
   const reply = await askModel(
-    { journal, task: run.taskId, step: step.id, model, role, budget, parts: [instructions, shared, own] },
+    {
+      journal,
+      task: run.taskId,
+      step: step.id,
+      model,
+      role,
+      budget,
+      spare,
+      parts: [instructions, shared, own].filter(Boolean),
+    },
     {
       messages: [
-        { role: "system", content: instructions },
+        ...(instructions ? [{ role: "system", content: instructions } as const] : []),
         { role: "user", content: `${shared}\n\n${own}` },
       ],
-      temperature: state.attempts % (step.max_retries + 1) === 0 ? temperatures.first : temperatures.later,
+      temperature,
+      stop,
       expectedTokens: fit.expectedTokens,
       signal,
     },
@@ -126,25 +158,3 @@ export function readElsewhere(text: string): string | undefined {
   const said = /^[ \t*`]*ELSEWHERE[*`]*:[ *]*(.+)/ms.exec(bare)?.[1];
   return said && !/^(?:```|<{7})/m.test(bare) ? plainLine(said, 1000) : undefined;
 }
-
-interface ShownFile {
-  /** The text of its file that the step is shown, if there is any. */
-  text: string | undefined;
-  /** The step's own work is left out of it. */
-  afresh: boolean;
-}
-
-/**
- * A model that cannot repair copies whatever draft it sees. So a tiny model, or one whose repair left the failures as
- * they were, is shown the file as its step found it, and each attempt is a new try. Nobody else's edit is ever hidden.
- */
-function chooseDraft(state: StepState, target: string | undefined, tiny: boolean, blobs: BlobStore): ShownFile {
-  const { repair, repairs, found, output } = state;
-  const repeated = new Set(repairs.map(withoutLines)).size < repairs.length;
-  const afresh = repair !== undefined && (tiny || repeated) && versionOf(target) === output;
-  return afresh ? { text: found ? blobs.text(found) : undefined, afresh } : { text: target, afresh };
-}
-
-const withoutLines = (failures: string): string => failures.replace(/:\d+/g, "");
-
-export const sameFailures = (one: string, other: string): boolean => withoutLines(one) === withoutLines(other);

@@ -1,0 +1,45 @@
+"""Usage: call_each.py MODULE.py CALLS.json RESULTS.jsonl. Notes what each call returns, if it always returns that."""
+
+import importlib
+import json
+import signal
+import sys
+from pathlib import Path
+
+
+def shown(value):
+    if isinstance(value, float):
+        return repr(int(value)) if value.is_integer() else f"{value:.9g}"
+    if type(value) in (list, tuple):
+        inner = ", ".join(map(shown, value))
+        return f"[{inner}]" if type(value) is list else f"({inner})"
+    if type(value) in (set, frozenset):
+        return "{" + ", ".join(sorted(map(shown, value))) + "}"
+    if type(value) is dict:
+        return "{" + ", ".join(sorted(f"{shown(key)}: {shown(item)}" for key, item in value.items())) + "}"
+    if " at 0x" in repr(value):
+        raise ValueError("it cannot be compared")
+    return repr(value)
+
+
+def give_up(*_):
+    raise TimeoutError
+
+
+source, calls, results = map(Path, sys.argv[1:])
+home, parts = source.parent, [] if source.stem == "__init__" else [source.stem]
+while (home / "__init__.py").exists():
+    home, parts = home.parent, [home.name, *parts]
+sys.path[0] = str(home)
+names = vars(importlib.import_module(".".join(parts)))
+signal.signal(signal.SIGALRM, give_up)
+with results.open("w", buffering=1) as out:
+    for call in json.loads(calls.read_text(encoding="utf-8")):
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        try:
+            first, second = (shown(eval(call, names)) for _ in range(2))
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            if first == second:
+                print(json.dumps([call, first]), file=out)
+        except (Exception, SystemExit):
+            signal.setitimer(signal.ITIMER_REAL, 0)

@@ -1,0 +1,91 @@
+// How each request of a step differs from the last. docs/plans.md has the rules, and docs/performance.md their effect.
+import type { BlobStore } from "../../../journal/blob-store.js";
+import type { Draft, StepState } from "../../../journal/run-state.js";
+import { isCode, isTestFile } from "../../../languages/index.js";
+import { isSmall, isTiny, type Model } from "../../../models/model.js";
+import type { LinkedStep } from "./link-steps.js";
+
+export interface Approach {
+  /** The text of its file that the step is shown, if there is any. */
+  shown: string | undefined;
+  /** The step's own work is left out of it. */
+  afresh?: boolean;
+  /** What failed, as the model is told. */
+  repair?: string;
+  temperature: number;
+  /** Set for a candidate: how many more its attempt may draw. */
+  spare?: number;
+}
+
+/** A first attempt wants the likeliest reply, and a later one another. Candidates are worth only what they differ by. */
+const temperatures = { firstOfSmall: 0, first: 0.2, later: 0.6, candidate: 0.9 };
+const candidatesInAttempt = 3;
+/** Of a failure, a small model can use about this many characters. */
+const failureLength = 500;
+
+interface Situation {
+  step: LinkedStep;
+  state: StepState;
+  model: Model;
+  /** Its file as it is now. */
+  target: string | undefined;
+  /** Whether it is the builder who is asked. The planner and a stronger model always see the file as it is. */
+  isBuilder: boolean;
+  blobs: BlobStore;
+}
+
+/**
+ * A model that cannot repair copies whatever draft it sees. So a small model, or one whose repair left the failures as
+ * they were, is shown the file as its step found it. Nobody else's edit is ever hidden.
+ */
+export function chooseApproach(situation: Situation): Approach {
+  const { step, state, model, target, isBuilder, blobs } = situation;
+  const { repair, repairs, found, output, comparison } = state;
+  const isOwn = isBuilder && output !== undefined && target !== undefined && isSameCode(target, blobs.text(output));
+  const original = (): string | undefined => (found ? blobs.text(found) : undefined);
+  const writesCode = step.file !== undefined && isCode(step.file) && !isTestFile(step.file);
+  if (isOwn && isSmall(model) && writesCode && (repair || comparison)) return nextCandidate(situation, original());
+
+  const repeated = new Set(repairs.map(withoutLines)).size < repairs.length;
+  const afresh = isOwn && repair !== undefined && (isTiny(model) || repeated);
+  const isFirst = state.attempts % (step.max_retries + 1) === 0;
+  const temperature = temperatures[isFirst ? (isSmall(model) ? "firstOfSmall" : "first") : "later"];
+  return { shown: afresh ? original() : target, afresh, repair: repair?.reason, temperature };
+}
+
+/** Most are fresh tries. A draft is shown only where mending has a chance. */
+function nextCandidate({ step, state, model, blobs }: Situation, original: string | undefined): Approach {
+  const { drafts, attempts, comparison } = state;
+  const spare = (state.spare || candidatesInAttempt) - 1;
+  const isLast = spare === 0 && attempts > step.max_retries;
+  // A crash names its own line, which a wrong result does not.
+  const crashed = ({ reason }: Draft): boolean => reason.includes(`at ${step.file}:`);
+  const [before, latest] = [drafts.at(-2), drafts.at(-1)];
+  const isNewCrash = latest && crashed(latest) && !(before && crashed(before)) && !state.refusal;
+  const best = drafts.reduce((one, other) => (one && one.passed > other.passed ? one : other), latest);
+  const mended = comparison || isTiny(model) ? undefined : isLast ? best : isNewCrash ? latest : undefined;
+  if (mended)
+    return { shown: blobs.text(mended.output), repair: firstFailure(mended), temperature: temperatures.later, spare };
+
+  const repair = latest && firstFailure(latest);
+  return { shown: original, afresh: true, repair, temperature: temperatures.candidate, spare };
+}
+
+function firstFailure({ reason }: Draft): string {
+  const [first = ""] = reason.split(/\n\n(?=Test: )/);
+  const lines = first.split("\n");
+  const room = failureLength / 2;
+  // The message comes first, and the test's own line last.
+  const body = lines.slice(0, -2).join("\n").slice(0, room);
+  return first.length <= failureLength ? first : [body, lines.at(-2)?.slice(0, room), lines.at(-1)].join("\n");
+}
+
+/** Apart from what a formatter changes. */
+export function isSameCode(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((text) => text.replace(/[\s;,'"]+/g, ""));
+  return a === b;
+}
+
+const withoutLines = (failures: string): string => failures.replace(/:\d+/g, "");
+
+export const sameFailures = (one: string, other: string): boolean => withoutLines(one) === withoutLines(other);

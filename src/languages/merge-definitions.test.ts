@@ -1,0 +1,70 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { mergeDefinitions } from "./merge-definitions.js";
+
+const python =
+  '"""Shapes."""\nimport math\n\n\n@cache\ndef area(r):\n    """Of a disc."""\n    pass\n\n\nclass Box:\n    def a(self):\n        return 1\n\n    def b(self):\n        return 2';
+const script =
+  'import { a } from "./a.js";\n\n/** One. */\nexport function one() {\n  return 0;\n}\n\nexport const two = () => 2;';
+
+test.each([
+  [
+    "a function keeps its decorator and docstring",
+    "def area(r):\n  return r",
+    ['    """Of a disc."""\n    pass', '  """Of a disc."""\n  return r'],
+  ],
+  ["a loose method finds its class", "def b(self):\n    return 3", ["return 2", "return 3"]],
+  [
+    "part of a class keeps the rest",
+    "class Box:\n    def c(self):\n        return 3",
+    ["return 2", "return 2\n\n    def c(self):\n        return 3"],
+  ],
+  [
+    "examples and their variables go",
+    "def b(self):\n    return 3\nr = 4\nout = area(r)\nprint(out)",
+    ["return 2", "return 3"],
+  ],
+  ["an import joins the others", "import re\ndef b(self):\n    return 2 ", ["import math", "import math\nimport re"]],
+])("Python: %s", async (_, code, [was, is]) => {
+  expect(await mergeDefinitions("m.py", python, code)).toBe(python.replace(was, is));
+});
+
+test.each([
+  ["a function stays exported", "function one() {\n  return 1;\n}\nconsole.log(one());", ["return 0", "return 1"]],
+  [
+    "a helper goes before its user",
+    "const n = 1;\nexport function one() {\n  return 0 ;\n}",
+    [
+      "/** One. */\nexport function one() {\n  return 0",
+      "const n = 1;\n\n/** One. */\nexport function one() {\n  return 0 ",
+    ],
+  ],
+  [
+    "a wider import replaces the old one",
+    'import { a, b } from "./a.js";\nconst two = () => 2;',
+    ["{ a }", "{ a, b }"],
+  ],
+])("JavaScript: %s", async (_, code, [was, is]) => {
+  expect(await mergeDefinitions("m.js", script, code)).toBe(script.replace(was, is));
+});
+
+test.each([
+  "app.use(one);\nfunction one() {}",
+  "function one() {",
+  "function one() {}\nfunction one() {}",
+  'import { b } from "./a.js";\nfunction one() {}',
+])("has no place for %j", async (code) => {
+  expect(await mergeDefinitions("m.js", script, code)).toBeUndefined();
+});
+
+test("whatever the definitions, each name ends up once, with its newest body", async () => {
+  const names = fc.uniqueArray(fc.constantFrom(..."abcdef"), { minLength: 1 });
+  const write = (some, value) => some.map((name) => `def ${name}():\n    return ${value}\n`).join("\n");
+  const holds = async (old, fresh) => {
+    const merged = await mergeDefinitions("m.py", write(old, 1), write(fresh, 2));
+    const found = [...merged.matchAll(/^def (\w)\(\):\n {4}return (\d)$/gm)].map(([, name, value]) => name + value);
+    const wanted = [...new Set([...old, ...fresh])].map((name) => name + (fresh.includes(name) ? 2 : 1));
+    expect(found.sort()).toEqual(wanted.sort());
+  };
+  await fc.assert(fc.asyncProperty(names, names, holds), { seed: 7, numRuns: 60 });
+});

@@ -1,0 +1,171 @@
+import {
+  applySplices,
+  fieldText,
+  type Grammar,
+  insertAt,
+  type Node,
+  replacing,
+  type Splice,
+  withTree,
+} from "./grammar.js";
+import { languageOf } from "./index.js";
+
+/** In these languages a definition stands alone, so one that comes without its file can be put in its place. */
+export const takesDefinitions = (file: string): boolean => languageOf(file)?.imports !== undefined;
+
+/**
+ * The file with `code`'s definitions in place of those of the same names, and its new ones added. Calls that only try
+ * them out are dropped. Undefined when `code` holds no definition, or a statement whose place would be a guess.
+ */
+export async function mergeDefinitions(file: string, current: string, code: string): Promise<string | undefined> {
+  const grammar = languageOf(file)?.grammar;
+  if (!grammar) return undefined;
+  return withTree(grammar, file, current, (old) =>
+    withTree(grammar, file, code, (root) => {
+      if (old.hasError || root.hasError) return undefined;
+      const had = new Set(old.namedChildren.map(({ text }) => text));
+      const fresh = root.namedChildren.filter((node) => !had.has(node.text) && node.type !== "comment");
+      const imports = fresh.filter(isImport);
+      const kept = withoutTrials(
+        fresh.filter((node) => !isImport(node)),
+        old,
+      );
+      if (kept.length === 0 || kept.some((node) => !nameOf(node))) return undefined;
+      const [added, placed] = [addImports(imports, old), placeAll(grammar, kept, old)];
+      return added && placed && applySplices(current, [...added, ...placed]).trimEnd();
+    }),
+  );
+}
+
+const isImport = ({ type, text }: Node): boolean => type.includes("import") || /^[^(]*= require\(/.test(text);
+
+/** What an `export` or a decorator wraps. */
+const bare = (node: Node): Node =>
+  node.childForFieldName("declaration") ?? node.childForFieldName("definition") ?? node;
+
+function nameOf(node: Node): string {
+  const inner = bare(node);
+  const part = inner.firstNamedChild;
+  if (/^export (?:\{|default )/.test(inner.text) && !inner.childForFieldName("source")) return inner.text.slice(0, 8);
+  if (part?.type === "variable_declarator") return fieldText(part, "name");
+  if (part?.type.startsWith("assignment")) return fieldText(part, "left");
+  return fieldText(inner, "name");
+}
+
+const trial = /^(?:print\(|console\.\w+\(|assert\b|if __name__ ==|(?:def |function )?test_?\w*\(|["']{3})/;
+const wordsOf = ({ text }: Node): string[] => text.match(/[\w$]+/g) ?? [];
+
+/** Without example calls, and without the new variables that only those use. */
+function withoutTrials(nodes: Node[], old: Node): Node[] {
+  const known = new Set(old.namedChildren.map(nameOf));
+  const defined = new Set(nodes.map(nameOf));
+  const isTrial = (node: Node): boolean =>
+    trial.test(node.text) || defined.has(/^([\w$]+)\(/.exec(node.text)?.[1] ?? "?");
+  const isVariable = (node: Node): boolean =>
+    /^(?:(?:const|let|var) )?[\w$]+ *[:=](?![^\n]*(?:=>|function\b))/.test(node.text) && !known.has(nameOf(node));
+  if (!nodes.some(isTrial)) return nodes;
+  const kept = new Set(nodes.filter((node) => !isTrial(node) && !isVariable(node)));
+  for (const node of kept) {
+    const used = new Set(wordsOf(node));
+    // A parameter often has the name of the example's variable.
+    for (const word of wordsOf(bare(node).childForFieldName("parameters") ?? node.firstChild ?? node))
+      used.delete(word);
+    const callsCode = (variable: Node): boolean => variable.text.includes(`${nameOf(node)}(`);
+    for (const other of nodes) if (isVariable(other) && used.has(nameOf(other)) && !callsCode(other)) kept.add(other);
+  }
+  return nodes.filter((node) => kept.has(node));
+}
+
+const nameTypes = ["identifier", "shorthand_property_identifier_pattern"];
+
+/** An import of a module that the file already names could bind a name twice, which only Python allows. */
+function addImports(imports: Node[], old: Node): Splice[] | undefined {
+  const present = old.namedChildren.filter(isImport);
+  const moduleOf = ({ text }: Node): string | undefined => /["']([^"']+)["']/.exec(text)?.[1];
+  const bound = (node: Node): string[] => node.descendantsOfType(nameTypes).map(({ text }) => text);
+  const [last, first] = [present.at(-1), old.namedChildren.find((node) => nameOf(node))];
+  const splices: Splice[] = [];
+  for (const node of imports) {
+    const twin = present.find((one) => moduleOf(node) !== undefined && moduleOf(one) === moduleOf(node));
+    if (twin && !bound(twin).every((name) => bound(node).includes(name))) return undefined;
+    if (twin) splices.push(replacing(twin, node.text));
+    else if (last) splices.push(insertAt(last.endIndex, `\n${node.text}`));
+    else splices.push(insertAt(first ? startOf(first) : 0, `${node.text}\n${node === imports.at(-1) ? "\n" : ""}`));
+  }
+  return splices;
+}
+
+/** Where a definition starts, with the comments right above it. */
+function startOf(node: Node): number {
+  const above = node.previousNamedSibling;
+  const isOwn = above?.type === "comment" && !above.text.startsWith("#!");
+  return isOwn && above.endPosition.row + 1 === node.startPosition.row ? startOf(above) : node.startIndex;
+}
+
+/** Puts each definition among the members of `home`: a file, or the body of a class. */
+function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undefined {
+  const members = home.namedChildren.filter((member) => member.type !== "comment");
+  const twinsOf = (node: Node): Node[] => {
+    const named = (some: Node[]): Node[] => some.filter((one) => nameOf(one) === nameOf(node));
+    const isMethod = /^\((?:self|cls)\b/.test(fieldText(bare(node), "parameters")) && !home.parent;
+    return named(isMethod ? members.flatMap((member) => classBody(member)?.namedChildren ?? []) : members);
+  };
+  const twins = nodes.map(twinsOf);
+  if (twins.some(({ length }) => length > 1) || new Set(nodes.map(nameOf)).size < nodes.length) return undefined;
+  const end = members.findLast((member) => nameOf(member) && !/^(?:module\.|export )/.test(nameOf(member)));
+  const splices: Splice[] = [];
+  for (const [at, node] of nodes.entries()) {
+    const [twin] = twins[at] ?? [];
+    if (twin) {
+      const replaced = replace(grammar, twin, node);
+      if (!replaced) return undefined;
+      splices.push(...replaced);
+      continue;
+    }
+    // A new one keeps its place beside the known ones that came with it.
+    const [next] = twins.slice(at).flat();
+    const neighbour = next ?? twins.flat().at(-1) ?? end;
+    if (!neighbour) return undefined;
+    const { column } = neighbour.startPosition;
+    const { text: all, startIndex } = node.tree.rootNode;
+    const text = indented(all.slice(startOf(node) - startIndex, node.endIndex - startIndex), node, column);
+    const gap = (grammar.indents && column === 0 ? "\n\n\n" : "\n\n") + " ".repeat(column);
+    splices.push(next ? insertAt(startOf(next), text + gap) : insertAt(neighbour.endIndex, gap + text));
+  }
+  return splices;
+}
+
+const classBody = (node: Node): Node | null =>
+  /^class/.test(bare(node).type) ? bare(node).childForFieldName("body") : null;
+
+/** What the new one leaves unsaid stays: the export, decorators, the docstring, and a class's other methods. */
+function replace(grammar: Grammar, old: Node, node: Node): Splice[] | undefined {
+  const [oldBody, body] = [classBody(old), classBody(node)];
+  if (oldBody && body) {
+    const had = new Set(oldBody.namedChildren.map(({ text }) => text));
+    const members = body.namedChildren.filter((member) => !had.has(member.text) && member.type !== "comment");
+    const names = new Set(body.namedChildren.map(nameOf));
+    const isWhole = oldBody.namedChildren.every((member) => !nameOf(member) || names.has(nameOf(member)));
+    if (!isWhole) return members.every(nameOf) ? placeAll(grammar, members, oldBody) : undefined;
+  }
+  const target = bare(node).id === node.id ? bare(old) : old;
+  const text = indented(node.text, node, target.startPosition.column * Number(grammar.indents || !!old.parent?.parent));
+  const [docstring, first] = [old, node].map((one) => bare(one).childForFieldName("body")?.firstNamedChild);
+  const isText = (statement?: Node | null): boolean => statement?.firstNamedChild?.type === "string";
+  const keeps = grammar.indents && docstring?.type === "expression_statement" && isText(docstring);
+  if (!keeps || !first || (first.type === "expression_statement" && isText(first))) return [replacing(target, text)];
+  const lines = text.split("\n");
+  const row = (bare(node).children.find(({ type }) => type === ":")?.endPosition.row ?? 0) - node.startPosition.row + 1;
+  const lead = /^\s*/.exec(lines[first.startPosition.row - node.startPosition.row] ?? "")?.[0];
+  // A body on the line of its `def` leaves no room for a docstring.
+  if (first.startPosition.row - node.startPosition.row < row) return undefined;
+  return [replacing(target, lines.toSpliced(row, 0, `${lead}${docstring.text}`).join("\n"))];
+}
+
+/** A node's text, whose first line starts at `column`. */
+function indented(text: string, { startPosition }: Node, column: number): string {
+  const more = column - startPosition.column;
+  return more >= 0
+    ? text.replace(/\n(?=.)/g, `\n${" ".repeat(more)}`)
+    : text.replaceAll(`\n${" ".repeat(-more)}`, "\n");
+}

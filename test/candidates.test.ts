@@ -1,0 +1,88 @@
+// A small model, scripted: its tries are candidates, and a pass that came late is compared with others.
+import { expect, test } from "vitest";
+import { plan, step } from "./kit/documents.js";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { scriptedServer, streamReply } from "./kit/scripted-server.js";
+
+const stub = 'RATE = 2\n\n\ndef double(n):\n    """Twice n."""\n\n\ndef half(n):\n    return n / 2\n';
+const suite = `import unittest
+from maths import double
+
+
+class Double(unittest.TestCase):
+    def test_two(self):
+        self.assertEqual(double(2), 4)
+`;
+/** As a server leaves it that stops at the closing fence. */
+const doubling = (expression) => `\`\`\`python\ndef double(n):\n    return ${expression}\n\nprint(double(3))`;
+
+async function setUp(expressions, { parameters = 2.5e9, ...more } = {}) {
+  const steps = [step(1, { file_output: "maths.py", max_retries: 1, ...more })];
+  const project = new ScratchProject({ "maths.py": stub, "test_maths.py": suite, "plan.json": plan(steps) });
+  const models = { data: [{ id: "scripted", meta: { n_params: parameters } }] };
+  const lines = expressions.map((expression) => (response) => {
+    const { stop } = server.requests.at(-1).body;
+    streamReply(response, doubling(expression) + (stop ? "" : "\n```\n"));
+  });
+  const server = await scriptedServer({ "": lines }, { "/v1/models": models });
+  const run = async (...flags) => {
+    const { verdict, tasks } = await project.specproof("run", "plan.json", ...server.flags, ...flags);
+    return { verdict, agreement: tasks[0].checks?.find(({ name }) => name === "candidates_agree")?.evidence };
+  };
+  return { project, run, requests: server.requests };
+}
+
+test("a first try that passes costs one request, and its function is put into the file", async () => {
+  const { project, run, requests } = await setUp(["n * RATE"]);
+  expect(await run()).toEqual({ verdict: "PASS" });
+  expect(requests.map(({ body }) => [body.temperature, body.stop, body.messages.length])).toEqual([
+    [0, ["\n```\n"], 1],
+  ]);
+  expect(project.read("maths.py")).toBe(stub.replace('n."""\n', 'n."""\n    return n * RATE\n'));
+});
+
+test("a retry draws three candidates, and shows only a crash or the best draft again", async () => {
+  const { run, requests } = await setUp(["n + 11", "n + missing", "n + 33", "n + 44"]);
+  expect((await run()).verdict).toBe("FAIL");
+  const drafts = requests.map(({ text }) => /## maths.py[^#]*return (n \+ \w+)/.exec(text)?.[1]);
+  expect(drafts).toEqual([undefined, undefined, "n + missing", "n + 33"]);
+});
+
+test.each([
+  ["a larger model", { parameters: 7e9 }, 2],
+  ["a step that does not retry", { on_failure: "halt" }, 1],
+])("%s gets one request an attempt", async (_, options, count) => {
+  const { run, requests } = await setUp(["n + 11", "n + 22"], options);
+  expect((await run()).verdict).toBe("FAIL");
+  expect(requests).toHaveLength(count);
+});
+
+test("a late pass is clean once another candidate agrees with it", async () => {
+  const { run, requests } = await setUp(["n + 11", "n * 2", "n + n"]);
+  expect(await run()).toEqual({ verdict: "PASS", agreement: expect.stringContaining("agree on 3 further inputs") });
+  expect(requests).toHaveLength(3);
+});
+
+test("of candidates that pass and disagree, the majority's is kept, with a concern that names the input", async () => {
+  const { project, run } = await setUp(["n + 11", "n * n", "n * 2", "n + n"]);
+  expect(await run()).toEqual({
+    verdict: "DONE_WITH_CONCERNS",
+    agreement: expect.stringContaining("`double(3)` gives 6, but 9 in another"),
+  });
+  expect(project.read("maths.py")).not.toContain("n * n");
+});
+
+test("a lone pass is put back after the others fail, and stays a concern when the plan is run again", async () => {
+  const { project, run, requests } = await setUp(["n + 11", "n * 2", "n + 33", "n + 44", "n + 55"]);
+  const doubt = { verdict: "DONE_WITH_CONCERNS", agreement: expect.stringContaining("only 1 of 5 candidates") };
+  expect(await run()).toEqual(doubt);
+  expect(project.read("maths.py")).toContain("return n * 2");
+  expect(await run()).toEqual(doubt);
+  expect(requests).toHaveLength(5);
+});
+
+test("a budget that runs out during the comparison keeps the candidate that passed", async () => {
+  const { project, run } = await setUp(["n + 11", "n * 2", "n + 33"]);
+  expect((await run("--max-tokens", "300")).verdict).toBe("DONE_WITH_CONCERNS");
+  expect(project.read("maths.py")).toContain("return n * 2");
+});
