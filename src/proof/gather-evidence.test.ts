@@ -87,3 +87,16 @@ test("a doctest bent along with its code cannot be proven to hold", async () => 
   expect(result.objections).toEqual({ old_tests_hold: "WARN" });
   expect(result.evidence).toContain("cannot prove that the old tests of half.py hold");
 });
+
+test("the base is linted only to learn whether a linter that does not start ever did", async () => {
+  const commands = [];
+  const judge = (lint) =>
+    judgeChange(
+      { ...base, "specproof.yaml": `gates:\n  lint: ${lint}\n` },
+      { "README.md": "Hi.\n" },
+      { onGate: (command) => commands.push(command) },
+    );
+  expect((await judge("echo clean")).verdict).toBe("PASS");
+  expect(commands.filter((command) => command === "echo clean")).toHaveLength(1);
+  await expect(judge("no-such-linter")).rejects.toThrow(/with the change or without/);
+});

@@ -1,6 +1,7 @@
+import pLimit from "p-limit";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { gateNames } from "../formats/verdict.js";
-import { isTestFile } from "../languages/index.js";
+import { isTestFile, languageOf } from "../languages/index.js";
 import { briefOutput } from "../runners/explain-failure.js";
 import type { TestResult } from "../runners/runner.js";
 import { type Change, listChanges, listChangesBeside, listTree } from "../workspace/list-changes.js";
@@ -37,13 +38,15 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const setting = { ...options, rules };
   const excuse = await prepareExcuses(setting, baseRuns, changes);
   const fails = (runs: GateRun[]) => failuresOf(excuse(runs), rules.knownFailures).length > 0;
-
   const changedTests = changes.filter(({ file, status }) => status !== "deleted" && isTestFile(file));
   const first = failFast && testsOf(baseRuns).length > 0 ? changedTests.map(({ file }) => file) : [];
   onStage?.("Running the gates on the change");
   const isSettled = early && JSON.stringify(rules) === JSON.stringify(rulesAfter(written));
   const { observed, linksOut } = isSettled ? early : await observeChange(setting, { tree, changes, first, fails });
-  if (!options.sprint) refuseBrokenEnvironment(baseRuns, observed);
+  // The base is spared its lint and type checks, unless one of them does not even start.
+  const isMissing = observed.some(({ gate, outcome }) => outcome === "missing" && /lint|typecheck/.test(gate.name));
+  if (!options.sprint)
+    refuseBrokenEnvironment(isMissing ? (await observeBase(options, base)).runs : baseRuns, observed);
   const runs = excuse(observed);
   const baseGate = baseRules.gates.find(({ name }) => name === "test");
   const harnessEdits = await listHarnessEdits(await revisionFiles(root, base), baseGate, changes);
@@ -61,13 +64,20 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     : changedTestsOf(testsOf(runs), newTests, changes);
   const tests = linked.filter(({ status }) => status === "passed");
   const trial = { tree, changes: criteriaChanges, tests, newTests, suite: testsOf(runs) };
-  const onOldCode: Evidence["onOldCode"] = stopped
-    ? new Map()
-    : await tryLinkedTests({ ...setting, base: criteriaBase }, trial);
-  if (!stopped) onStage?.("Checking that the old tests hold");
-  const oldTests = stopped
-    ? undefined
-    : await followOldTests(setting, { tree, changes, harness, baseRuns, runs: observed });
+  // Suites that have just passed side by side do not fight. A compiler keeps every core busy by itself.
+  const atOnce = early && !changes.some(({ file }) => languageOf(file)?.oldCode?.compiles) ? 2 : 1;
+  const inTurn = pLimit(atOnce);
+  const [onOldCode, oldTests] = await bothOf(
+    inTurn(
+      async (): Promise<Evidence["onOldCode"]> =>
+        stopped ? new Map() : tryLinkedTests({ ...setting, base: criteriaBase }, trial),
+    ),
+    inTurn(() => {
+      if (stopped) return undefined;
+      onStage?.("Checking that the old tests hold");
+      return followOldTests(setting, { tree, changes, harness, baseRuns, runs: observed });
+    }),
+  );
   const addedTests = testsBeyond(testsOf(baseRuns), testsOf(runs), () => true);
 
   return {
@@ -87,6 +97,12 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     ...{ harnessEdits, newTests, links, addedTests, onOldCode, oldTests },
     changedBeside: changes.length === 0 ? await listChangesBeside(root, base, tree) : undefined,
   };
+}
+
+/** Even a failure waits for the other, so that no copy is left behind. */
+async function bothOf<One, Other>(one: Promise<One>, other: Promise<Other>): Promise<[One, Other]> {
+  await Promise.allSettled([one, other]);
+  return Promise.all([one, other]);
 }
 
 /** With no criteria to link them, every test that is new, or whose file or fixture changed, is worth trying on the old code. */
@@ -111,11 +127,14 @@ async function observeBoth(options: ProofOptions, rules: Rules, changes: Change[
         observeChange({ ...options, rules }, { tree, changes, first: [], fails: () => false }),
       ]);
   };
-  const onBase = await observeBase(options, base, { onMiss: startBeside }).finally(() => beside);
+  const sparesChecks = !failFast;
+  const onBase = await observeBase(options, base, { sparesChecks, onMiss: startBeside }).finally(() => beside);
   const [settled] = (await beside) ?? [];
   const early = settled?.status === "fulfilled" && passes(settled.value.observed) ? settled.value : undefined;
   return {
-    ...(settled && !passes(onBase.runs) ? await observeBase(options, base, { trustFailures: false }) : onBase),
+    ...(settled && !passes(onBase.runs)
+      ? await observeBase(options, base, { sparesChecks, trustFailures: false })
+      : onBase),
     early,
   };
 }
@@ -123,7 +142,7 @@ async function observeBoth(options: ProofOptions, rules: Rules, changes: Change[
 async function observeBase(
   options: ProofOptions,
   base: string,
-  lookup: { onMiss?(): void; trustFailures?: boolean } = {},
+  lookup: { onMiss?(): void; trustFailures?: boolean; sparesChecks?: boolean } = {},
 ): Promise<Pick<Evidence, "rules" | "runs">> {
   const rules = await readRules(options.root, base);
   const setting = { ...options, base, rules };

@@ -17,6 +17,8 @@ interface BuildTool {
   reports: string;
   /** Keep going after a failure, and run just these classes if any are given. */
   flags(classes: string[] | undefined): string[];
+  /** Unless the user has set them. */
+  variables?: Record<string, string>;
 }
 
 export const maven = jvmRunner({
@@ -24,6 +26,8 @@ export const maven = jvmRunner({
   program: "mvn",
   manifest: /(^|\/)pom\.xml$/,
   reports: "target/surefire-reports",
+  // Maven's own JVM ends before its optimising compiler has paid off. Tests run in another.
+  variables: { MAVEN_OPTS: "-XX:TieredStopAtLevel=1" },
   flags: (classes) => [
     "--batch-mode",
     "--fail-at-end",
@@ -62,7 +66,7 @@ function jvmRunner(tool: BuildTool): Runner {
       const flags = quote(tool.flags(only?.map((file) => path.parse(file).name)));
       return {
         script: mapCommands(script, (words) => (starts(words) ? `${words.join(" ")} ${flags}` : undefined)),
-        env,
+        env: { ...tool.variables, ...env },
       };
     },
     readReport: (setting, output) => readReports(tool, setting, output),

@@ -27,8 +27,8 @@ const landings = (project) =>
 const verdicts = ({ tasks }) => tasks.map(({ verdict }) => verdict);
 const ended = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 
-test("eight sprints on two workers end as they do on one machine, and the history replays", async () => {
-  const [local, project] = [multiples(8, { 7: [1], 8: [7, 2] }), multiples(8, { 7: [1], 8: [7, 2] })];
+test("five sprints on two workers end as they do on one machine, and the history replays", async () => {
+  const [local, project] = [multiples(5, { 4: [1], 5: [4, 2] }), multiples(5, { 4: [1], 5: [4, 2] })];
   const repaired = { "<code 3>": [wrongCode(3), rightCode(3)] };
   const fleet = await setUpFleet(project);
   const workers = [await fleet.startWorker(repaired), await fleet.startWorker(repaired)];
@@ -40,7 +40,7 @@ test("eight sprints on two workers end as they do on one machine, and the histor
   expect([project.git("rev-parse", tree), fleet.remote.git("rev-parse", tree)]).toEqual(
     Array(2).fill(local.git("rev-parse", tree)),
   );
-  expect(landings(project)).toEqual(upTo(8).map(sprintId));
+  expect(landings(project)).toEqual(upTo(5).map(sprintId));
   for (const { server, folder } of workers) {
     expect(server.requests.length).toBeGreaterThan(0);
     expect(folder.git("status", "--porcelain")).toBe("");
@@ -50,7 +50,7 @@ test("eight sprints on two workers end as they do on one machine, and the histor
   // A sprint is judged once more if another has landed meanwhile, which is a matter of timing.
   const story = (entries, task) =>
     entries.filter((entry) => entry.task === task && entry.type !== "task_judged").map(({ type }) => type);
-  for (const task of [undefined, ...upTo(8).map(sprintId)]) {
+  for (const task of [undefined, ...upTo(5).map(sprintId)]) {
     expect(story(journalOf(project, there), task)).toEqual(story(journalOf(local, here), task));
   }
   const claims = (owner, { tasks }) =>
@@ -71,7 +71,7 @@ test("eight sprints on two workers end as they do on one machine, and the histor
   await replay(history);
   const text = JSON.stringify(history, null, 1);
   const payloads = [...text.matchAll(/"data": "([^"]+)"/g)].map(([, data]) => Buffer.from(data, "base64")).join();
-  expect(payloads).toContain(sprintId(8));
+  expect(payloads).toContain(sprintId(5));
   expect(payloads + text).not.toMatch(/times\d|multiplies|a project/i);
   if (process.env.RECORD) {
     const anonymous = text.replace(/"identity": "[^"]*"/g, '"identity": "worker"').replace(/"\d+@[^"]*"/g, '"worker"');

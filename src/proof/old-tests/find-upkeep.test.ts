@@ -39,3 +39,20 @@ test("an expectation that changes beside a fake fails, shown old and new with it
   expect(verdict).toBe("FAIL");
   expect(evidence).toMatch(/it had `.*"Hi Al".*` and now has `.*"Yo Al".*`.*`Tests-Changed: greets: <reason>`/);
 });
+
+test.each([
+  ["with its function is a concern", "pub fn one() -> u8 { 1 }\n", "WARN"],
+  ["alone fails", "pub fn one() -> u8 { 1 }\npub fn two() -> u8 { 3 }\n", "FAIL"],
+])("an inline Rust test that is removed %s", async (_, code, status) => {
+  const checks = (...names) =>
+    names.map(
+      (name, at) => `    #[test]\n    fn is_${name}() {\n        assert_eq!(super::${name}(), ${at + 1});\n    }\n`,
+    );
+  const crate = (text, ...names) => ({
+    "src/lib.rs": `${text}\n#[cfg(test)]\nmod tests {\n${checks(...names).join("")}}\n`,
+  });
+  const manifest = { "Cargo.toml": '[package]\nname = "n"\nversion = "0.1.0"\n[lib]\ndoctest = false\n' };
+  const before = crate("pub fn one() -> u8 { 1 }\npub fn two() -> u8 { 2 }\n", "one", "two");
+  const { objections } = await judgeChange({ ...manifest, ...before }, crate(code, "one"));
+  expect(objections.old_tests_hold).toBe(status);
+});

@@ -62,7 +62,10 @@ export function upkeepFinder(
     const brokeOnCall = asWritten
       ? asWritten.status === "failed" && !isWrongResult(asWritten)
       : loadFailure !== undefined || languageOf(test.file)?.oldCode?.compiles;
-    if (test.status !== "passed" || !brokeOnCall || edits.size === 0) return undefined;
+    if (test.status !== "passed" || !brokeOnCall) return undefined;
+    const home = sources.find(({ file }) => file === test.file);
+    if (home) return !now && wentWithCode(home, test, gone) ? "went_with_code" : undefined;
+    if (edits.size === 0) return undefined;
     if (now?.status === "passed")
       return onlyRenames() ? "renamed" : keepsExpectations() ? "helper_followed" : undefined;
     const { before = "" } = edits.get(test.file ?? "") ?? {};
@@ -72,6 +75,12 @@ export function upkeepFinder(
       deleted.some((stem) => codeLines(before).some((line) => isImport(line) && words(line).includes(stem)));
     return !now && usesGone ? "went_with_code" : undefined;
   };
+}
+
+/** For a test inside a source file, whose own names are gone with it: it used one of the file's public names. */
+function wentWithCode({ before = "" }: Change, test: TestResult, gone: ReadonlySet<string>): boolean {
+  const used = new Set(words(findTest(before, test.name)?.text ?? ""));
+  return listSymbols(before).some(({ name }) => gone.has(name) && used.has(name));
 }
 
 /** A compiled test that ran at all failed on a result. */

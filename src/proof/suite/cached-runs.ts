@@ -20,6 +20,8 @@ interface Lookup {
   trustFailures?: boolean;
   /** Run afresh, with this tree's dependencies. */
   installFor?: string;
+  /** Lint and type checks are wanted only if their results are at hand. */
+  sparesChecks?: boolean;
   onMiss?(): void;
 }
 
@@ -31,11 +33,14 @@ const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 export async function cachedRuns(
   setting: CopySetting,
   revision: string,
-  { trustFailures = true, installFor, onMiss }: Lookup = {},
+  { trustFailures = true, installFor, sparesChecks, onMiss }: Lookup = {},
 ): Promise<GateRun[]> {
   if (setting.rules.gates.length === 0) return [];
   const entry = installFor ? undefined : readEntry(await entryFile(setting, revision));
   if (entry && (entry.onlyFor === undefined || (trustFailures && entry.onlyFor === thisProcess))) return entry.runs;
+  const gates = setting.rules.gates.filter(({ name }) => name === "build" || name === "test");
+  if (sparesChecks && gates.length < setting.rules.gates.length)
+    return cachedRuns({ ...setting, rules: { ...setting.rules, gates } }, revision, { trustFailures, onMiss });
   onMiss?.();
   const runs = await withCopy(setting, { tree: revision, installFor }, (copy) => copy.run({ retry: true }));
   await storeRuns(setting, revision, runs);
