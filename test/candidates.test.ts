@@ -86,3 +86,12 @@ test("a budget that runs out during the comparison keeps the candidate that pass
   expect((await run("--max-tokens", "300")).verdict).toBe("DONE_WITH_CONCERNS");
   expect(project.read("maths.py")).toContain("return n * 2");
 });
+
+test("a draft from before a person's edit is never put back over it", async () => {
+  const { project, run, requests } = await setUp(["n + 11", "n + 22", "n * 2", "n + 44"]);
+  await run("--max-tokens", "100");
+  project.write({ "maths.py": `# A note.\n${project.read("maths.py")}` });
+  await run();
+  expect(requests.length).toBeGreaterThan(2);
+  expect(project.read("maths.py")).toMatch(/^# A note.*return n \* 2/s);
+});

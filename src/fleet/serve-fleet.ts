@@ -30,6 +30,8 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
     }
     closers.push(() => lock.release());
 
+    const ending = new AbortController();
+    const over = AbortSignal.any([signal, ending.signal]);
     const { standing, openBuilder } = await reachTemporal(options, async (settings, namespace) => {
       installRuntime(onNotice);
       const connection = await NativeConnection.connect(settings);
@@ -37,13 +39,15 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
       // Worker.create checks this too, but only after starting threads that would keep the process alive.
       await connection.workflowService.describeNamespace({ namespace });
       const shared = { connection, namespace, taskQueue, maxHeartbeatThrottleInterval: heartbeatMilliseconds };
-      const activitiesFor = activityMaker(setting);
+      const activitiesFor = activityMaker(setting, over);
       const openFor = (queue: string, atOnce: number, onStop?: (stop: Stop) => void): Promise<Worker> =>
         Worker.create({
           ...shared,
           taskQueue: queue,
           activities: activitiesFor(onStop),
           maxConcurrentActivityTaskExecutions: atOnce,
+          // To stop polling is not to end the jobs in hand. Only `over` does that.
+          shutdownGraceTime: "7 days",
         });
       return {
         // These need no model, and go on without one.
@@ -55,8 +59,6 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
       };
     });
 
-    const ending = new AbortController();
-    const over = AbortSignal.any([signal, ending.signal]);
     async function takeBuilds(): Promise<void> {
       while (!over.aborted) {
         const outage = new AbortController();
@@ -119,7 +121,7 @@ function installRuntime(onNotice: WorkerOptions["onNotice"]): void {
 
 const heartbeatMilliseconds = 2000;
 
-function activityMaker(setting: WorkerSetting): (onStop?: (stop: Stop) => void) => Activities {
+function activityMaker(setting: WorkerSetting, over: AbortSignal): (onStop?: (stop: Stop) => void) => Activities {
   const running = new Map<string, { giveWay: AbortController; ended: Promise<unknown> }>();
 
   /** After a server's restart, a sprint can come back to a worker that is still at it. The earlier attempt gives way. */
@@ -129,7 +131,7 @@ function activityMaker(setting: WorkerSetting): (onStop?: (stop: Stop) => void) 
     earlier?.giveWay.abort();
     const giveWay = new AbortController();
     const ended = Promise.resolve(earlier?.ended)
-      .then(() => doJob(setting, kind, job, AbortSignal.any([signal, giveWay.signal])))
+      .then(() => doJob(setting, kind, job, AbortSignal.any([signal, over, giveWay.signal])))
       .catch((thrown: unknown) => stopFor(setting.root, thrown))
       .catch((thrown: unknown): Stop => ({ kind: "stop", code: "internal_error", reason: messageOf(thrown) }))
       .finally(() => {

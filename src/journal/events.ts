@@ -152,7 +152,7 @@ const buildEventSchema = () =>
     event("attempts_renewed", inTask),
     /** The prompt is its blobs, joined by blank lines. */
     event("attempt_started", { ...inStep, model: z.string(), prompt: z.array(blob) }),
-    /** With `accepted`, the step needs no model again. `over` is the blob of the text that it replaces, or "". */
+    /** With `accepted`, the step needs no model again. `over` is the blob of the text that it replaces, or "", and is `formatted` if that was its own. */
     event("attempt_ended", {
       ...inStep,
       model: z.string(),
@@ -166,7 +166,7 @@ const buildEventSchema = () =>
       usage,
       milliseconds: z.number(),
       problem: z.optional(z.string()),
-      accepted: z.optional(z.object({ output: blob, over: z.string() })),
+      accepted: z.optional(z.object({ output: blob, over: z.string(), formatted: z.optional(z.boolean()) })),
       /** Asked for a repair, the step said that the fault lies in another file. That is a question for the planner. */
       elsewhere: z.optional(z.string()),
       /** How many more candidates this attempt may draw. Those requests are no attempts of their own. */

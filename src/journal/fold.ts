@@ -250,8 +250,10 @@ function endAttempt(step: StepState, { reply, problem, accepted, spare }: EventO
   step.asking = undefined;
   step.refusal = problem === undefined ? undefined : { reply, problem };
   if (!accepted) return;
-  if (accepted.over !== step.output) step.found = accepted.over;
   step.replaces = [...(step.repair || step.comparison ? step.replaces : []), accepted.over];
+  // What it wrote before somebody's edit must never be put back over that edit.
+  if (accepted.over !== step.output && !accepted.formatted)
+    Object.assign(step, { found: accepted.over, drafts: [], comparison: undefined });
   Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
 }
 

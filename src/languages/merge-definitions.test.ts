@@ -57,6 +57,22 @@ test.each([
   expect(await mergeDefinitions("m.js", script, code)).toBeUndefined();
 });
 
+test.each([
+  ["m.js", "function a() {}\nmodule.exports = { a };", "function c() {}\nmodule.exports = { c };"],
+  ["m.js", "const A = 1, B = 2;", "const A = 3;"],
+  ["m.js", "class A {\n  get v() {}\n  set v(n) {}\n}", "class A {\n  get v() { return 1; }\n}"],
+  ["m.py", "data = load()\ndef f(x): pass", "def f(x):\n    return x\ndata = [1]\nprint(f(data))"],
+  ["m.py", python, "def c(self):\n    return 3"],
+])("loses nothing of %s %j to a guess", async (file, current, code) => {
+  expect(await mergeDefinitions(file, current, code)).toBeUndefined();
+});
+
+test("a class keeps its base and its fields", async () => {
+  const current = "class A extends B {\n  #n = 0;\n  f() {\n    return 1;\n  }\n}";
+  const code = "class A {\n  f() {\n    return 2;\n  }\n}";
+  expect(await mergeDefinitions("m.js", current, code)).toBe(current.replace("return 1", "return 2"));
+});
+
 test("whatever the definitions, each name ends up once, with its newest body", async () => {
   const names = fc.uniqueArray(fc.constantFrom(..."abcdef"), { minLength: 1 });
   const write = (some, value) => some.map((name) => `def ${name}():\n    return ${value}\n`).join("\n");

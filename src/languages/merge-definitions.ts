@@ -30,7 +30,7 @@ export async function mergeDefinitions(file: string, current: string, code: stri
         fresh.filter((node) => !isImport(node)),
         old,
       );
-      if (kept.length === 0 || kept.some((node) => !nameOf(node))) return undefined;
+      if (!kept?.length || kept.some((node) => !nameOf(node))) return undefined;
       const [added, placed] = [addImports(imports, old), placeAll(grammar, kept, old)];
       return added && placed && applySplices(current, [...added, ...placed]).trimEnd();
     }),
@@ -49,21 +49,23 @@ function nameOf(node: Node): string {
   if (/^export (?:\{|default )/.test(inner.text) && !inner.childForFieldName("source")) return inner.text.slice(0, 8);
   if (part?.type === "variable_declarator") return fieldText(part, "name");
   if (part?.type.startsWith("assignment")) return fieldText(part, "left");
-  return fieldText(inner, "name");
+  return fieldText(inner, "name") || fieldText(inner, "property");
 }
 
-const trial = /^(?:print\(|console\.\w+\(|assert\b|if __name__ ==|(?:def |function )?test_?\w*\(|["']{3})/;
+const trial =
+  /^(?:print\(|console\.\w+\(|assert\b|if __name__ ==|(?:def |function )?test_?\w*\(\)|(?:test|it|describe)\(|["']{3})/;
 const wordsOf = ({ text }: Node): string[] => text.match(/[\w$]+/g) ?? [];
 
-/** Without example calls, and without the new variables that only those use. */
-function withoutTrials(nodes: Node[], old: Node): Node[] {
+/** Without example calls, and the new variables that only those use. Undefined if they may have reset one of the file's. */
+function withoutTrials(nodes: Node[], old: Node): Node[] | undefined {
   const known = new Set(old.namedChildren.map(nameOf));
   const defined = new Set(nodes.map(nameOf));
   const isTrial = (node: Node): boolean =>
     trial.test(node.text) || defined.has(/^([\w$]+)\(/.exec(node.text)?.[1] ?? "?");
   const isVariable = (node: Node): boolean =>
-    /^(?:(?:const|let|var) )?[\w$]+ *[:=](?![^\n]*(?:=>|function\b))/.test(node.text) && !known.has(nameOf(node));
+    /^(?:(?:const|let|var) )?[\w$]+ *[:=](?![^\n]*(?:=>|function\b))/.test(node.text);
   if (!nodes.some(isTrial)) return nodes;
+  if (nodes.some((node) => isVariable(node) && known.has(nameOf(node)))) return undefined;
   const kept = new Set(nodes.filter((node) => !isTrial(node) && !isVariable(node)));
   for (const node of kept) {
     const used = new Set(wordsOf(node));
@@ -105,10 +107,11 @@ function startOf(node: Node): number {
 /** Puts each definition among the members of `home`: a file, or the body of a class. */
 function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undefined {
   const members = home.namedChildren.filter((member) => member.type !== "comment");
+  const isLoose = (node: Node): boolean =>
+    !home.parent && /^\((?:self|cls)\b/.test(fieldText(bare(node), "parameters"));
   const twinsOf = (node: Node): Node[] => {
     const named = (some: Node[]): Node[] => some.filter((one) => nameOf(one) === nameOf(node));
-    const isMethod = /^\((?:self|cls)\b/.test(fieldText(bare(node), "parameters")) && !home.parent;
-    return named(isMethod ? members.flatMap((member) => classBody(member)?.namedChildren ?? []) : members);
+    return named(isLoose(node) ? members.flatMap((member) => classBody(member)?.namedChildren ?? []) : members);
   };
   const twins = nodes.map(twinsOf);
   if (twins.some(({ length }) => length > 1) || new Set(nodes.map(nameOf)).size < nodes.length) return undefined;
@@ -125,7 +128,7 @@ function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undef
     // A new one keeps its place beside the known ones that came with it.
     const [next] = twins.slice(at).flat();
     const neighbour = next ?? twins.flat().at(-1) ?? end;
-    if (!neighbour) return undefined;
+    if (!neighbour || isLoose(node) !== (neighbour.parent?.id !== home.id)) return undefined;
     const { column } = neighbour.startPosition;
     const { text: all, startIndex } = node.tree.rootNode;
     const text = indented(all.slice(startOf(node) - startIndex, node.endIndex - startIndex), node, column);
@@ -138,16 +141,25 @@ function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undef
 const classBody = (node: Node): Node | null =>
   /^class/.test(bare(node).type) ? bare(node).childForFieldName("body") : null;
 
-/** What the new one leaves unsaid stays: the export, decorators, the docstring, and a class's other methods. */
+/** The names of a statement that declares or exports several. */
+function listedIn(node: Node): string[] {
+  const declared = bare(node).namedChildren.filter(({ type }) => type === "variable_declarator");
+  const exported = /^(?:module\.exports = |export (?:default )?)\{/.test(node.text) ? wordsOf(node) : [];
+  return [...declared.map((one) => fieldText(one, "name")), ...exported];
+}
+
+/** What the new one leaves unsaid stays: the export, decorators, the docstring, and a class's bases and other members. */
 function replace(grammar: Grammar, old: Node, node: Node): Splice[] | undefined {
   const [oldBody, body] = [classBody(old), classBody(node)];
   if (oldBody && body) {
     const had = new Set(oldBody.namedChildren.map(({ text }) => text));
     const members = body.namedChildren.filter((member) => !had.has(member.text) && member.type !== "comment");
-    const names = new Set(body.namedChildren.map(nameOf));
-    const isWhole = oldBody.namedChildren.every((member) => !nameOf(member) || names.has(nameOf(member)));
-    if (!isWhole) return members.every(nameOf) ? placeAll(grammar, members, oldBody) : undefined;
+    const headOf = (one: Node, inner: Node): string[] =>
+      one.text.slice(0, inner.startIndex - one.startIndex).match(/[\w$]+/g) ?? [];
+    const keepsHead = headOf(node, body).every((word) => headOf(old, oldBody).includes(word));
+    return keepsHead && members.every(nameOf) ? placeAll(grammar, members, oldBody) : undefined;
   }
+  if (listedIn(old).some((name) => !listedIn(node).includes(name))) return undefined;
   const target = bare(node).id === node.id ? bare(old) : old;
   const text = indented(node.text, node, target.startPosition.column * Number(grammar.indents || !!old.parent?.parent));
   const [docstring, first] = [old, node].map((one) => bare(one).childForFieldName("body")?.firstNamedChild);

@@ -33,7 +33,12 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   ]);
   const rulesAfter = (ofBase: Rules): Rules =>
     chooseRules(ofBase, changedRules, { ...options, hasTests: files.some(isTestFile) });
-  const { rules: baseRules, runs: baseRuns, early } = await observeBoth(options, rulesAfter(written), changes);
+  const {
+    rules: baseRules,
+    runs: baseRuns,
+    early,
+    overlapped,
+  } = await observeBoth(options, rulesAfter(written), changes);
   const rules = rulesAfter(baseRules);
   const setting = { ...options, rules };
   const excuse = await prepareExcuses(setting, baseRuns, changes);
@@ -65,7 +70,7 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const tests = linked.filter(({ status }) => status === "passed");
   const trial = { tree, changes: criteriaChanges, tests, newTests, suite: testsOf(runs) };
   // Suites that have just passed side by side do not fight. A compiler keeps every core busy by itself.
-  const atOnce = early && !changes.some(({ file }) => languageOf(file)?.oldCode?.compiles) ? 2 : 1;
+  const atOnce = overlapped && !changes.some(({ file }) => languageOf(file)?.oldCode?.compiles) ? 2 : 1;
   const inTurn = pLimit(atOnce);
   const [onOldCode, oldTests] = await bothOf(
     inTurn(
@@ -136,6 +141,8 @@ async function observeBoth(options: ProofOptions, rules: Rules, changes: Change[
       ? await observeBase(options, base, { sparesChecks, trustFailures: false })
       : onBase),
     early,
+    // A check that only the change ran may have kept its tests apart from the base's.
+    overlapped: early?.observed.length === onBase.runs.length && passes(onBase.runs),
   };
 }
 

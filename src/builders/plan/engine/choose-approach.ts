@@ -3,7 +3,10 @@ import type { BlobStore } from "../../../journal/blob-store.js";
 import type { Draft, StepState } from "../../../journal/run-state.js";
 import { isCode, isTestFile } from "../../../languages/index.js";
 import { isSmall, isTiny, type Model } from "../../../models/model.js";
+import { readTextIfPresent } from "../../../workspace/read-text.js";
+import { versionOf } from "../../write-output.js";
 import type { LinkedStep } from "./link-steps.js";
+import type { PlanRun } from "./plan-run.js";
 
 export interface Approach {
   /** The text of its file that the step is shown, if there is any. */
@@ -29,8 +32,8 @@ interface Situation {
   model: Model;
   /** Its file as it is now. */
   target: string | undefined;
-  /** Whether it is the builder who is asked. The planner and a stronger model always see the file as it is. */
-  isBuilder: boolean;
+  /** The builder is asked, and the file is as it left it. The planner and a stronger model see the file as it is. */
+  isOwn: boolean;
   blobs: BlobStore;
 }
 
@@ -39,9 +42,8 @@ interface Situation {
  * they were, is shown the file as its step found it. Nobody else's edit is ever hidden.
  */
 export function chooseApproach(situation: Situation): Approach {
-  const { step, state, model, target, isBuilder, blobs } = situation;
-  const { repair, repairs, found, output, comparison } = state;
-  const isOwn = isBuilder && output !== undefined && target !== undefined && isSameCode(target, blobs.text(output));
+  const { step, state, model, target, isOwn, blobs } = situation;
+  const { repair, repairs, found, comparison } = state;
   const original = (): string | undefined => (found ? blobs.text(found) : undefined);
   const writesCode = step.file !== undefined && isCode(step.file) && !isTestFile(step.file);
   if (isOwn && isSmall(model) && writesCode && (repair || comparison)) return nextCandidate(situation, original());
@@ -80,10 +82,16 @@ function firstFailure({ reason }: Draft): string {
   return first.length <= failureLength ? first : [body, lines.at(-2)?.slice(0, room), lines.at(-1)].join("\n");
 }
 
-/** Apart from what a formatter changes. */
-export function isSameCode(one: string, other: string): boolean {
-  const [a, b] = [one, other].map((text) => text.replace(/[\s;,'"]+/g, ""));
-  return a === b;
+/** Whether the file is as the step wrote it. In a sprint's copy the project's formatter has been over it since. */
+export function holdsOutput(
+  { folder, journal, sprint }: PlanRun,
+  { file, output }: StepState,
+  orFormatted: boolean,
+): boolean {
+  const text = file === undefined ? undefined : readTextIfPresent(folder, file);
+  if (text === undefined || output === undefined) return false;
+  const [now, written] = [text, journal.blobs.text(output)].map((one) => one.replace(/[\s;,'"]+/g, ""));
+  return versionOf(text) === output || (orFormatted && sprint !== undefined && now === written);
 }
 
 const withoutLines = (failures: string): string => failures.replace(/:\d+/g, "");

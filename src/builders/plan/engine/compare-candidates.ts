@@ -11,7 +11,7 @@ import { furtherCalls } from "../../../proof/agreement/further-calls.js";
 import type { Judgement } from "../../../proof/judgement.js";
 import { readBytes } from "../../../workspace/read-text.js";
 import { versionOf } from "../../write-output.js";
-import { isSameCode } from "./choose-approach.js";
+import { holdsOutput } from "./choose-approach.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
@@ -44,17 +44,12 @@ export async function compareCandidates(
 /** A first try that passes is clearly right, unless deep proof finds its file weakly tested or fitted to the tests. */
 async function isDoubted(run: PlanRun, step: Writer, { checks, deep }: Judgement): Promise<boolean> {
   const { id, file, comparison, drafts } = step;
-  if (comparison || isTestFile(file) || !languageOf(file)?.caller || !holdsOutput(run, step)) return false;
+  if (comparison || isTestFile(file) || !languageOf(file)?.caller || !holdsOutput(run, step, true)) return false;
   const isFitted = checks.some((one) => one.name === "code_not_fitted" && one.findings?.some((at) => at.file === file));
   const isWeak = [...(deep?.survivors ?? []), ...(deep?.unexecuted ?? [])].some((one) => one.file === file);
   const author = run.journal.run.attempts.findLast((one) => one.task === run.taskId && one.step === id);
   if (!(drafts.length > 0 || isFitted || isWeak) || author?.role !== "builder") return false;
   return isSmall(await run.models.builder());
-}
-
-/** Nobody has edited the file since the step wrote it. */
-function holdsOutput({ folder, journal }: PlanRun, { file, output }: Writer): boolean {
-  return output !== undefined && isSameCode(readBytes(folder, file)?.toString() ?? "", journal.blobs.text(output));
 }
 
 async function weigh(run: PlanRun, step: Writer, { verdict }: Judgement): Promise<boolean> {
@@ -74,7 +69,7 @@ async function weigh(run: PlanRun, step: Writer, { verdict }: Judgement): Promis
   const [best = { output, answers: [] }] = passing.toSorted((a, b) => support(b, passing) - support(a, passing));
   const isConfirmed = passing.some((other) => other !== best && differences(best.answers, other.answers).length === 0);
   const isOver = passing.length === most.passing || earlier.length + 1 === most.candidates;
-  const isEdited = !holdsOutput(run, step);
+  const isEdited = !holdsOutput(run, step, true);
   const ends = isConfirmed || isOver || isEdited || checkBudget(journal.run, run.budget);
   // Equals are not swapped, which would cost another run of the gates.
   const stays = isEdited || (answers && differences(best.answers, answers).length === 0);

@@ -8,14 +8,13 @@ import { scanFences } from "../../../models/replies/scan-fences.js";
 import { validateOutput } from "../../../models/replies/validate-output.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
 import { writeOutput } from "../../write-output.js";
-import { chooseApproach } from "./choose-approach.js";
+import { chooseApproach, holdsOutput } from "./choose-approach.js";
 import { fitRequest } from "./compose-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
 const endOfBlock = "\n```\n";
-const sameAsBefore = "It is the same code as before, which fails:";
 
 /** Where the user has set a stronger model, a step that retries gets its attempts a second time, there. */
 export function hasAttemptsLeft({ models }: PlanRun, step: LinkedStep, { attempts, spare }: StepState): boolean {
@@ -36,18 +35,19 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
   const editedMeanwhile = `${step.file} was edited by someone else meanwhile, and keeps that edit`;
 
   if (state.status === "accepted" && deliver(state)) return end();
-  while (hasAttemptsLeft(run, step, state)) {
+  // A candidate that was only to be compared is not asked for again, and leaves the file as it was.
+  const isDropped = (): boolean => state.refusal !== undefined && state.comparison !== undefined;
+  while (!isDropped() && hasAttemptsLeft(run, step, state)) {
     const obstacle = await attempt(run, step, state, material());
     if (typeof obstacle === "string") return end(obstacle);
     if (obstacle) return obstacle;
     if (state.status === "completed") return end();
-    // One that was only to be compared leaves the file as it was.
-    if (state.refusal && state.comparison) return end();
     if (state.refusal) continue;
     if (!deliver(state)) return end(editedMeanwhile);
     nameReplacedEdit(run, step);
     return end();
   }
+  if (isDropped()) return end();
   return end(state.refusal?.problem ?? (state.status === "accepted" ? editedMeanwhile : "it has no attempts left"));
 }
 
@@ -75,7 +75,8 @@ async function attempt(
   const model = await (models[role] ?? models.builder)();
   const { blobs } = journal;
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
-  const approach = chooseApproach({ step, state, model, target, isBuilder: role === "builder", blobs });
+  const holdsOwn = holdsOutput(run, state, isSmall(model));
+  const approach = chooseApproach({ step, state, model, target, isOwn: holdsOwn && role === "builder", blobs });
   const { shown, temperature, spare } = approach;
   const isCandidate = spare !== undefined;
   const refusal = isCandidate
@@ -95,7 +96,7 @@ async function attempt(
   const { editsOnly, definitionsOnly } = fit;
 
   // What follows the code is talk, and half of a small model's reply. One that was refused may have needed to say more.
-  const wasRefused = journal.run.attempts.some(({ problem }) => problem && !problem.startsWith(sameAsBefore));
+  const wasRefused = journal.run.attempts.some(({ problem }) => problem !== undefined);
   const mayRetry = step.on_failure === "retry_with_context" && step.max_retries > 0;
   const stop = definitionsOnly && mayRetry && !wasRefused ? endOfBlock : undefined;
 
@@ -116,11 +117,11 @@ async function attempt(
     if ("problem" in read) return { problem: read.problem };
     const problem = await validateOutput(read.content, step.validation, step.file);
     if (problem !== undefined) return { problem };
-    const twin = isCandidate && state.drafts.find(({ output }) => blobs.text(output) === read.content);
-    if (twin) return { problem: `${sameAsBefore}\n${twin.reason}` };
     // A later attempt may start afresh from this text, even if no write ever backs it up.
     const over = target === undefined ? "" : blobs.keep(target);
-    return { accepted: { output: blobs.keep(read.content), over } };
+    return {
+      accepted: { output: blobs.keep(read.content), over, formatted: (holdsOwn && over !== state.output) || undefined },
+    };
   }
 
   const { instructions, shared, own } = fit.request;
