@@ -24,8 +24,11 @@ function judgeOldTestsHold(evidence: Evidence): Check | undefined {
     file: test.file,
     line: test.line,
   });
+  // One test that no longer compiles takes its whole package with it.
+  const edited = new Set(broken.filter((old) => editOfTest(old, evidence.changes)));
+  const editedFirst = new Set([...edited, ...broken]);
   return conclude("old_tests_hold", {
-    faults: broken.map((old) =>
+    faults: [...editedFirst].map((old) =>
       about(
         old,
         `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200).replace(/;$/, "")}; ${showEdit(old, evidence)}${advise(old, evidence)}`,
