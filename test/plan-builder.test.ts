@@ -76,10 +76,26 @@ test("a planner that has looked lands edits, a naturally named test and the docs
 test("a small planner is given a schema and no tools", async () => {
   const routes = { "/v1/models": { data: [{ id: "scripted", meta: { n_params: 2.5e9 } }] } };
   const own = testOf("minutes", "feat-1/AC1 rounds", "assert.equal(minutes(0.01), 1)");
-  const { server, run } = await setUp({ [writing("test/minutes-round-minutes.test.js")]: fence(own) }, {}, routes);
+  const { server, run } = await setUp(
+    { [writing("test/minutes-round-minutes.test.js")]: fence(own), "## src/minutes.js\n": honest[code] },
+    {},
+    routes,
+  );
   expect((await run()).verdict).toBe("PASS");
   const [{ body }] = server.requests;
   expect([body.tools, body.response_format]).toEqual([undefined, expect.anything()]);
+});
+
+test("a small model's candidates that fail alike have its test written afresh, also on a later run", async () => {
+  const routes = { "/v1/models": { data: [{ id: "scripted", meta: { n_params: 2.5e9 } }] } };
+  const expecting = (value) => fence(testOf("minutes", "feat-1/AC1 rounds", `assert.equal(minutes(0.01), ${value})`));
+  const own = writing("test/minutes-round-minutes.test.js");
+  const script = { [own]: [expecting(777), expecting(888), expecting(1)], "## src/minutes.js\n": honest[code] };
+  const { server, run, cues } = await setUp(script, {}, routes);
+  expect((await run()).verdict).toBe("FAIL");
+  expect(cues().lastIndexOf(own)).toBe(5);
+  expect(server.asked(own)[1].text).not.toContain("777");
+  expect((await run()).verdict).toBe("PASS");
 });
 
 test("repair goes to the file that the failing test reaches through an index", async () => {

@@ -118,7 +118,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "attempts_renewed":
       for (const step of task.steps.values()) renew(step);
       task.retried = task.end?.verdict === "FAIL";
-      Object.assign(task, { end: undefined, question: undefined, questionsSettled: 0 });
+      Object.assign(task, { end: undefined, question: undefined, questionsSettled: 0, testsRewritten: false });
       return;
     case "attempt_started":
       task.retried = false;

@@ -32,7 +32,7 @@ interface Situation {
   model: Model;
   /** Its file as it is now. */
   target: string | undefined;
-  /** The builder is asked, and the file is as it left it. The planner and a stronger model see the file as it is. */
+  /** The file is as the step left it, and may be hidden. A larger planner and a stronger model see it as it is. */
   isOwn: boolean;
   blobs: BlobStore;
 }
@@ -49,8 +49,8 @@ export function chooseApproach(situation: Situation): Approach {
   if (isOwn && isSmall(model) && writesCode && (repair || comparison)) return nextCandidate(situation, original());
 
   const repeated = new Set(repairs.map(withoutLines)).size < repairs.length;
-  const afresh = isOwn && repair !== undefined && (isTiny(model) || repeated);
-  const isFirst = state.attempts % (step.max_retries + 1) === 0;
+  const afresh = isOwn && repair !== undefined && (isTiny(model) || repeated || repair.by === "planner");
+  const isFirst = state.attempts % (step.max_retries + 1) === 0 && !(afresh && isSmall(model));
   const temperature = temperatures[isFirst ? (isSmall(model) ? "firstOfSmall" : "first") : "later"];
   return { shown: afresh ? original() : target, afresh, repair: repair?.reason, temperature };
 }

@@ -5,6 +5,7 @@ import type { Amendment } from "../../../journal/events.js";
 import { stepOf, taskOf } from "../../../journal/run-state.js";
 import { isDocument } from "../../../languages/file-types.js";
 import { findImports, isTestFile, languageOf, resolveImport } from "../../../languages/index.js";
+import { isSmall } from "../../../models/model.js";
 import type { Failure, Judgement } from "../../../proof/judgement.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import { readBytes } from "../../../workspace/read-text.js";
@@ -70,10 +71,13 @@ export async function pickRepairs(
     !run.models.stronger && stepOf(task, id).repairs.filter((earlier) => sameFailures(earlier, reason)).length > 1;
   if (mayAsk && retries.every(isFutile) && (await run.mayAskPlanner?.()))
     return { question: [...new Set(failures.map(describe))].slice(0, failuresShown).join("\n\n") };
-  if (retries.length > 0) return { by: "builder", steps: retries };
 
   const mayRewrite = run.sprint && run.plan.planned_from !== undefined && !task.testsRewritten;
   const rewrites = mayRewrite ? tests.flatMap((writer) => testReview(writer, failures)) : [];
+  // Candidates that were written apart and fail alike speak against the test.
+  const testIsDoubted =
+    rewrites.length > 0 && retries.length > 0 && retries.every(isFutile) && isSmall(await run.models.builder());
+  if (retries.length > 0 && !testIsDoubted) return { by: "builder", steps: retries };
   return rewrites.length > 0 ? { by: "planner", steps: rewrites } : undefined;
 }
 

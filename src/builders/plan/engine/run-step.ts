@@ -76,7 +76,14 @@ async function attempt(
   const { blobs } = journal;
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
   const holdsOwn = holdsOutput(run, state, isSmall(model));
-  const approach = chooseApproach({ step, state, model, target, isOwn: holdsOwn && role === "builder", blobs });
+  const approach = chooseApproach({
+    step,
+    state,
+    model,
+    target,
+    isOwn: holdsOwn && (role === "builder" || (role === "planner" && isSmall(model))),
+    blobs,
+  });
   const { shown, temperature, spare } = approach;
   const isCandidate = spare !== undefined;
   const refusal = isCandidate
