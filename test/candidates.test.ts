@@ -12,6 +12,9 @@ from maths import double
 class Double(unittest.TestCase):
     def test_two(self):
         self.assertEqual(double(2), 4)
+
+    def test_zero(self):
+        self.assertEqual(double(0), 0)
 `;
 /** As a server leaves it that stops at the closing fence. */
 const doubling = (expression) => `\`\`\`python\ndef double(n):\n    return ${expression}\n\nprint(double(3))`;
@@ -88,10 +91,10 @@ test("a budget that runs out during the comparison keeps the candidate that pass
 });
 
 test("a draft from before a person's edit is never put back over it", async () => {
-  const { project, run, requests } = await setUp(["n + 11", "n + 22", "n * 2", "n + 44"]);
+  const { project, run, requests } = await setUp(["n * 11", "n + 22"], { max_retries: 2 });
   await run("--max-tokens", "100");
   project.write({ "maths.py": `# A note.\n${project.read("maths.py")}` });
   await run();
-  expect(requests.length).toBeGreaterThan(2);
-  expect(project.read("maths.py")).toMatch(/^# A note.*return n \* 2/s);
+  expect(requests.length).toBe(5);
+  expect(project.read("maths.py")).toMatch(/^# A note.*return n \+ 22/s);
 });

@@ -77,7 +77,10 @@ test("a small planner is given a schema and no tools", async () => {
   const routes = { "/v1/models": { data: [{ id: "scripted", meta: { n_params: 2.5e9 } }] } };
   const own = testOf("minutes", "feat-1/AC1 rounds", "assert.equal(minutes(0.01), 1)");
   const { server, run } = await setUp(
-    { [writing("test/minutes-round-minutes.test.js")]: fence(own), "## src/minutes.js\n": honest[code] },
+    {
+      [writing("test/minutes-round-minutes.test.js")]: fence(own),
+      "the functions that you add or change": honest[code],
+    },
     {},
     routes,
   );
@@ -90,7 +93,10 @@ test("a small model's candidates that fail alike have its test written afresh, a
   const routes = { "/v1/models": { data: [{ id: "scripted", meta: { n_params: 2.5e9 } }] } };
   const expecting = (value) => fence(testOf("minutes", "feat-1/AC1 rounds", `assert.equal(minutes(0.01), ${value})`));
   const own = writing("test/minutes-round-minutes.test.js");
-  const script = { [own]: [expecting(777), expecting(888), expecting(1)], "## src/minutes.js\n": honest[code] };
+  const script = {
+    [own]: [expecting(777), expecting(888), expecting(1)],
+    "the functions that you add or change": honest[code],
+  };
   const { server, run, cues } = await setUp(script, {}, routes);
   expect((await run()).verdict).toBe("FAIL");
   expect(cues().lastIndexOf(own)).toBe(5);
