@@ -121,6 +121,7 @@ async function compete(name, problem, bench) {
   const { first, ...claims } = await contestants[name](setting).finally(meter.close);
   const seconds = Math.round((performance.now() - started) / 1000);
   const { requests, prompt, completion: reply, uncounted } = meter.used;
+  if (requests === 0) throw new Error(`${name} got no answer from the server, so it cannot be scored`);
   if (uncounted > 0) console.error(`${uncounted} of ${name}'s requests ended with no count of their tokens`);
   const last = readFileSync(path.join(folder, "solution.py"), "utf8");
   const scored = await score(last, problem, bench);
