@@ -1,4 +1,11 @@
-import type { Check, Criterion, CriterionResult, DeepFindings, Verdict } from "../formats/verdict.js";
+import {
+  type Check,
+  type Criterion,
+  type CriterionResult,
+  type DeepFindings,
+  type Verdict,
+  verdictOf,
+} from "../formats/verdict.js";
 import type { GateOptions, GateSummary } from "./gates/gate.js";
 
 /** One thing that is wrong, in the form that a repair needs. */
@@ -61,4 +68,10 @@ export interface ProofOptions extends GateOptions {
   failFast?: boolean;
   /** Told, in words for a person, what is being run next. */
   onStage?(message: string): void;
+}
+
+/** With one more check, and the verdict that follows. */
+export function withCheck(judgement: Judgement, check: Check): Judgement {
+  const checks = [...judgement.checks, check];
+  return { ...judgement, checks, verdict: verdictOf(checks) };
 }

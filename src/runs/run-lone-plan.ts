@@ -4,14 +4,14 @@ import type { WorkResult } from "../builders/work-until-proven.js";
 import { versionOf } from "../builders/write-output.js";
 import { type Diagnostic, error } from "../formats/diagnostic.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
-import { type Check, isDone, type Verdict, verdictOf } from "../formats/verdict.js";
+import { isDone, type Verdict } from "../formats/verdict.js";
 import { latestRunOf, withRunLock } from "../journal/find-run.js";
 import type { Journal } from "../journal/journal.js";
 import { resumeCommand } from "../journal/next-command.js";
 import { staysFailed, type TaskState, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { prepareFolderJudge } from "../proof/judge-folder.js";
-import type { Judgement } from "../proof/judgement.js";
+import { type Judgement, withCheck } from "../proof/judgement.js";
 import { readBytes } from "../workspace/read-text.js";
 import { writeStatus } from "../workspace/write-status.js";
 import { conductRun, type RunEnd, type RunSetting } from "./conduct-run.js";
@@ -124,6 +124,5 @@ function filesTakenBack(root: string, { writes, steps }: TaskState): string[] {
 function withLostFiles(judgement: Judgement, files: readonly string[]): Judgement {
   if (files.length === 0) return judgement;
   const evidence = `what the plan wrote is gone from ${files.join(", ")}; --again writes it afresh`;
-  const checks: Check[] = [...judgement.checks, { name: "outputs_present", status: "WARN", evidence }];
-  return { ...judgement, checks, verdict: verdictOf(checks) };
+  return withCheck(judgement, { name: "outputs_present", status: "WARN", evidence });
 }

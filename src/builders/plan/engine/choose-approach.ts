@@ -90,8 +90,10 @@ export function holdsOutput(
 ): boolean {
   const text = file === undefined ? undefined : readTextIfPresent(folder, file);
   if (text === undefined || output === undefined) return false;
+  if (versionOf(text) === output) return true;
+  if (!orFormatted || sprint === undefined) return false;
   const [now, written] = [text, journal.blobs.text(output)].map((one) => one.replace(/[\s;,'"]+/g, ""));
-  return versionOf(text) === output || (orFormatted && sprint !== undefined && now === written);
+  return now === written;
 }
 
 const withoutLines = (failures: string): string => failures.replace(/:\d+/g, "");

@@ -1,6 +1,5 @@
 // Tests can be met by wrong code, and more easily with each try. So a doubted pass is held against other candidates.
 import { plainLine } from "../../../formats/plain-text.js";
-import { type Check, verdictOf } from "../../../formats/verdict.js";
 import type { Answers } from "../../../journal/events.js";
 import { type Candidate, type StepState, type TaskState, taskOf } from "../../../journal/run-state.js";
 import { isTestFile, languageOf } from "../../../languages/index.js";
@@ -8,7 +7,7 @@ import { checkBudget } from "../../../models/ask-model.js";
 import { isSmall } from "../../../models/model.js";
 import { answerCalls } from "../../../proof/agreement/answer-calls.js";
 import { furtherCalls } from "../../../proof/agreement/further-calls.js";
-import type { Judgement } from "../../../proof/judgement.js";
+import { type Judgement, withCheck } from "../../../proof/judgement.js";
 import { readBytes } from "../../../workspace/read-text.js";
 import { versionOf } from "../../write-output.js";
 import { holdsOutput } from "./choose-approach.js";
@@ -113,7 +112,5 @@ export function withAgreement(judgement: Judgement, { steps }: TaskState): Judge
   if (findings.length === 0) return judgement;
   const doubts = findings.filter(({ holds }) => !holds);
   const evidence = (doubts.length > 0 ? doubts : findings).map(({ line }) => line).join("\n");
-  const check: Check = { name: "candidates_agree", status: doubts.length > 0 ? "WARN" : "PASS", evidence };
-  const checks = [...judgement.checks, check];
-  return { ...judgement, checks, verdict: verdictOf(checks) };
+  return withCheck(judgement, { name: "candidates_agree", status: doubts.length > 0 ? "WARN" : "PASS", evidence });
 }

@@ -1,7 +1,6 @@
-import { type Check, verdictOf } from "../../../formats/verdict.js";
 import { type StepState, stepOf, type TaskState, taskOf } from "../../../journal/run-state.js";
 import { cancelsOthers, type Stop } from "../../../models/model.js";
-import type { Judgement } from "../../../proof/judgement.js";
+import { type Judgement, withCheck } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { recordJudgement, type WorkResult, workUntilProven } from "../../work-until-proven.js";
@@ -61,8 +60,7 @@ export function withSkips(judgement: Judgement, task: TaskState): Judgement {
   const skipped = [...task.steps.values()].filter(({ status }) => status === "skipped");
   if (skipped.length === 0) return judgement;
   const evidence = skipped.map(({ id, reason }) => `step ${id} was skipped: ${reason}`).join("\n");
-  const checks: Check[] = [...judgement.checks, { name: "steps_completed", status: "WARN", evidence }];
-  return { ...judgement, checks, verdict: verdictOf(checks) };
+  return withCheck(judgement, { name: "steps_completed", status: "WARN", evidence });
 }
 
 const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "accepted";
