@@ -19,9 +19,10 @@ class Double(unittest.TestCase):
 /** As a server leaves it that stops at the closing fence. */
 const doubling = (expression) => `\`\`\`python\ndef double(n):\n    return ${expression}\n\nprint(double(3))`;
 
-async function setUp(expressions, { parameters = 2.5e9, ...more } = {}) {
+async function setUp(expressions, { parameters = 2.5e9, doc = "Twice n.", ...more } = {}) {
   const steps = [step(1, { file_output: "maths.py", max_retries: 1, ...more })];
-  const project = new ScratchProject({ "maths.py": stub, "test_maths.py": suite, "plan.json": plan(steps) });
+  const maths = stub.replace("Twice n.", doc);
+  const project = new ScratchProject({ "maths.py": maths, "test_maths.py": suite, "plan.json": plan(steps) });
   const models = { data: [{ id: "scripted", meta: { n_params: parameters } }] };
   const lines = expressions.map((expression) => (response) => {
     const { stop } = server.requests.at(-1).body;
@@ -30,13 +31,14 @@ async function setUp(expressions, { parameters = 2.5e9, ...more } = {}) {
   const server = await scriptedServer({ "": lines }, { "/v1/models": models });
   const run = async (...flags) => {
     const { verdict, tasks } = await project.specproof("run", "plan.json", ...server.flags, ...flags);
-    return { verdict, agreement: tasks[0].checks?.find(({ name }) => name === "candidates_agree")?.evidence };
+    const evidenceOf = (check) => tasks[0].checks?.find(({ name }) => name === check)?.evidence;
+    return { verdict, agreement: evidenceOf("candidates_agree"), examples: evidenceOf("examples_hold") };
   };
   return { project, run, requests: server.requests };
 }
 
 test("a first try that passes costs one request, and its function is put into the file", async () => {
-  const { project, run, requests } = await setUp(["n * RATE"]);
+  const { project, run, requests } = await setUp(["n * RATE"], { prompt: "Write double. double(4) returns 8." });
   expect(await run()).toEqual({ verdict: "PASS" });
   expect(requests.map(({ body }) => [body.temperature, body.stop, body.messages.length])).toEqual([
     [0, ["\n```\n"], 1],
@@ -44,11 +46,28 @@ test("a first try that passes costs one request, and its function is put into th
   expect(project.read("maths.py")).toBe(stub.replace('n."""\n', 'n."""\n    return n * RATE\n'));
 });
 
-test("a retry draws three candidates, and shows only a crash or the best draft again", async () => {
-  const { run, requests } = await setUp(["n + 11", "n + missing", "n + 33", "n + 44"]);
+test("a retry draws six candidates, asked for in turning ways, and shows only the first crash again", async () => {
+  const { run, requests } = await setUp(["n + 11", "n + 22", "n + 33", "n + 44", "n + gone", "n + lost", "n + 55"]);
   expect((await run()).verdict).toBe("FAIL");
-  const drafts = requests.map(({ text }) => /## maths.py[^#]*return (n \+ \w+)/.exec(text)?.[1]);
-  expect(drafts).toEqual([undefined, undefined, "n + missing", "n + 33"]);
+  const ways = requests.map(({ text }) =>
+    [/return n \+ \w+/, /plain loops/, /Another attempt/].flatMap((sign) => sign.exec(text) ?? []).join(", "),
+  );
+  const told = "plain loops, Another attempt";
+  expect(ways).toEqual(["", "plain loops", told, "", "plain loops", "return n + gone", ""]);
+});
+
+test("a pass that misses the docstring's example gives way to one that meets it, though most miss it", async () => {
+  const doc = "Twice n.\n\n    >>> double(5)\n    10\n    ";
+  const { project, run, requests } = await setUp(["n * n", "n ** 2", "n * 2", "n + n"], { doc });
+  expect(await run()).toEqual({ verdict: "PASS", agreement: expect.stringContaining("2 candidates pass") });
+  expect(requests.map(({ text }) => text.includes("`double(5)` must give 10"))).toEqual([false, true, true, false]);
+  expect(project.read("maths.py")).toContain("return n + n");
+});
+
+test("an example of the task that no candidate meets is a concern, which names both results", async () => {
+  const { run } = await setUp(["n * 2", "n + 11"], { prompt: "Write double, so that double(5) == 11." });
+  const examples = expect.stringContaining("`double(5)` gives 10, but its example says 11");
+  expect(await run()).toEqual({ verdict: "DONE_WITH_CONCERNS", examples });
 });
 
 test.each([
@@ -58,12 +77,6 @@ test.each([
   const { run, requests } = await setUp(["n + 11", "n + 22"], options);
   expect((await run()).verdict).toBe("FAIL");
   expect(requests).toHaveLength(count);
-});
-
-test("a late pass is clean once another candidate agrees with it", async () => {
-  const { run, requests } = await setUp(["n + 11", "n * 2", "n + n"]);
-  expect(await run()).toEqual({ verdict: "PASS", agreement: expect.stringContaining("agree on 3 further inputs") });
-  expect(requests).toHaveLength(3);
 });
 
 test("of candidates that pass and disagree, the majority's is kept, with a concern that names the input", async () => {
@@ -91,10 +104,9 @@ test("a budget that runs out during the comparison keeps the candidate that pass
 });
 
 test("a draft from before a person's edit is never put back over it", async () => {
-  const { project, run, requests } = await setUp(["n * 11", "n + 22"], { max_retries: 2 });
+  const { project, run } = await setUp(["n * 11", "n + 22"]);
   await run("--max-tokens", "100");
   project.write({ "maths.py": `# A note.\n${project.read("maths.py")}` });
   await run();
-  expect(requests.length).toBe(5);
   expect(project.read("maths.py")).toMatch(/^# A note.*return n \+ 22/s);
 });

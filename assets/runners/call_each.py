@@ -1,7 +1,8 @@
-"""Usage: call_each.py MODULE.py CALLS.json RESULTS.jsonl. Notes what each call returns, if it always returns that."""
+"""Usage: call_each.py MODULE.py CALLS.json RESULTS.jsonl. Notes what each call always returns, or null if it raises."""
 
 import importlib
 import json
+import re
 import signal
 import sys
 from pathlib import Path
@@ -17,13 +18,22 @@ def shown(value):
         return "{" + ", ".join(sorted(map(shown, value))) + "}"
     if type(value) is dict:
         return "{" + ", ".join(sorted(f"{shown(key)}: {shown(item)}" for key, item in value.items())) + "}"
-    if " at 0x" in repr(value):
-        raise ValueError("it cannot be compared")
     return repr(value)
 
 
+class TooSlow(BaseException):
+    pass
+
+
 def give_up(*_):
-    raise TimeoutError
+    raise TooSlow
+
+
+def result_of(call):
+    try:
+        return shown(eval(call, names))
+    except (Exception, SystemExit):
+        return None
 
 
 source, calls, results = map(Path, sys.argv[1:])
@@ -35,11 +45,14 @@ names = vars(importlib.import_module(".".join(parts)))
 signal.signal(signal.SIGALRM, give_up)
 with results.open("w", buffering=1) as out:
     for call in json.loads(calls.read_text(encoding="utf-8")):
-        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        function = re.match(r"\w+(?=\()", call)
+        if function and function[0] not in names:
+            continue
         try:
-            first, second = (shown(eval(call, names)) for _ in range(2))
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
+            first, second = result_of(call), result_of(call)
             signal.setitimer(signal.ITIMER_REAL, 0)
-            if first == second:
-                print(json.dumps([call, first]), file=out)
-        except (Exception, SystemExit):
-            signal.setitimer(signal.ITIMER_REAL, 0)
+        except TooSlow:
+            continue
+        if first == second and " at 0x" not in (first or ""):
+            print(json.dumps([call, first]), file=out)

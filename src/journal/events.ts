@@ -195,12 +195,15 @@ const buildEventSchema = () =>
       steps: z.array(z.object({ id: z.number(), reason: z.string() })),
     }),
     /**
-     * The step's output is compared with others. It has `answers` to further inputs if the gates passed on it.
+     * The step's output is compared with others. It has `answers` to further inputs if the gates passed on it, and
+     * beside each what an example has `stated`.
      * Another is then asked for, unless one is `chosen`, to be written `over` the file as it is.
      */
     event("candidate_weighed", {
       ...inStep,
-      answers: z.optional(z.array(z.object({ call: z.string(), result: z.optional(z.string()) }))),
+      answers: z.optional(
+        z.array(z.object({ call: z.string(), result: z.optional(z.string()), stated: z.optional(z.string()) })),
+      ),
       chosen: z.optional(z.object({ output: blob, over: z.string() })),
     }),
     /** Repairs lead nowhere, so the planner is to say where the fault lies. */

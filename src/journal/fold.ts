@@ -171,8 +171,6 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       for (const { id, reason } of entry.steps) {
         const step = stepOf(task, id);
         sendBack(lastAttempt(run, task, id), reason);
-        const passed = task.judgement?.gates.reduce((sum, { tests }) => sum + (tests?.passed ?? 0), 0) ?? 0;
-        if (step.output !== undefined) step.drafts.push({ output: step.output, reason, passed });
         step.comparison = undefined;
         Object.assign(step, {
           status: "pending",
@@ -230,7 +228,7 @@ function sendBack(attempt: Attempt | undefined, reason: string | undefined): voi
 
 function keptOrNew(known: StepState | undefined, outline: StepOutline): StepState {
   if (known?.hash === outline.hash) return Object.assign(known, outline);
-  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [], drafts: [], said: [] };
+  return { ...outline, status: "pending", attempts: 0, replaces: [], repairs: [], said: [] };
 }
 
 /** The planner is listed as a step from its first request until the plan is known. */
@@ -253,7 +251,7 @@ function endAttempt(step: StepState, { reply, problem, accepted, spare }: EventO
   step.replaces = [...(step.repair || step.comparison ? step.replaces : []), accepted.over];
   // What it wrote before somebody's edit must never be put back over that edit.
   if (accepted.over !== step.output && !accepted.formatted)
-    Object.assign(step, { found: accepted.over, drafts: [], comparison: undefined });
+    Object.assign(step, { found: accepted.over, comparison: undefined });
   Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
 }
 
@@ -271,7 +269,7 @@ function weighCandidate(step: StepState, { answers, chosen }: EventOf<"candidate
 
 function forgetAttempts(step: StepState): void {
   const isSeeking = step.comparison !== undefined && step.comparison.chosen === undefined;
-  Object.assign(step, { attempts: 0, repairs: [], drafts: [], spare: isSeeking ? step.spare : 0 });
+  Object.assign(step, { attempts: 0, repairs: [], spare: isSeeking ? step.spare : 0 });
 }
 
 function addAnswer(step: StepState, { call, headline, outcome, result }: ToolAnswer): void {

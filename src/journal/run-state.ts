@@ -73,8 +73,6 @@ export interface StepState extends StepOutline {
   found?: string;
   /** Why it was sent back each time, since its attempts were last renewed. */
   repairs: string[];
-  /** What it had written each of those times, and how many tests that passed. */
-  drafts: Draft[];
   /** The candidates that its last attempt may still draw. */
   spare?: number;
   /** From the first of its outputs that passed the gates, if that one was doubted. */
@@ -88,12 +86,6 @@ export interface StepState extends StepOutline {
   said: Said[];
   /** The write of a call that has no result yet. */
   openWrite?: Write;
-}
-
-export interface Draft {
-  output: string;
-  reason: string;
-  passed: number;
 }
 
 export interface Candidate {

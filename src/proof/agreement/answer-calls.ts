@@ -9,29 +9,49 @@ import { readBytes } from "../../workspace/read-text.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import type { GateRunOptions } from "../gates/gate.js";
 import { gateEnvironment, runScript } from "../gates/gate-environment.js";
+import type { Example } from "./find-examples.js";
 
 const timeoutSeconds = 30;
 const longestResult = 300;
-const line = z.tuple([z.string(), z.string()]);
+const line = z.tuple([z.string(), z.nullable(z.string())]);
 
-/** What the file's functions return for these calls, run as a gate is. One that throws, hangs or varies has no result. */
-export function answerCalls(folder: string, file: string, calls: string[], options: GateRunOptions): Promise<Answers> {
+/**
+ * What the file's functions return for these calls, run as a gate is. One that throws, hangs or varies has no result.
+ * A stated result is put as the code's own would be, and dropped where the call could not be tried.
+ */
+export async function answerCalls(
+  folder: string,
+  file: string,
+  calls: Example[],
+  options: GateRunOptions,
+): Promise<Answers> {
+  const expressions = calls.flatMap(({ call, stated }) => (stated === undefined ? call : [call, stated]));
+  const results = await evaluate(folder, file, expressions, options);
+  const resultOf = (expression = ""): string | undefined => results.get(expression)?.slice(0, longestResult);
+  return calls.map(({ call, stated }) => ({
+    call,
+    result: resultOf(call),
+    stated: results.has(call) ? resultOf(stated) : undefined,
+  }));
+}
+
+/** An expression that throws has the result null. */
+function evaluate(folder: string, file: string, expressions: string[], options: GateRunOptions) {
   return withScratchFolder(async (scratch) => {
     const caller = languageOf(file)?.caller;
-    if (caller && calls.length > 0) {
+    if (caller && expressions.length > 0) {
       const [script = "", ...files] = [caller.asset, "calls.json", "results"].map((name) => path.join(scratch, name));
       copyFileSync(packageFile(`assets/runners/${caller.asset}`), script);
-      writeFileSync(path.join(scratch, "calls.json"), JSON.stringify(calls));
+      writeFileSync(path.join(scratch, "calls.json"), JSON.stringify(expressions));
       const command = quote([caller.program, script, path.join(folder, file), ...files]);
       const invocation = { script: command, env: gateEnvironment(folder, options) };
       await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
     }
-    const results = new Map((readBytes(scratch, "results")?.toString() ?? "").split("\n").flatMap(readLine));
-    return calls.map((call) => ({ call, result: results.get(call)?.slice(0, longestResult) }));
+    return new Map((readBytes(scratch, "results")?.toString() ?? "").split("\n").flatMap(readLine));
   });
 }
 
-function readLine(text: string): [string, string][] {
+function readLine(text: string): z.infer<typeof line>[] {
   try {
     return [line.parse(JSON.parse(text))];
   } catch {

@@ -2,58 +2,93 @@ import { applySplices, type Grammar, type Node, nameOfFunction, withTree } from 
 import { isTestFile, languageOf } from "../../languages/index.js";
 import { folderFiles } from "../../workspace/project-files.js";
 import { readBytes } from "../../workspace/read-text.js";
+import { type Example, findExamples } from "./find-examples.js";
 
 const most = { calls: 60, testFiles: 40, callLength: 400, number: 10_000 };
 
+/** A file as it is in its folder, and what its author was given. */
+export interface Written {
+  folder: string;
+  file: string;
+  before: string;
+  task: string;
+}
+
 /**
- * Calls of the functions that `file` has changed since it read `before`, which no test makes: the examples in its own
- * comments, and the tests' calls with one value altered. Only calls whose arguments are all literals serve.
+ * The examples of the functions that changed: the task's, and those that the file had and still has. The author's own
+ * are no evidence. Only literals serve, and no path or address, which would send the code where no test does.
  */
-export async function furtherCalls(folder: string, file: string, before: string): Promise<string[]> {
-  const language = languageOf(file);
-  const grammar = language?.grammar;
+export async function givenExamples(written: Written): Promise<Example[]> {
+  const { file, before, task } = written;
+  const { grammar, text, names } = await readChange(written);
   if (!grammar) return [];
-  const read = (one: string): string => readBytes(folder, one)?.toString() ?? "";
-  const text = read(file);
-  const names = await withTree(grammar, file, text, (root) =>
-    root
-      .descendantsOfType(grammar.functions)
-      .flatMap((fn) => (before.includes(fn.text) ? [] : nameOfFunction(fn) || [])),
-  );
-  const startOfCall = (line: string): number => Math.max(-1, ...names.map((name) => line.indexOf(`${name}(`)));
+  const standing = new Set(findExamples(text, names).map(({ call, stated }) => call + stated));
+  const kept = findExamples(before, names).filter(({ call, stated }) => standing.has(call + stated));
+  const isPlain = async (call: string): Promise<boolean> => (await literalCalls(grammar, file, call))[0]?.call === call;
+  const examples = new Map<string, Example>();
+  for (const { call, stated } of [...findExamples(task, names), ...kept].slice(0, most.calls)) {
+    if (examples.get(call)?.stated || place.test(call) || !(await isPlain(call))) continue;
+    examples.set(call, { call, stated: stated && (await isPlain(`result(${stated})`)) ? stated : undefined });
+  }
+  return [...examples.values()];
+}
+
+const place = /["'](?:[.~]|[^"']*(?:[/\\]|\.[a-z]\w{0,4}["']))/i;
+
+/** The given examples, then those and the tests' literal calls with one value altered. */
+export async function furtherCalls(written: Written): Promise<Example[]> {
+  const { folder, file } = written;
+  const { grammar, names } = await readChange(written);
+  if (!grammar) return [];
   const tests = folderFiles(folder)
-    .paths.filter((one) => isTestFile(one) && languageOf(one) === language)
-    .map(read)
-    .filter((source) => startOfCall(source) >= 0)
+    .paths.filter((one) => isTestFile(one) && languageOf(one) === languageOf(file))
+    .map((one) => readBytes(folder, one)?.toString() ?? "")
+    .filter((source) => names.some((name) => source.includes(`${name}(`)))
     .slice(0, most.testFiles);
-  const examples = text.split("\n").flatMap((line) => (startOfCall(line) < 0 ? [] : line.slice(startOfCall(line))));
-  const callsIn = async (sources: string[]): Promise<string[][]> =>
-    (await Promise.all(sources.map((source) => literalCalls(grammar, file, source, names)))).flat();
-  const [tested, shown] = [await callsIn(tests), await callsIn(examples)];
+  const examples = await givenExamples(written);
+  const found = await Promise.all(
+    [...examples.map(({ call }) => call), ...tests].map((source) => literalCalls(grammar, file, source)),
+  );
+  const families = found.flat().filter(({ name }) => names.includes(name));
   // Each call has its turn before any has a second.
-  const inTurn = [...shown, ...tested].flatMap((family) => family.map((call, turn) => ({ call, turn })));
+  const inTurn = families.flatMap(({ varied }) => varied.map((call, turn) => ({ call, turn })));
   const calls = new Set(inTurn.sort((a, b) => a.turn - b.turn).map(({ call }) => call));
-  for (const [call = ""] of tested) calls.delete(call);
-  return [...calls].slice(0, most.calls);
+  for (const { call } of families) calls.delete(call);
+  return [...examples, ...[...calls].map((call) => ({ call }))].slice(0, most.calls);
+}
+
+async function readChange({ folder, file, before }: Written) {
+  const grammar = languageOf(file)?.grammar;
+  const text = readBytes(folder, file)?.toString() ?? "";
+  const changedIn = (functions: Node[]): string[] =>
+    functions.flatMap((fn) => (before.includes(fn.text) ? [] : nameOfFunction(fn) || []));
+  const names = grammar
+    ? await withTree(grammar, file, text, (root) => changedIn(root.descendantsOfType(grammar.functions)))
+    : [];
+  return { grammar, text, names };
 }
 
 const literalParts =
-  /^(?:argument_list|arguments|list|tuple|set|dictionary|array|object|pair|property_identifier|unary_\w+|integer|float|number|true|false|none|null|string(?:_\w+)?|escape_sequence)$/;
-const isLiteral = (node: Node): boolean => literalParts.test(node.type) && node.namedChildren.every(isLiteral);
+  /^(?:argument_list|arguments|keyword_argument|list|tuple|set|dictionary|array|object|pair|property_identifier|unary_\w+|integer|float|number|true|false|none|null|string(?:_\w+)?|escape_sequence)$/;
 
-/** Each call as it is written, followed by its variations. */
-function literalCalls(grammar: Grammar, file: string, source: string, names: string[]): Promise<string[][]> {
+function isLiteral(node: Node): boolean {
+  const isKeyword = node.parent?.type === "keyword_argument" && node.parent.firstChild?.id === node.id;
+  return isKeyword || (literalParts.test(node.type) && node.namedChildren.every(isLiteral));
+}
+
+/** Each call whose arguments are all literals, as it is written and in its variations. */
+function literalCalls(grammar: Grammar, file: string, source: string) {
   return withTree(grammar, file, source, (root) =>
-    root.descendantsOfType(["call", "call_expression"]).flatMap((call) => {
-      const name = call.childForFieldName("function")?.text.split(".").at(-1) ?? "";
-      const given = call.childForFieldName("arguments");
-      if (!names.includes(name) || !given || given.hasError || given.text.length > most.callLength) return [];
-      if (!isLiteral(given)) return [];
-      const varied = given.descendantsOfType(["list", "array", "string", "integer", "number"]).flatMap((node) => {
-        const [start, end] = [node.startIndex - given.startIndex, node.endIndex - given.startIndex];
-        return variationsOf(node).map((text) => applySplices(given.text, [{ start, end, text }]));
+    root.descendantsOfType(["call", "call_expression"]).flatMap((node) => {
+      const name = node.childForFieldName("function")?.text.split(".").at(-1) ?? "";
+      const given = node.childForFieldName("arguments");
+      if (!given || given.hasError || given.text.length > most.callLength || !isLiteral(given)) return [];
+      const callWith = (text: string): string => name + text.replace(/\s*\n\s*/g, " ");
+      const varied = given.descendantsOfType(["list", "array", "string", "integer", "number"]).flatMap((value) => {
+        const [start, end] = [value.startIndex - given.startIndex, value.endIndex - given.startIndex];
+        return variationsOf(value).map((text) => callWith(applySplices(given.text, [{ start, end, text }])));
       });
-      return [[given.text, ...varied].map((text) => name + text.replace(/\s*\n\s*/g, " "))];
+      return { name, call: callWith(given.text), varied };
     }),
   );
 }

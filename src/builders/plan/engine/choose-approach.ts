@@ -1,12 +1,13 @@
 // How each request of a step differs from the last. docs/plans.md has the rules, and docs/performance.md their effect.
 import type { BlobStore } from "../../../journal/blob-store.js";
-import type { Draft, StepState } from "../../../journal/run-state.js";
+import type { StepState } from "../../../journal/run-state.js";
 import { isCode, isTestFile } from "../../../languages/index.js";
 import { isSmall, isTiny, type Model } from "../../../models/model.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
 import { versionOf } from "../../write-output.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
+import { missedExample } from "./rank-candidates.js";
 
 export interface Approach {
   /** The text of its file that the step is shown, if there is any. */
@@ -18,11 +19,13 @@ export interface Approach {
   temperature: number;
   /** Set for a candidate: how many more its attempt may draw. */
   spare?: number;
+  /** The candidate is to spell its work out. Left alone, a small model packs it into one line, and gets that wrong. */
+  plainly?: boolean;
 }
 
 /** A first attempt wants the likeliest reply, and a later one another. Candidates are worth only what they differ by. */
-const temperatures = { firstOfSmall: 0, first: 0.2, later: 0.6, candidate: 0.9 };
-const candidatesInAttempt = 3;
+const temperatures = { firstOfSmall: 0, first: 0.2, later: 0.6, candidate: 1 };
+const candidatesInAttempt = 6;
 /** Of a failure, a small model can use about this many characters. */
 const failureLength = 500;
 
@@ -34,6 +37,8 @@ interface Situation {
   target: string | undefined;
   /** The file is as the step left it, and may be hidden. A larger planner and a stronger model see it as it is. */
   isOwn: boolean;
+  /** How many of its requests have been answered. */
+  asked: number;
   blobs: BlobStore;
 }
 
@@ -55,25 +60,23 @@ export function chooseApproach(situation: Situation): Approach {
   return { shown: afresh ? original() : target, afresh, repair: repair?.reason, temperature };
 }
 
-/** Most are fresh tries. A draft is shown only where mending has a chance. */
-function nextCandidate({ step, state, model, blobs }: Situation, original: string | undefined): Approach {
-  const { drafts, attempts, comparison } = state;
+/** Candidates that are asked for alike come out alike, so three ways of asking take turns. */
+function nextCandidate({ step, state, model, target, asked }: Situation, original: string | undefined): Approach {
+  const { repair, repairs, refusal, comparison } = state;
   const spare = (state.spare || candidatesInAttempt) - 1;
-  const isLast = spare === 0 && attempts > step.max_retries;
-  // A crash names its own line, which a wrong result does not.
-  const crashed = ({ reason }: Draft): boolean => reason.includes(`at ${step.file}:`);
-  const [before, latest] = [drafts.at(-2), drafts.at(-1)];
-  const isNewCrash = latest && crashed(latest) && !(before && crashed(before)) && !state.refusal;
-  const best = drafts.reduce((one, other) => (one && one.passed > other.passed ? one : other), latest);
-  const mended = comparison || isTiny(model) ? undefined : isLast ? best : isNewCrash ? latest : undefined;
-  if (mended)
-    return { shown: blobs.text(mended.output), repair: firstFailure(mended), temperature: temperatures.later, spare };
+  // A crash names its own line, which a wrong result does not. No draft with a wrong result was seen to be mended.
+  const crashed = (reason: string): boolean => reason.includes(`at ${step.file}:`);
+  const isFirstCrash = repair && crashed(repair.reason) && repairs.filter(crashed).length === 1;
+  if (isFirstCrash && !refusal && !isTiny(model))
+    return { shown: target, repair: firstFailure(repair.reason), temperature: temperatures.later, spare };
 
-  const repair = latest && firstFailure(latest);
-  return { shown: original, afresh: true, repair, temperature: temperatures.candidate, spare };
+  const fresh = { shown: original, afresh: true, temperature: temperatures.candidate, spare };
+  const turn = asked % 3;
+  const failure = turn === 2 && !comparison && repair ? firstFailure(repair.reason) : undefined;
+  return { ...fresh, repair: missedExample(comparison?.candidates ?? []) ?? failure, plainly: turn !== 0 };
 }
 
-function firstFailure({ reason }: Draft): string {
+function firstFailure(reason: string): string {
   const [first = ""] = reason.split(/\n\n(?=Test: )/);
   const lines = first.split("\n");
   const room = failureLength / 2;

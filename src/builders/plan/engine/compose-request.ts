@@ -23,6 +23,7 @@ interface StepInput extends Material {
   small?: boolean;
   /** It is one of several fresh tries. */
   isCandidate?: boolean;
+  plainly?: boolean;
   /** Ask only for the definitions that change. */
   definitions?: boolean;
   /** Its last edits were refused, again and again. */
@@ -68,9 +69,9 @@ function composeRequest({ plan, sprint, hint }: Pick<PlanRun, "plan" | "sprint" 
     closingDemand(input),
     input.mayRefer ? readAsset("prompts/fault-elsewhere.md", { file: step.file ?? "" }) : "",
   ];
+  const instructions = instructionsFor(input);
   return {
-    // A small model does best under the system prompt that it was trained with, which its server supplies.
-    instructions: input.definitions ? "" : readAsset(`prompts/${instructionsFor(input)}.md`),
+    instructions: instructions ? readAsset(`prompts/${instructions}.md`) : "",
     shared: join(shared),
     own: join(own),
   };
@@ -82,12 +83,21 @@ function repairWording({ afresh, target, isCandidate }: StepInput): string {
 }
 
 /** Shown a fault, a small model forgets its instructions and writes an essay with several drafts. */
-function closingDemand({ step: { file }, edits, definitions, isCandidate, repair, refusal, tiny }: StepInput) {
-  if (definitions) return readAsset(`prompts/${isCandidate ? "only-bodies" : "only-definitions"}.md`);
+function closingDemand({ step: { file }, edits, definitions, isCandidate, plainly, repair, refusal, tiny }: StepInput) {
+  if (definitions && !isCandidate) return readAsset("prompts/only-definitions.md");
+  if (definitions)
+    return ["only-bodies", ...(plainly ? ["write-plainly"] : [])]
+      .map((name) => readAsset(`prompts/${name}.md`))
+      .join(" ");
   return (repair || refusal || tiny) && !edits ? file && readAsset("prompts/only-the-file.md", { file }) : undefined;
 }
 
-function instructionsFor({ step: { type, file }, edits }: StepInput): string {
+/**
+ * A small model does best under the system prompt that it was trained with, which its server supplies. But it then
+ * copies every docstring, whatever else it is told, which doubles the cost of a candidate.
+ */
+function instructionsFor({ step: { type, file }, edits, definitions, isCandidate }: StepInput): string | undefined {
+  if (definitions) return isCandidate ? "only-code" : undefined;
   if (edits) return "edit-file";
   if (file !== undefined) return "write-file";
   return type === "analysis" || type === "decision" ? type : "write-code";

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { fenceText } from "../../../formats/plain-text.js";
 import type { Amendment } from "../../../journal/events.js";
-import { stepOf, taskOf } from "../../../journal/run-state.js";
+import { stepOf, type TaskState, taskOf } from "../../../journal/run-state.js";
 import { isDocument } from "../../../languages/file-types.js";
 import { findImports, isTestFile, languageOf, resolveImport } from "../../../languages/index.js";
 import { isSmall } from "../../../models/model.js";
@@ -22,7 +22,7 @@ interface Repair {
 /** A repair, further steps, a question for the planner, or nothing more to try. */
 export type NextMove = Repair | { amendment: Amendment } | { question: string } | undefined;
 
-type Writer = LinkedStep & { file: string };
+export type Writer = LinkedStep & { file: string };
 
 /** More than a few failures drown a small model, and the next round shows what is left. */
 const failuresShown = 4;
@@ -38,13 +38,9 @@ export async function pickRepairs(
   if (task.question !== undefined) return { question: task.question };
   const amendment = run.amendmentFor?.(judgement);
   if (amendment) return { amendment };
-  const lastWriters = new Map<string, Writer>();
-  for (const step of steps.values()) {
-    const { file } = step;
-    if (file !== undefined && stepOf(task, step.id).status === "completed") lastWriters.set(file, { ...step, file });
-  }
-  const tests = [...lastWriters.values()].filter(({ file }) => isTestFile(file));
-  const code = [...lastWriters.values()].filter(({ file }) => !isTestFile(file));
+  const writers = lastWriters(steps, task);
+  const tests = writers.filter(({ file }) => isTestFile(file));
+  const code = writers.filter(({ file }) => !isTestFile(file));
 
   const linters = gates.filter(({ name, passed }) => name === "lint" && !passed);
   const reachedBy = importReader(run.folder);
@@ -79,6 +75,16 @@ export async function pickRepairs(
     rewrites.length > 0 && retries.length > 0 && retries.every(isFutile) && isSmall(await run.models.builder());
   if (retries.length > 0 && !testIsDoubted) return { by: "builder", steps: retries };
   return rewrites.length > 0 ? { by: "planner", steps: rewrites } : undefined;
+}
+
+/** For each file, the last step that has written it. */
+export function lastWriters(steps: ReadonlyMap<number, LinkedStep>, task: TaskState): Writer[] {
+  const byFile = new Map<string, Writer>();
+  for (const step of steps.values()) {
+    const { file } = step;
+    if (file !== undefined && stepOf(task, step.id).status === "completed") byFile.set(file, { ...step, file });
+  }
+  return [...byFile.values()];
 }
 
 function named(writers: Writer[], { files }: Failure): Writer[] | undefined {

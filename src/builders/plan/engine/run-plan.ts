@@ -4,11 +4,12 @@ import { type Judgement, withCheck } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { recordJudgement, type WorkResult, workUntilProven } from "../../work-until-proven.js";
-import { compareCandidates, withAgreement } from "./compare-candidates.js";
+import { compareCandidates } from "./compare-candidates.js";
 import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
 import { pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
+import { withAgreement } from "./rank-candidates.js";
 import { runStep } from "./run-step.js";
 
 /** Runs the steps, has the work judged, and repairs it while attempts last. It carries on from wherever the journal is. */

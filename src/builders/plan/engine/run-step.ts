@@ -76,12 +76,14 @@ async function attempt(
   const { blobs } = journal;
   const target = step.file === undefined ? undefined : readTextIfPresent(run.folder, step.file);
   const holdsOwn = holdsOutput(run, state, isSmall(model));
+  const earlier = journal.run.attempts.filter((asked) => asked.task === run.taskId && asked.step === step.id);
   const approach = chooseApproach({
     step,
     state,
     model,
     target,
     isOwn: holdsOwn && (role === "builder" || (role === "planner" && isSmall(model))),
+    asked: earlier.length,
     blobs,
   });
   const { shown, temperature, spare } = approach;
@@ -92,7 +94,6 @@ async function attempt(
   const size = { tiny: isTiny(model), small: isSmall(model) };
   const mayRefer =
     !size.small && state.repair?.by === "builder" && state.output !== undefined && (await run.mayAskPlanner?.());
-  const earlier = journal.run.attempts.filter((asked) => asked.task === run.taskId && asked.step === step.id);
   const failsAtEdits = state.attempts > 1 && earlier.slice(-2).every(({ problem }) => problem !== undefined);
   const fit = fitRequest(
     run,
