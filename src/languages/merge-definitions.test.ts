@@ -51,6 +51,8 @@ test.each([
 test.each([
   "app.use(one);\nfunction one() {}",
   "function one() {",
+  "export default function one() {}",
+  "function add() {}\nfunction one() {}\nadd(one);",
   "function one() {}\nfunction one() {}",
   'import { b } from "./a.js";\nfunction one() {}',
 ])("has no place for %j", async (code) => {
@@ -65,6 +67,27 @@ test.each([
   ["m.py", python, "def c(self):\n    return 3"],
 ])("loses nothing of %s %j to a guess", async (file, current, code) => {
   expect(await mergeDefinitions(file, current, code)).toBeUndefined();
+});
+
+test.each([
+  ["a decorator", "@a\n@b\ndef f():\n    return 1", "@a\ndef f():\n    return 2"],
+  [
+    "its examples",
+    'def f():\n    """f() is 2."""\n    return 1',
+    'def f():\n    """Two."""\n    return 2\nresult = f()',
+  ],
+  [
+    "the margin of its docstring",
+    'class A:\n    def f(self):\n        """One.\n\n        More.\n        """\n        return 1',
+    "def f(self):\n    return 2",
+  ],
+])("a function keeps %s", async (_, current, code) => {
+  expect(await mergeDefinitions("m.py", current, code)).toBe(current.replace("return 1", "return 2"));
+});
+
+test("a constant that only a default value uses is no example's variable", async () => {
+  const code = "MOST = 9\n\n\ndef f(n=MOST):\n    return n";
+  expect(await mergeDefinitions("m.py", "def f(): pass", `${code}\nprint(f())`)).toBe(code);
 });
 
 test("a class keeps its base and its fields", async () => {

@@ -46,7 +46,8 @@ const bare = (node: Node): Node =>
 function nameOf(node: Node): string {
   const inner = bare(node);
   const part = inner.firstNamedChild;
-  if (/^export (?:\{|default )/.test(inner.text) && !inner.childForFieldName("source")) return inner.text.slice(0, 8);
+  const exporting = /^export (?:\{|default )/.exec(inner.text)?.[0];
+  if (exporting && !inner.childForFieldName("source")) return exporting;
   if (part?.type === "variable_declarator") return fieldText(part, "name");
   if (part?.type.startsWith("assignment")) return fieldText(part, "left");
   return fieldText(inner, "name") || fieldText(inner, "property");
@@ -54,24 +55,29 @@ function nameOf(node: Node): string {
 
 const trial =
   /^(?:print\(|console\.\w+\(|assert\b|if __name__ ==|(?:def |function )?test_?\w*\(\)|(?:test|it|describe)\(|["']{3})/;
+const tryingCall = /^(?:(?:(?:const|let|var) )?(?:result|output|answer)\w* = )?([\w$]+)\((.*)/s;
+const isVariable = ({ text }: Node): boolean =>
+  /^(?:(?:const|let|var) )?[\w$]+ *[:=](?![^\n]*(?:=>|function\b))/.test(text);
 const wordsOf = ({ text }: Node): string[] => text.match(/[\w$]+/g) ?? [];
 
 /** Without example calls, and the new variables that only those use. Undefined if they may have reset one of the file's. */
 function withoutTrials(nodes: Node[], old: Node): Node[] | undefined {
   const known = new Set(old.namedChildren.map(nameOf));
-  const defined = new Set(nodes.map(nameOf));
-  const isTrial = (node: Node): boolean =>
-    trial.test(node.text) || defined.has(/^([\w$]+)\(/.exec(node.text)?.[1] ?? "?");
-  const isVariable = (node: Node): boolean =>
-    /^(?:(?:const|let|var) )?[\w$]+ *[:=](?![^\n]*(?:=>|function\b))/.test(node.text);
+  const functions = new Set(nodes.filter((node) => !isVariable(node)).flatMap((node) => nameOf(node) || []));
+  function isTrial(node: Node): boolean {
+    const [, name = "", given = ""] = tryingCall.exec(node.text) ?? [];
+    // A call that hands a function on registers it.
+    const handsOn = (given.match(/[\w$]+(?![\w$(])/g) ?? []).some((word) => functions.has(word));
+    return trial.test(node.text) || (functions.has(name) && !handsOn && !known.has(nameOf(node) || "?"));
+  }
   if (!nodes.some(isTrial)) return nodes;
   if (nodes.some((node) => isVariable(node) && known.has(nameOf(node)))) return undefined;
   const kept = new Set(nodes.filter((node) => !isTrial(node) && !isVariable(node)));
   for (const node of kept) {
     const used = new Set(wordsOf(node));
     // A parameter often has the name of the example's variable.
-    for (const word of wordsOf(bare(node).childForFieldName("parameters") ?? node.firstChild ?? node))
-      used.delete(word);
+    const parameters = bare(node).childForFieldName("parameters")?.namedChildren ?? [node.firstChild ?? node];
+    for (const parameter of parameters) used.delete(wordsOf(parameter)[0] ?? "");
     const callsCode = (variable: Node): boolean => variable.text.includes(`${nameOf(node)}(`);
     for (const other of nodes) if (isVariable(other) && used.has(nameOf(other)) && !callsCode(other)) kept.add(other);
   }
@@ -160,18 +166,42 @@ function replace(grammar: Grammar, old: Node, node: Node): Splice[] | undefined 
     return keepsHead && members.every(nameOf) ? placeAll(grammar, members, oldBody) : undefined;
   }
   if (listedIn(old).some((name) => !listedIn(node).includes(name))) return undefined;
-  const target = bare(node).id === node.id ? bare(old) : old;
-  const text = indented(node.text, node, target.startPosition.column * Number(grammar.indents || !!old.parent?.parent));
-  const [docstring, first] = [old, node].map((one) => bare(one).childForFieldName("body")?.firstNamedChild);
-  const isText = (statement?: Node | null): boolean => statement?.firstNamedChild?.type === "string";
-  const keeps = grammar.indents && docstring?.type === "expression_statement" && isText(docstring);
-  if (!keeps || !first || (first.type === "expression_statement" && isText(first))) return [replacing(target, text)];
-  const lines = text.split("\n");
-  const row = (bare(node).children.find(({ type }) => type === ":")?.endPosition.row ?? 0) - node.startPosition.row + 1;
-  const lead = /^\s*/.exec(lines[first.startPosition.row - node.startPosition.row] ?? "")?.[0];
+  const wrapping = (one: Node): string[] =>
+    one.text.slice(0, bare(one).startIndex - one.startIndex).match(/@?[\w.]+/g) ?? [];
+  const [before, after] = [wrapping(old), wrapping(node)];
+  const addsNothing = after.every((word) => before.includes(word));
+  if (!addsNothing && (before.some((word) => !after.includes(word)) || before.includes("export"))) return undefined;
+  const [target, source] = addsNothing ? [bare(old), bare(node)] : [old, node];
+  const isIndented = grammar.indents || !!old.parent?.parent;
+  const text = grammar.indents ? withDocstring(bare(old), source) : source.text;
+  return text === undefined
+    ? undefined
+    : [replacing(target, indented(text, source, isIndented ? target.startPosition.column : 0))];
+}
+
+function docstringOf(node: Node): Node | undefined {
+  const first = bare(node).childForFieldName("body")?.firstNamedChild;
+  return first?.type === "expression_statement" && first.firstNamedChild?.type === "string" ? first : undefined;
+}
+
+/** The new function's text, with the old docstring unless it brings one that has as many examples. */
+function withDocstring(old: Node, node: Node): string | undefined {
+  const [docstring, own] = [docstringOf(old), docstringOf(node)];
+  const examples = ({ text }: Node): number => text.split(`${nameOf(old)}(`).length;
+  const first = bare(node).childForFieldName("body")?.firstNamedChild;
+  const colon = bare(node).children.find(({ type }) => type === ":");
+  if (!docstring || !first || !colon || (own && examples(own) >= examples(docstring))) return node.text;
   // A body on the line of its `def` leaves no room for a docstring.
-  if (first.startPosition.row - node.startPosition.row < row) return undefined;
-  return [replacing(target, lines.toSpliced(row, 0, `${lead}${docstring.text}`).join("\n"))];
+  if (first.startPosition.row === colon.endPosition.row) return undefined;
+  // It is put in the new function's margin, so that it ends up where it was.
+  const kept = indented(docstring.text, old, node.startPosition.column);
+  if (own)
+    return applySplices(node.text, [
+      { start: own.startIndex - node.startIndex, end: own.endIndex - node.startIndex, text: kept },
+    ]);
+  const lines = node.text.split("\n");
+  const margin = /^\s*/.exec(lines[first.startPosition.row - node.startPosition.row] ?? "")?.[0];
+  return lines.toSpliced(colon.endPosition.row - node.startPosition.row + 1, 0, margin + kept).join("\n");
 }
 
 /** A node's text, whose first line starts at `column`. */
