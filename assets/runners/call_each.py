@@ -1,6 +1,8 @@
 """Usage: call_each.py MODULE.py CALLS.json RESULTS.jsonl. Notes what each call always returns, or null if it raises."""
 
+import contextlib
 import importlib
+import io
 import json
 import re
 import signal
@@ -11,27 +13,31 @@ from pathlib import Path
 def shown(value):
     if isinstance(value, float):
         return repr(int(value)) if value.is_integer() else f"{value:.9g}"
-    if type(value) in (list, tuple):
+    if isinstance(value, (list, tuple)):
         inner = ", ".join(map(shown, value))
-        return f"[{inner}]" if type(value) is list else f"({inner})"
-    if type(value) in (set, frozenset):
+        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
+    if isinstance(value, (set, frozenset)):
         return "{" + ", ".join(sorted(map(shown, value))) + "}"
-    if type(value) is dict:
+    if isinstance(value, dict):
         return "{" + ", ".join(sorted(f"{shown(key)}: {shown(item)}" for key, item in value.items())) + "}"
     return repr(value)
 
 
-class TooSlow(BaseException):
-    pass
+class Unknown(BaseException):
+    """The call is too slow, or prints its result."""
 
 
 def give_up(*_):
-    raise TooSlow
+    raise Unknown
 
 
 def result_of(call):
     try:
-        return shown(eval(call, names))
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            value = eval(call, names)
+        if value is None and printed.getvalue():
+            raise Unknown
+        return shown(value)
     except (Exception, SystemExit):
         return None
 
@@ -52,7 +58,8 @@ with results.open("w", buffering=1) as out:
             signal.setitimer(signal.ITIMER_REAL, 0.3)
             first, second = result_of(call), result_of(call)
             signal.setitimer(signal.ITIMER_REAL, 0)
-        except TooSlow:
+        except Unknown:
+            signal.setitimer(signal.ITIMER_REAL, 0)
             continue
         if first == second and " at 0x" not in (first or ""):
             print(json.dumps([call, first]), file=out)

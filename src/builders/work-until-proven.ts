@@ -29,7 +29,11 @@ export async function workUntilProven(
 
     const judgement = await judgeWork({ journal, taskId, signal }, () => worker.judge());
     if ("kind" in judgement) return judgement;
-    if (await worker.reconsider?.(judgement)) continue;
+    const goesOn = await worker.reconsider?.(judgement).catch((thrown: unknown) => {
+      if (!signal.aborted) throw thrown;
+    });
+    if (signal.aborted) return interrupted;
+    if (goesOn) continue;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
 
     const move = await worker.planRepair(judgement.failures, judgement);

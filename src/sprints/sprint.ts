@@ -1,5 +1,6 @@
 import type { BuildEnd } from "../builders/builder.js";
 import { chooseBuilder } from "../builders/choose-builder.js";
+import { withAgreement } from "../builders/plan/engine/rank-candidates.js";
 import { withSkips } from "../builders/plan/engine/run-plan.js";
 import { recordJudgement } from "../builders/work-until-proven.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
@@ -150,10 +151,9 @@ async function landSprint(
 
   let { judgement } = built;
   if (tip !== change.start) {
-    judgement = withSkips(
-      await judgeSprint(run, sprint, { ...change, start: tip, tree }),
-      taskOf(journal.run, sprint.id),
-    );
+    const task = taskOf(journal.run, sprint.id);
+    const judged = await judgeSprint(run, sprint, { ...change, start: tip, tree });
+    judgement = withAgreement(withSkips(judged, task), task.steps.values());
     if (judgement.verdict === "FAIL" || run.signal.aborted) return undefined;
     recordJudgement(journal, sprint.id, judgement);
   }

@@ -17,6 +17,8 @@ interface Confinement {
   untrusted?: { hidden: string[] };
   /** Cuts the network alone. */
   offline?: boolean;
+  /** Cuts the network, and makes the folder read-only too. */
+  sealed?: boolean;
 }
 
 /** The network stays shared, so that tests reach loopback. Root keeps its capabilities unless they are dropped. */
@@ -60,12 +62,14 @@ export async function sandboxArguments({
   env,
   untrusted,
   offline,
+  sealed,
 }: Confinement): Promise<string[]> {
   const caches = projectCacheFolder(root, "tool-caches");
   const inPlace = folder === root;
   const isGo = ["go.mod", "go.work"].some((name) => existsSync(path.join(folder, name)));
   const goCache = isGo ? shareGoCache(env) : cacheFolder("go-build");
-  const writable = [inPlace ? folder : checkoutTop(folder), scratch, caches, goCache];
+  const top = inPlace ? folder : checkoutTop(folder);
+  const writable = [top, scratch, caches, goCache];
   const readOnly = inPlace ? findProtected(root).map((name) => path.join(root, name)) : [];
   // A folder that is a mount point cannot be renamed to make room for another.
   const pinned = new Set(readOnly.map((file) => path.dirname(file)).filter((parent) => parent !== root));
@@ -86,7 +90,8 @@ export async function sandboxArguments({
       file,
     ]),
     ...readOnly.filter(existsSync).flatMap((file) => ["--ro-bind", realpathSync(file), realpathSync(file)]),
-    ...(untrusted || offline ? ["--unshare-net"] : []),
+    ...(sealed ? ["--ro-bind", top, top] : []),
+    ...(untrusted || offline || sealed ? ["--unshare-net"] : []),
     ...(untrusted?.hidden ?? []).flatMap((file) => ["--ro-bind", "/dev/null", realpathSync(file)]),
     ...cacheVariables.flatMap((name) => ["--setenv", name, path.join(caches, name.toLowerCase())]),
     ...["--setenv", "GOCACHE", goCache, "--setenv", "SPECPROOF_TOOL_CACHE", caches],

@@ -16,7 +16,7 @@ const longestResult = 300;
 const line = z.tuple([z.string(), z.nullable(z.string())]);
 
 /**
- * What the file's functions return for these calls, run as a gate is. One that throws, hangs or varies has no result.
+ * What the file's functions return for these calls, which no test's mocks surround. One that throws, hangs or varies has no result.
  * A stated result is put as the code's own would be, and dropped where the call could not be tried.
  */
 export async function answerCalls(
@@ -45,7 +45,7 @@ function evaluate(folder: string, file: string, expressions: string[], options: 
       writeFileSync(path.join(scratch, "calls.json"), JSON.stringify(expressions));
       const command = quote([caller.program, script, path.join(folder, file), ...files]);
       const invocation = { script: command, env: gateEnvironment(folder, options) };
-      await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
+      await runScript(invocation, { folder, scratch, timeoutSeconds, sealed: true }, options);
     }
     return new Map((readBytes(scratch, "results")?.toString() ?? "").split("\n").flatMap(readLine));
   });

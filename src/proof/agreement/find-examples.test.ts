@@ -20,6 +20,12 @@ test.each([
   [">>> f(1)\n[1,\n 2]", undefined],
   [">>> f(1)\nTraceback (most recent call last):", undefined],
   ["f(1)\n2", undefined],
+  ["f(1) == 0.33...", undefined],
+  ["f(1) returns 5, but it should return 4.", undefined],
+  ["Currently f(1) returns 5.", undefined],
+  ["Fix the bug: f(1) must return 4.", "4"],
+  [">>> set_rate(2)\n>>> f(1)\n2", undefined],
+  [">>> import maths\n>>> maths.f(1)\n2", "2"],
 ])("%j states %j", (prose, stated) => {
   expect(findExamples(prose, ["f"])).toEqual([{ call: "f(1)", stated }]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
+import { hasSandbox } from "../../workspace/sandbox.js";
 import { answerCalls } from "./answer-calls.js";
 import { furtherCalls, givenExamples } from "./further-calls.js";
 
@@ -13,12 +14,12 @@ const code = `export function total(items, unit) {
 test("varies the tests' literal calls, and notes only results that come and stay the same", async () => {
   const { root } = new ScratchProject({
     "total.mjs": code,
-    "total.test.mjs": 'check(total([1, 2], "/m"), total(other, "y"));',
+    "total.test.mjs": 'check(total([1, 2], ""), total(other, "y"), total([8], "/m"), total([8], "10.0.0.8"));',
   });
   const written = { folder: root, file: "total.mjs", before: "", task: 'Such as total([4], "x").' };
   const calls = (await furtherCalls(written)).map(({ call }) => call);
-  expect(calls).toEqual(expect.arrayContaining(['total([4], "x")', 'total([2, 1], "/m")', 'total([1, 7], "/m")']));
-  expect(calls.filter((call) => !/"(\/m|x|xx)"\)$/.test(call) || call === 'total([1, 2], "/m")')).toEqual([]);
+  expect(calls).toEqual(expect.arrayContaining(['total([4], "x")', 'total([2, 1], "")', 'total([1, 7], "")']));
+  expect(calls.filter((call) => !/"x*"\)$/.test(call) || call === 'total([1, 2], "")')).toEqual([]);
   expect(await furtherCalls({ ...written, before: code })).toEqual([]);
 
   const tried = [2, 5, 3, 4].map((item) => ({ call: `total([${item}], "x")`, stated: '"1x"' }));
@@ -41,7 +42,7 @@ test("examples come from the task, and from what the file had and still has, and
     "f('a.txt') == 0",
   ];
   const fileWith = (more, body) =>
-    `def f(n, by=1):\n    """\n    ${[...lines, more].join("\n    ")}\n    """\n    ${body}\n`;
+    `def f(n, by=1):\n    """\n    ${[...lines, more].join("\n    ")}\n    """\n    ${body}\n\nhalf = f(10) // 2\n`;
   const { root } = new ScratchProject({ "f.py": fileWith("f(8) == 0", "return n") });
   const written = { folder: root, file: "f.py", before: fileWith("f(7) == 0", "pass"), task: "f(1) must give 5." };
   expect(await givenExamples(written)).toEqual([
@@ -49,4 +50,33 @@ test("examples come from the task, and from what the file had and still has, and
     { call: "f(2, by=3)", stated: "[6]" },
     { call: "f(3)" },
   ]);
+});
+
+test("a method has no examples, since its name alone would call something else", async () => {
+  const { root } = new ScratchProject({ "d.py": "class D:\n    def remove(self, name):\n        return True\n" });
+  expect(await givenExamples({ folder: root, file: "d.py", before: "", task: 'd.remove("a") is True' })).toEqual([]);
+});
+
+test.each([
+  ["m.py", "from collections import Counter\ndef process(n):\n    return Counter('a' * n)", '{"a": 2}'],
+  ["m.mjs", "export const process = (a) => Object.assign(Object.create(null), { a, b: -0 });", "{ b: 0, a: 2 }"],
+])("in %s, a result is put as an equal literal is", async (file, source, stated) => {
+  const { root } = new ScratchProject({ [file]: source });
+  const [answer] = await answerCalls(root, file, [{ call: "process(2)", stated }], { root, sandbox: true });
+  expect(answer.stated).toContain("2");
+  expect(answer.result).toBe(answer.stated);
+});
+
+test("a promise that never settles costs only its own result", async () => {
+  const { root } = new ScratchProject({ "m.mjs": "export const wait = (n) => n || new Promise(() => {});" });
+  const answers = await answerCalls(root, "m.mjs", [{ call: "wait(0)" }, { call: "wait(1)" }], { root, sandbox: true });
+  expect(answers.map(({ result }) => result)).toEqual([undefined, "1"]);
+});
+
+test.runIf(await hasSandbox())("a call cannot write to the project", async () => {
+  const source = 'import { rmSync } from "node:fs";\nexport const drop = (name) => rmSync(name, { force: true });';
+  const project = new ScratchProject({ "m.mjs": source, notes: "Mine" });
+  const { root } = project;
+  const answers = await answerCalls(root, "m.mjs", [{ call: 'drop("notes")', stated: "1" }], { root, sandbox: true });
+  expect([answers[0].stated, project.read("notes")]).toEqual(["1", "Mine"]);
 });

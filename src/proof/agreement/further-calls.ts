@@ -22,8 +22,10 @@ export async function givenExamples(written: Written): Promise<Example[]> {
   const { file, before, task } = written;
   const { grammar, text, names } = await readChange(written);
   if (!grammar) return [];
-  const standing = new Set(findExamples(text, names).map(({ call, stated }) => call + stated));
-  const kept = findExamples(before, names).filter(({ call, stated }) => standing.has(call + stated));
+  const documented = (source: string): Promise<Example[]> =>
+    withTree(grammar, file, source, (root) => proseOf(root).flatMap((prose) => findExamples(prose, names)));
+  const standing = new Set((await documented(text)).map(({ call, stated }) => call + stated));
+  const kept = (await documented(before)).filter(({ call, stated }) => standing.has(call + stated));
   const isPlain = async (call: string): Promise<boolean> => (await literalCalls(grammar, file, call))[0]?.call === call;
   const examples = new Map<string, Example>();
   for (const { call, stated } of [...findExamples(task, names), ...kept].slice(0, most.calls)) {
@@ -33,7 +35,15 @@ export async function givenExamples(written: Written): Promise<Example[]> {
   return [...examples.values()];
 }
 
-const place = /["'](?:[.~]|[^"']*(?:[/\\]|\.[a-z]\w{0,4}["']))/i;
+const place = /["'](?:[.~]|[^"']*(?:[/\\]|\.[a-z]\w{0,4}["']|\d\.\d+\.\d+\.\d|[a-z]:\d))/i;
+
+function proseOf(root: Node): string[] {
+  const isDocstring = ({ type, parent }: Node): boolean => type === "string" && parent?.type === "expression_statement";
+  const nodes = root.descendantsOfType(["comment", "string"]);
+  return nodes
+    .filter((node) => node.type === "comment" || isDocstring(node))
+    .map(({ text }) => text.replace(/(?:"""|''')$/, ""));
+}
 
 /** The given examples, then those and the tests' literal calls with one value altered. */
 export async function furtherCalls(written: Written): Promise<Example[]> {
@@ -49,7 +59,7 @@ export async function furtherCalls(written: Written): Promise<Example[]> {
   const found = await Promise.all(
     [...examples.map(({ call }) => call), ...tests].map((source) => literalCalls(grammar, file, source)),
   );
-  const families = found.flat().filter(({ name }) => names.includes(name));
+  const families = found.flat().filter(({ name, call }) => names.includes(name) && !place.test(call));
   // Each call has its turn before any has a second.
   const inTurn = families.flatMap(({ varied }) => varied.map((call, turn) => ({ call, turn })));
   const calls = new Set(inTurn.sort((a, b) => a.turn - b.turn).map(({ call }) => call));
@@ -61,11 +71,16 @@ async function readChange({ folder, file, before }: Written) {
   const grammar = languageOf(file)?.grammar;
   const text = readBytes(folder, file)?.toString() ?? "";
   const changedIn = (functions: Node[]): string[] =>
-    functions.flatMap((fn) => (before.includes(fn.text) ? [] : nameOfFunction(fn) || []));
+    functions.flatMap((fn) => (before.includes(fn.text) || isNested(fn) ? [] : nameOfFunction(fn) || []));
   const names = grammar
     ? await withTree(grammar, file, text, (root) => changedIn(root.descendantsOfType(grammar.functions)))
     : [];
   return { grammar, text, names };
+}
+
+/** A call by a method's name alone would reach some other function. */
+function isNested({ parent }: Node): boolean {
+  return parent !== null && (/^(?:block|statement_block|class_body)$/.test(parent.type) || isNested(parent));
 }
 
 const literalParts =
@@ -99,8 +114,7 @@ function variationsOf(node: Node): string[] {
   if (type === "list" || type === "array")
     return reorderings(namedChildren.map((item) => item.text)).map((items) => `[${items.join(", ")}]`);
   if (type === "string") {
-    // Another path or address would send the code where no test does.
-    const [, quote, body] = /^(["'])((?![.~])[^\\/"'\n]+)\1$/.exec(text) ?? [];
+    const [, quote, body] = /^(["'])([^\\"'\n]+)\1$/.exec(text) ?? [];
     if (body === undefined || node.parent?.childForFieldName("key")?.id === node.id) return [];
     const gap = body.includes(" ") ? " " : "";
     return reorderings(gap ? body.split(gap) : [...body]).map((parts) => quote + parts.join(gap) + quote);

@@ -70,15 +70,16 @@ function packageVariables(folder: string): NodeJS.ProcessEnv {
 /** The one place where a project's commands are started. */
 export async function runScript(
   { script, env }: Invocation,
-  { folder, scratch, timeoutSeconds }: { folder: string; scratch: string; timeoutSeconds: number },
+  { timeoutSeconds, ...place }: { folder: string; scratch: string; timeoutSeconds: number; sealed?: boolean },
   { root, sandbox, signal, onNotice, untrusted, offline }: GateRunOptions,
 ): Promise<ProcessResult> {
+  const { folder } = place;
   const confined = sandbox && (await hasSandbox(onNotice));
   if (offline && !confined) {
     const fix = "leave out --offline and --no-sandbox, or install bubblewrap";
     throw new Refusal(error("no_sandbox", "only the sandbox can cut the gates' network, and there is none", { fix }));
   }
-  const prefix = confined ? await sandboxArguments({ root, folder, scratch, env, untrusted, offline }) : [];
+  const prefix = confined ? await sandboxArguments({ ...place, root, env, untrusted, offline }) : [];
   const run = () => runProcess([...prefix, "/bin/sh", "-c", script], { cwd: folder, env, timeoutSeconds, signal });
   return confined && folder === root ? guardInPlace(root, run, onNotice) : run();
 }

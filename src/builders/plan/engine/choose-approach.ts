@@ -26,6 +26,8 @@ export interface Approach {
 /** A first attempt wants the likeliest reply, and a later one another. Candidates are worth only what they differ by. */
 const temperatures = { firstOfSmall: 0, first: 0.2, later: 0.6, candidate: 1 };
 const candidatesInAttempt = 6;
+/** Candidates that are asked for alike come out alike, so these take turns. */
+const waysToAsk: { plainly?: boolean; told?: boolean }[] = [{ plainly: true }, { plainly: true, told: true }, {}];
 /** Of a failure, a small model can use about this many characters. */
 const failureLength = 500;
 
@@ -60,7 +62,6 @@ export function chooseApproach(situation: Situation): Approach {
   return { shown: afresh ? original() : target, afresh, repair: repair?.reason, temperature };
 }
 
-/** Candidates that are asked for alike come out alike, so three ways of asking take turns. */
 function nextCandidate({ step, state, model, target, asked }: Situation, original: string | undefined): Approach {
   const { repair, repairs, refusal, comparison } = state;
   const spare = (state.spare || candidatesInAttempt) - 1;
@@ -70,10 +71,10 @@ function nextCandidate({ step, state, model, target, asked }: Situation, origina
   if (isFirstCrash && !refusal && !isTiny(model))
     return { shown: target, repair: firstFailure(repair.reason), temperature: temperatures.later, spare };
 
-  const fresh = { shown: original, afresh: true, temperature: temperatures.candidate, spare };
-  const turn = asked % 3;
-  const failure = turn === 2 && !comparison && repair ? firstFailure(repair.reason) : undefined;
-  return { ...fresh, repair: missedExample(comparison?.candidates ?? []) ?? failure, plainly: turn !== 0 };
+  const { plainly, told } = waysToAsk[(asked - 1) % waysToAsk.length] ?? {};
+  const failure = told && repair ? firstFailure(repair.reason) : undefined;
+  const warning = missedExample(comparison?.candidates ?? []) ?? failure;
+  return { shown: original, afresh: true, repair: warning, plainly, temperature: temperatures.candidate, spare };
 }
 
 function firstFailure(reason: string): string {

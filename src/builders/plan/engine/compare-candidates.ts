@@ -1,6 +1,7 @@
 // Tests can be met by wrong code, and more easily with each try. So a doubted pass is held against other candidates.
+import { isDeepStrictEqual } from "node:util";
 import type { Answers } from "../../../journal/events.js";
-import { stepOf, taskOf } from "../../../journal/run-state.js";
+import { type Candidate, stepOf, taskOf } from "../../../journal/run-state.js";
 import { isTestFile, languageOf } from "../../../languages/index.js";
 import { checkBudget } from "../../../models/ask-model.js";
 import { isSmall } from "../../../models/model.js";
@@ -14,7 +15,7 @@ import { holdsOutput } from "./choose-approach.js";
 import type { LinkedStep } from "./link-steps.js";
 import { lastWriters, type Writer } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
-import { differences, misses, rankCandidates } from "./rank-candidates.js";
+import { agree, misses, rankCandidates } from "./rank-candidates.js";
 
 /** The doubted one included. A missed example is worth more tries than a lack of agreement. */
 const most = { candidates: 4, passing: 3, whileMissing: 7 };
@@ -54,7 +55,7 @@ async function isDoubted(run: PlanRun, writer: Writer, { checks, deep }: Judgeme
 }
 
 async function weigh(run: PlanRun, writer: Writer, { verdict }: Judgement): Promise<boolean> {
-  const { folder, journal, taskId, signal } = run;
+  const { folder, journal, taskId } = run;
   const { id, file } = writer;
   const step = stepOf(taskOf(journal.run, taskId), id);
   const { output = "" } = step;
@@ -64,24 +65,30 @@ async function weigh(run: PlanRun, writer: Writer, { verdict }: Judgement): Prom
   const given = verdict !== "FAIL" && !step.refusal ? await answer(run, file, calls) : undefined;
   // Every candidate is held to the same examples.
   const answers = given?.map((one, at) => ({ ...one, stated: (first ?? given)[at]?.stated }));
-  if (signal.aborted) return true;
   if (!first && !answers?.some(({ result, stated }) => (result ?? stated) !== undefined)) return false;
 
-  const leading = rankCandidates([...earlier, { output, answers }]);
-  const [best = { output, answers: [] }, ...others] = leading;
-  const agrees = (other: Answers): boolean => differences(best.answers, other).length === 0;
-  const drawn = earlier.length + 1;
+  const { best, isSettled } = decide([...earlier, { output, answers }]);
+  const isEdited = !holdsOutput(run, step, true);
+  const kept = isEdited ? output : best;
+  const ends = isSettled || isEdited || checkBudget(journal.run, run.budget) !== undefined;
+  const chosen = ends ? { output: kept, over: versionOf(readBytes(folder, file)) } : undefined;
+  journal.append({ type: "candidate_weighed", task: taskId, step: id, answers, chosen });
+  return !ends || kept !== output;
+}
+
+/** The output to keep so far, and whether to stop drawing. The last candidate is the one in the file. */
+function decide(candidates: Candidate[]): { best: string; isSettled: boolean } {
+  const leading = rankCandidates(candidates);
+  const [best = { output: "", answers: [] }, ...others] = leading;
   const isSettled =
     misses(best.answers).length > 0
-      ? drawn >= most.whileMissing
-      : others.some((other) => agrees(other.answers)) || leading.length >= most.passing || drawn >= most.candidates;
-  const isEdited = !holdsOutput(run, step, true);
-  const ends = isSettled || isEdited || checkBudget(journal.run, run.budget);
+      ? candidates.length >= most.whileMissing
+      : others.some(({ answers }) => agree(best.answers, answers)) ||
+        leading.length >= most.passing ||
+        candidates.length >= most.candidates;
   // Equals are not swapped, which would cost another run of the gates.
-  const stays = isEdited || leading.some((one) => one.output === output && agrees(one.answers));
-  const chosen = ends ? { output: stays ? output : best.output, over: versionOf(readBytes(folder, file)) } : undefined;
-  journal.append({ type: "candidate_weighed", task: taskId, step: id, answers, chosen });
-  return step.status !== "completed";
+  const equal = leading.find((one) => one === candidates.at(-1) && isDeepStrictEqual(one.answers, best.answers));
+  return { best: (equal ?? best).output, isSettled };
 }
 
 function writtenBy({ folder, journal, taskId, plan, sprint }: PlanRun, { id, file, prompt }: Writer): Written {

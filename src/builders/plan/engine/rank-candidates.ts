@@ -1,7 +1,7 @@
 // Which of a step's candidates is likeliest to be right, by what each gave for the same calls, and what doubt remains.
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Answers } from "../../../journal/events.js";
-import type { Candidate, StepState, TaskState } from "../../../journal/run-state.js";
+import type { Candidate, StepState } from "../../../journal/run-state.js";
 import { type Judgement, withCheck } from "../../../proof/judgement.js";
 
 type Passing = Required<Candidate>;
@@ -12,16 +12,30 @@ export function rankCandidates(candidates: Candidate[]): Passing[] {
   const fewest = Math.min(...passing.map(({ answers }) => misses(answers).length));
   const leading = passing.filter(({ answers }) => misses(answers).length === fewest);
   const support = ({ answers }: Passing): number =>
-    leading.flatMap((other) => answers.filter(({ result }, at) => result && result === other.answers[at]?.result))
-      .length;
+    leading.reduce((sum, other) => sum + sharedResults(answers, other.answers), 0);
   return leading.toSorted((a, b) => support(b) - support(a));
 }
 
 export function misses(answers: Answers): Answers {
-  return answers.filter(({ result, stated }) => stated !== undefined && result !== stated);
+  return answers.filter(({ result, stated }) => stated !== undefined && roundedLike(stated, result) !== stated);
 }
 
-export function differences(ours: Answers, theirs: Answers): { call: string; result: string; other: string }[] {
+/** People cut a long fraction short. */
+function roundedLike(stated: string, result: string | undefined): string | undefined {
+  const digits = /^-?\d+\.(\d{2,20})$/.exec(stated)?.[1]?.length;
+  return digits === undefined ? result : Number(result).toFixed(digits);
+}
+
+/** They give the same wherever both give anything, which is somewhere. */
+export function agree(ours: Answers, theirs: Answers): boolean {
+  return sharedResults(ours, theirs) > 0 && differences(ours, theirs).length === 0;
+}
+
+export function sharedResults(ours: Answers, theirs: Answers): number {
+  return ours.filter(({ result }, at) => result !== undefined && result === theirs[at]?.result).length;
+}
+
+function differences(ours: Answers, theirs: Answers): { call: string; result: string; other: string }[] {
   return ours.flatMap(({ call, result }, at) => {
     const other = theirs[at]?.result;
     return result === undefined || other === undefined || result === other ? [] : { call, result, other };
@@ -35,8 +49,8 @@ export function missedExample(candidates: Candidate[]): string | undefined {
 }
 
 /** Adds what the comparisons showed. It is a concern and never a fault, since nobody knows which result is right. */
-export function withAgreement(judgement: Judgement, { steps }: TaskState): Judgement {
-  const findings = [...steps.values()].flatMap((step) =>
+export function withAgreement(judgement: Judgement, steps: Iterable<StepState>): Judgement {
+  const findings = [...steps].flatMap((step) =>
     findingsOf(step).map((finding) => ({ ...finding, says: plainLine(`${step.file}: ${finding.says}`, 1000) })),
   );
   return [...new Set(findings.map(({ name }) => name))].reduce((judged, name) => {
@@ -60,12 +74,13 @@ function findingsOf({ comparison, repairs, output }: StepState): { name: string;
 
   const [differing] = leading.flatMap(({ answers }) => differences(chosen.answers, answers));
   const tries = repairs.length + comparison.candidates.length;
-  const answered = chosen.answers.filter(({ result }) => result !== undefined).length;
+  const others = leading.filter((one) => one !== chosen);
+  const shared = Math.max(0, ...others.map(({ answers }) => sharedResults(chosen.answers, answers)));
   const held = chosen.answers.some(({ stated }) => stated !== undefined) ? "the tests and examples" : "the tests";
   const says = differing
     ? `\`${differing.call}\` gives ${differing.result}, but ${differing.other} in another candidate that passes ${held} too; add a test that says which is right`
-    : leading.length > 1
-      ? `${leading.length} candidates pass ${held}, and agree on ${answered} further inputs`
-      : `only 1 of ${tries} candidates passes ${held}, so it may do so by luck; read it`;
-  return [{ name: "candidates_agree", holds: !differing && leading.length > 1, says }];
+    : shared > 0
+      ? `${leading.length} candidates pass ${held}, and agree on ${shared} further inputs`
+      : `only 1 of ${tries} candidates passes ${held} and answers further inputs, so it may do so by luck; read it`;
+  return [{ name: "candidates_agree", holds: !differing && shared > 0, says }];
 }

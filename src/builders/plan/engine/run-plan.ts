@@ -4,6 +4,7 @@ import { type Judgement, withCheck } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { recordJudgement, type WorkResult, workUntilProven } from "../../work-until-proven.js";
+import { holdsOutput } from "./choose-approach.js";
 import { compareCandidates } from "./compare-candidates.js";
 import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
@@ -32,7 +33,9 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
   if (result.kind !== "done") return result;
-  const judgement = withAgreement(result.judgement, task);
+  // A file that a person has since changed is no longer the candidate that was compared.
+  const untouched = [...task.steps.values()].filter((step) => step.comparison && holdsOutput(run, step, true));
+  const judgement = withAgreement(result.judgement, untouched);
   if (judgement !== result.judgement) recordJudgement(journal, taskId, judgement);
   return { kind: "done", judgement };
 }
