@@ -19,9 +19,9 @@ class Double(unittest.TestCase):
 /** As a server leaves it that stops at the closing fence. */
 const doubling = (expression) => `\`\`\`python\ndef double(n):\n    return ${expression}\n\nprint(double(3))`;
 
-async function setUp(expressions, { parameters = 2.5e9, doc = "Twice n.", ...more } = {}) {
+async function setUp(expressions, { parameters = 2.5e9, doc = "Twice n.", rest = "", ...more } = {}) {
   const steps = [step(1, { file_output: "maths.py", max_retries: 1, ...more })];
-  const maths = stub.replace("Twice n.", doc);
+  const maths = stub.replace("Twice n.", doc) + rest;
   const project = new ScratchProject({ "maths.py": maths, "test_maths.py": suite, "plan.json": plan(steps) });
   const models = { data: [{ id: "scripted", meta: { n_params: parameters } }] };
   const lines = expressions.map((expression) => (response) => {
@@ -65,9 +65,23 @@ test("a pass that misses the docstring's example gives way to one that meets it,
 });
 
 test("an example of the task that no candidate meets is a concern, which names both results", async () => {
-  const { run } = await setUp(["n * 2", "n + 11"], { prompt: "Write double, so that double(5) == 11." });
+  const { project, run } = await setUp(["n * 2", "n + 11"], { prompt: "Write double, so that double(5) == 11." });
   const examples = expect.stringContaining("`double(5)` gives 10, but its example says 11");
   expect(await run()).toEqual({ verdict: "DONE_WITH_CONCERNS", examples });
+  project.write({ "maths.py": project.read("maths.py").replace("n * 2", "n * 2 + n // 5") });
+  expect(await run()).toEqual({ verdict: "PASS" });
+});
+
+test("of a long file it is shown the function that its task names, and may rewrite no other", async () => {
+  const rest = Array.from({ length: 200 }, (_, at) => `\n\ndef f${at}(m):\n    return m + ${at}\n`).join("");
+  const invented = "f100(n)\n\ndef f100(m):\n    return m * 2";
+  const { project, run, requests } = await setUp([invented, "n * 2"], { rest, prompt: "Implement `double`." });
+  expect((await run()).verdict).toBe("PASS");
+  expect(requests.map(({ text }) => text.match(/return m \+ 100|Twice n|not shown/g))).toEqual([
+    ["Twice n"],
+    ["Twice n", "not shown"],
+  ]);
+  expect(project.read("maths.py")).toBe(stub.replace('n."""\n', 'n."""\n    return n * 2\n') + rest);
 });
 
 test.each([

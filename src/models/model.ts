@@ -115,6 +115,9 @@ export function isSmall({ parameters = Infinity }: Model): boolean {
   return parameters < 4e9;
 }
 
+/** The most tokens of a repository that a small model is shown at once, whatever its window. It loses its task behind more. */
+export const smallModelsShare = 1500;
+
 export const cancelled: Stop = { kind: "stop", code: "cancelled", reason: "the request was cancelled" };
 
 export function toolsRefused(reason: string): Stop {

@@ -10,7 +10,7 @@ import type { BuildRecord } from "./build-record.js";
 import { gaveUp, maxAttempts, openConversation, openingMessages, type Planning } from "./planning.js";
 import { changeSchema, functionSchema, readQuickReply } from "./read-quick-reply.js";
 
-/** A small model loses the request behind more than this. */
+/** A spec says what is to change and not how, so a glimpse of the repository is enough. */
 const repositoryTokens = 2000;
 
 /** Has the planner describe the request as one feature, and writes that as a spec. Returns the spec's id. */

@@ -15,6 +15,8 @@ export interface Target {
   editsOnly?: boolean;
   /** It was asked only for the definitions that it adds or changes. */
   definitionsOnly?: boolean;
+  /** The parts of the file that it was shown for that, if not all. */
+  seen?: string;
   /** What the model was asked to do, which may name things to remove. */
   asked?: string;
 }

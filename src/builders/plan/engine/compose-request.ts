@@ -1,10 +1,10 @@
 import { fenceText } from "../../../formats/plain-text.js";
 import { isTestFile } from "../../../languages/index.js";
 import { takesDefinitions } from "../../../languages/merge-definitions.js";
-import { estimateTokens } from "../../../models/model.js";
+import { estimateTokens, smallModelsShare } from "../../../models/model.js";
 import { asksToRemove } from "../../../models/replies/find-fragment.js";
 import { readAsset } from "../../../workspace/package-file.js";
-import { chooseExcerpts, type Excerpt } from "./choose-excerpts.js";
+import { chooseExcerpts, type Excerpt, focusedExcerpts, functionsNamedIn } from "./choose-excerpts.js";
 import type { Material } from "./gather-material.js";
 import { filesMarked, type LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
@@ -32,7 +32,7 @@ interface StepInput extends Material {
   mayRefer?: boolean;
   /** Ask for search/replace blocks in place of the whole file. */
   edits?: boolean;
-  /** Shown in place of a target that is too long even to read. */
+  /** Shown in place of a target that is too long for the window, or for a small model. */
   excerpts?: Excerpt[];
 }
 
@@ -152,6 +152,7 @@ interface Sized {
   /** The model sees only part of its file, so a whole file from it would lose the rest. */
   editsOnly: boolean;
   definitionsOnly?: boolean;
+  seen?: string;
   needed: number;
 }
 
@@ -180,14 +181,21 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
     return {
       request,
       expectedTokens,
-      editsOnly: shown.excerpts !== undefined,
+      editsOnly: shown.excerpts !== undefined && !shown.definitions,
       definitionsOnly: shown.definitions,
+      seen: shown.excerpts?.map(({ text }) => text).join("\n"),
       needed,
     };
   };
   const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
   const brief = withRefusalCut(input, shortRefusal);
-  if (suitsDefinitions(input)) yield size({ ...brief, definitions: true }, Math.min(rewrite, shortFile));
+  const others = input.loaded.filter(({ file }) => file !== step.file);
+  const task = `${step.prompt}\n${step.description}`;
+  const isLong = rewrite > smallModelsShare && functionsNamedIn(step.prompt).length > 0;
+  if (target && suitsDefinitions(input, isLong)) {
+    const focus = isLong ? { loaded: others, excerpts: focusedExcerpts(target, task, longestRewrite) } : {};
+    yield size({ ...brief, ...focus, definitions: true }, Math.min(rewrite, shortFile));
+  }
   const asksWhole = input.tiny || rewrite <= (input.failsAtEdits ? longestRewrite : shortFile);
   if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
   if (asksWhole) yield size(brief, rewrite);
@@ -196,15 +204,18 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
   const edits = Math.max(replyTokens, Math.min(rewrite, longestRewrite, Math.floor(window * editShare)));
   if (!asksWhole) yield size({ ...withRefusalCut(input, fullRefusal), edits: true }, edits);
   yield size({ ...brief, edits: true }, edits);
-  const rest = { ...brief, edits: true, loaded: input.loaded.filter(({ file }) => file !== step.file) };
+  const rest = { ...brief, edits: true, loaded: others };
   const room = window - size({ ...rest, excerpts: [] }, edits).needed;
-  const excerpts = chooseExcerpts(target, [step.prompt, step.description, repair].join("\n"), room * 0.9);
+  const excerpts = chooseExcerpts(target, [task, repair].join("\n"), room * 0.9);
   if (excerpts.length > 0) yield size({ ...rest, excerpts }, edits);
 }
 
 /** A small model that copies a file spends most of its reply on that, and makes mistakes in it. */
-function suitsDefinitions({ small, step: { file, prompt }, target = "", refusal }: StepInput): boolean {
-  if (!small || refusal || file === undefined || target.trim() === "") return false;
+function suitsDefinitions(input: StepInput, isLong: boolean): boolean {
+  const { small, step, target = "", refusal, failsAtEdits } = input;
+  const { file, prompt } = step;
+  // After a refusal it is asked for the whole file, unless that is too long for it.
+  if (!small || (refusal && (!isLong || failsAtEdits)) || file === undefined || target.trim() === "") return false;
   return takesDefinitions(file) && !isTestFile(file) && !asksToRemove(prompt);
 }
 

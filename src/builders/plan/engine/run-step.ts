@@ -35,8 +35,9 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
   const editedMeanwhile = `${step.file} was edited by someone else meanwhile, and keeps that edit`;
 
   if (state.status === "accepted" && deliver(state)) return end();
-  // A candidate that was only to be compared is not asked for again, and leaves the file as it was.
-  const isDropped = (): boolean => state.refusal !== undefined && state.comparison !== undefined;
+  // A candidate that is only to be compared is not asked for twice, and never replaces a person's edit.
+  const isDropped = (): boolean =>
+    state.comparison !== undefined && (state.refusal !== undefined || !holdsOutput(run, state, true));
   while (!isDropped() && hasAttemptsLeft(run, step, state)) {
     const obstacle = await attempt(run, step, state, material());
     if (typeof obstacle === "string") return end(obstacle);
@@ -101,7 +102,7 @@ async function attempt(
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
-  const { editsOnly, definitionsOnly } = fit;
+  const { editsOnly, definitionsOnly, seen } = fit;
 
   // What follows the code is talk, and half of a small model's reply. One that was refused may have needed to say more.
   const wasRefused = journal.run.attempts.some(({ problem }) => problem !== undefined);
@@ -120,6 +121,7 @@ async function attempt(
             current: shown,
             editsOnly,
             definitionsOnly,
+            seen,
             asked: step.prompt,
           });
     if ("problem" in read) return { problem: read.problem };

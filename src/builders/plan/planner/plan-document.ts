@@ -1,6 +1,7 @@
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
 import type { PlannedTest } from "../../../languages/test-writing.js";
+import { smallModelsShare } from "../../../models/model.js";
 import { readAsset } from "../../../workspace/package-file.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
@@ -49,9 +50,12 @@ export function testNamesPrompt(tests: PlannedTest[]): string {
 }
 
 /** Files are loaded, in the order given, while they fit a quarter of the window. The rest are referred to. */
-export function budgetFiles({ files, contextTokens }: SprintSurvey, read: string[]): PlanParts["filesContext"] {
+export function budgetFiles(
+  { files, contextTokens, smallBuilder }: SprintSurvey,
+  read: string[],
+): PlanParts["filesContext"] {
   const context: [string, "LOAD" | "REFERENCE"][] = [];
-  let room = contextTokens / 4;
+  let room = Math.min(contextTokens / 4, smallBuilder ? smallModelsShare : Infinity);
   for (const file of [...new Set(read)].flatMap((path) => files.get(path) ?? [])) {
     const tokens = file.bytes / 3;
     const fits = tokens <= room && (file.text !== "" || /\.(?:md|json|ya?ml|toml|txt|sql|html|css)$/.test(file.path));

@@ -11,6 +11,7 @@ import {
   type ModelRequest,
   type Reply,
   type Stop,
+  smallModelsShare,
 } from "../../../models/model.js";
 import { knownRunners } from "../../../runners/index.js";
 import { readAsset } from "../../../workspace/package-file.js";
@@ -102,16 +103,21 @@ interface Inquiry<Value> {
 
 /** Asks until the answer can be used. Doubts are guesses, so the planner hears them once and then decides. */
 export async function askPlanner<Value extends { doubts: string[] }>(
-  { ask, onRejected, sight, signal, hint, mayChange = [] }: PlanSprintOptions,
+  { ask, onRejected, sight, signal, hint, smallPlanner, mayChange = [] }: PlanSprintOptions,
   planning: SprintSurvey,
   { instructions, closing, schema, read }: Inquiry<Value>,
 ): Promise<Checked<Value> | Stop> {
   const { contextTokens, files } = planning;
-  let opening = plannerMessages(planning, instructions, {
-    ...closing,
-    "Existing tests that the user allows to change": mayChange.map((test) => `- ${test}`).join("\n"),
-    Hint: hint,
-  });
+  let opening = plannerMessages(
+    planning,
+    instructions,
+    {
+      ...closing,
+      "Existing tests that the user allows to change": mayChange.map((test) => `- ${test}`).join("\n"),
+      Hint: hint,
+    },
+    smallPlanner,
+  );
   let doubted: Value | undefined;
   const end = await askUntilValid({
     attempts,
@@ -173,11 +179,15 @@ function plannerMessages(
   planning: SprintSurvey,
   system: string,
   closing: Record<string, string | undefined>,
+  isSmall = false,
 ): Message[] {
   const { folder, spec, task, files, testCommand, contextTokens } = planning;
   const rules = [...spec.constraints, ...spec.assumptions, ...spec.outOfScope.map((item) => `Out of scope: ${item}`)];
   const fixed = estimateTokens([system, task, ...Object.values(closing), spec.description].join());
-  const room = Math.max(0, Math.min(contextTokens * 0.65, 16_000) - fixed);
+  const room = Math.max(
+    0,
+    Math.min(Math.min(contextTokens * 0.65, 16_000) - fixed, isSmall ? smallModelsShare : Infinity),
+  );
   const project = clipText([spec.description, ...rules.map((rule) => `- ${rule}`)].join("\n"), room * 0.15);
   const section = (heading: string, body?: string): string => (body ? `## ${heading}\n${body}` : "");
   const user = [
