@@ -43,6 +43,7 @@ test("a first try that passes costs one request, and its function is put into th
   expect(requests.map(({ body }) => [body.temperature, body.stop, body.messages.length])).toEqual([
     [0, ["\n```\n"], 1],
   ]);
+  expect(requests[0].body.max_tokens).toBeLessThan(1200);
   expect(project.read("maths.py")).toBe(stub.replace('n."""\n', 'n."""\n    return n * RATE\n'));
 });
 
@@ -72,15 +73,12 @@ test("an example of the task that no candidate meets is a concern, which names b
   expect(await run()).toEqual({ verdict: "PASS" });
 });
 
-test("of a long file it is shown the function that its task names, and may rewrite no other", async () => {
+test("of a long file it is shown the function that its task names, and replaces no other", async () => {
   const rest = Array.from({ length: 200 }, (_, at) => `\n\ndef f${at}(m):\n    return m + ${at}\n`).join("");
-  const invented = "f100(n)\n\ndef f100(m):\n    return m * 2";
-  const { project, run, requests } = await setUp([invented, "n * 2"], { rest, prompt: "Implement `double`." });
+  const invented = "n * 2\n\ndef f100(m):\n    return m";
+  const { project, run, requests } = await setUp([invented], { rest, prompt: "Implement `double`." });
   expect((await run()).verdict).toBe("PASS");
-  expect(requests.map(({ text }) => text.match(/return m \+ 100|Twice n|not shown/g))).toEqual([
-    ["Twice n"],
-    ["Twice n", "not shown"],
-  ]);
+  expect(requests.map(({ text }) => text.match(/def \w+/g))).toEqual([["def double"]]);
   expect(project.read("maths.py")).toBe(stub.replace('n."""\n', 'n."""\n    return n * 2\n') + rest);
 });
 

@@ -1,3 +1,4 @@
+import { bare, classBody, docstringOf, isImport, nameOf, startOf, withoutDocstring, wordsOf } from "./definitions.js";
 import {
   applySplices,
   fieldText,
@@ -15,9 +16,15 @@ export const takesDefinitions = (file: string): boolean => languageOf(file)?.imp
 
 /**
  * The file with `code`'s definitions in place of those of the same names, and its new ones added. Calls that only try
- * them out are dropped. Undefined when `code` holds no definition, or a statement whose place would be a guess.
+ * them out are dropped, and so is its invention of a definition that the file has outside what was `seen` of it.
+ * Undefined when `code` holds no definition, or a statement whose place would be a guess.
  */
-export async function mergeDefinitions(file: string, current: string, code: string): Promise<string | undefined> {
+export async function mergeDefinitions(
+  file: string,
+  current: string,
+  code: string,
+  seen = current,
+): Promise<string | undefined> {
   const grammar = languageOf(file)?.grammar;
   if (!grammar) return undefined;
   return withTree(grammar, file, current, (old) =>
@@ -31,26 +38,15 @@ export async function mergeDefinitions(file: string, current: string, code: stri
         old,
       );
       if (!kept?.length || kept.some((node) => !nameOf(node))) return undefined;
-      const [added, placed] = [addImports(imports, old), placeAll(grammar, kept, old)];
+      const [added, placed] = [addImports(imports, old), placeAll({ grammar, seen }, kept, old)];
       return added && placed && applySplices(current, [...added, ...placed]).trimEnd();
     }),
   );
 }
 
-const isImport = ({ type, text }: Node): boolean => type.includes("import") || /^[^(]*= require\(/.test(text);
-
-/** What an `export` or a decorator wraps. */
-const bare = (node: Node): Node =>
-  node.childForFieldName("declaration") ?? node.childForFieldName("definition") ?? node;
-
-function nameOf(node: Node): string {
-  const inner = bare(node);
-  const part = inner.firstNamedChild;
-  const exporting = /^export (?:\{|default )/.exec(inner.text)?.[0];
-  if (exporting && !inner.childForFieldName("source")) return exporting;
-  if (part?.type === "variable_declarator") return fieldText(part, "name");
-  if (part?.type.startsWith("assignment")) return fieldText(part, "left");
-  return fieldText(inner, "name") || fieldText(inner, "property");
+interface Merging {
+  grammar: Grammar;
+  seen: string;
 }
 
 const trial =
@@ -58,7 +54,6 @@ const trial =
 const tryingCall = /^(?:(?:(?:const|let|var) )?(?:result|output|answer)\w* = )?([\w$]+)\((.*)/s;
 const isVariable = ({ text }: Node): boolean =>
   /^(?:(?:const|let|var) )?[\w$]+ *[:=](?![^\n]*(?:=>|function\b))/.test(text);
-const wordsOf = ({ text }: Node): string[] => text.match(/[\w$]+/g) ?? [];
 
 /** Without example calls, and the new variables that only those use. Undefined if they may have reset one of the file's. */
 function withoutTrials(nodes: Node[], old: Node): Node[] | undefined {
@@ -103,15 +98,8 @@ function addImports(imports: Node[], old: Node): Splice[] | undefined {
   return splices;
 }
 
-/** Where a definition starts, with the comments right above it. */
-function startOf(node: Node): number {
-  const above = node.previousNamedSibling;
-  const isOwn = above?.type === "comment" && !above.text.startsWith("#!");
-  return isOwn && above.endPosition.row + 1 === node.startPosition.row ? startOf(above) : node.startIndex;
-}
-
 /** Puts each definition among the members of `home`: a file, or the body of a class. */
-function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undefined {
+function placeAll(merging: Merging, nodes: Node[], home: Node): Splice[] | undefined {
   const members = home.namedChildren.filter((member) => member.type !== "comment");
   const isLoose = (node: Node): boolean =>
     !home.parent && /^\((?:self|cls)\b/.test(fieldText(bare(node), "parameters"));
@@ -126,7 +114,7 @@ function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undef
   for (const [at, node] of nodes.entries()) {
     const [twin] = twins[at] ?? [];
     if (twin) {
-      const replaced = replace(grammar, twin, node);
+      const replaced = replace(merging, twin, node);
       if (!replaced) return undefined;
       splices.push(...replaced);
       continue;
@@ -138,14 +126,11 @@ function placeAll(grammar: Grammar, nodes: Node[], home: Node): Splice[] | undef
     const { column } = neighbour.startPosition;
     const { text: all, startIndex } = node.tree.rootNode;
     const text = indented(all.slice(startOf(node) - startIndex, node.endIndex - startIndex), node, column);
-    const gap = (grammar.indents && column === 0 ? "\n\n\n" : "\n\n") + " ".repeat(column);
+    const gap = (merging.grammar.indents && column === 0 ? "\n\n\n" : "\n\n") + " ".repeat(column);
     splices.push(next ? insertAt(startOf(next), text + gap) : insertAt(neighbour.endIndex, gap + text));
   }
   return splices;
 }
-
-const classBody = (node: Node): Node | null =>
-  /^class/.test(bare(node).type) ? bare(node).childForFieldName("body") : null;
 
 /** The names of a statement that declares or exports several. */
 function listedIn(node: Node): string[] {
@@ -155,7 +140,7 @@ function listedIn(node: Node): string[] {
 }
 
 /** What the new one leaves unsaid stays: the export, decorators, the docstring, and a class's bases and other members. */
-function replace(grammar: Grammar, old: Node, node: Node): Splice[] | undefined {
+function replace(merging: Merging, old: Node, node: Node): Splice[] | undefined {
   const [oldBody, body] = [classBody(old), classBody(node)];
   if (oldBody && body) {
     const had = new Set(oldBody.namedChildren.map(({ text }) => text));
@@ -163,8 +148,10 @@ function replace(grammar: Grammar, old: Node, node: Node): Splice[] | undefined 
     const headOf = (one: Node, inner: Node): string[] =>
       one.text.slice(0, inner.startIndex - one.startIndex).match(/[\w$]+/g) ?? [];
     const keepsHead = headOf(node, body).every((word) => headOf(old, oldBody).includes(word));
-    return keepsHead && members.every(nameOf) ? placeAll(grammar, members, oldBody) : undefined;
+    return keepsHead && members.every(nameOf) ? placeAll(merging, members, oldBody) : undefined;
   }
+  const { grammar, seen } = merging;
+  if (!seen.includes(old.text) && !seen.includes(withoutDocstring(old))) return [];
   if (listedIn(old).some((name) => !listedIn(node).includes(name))) return undefined;
   const wrapping = (one: Node): string[] =>
     one.text.slice(0, bare(one).startIndex - one.startIndex).match(/@?[\w.]+/g) ?? [];
@@ -173,24 +160,20 @@ function replace(grammar: Grammar, old: Node, node: Node): Splice[] | undefined 
   if (!addsNothing && (before.some((word) => !after.includes(word)) || before.includes("export"))) return undefined;
   const [target, source] = addsNothing ? [bare(old), bare(node)] : [old, node];
   const isIndented = grammar.indents || !!old.parent?.parent;
-  const text = grammar.indents ? withDocstring(bare(old), source) : source.text;
+  const text = grammar.indents ? withDocstring(bare(old), source, seen) : source.text;
   return text === undefined
     ? undefined
     : [replacing(target, indented(text, source, isIndented ? target.startPosition.column : 0))];
 }
 
-function docstringOf(node: Node): Node | undefined {
-  const first = bare(node).childForFieldName("body")?.firstNamedChild;
-  return first?.type === "expression_statement" && first.firstNamedChild?.type === "string" ? first : undefined;
-}
-
-/** The new function's text, with the old docstring unless it brings one that has as many examples. */
-function withDocstring(old: Node, node: Node): string | undefined {
+/** The new function's text, with the old docstring unless that was seen, and its own has as many examples. */
+function withDocstring(old: Node, node: Node, seen: string): string | undefined {
   const [docstring, own] = [docstringOf(old), docstringOf(node)];
   const examples = ({ text }: Node): number => text.split(`${nameOf(old)}(`).length;
   const first = bare(node).childForFieldName("body")?.firstNamedChild;
   const colon = bare(node).children.find(({ type }) => type === ":");
-  if (!docstring || !first || !colon || (own && examples(own) >= examples(docstring))) return node.text;
+  if (!docstring || !first || !colon) return node.text;
+  if (own && seen.includes(docstring.text) && examples(own) >= examples(docstring)) return node.text;
   // A body on the line of its `def` leaves no room for a docstring.
   if (first.startPosition.row === colon.endPosition.row) return undefined;
   // It is put in the new function's margin, so that it ends up where it was.

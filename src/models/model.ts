@@ -29,6 +29,8 @@ export interface ModelRequest {
   temperature?: number;
   /** The reply ends where this text would come, and does not hold it. */
   stop?: string;
+  /** A longer reply is cut off, and has a flaw. */
+  maxTokens?: number;
   /** Room that the reply is expected to need, reserved in a shared window. It is no cap. */
   expectedTokens?: number;
   /** Constrains the reply where the server can. The caller still validates what comes back. */

@@ -113,7 +113,7 @@ export async function askEmbedded(
     promptTokens = chat.chatWrapper
       .generateContextState({ chatHistory })
       .contextText.tokenize(chat.model.tokenizer).length;
-    const maxTokens = contextSize - promptTokens - marginTokens;
+    const maxTokens = Math.min(contextSize - promptTokens - marginTokens, request.maxTokens ?? Infinity);
     if (maxTokens <= 0) {
       const reason = `a prompt of ${promptTokens} tokens does not fit the window of ${contextSize}`;
       return { kind: "stop", code: "prompt_too_long", reason, fix: "raise --context-tokens" };
@@ -135,7 +135,7 @@ export async function askEmbedded(
         if (flaw) runaway.abort();
       },
     });
-    if (metadata.stopReason === "maxTokens") flaw ??= "the reply was cut off at the end of the model's window";
+    if (metadata.stopReason === "maxTokens") flaw ??= "the reply was cut off at its limit of tokens";
   } catch (thrown) {
     flaw ??= `the reply ended in an error: ${messageOf(thrown)}`;
   }

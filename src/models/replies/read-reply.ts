@@ -73,25 +73,15 @@ async function readContent(text: string, target: Target, check: SyntaxChecker): 
       return askForWholeFile("Your code has stray <<<<<<< or >>>>>>> lines", file);
   }
   if (target.definitionsOnly && current !== undefined) {
-    const merged = await mergeDefinitions(file, current, body);
-    if (target.seen !== undefined) return withinSight(merged, current, target.seen);
+    const merged = await mergeDefinitions(file, current, body, target.seen);
     if (merged !== undefined) return { content: merged };
+    if (target.seen !== undefined)
+      return {
+        problem: "Your code has no clear place in the file, so send only whole functions, and a method in its class.",
+      };
     if (!keepsEverything(body, target)) return askForWholeFile("Your code has no clear place in the file", file);
   }
   return findFragment(body, chatter, target) ?? { content: body.replace(/^\n+/, "").replace(/(?<!\n)\n+$/, "") };
-}
-
-/** A model invents the helpers that it was not shown, and they must not replace the real ones. */
-function withinSight(merged: string | undefined, current: string, seen: string): Content {
-  if (merged === undefined)
-    return {
-      problem: "Your code has no clear place in the file, so send only whole functions, and a method in its class.",
-    };
-  const known = new Set(`${merged}\n${seen}`.split("\n").map((line) => line.trim()));
-  const lost = current.split("\n").find((line) => !known.has(line.trim()));
-  return lost === undefined
-    ? { content: merged }
-    : { problem: "You rewrote code that you were not shown, so send only the functions that the task concerns." };
 }
 
 /** Only an empty fence says that a file is meant to be empty, and it never wipes one that holds something. */

@@ -16,7 +16,7 @@ export function askProvider(provider: LanguageModelV3): Chat {
 
 function callOptions(
   provider: LanguageModelV3,
-  { messages, temperature, stop, schema, tools, signal }: ModelRequest,
+  { messages, temperature, stop, maxTokens, schema, tools, signal }: ModelRequest,
 ): LanguageModelV3CallOptions {
   const anthropic = provider.provider.startsWith("anthropic");
   return {
@@ -28,7 +28,7 @@ function callOptions(
     })),
     temperature,
     stopSequences: stop === undefined ? undefined : [stop],
-    maxOutputTokens: anthropic ? anthropicOutputTokens : undefined,
+    maxOutputTokens: maxTokens ?? (anthropic ? anthropicOutputTokens : undefined),
     responseFormat: schema && { type: "json", name: schema.name, schema: simplifySchema(schema.schema) },
     providerOptions: {
       // OpenAI's strict mode refuses a schema with an optional field.

@@ -73,7 +73,7 @@ const event = z.object({
 
 /** Its `/v1` cuts a long prompt without a word. Its own API can be told to refuse one, and to forget none of it later. */
 function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel): Chat {
-  return async ({ messages, temperature, stop, schema, tools, signal }) => {
+  return async ({ messages, temperature, stop, maxTokens = contextTokens, schema, tools, signal }) => {
     const request = {
       model: name,
       messages: messages.map(ollamaMessage),
@@ -82,7 +82,7 @@ function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel
       truncate: false,
       shift: false,
       format: schema && simplifySchema(schema.schema),
-      options: { num_ctx: contextTokens, num_predict: contextTokens, temperature, stop: stop && [stop] },
+      options: { num_ctx: contextTokens, num_predict: maxTokens, temperature, stop: stop && [stop] },
     };
     return partsOf(await post("/api/chat", request, signal));
   };

@@ -13,7 +13,6 @@ type Span = [first: number, last: number];
 const reach = 40;
 const edgeLines = 12;
 const candidatesTried = 40;
-const besideFocus = 400;
 const declaration =
   /^\s*(?:(?:export|default|async|pub|static)\s+)*(?:function\*?|def|class|func|fn|const|let|var|type|interface|struct|enum|#+)\s+([\w$]+)/;
 
@@ -82,13 +81,6 @@ export function declaredExcerpts(text: string, names: string[], tokens: number):
     taken.push(excerpt);
   }
   return taken.sort((a, b) => a.from - b.from);
-}
-
-/** The functions that `cue` names, as far as they fit in `tokens`, and a little more: the imports, and what it mentions. */
-export function focusedExcerpts(text: string, cue: string, tokens: number): Excerpt[] {
-  const named = declaredExcerpts(text, functionsNamedIn(cue), tokens);
-  const size = named.reduce((sum, excerpt) => sum + estimateTokens(excerpt.text), 0);
-  return chooseExcerpts(text, cue, size + besideFocus);
 }
 
 /** Whether `text` declares `name`, as a method or at any depth. */

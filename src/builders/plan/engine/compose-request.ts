@@ -1,10 +1,12 @@
 import { fenceText } from "../../../formats/plain-text.js";
+import { type Focus, focusDefinitions } from "../../../languages/focus-definitions.js";
 import { isTestFile } from "../../../languages/index.js";
 import { takesDefinitions } from "../../../languages/merge-definitions.js";
-import { estimateTokens, smallModelsShare } from "../../../models/model.js";
+import { estimateTokens } from "../../../models/model.js";
 import { asksToRemove } from "../../../models/replies/find-fragment.js";
+import { withLineFeeds } from "../../../models/replies/vet-content.js";
 import { readAsset } from "../../../workspace/package-file.js";
-import { chooseExcerpts, type Excerpt, focusedExcerpts, functionsNamedIn } from "./choose-excerpts.js";
+import { chooseExcerpts, declares, type Excerpt, functionsNamedIn } from "./choose-excerpts.js";
 import type { Material } from "./gather-material.js";
 import { filesMarked, type LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
@@ -32,8 +34,10 @@ interface StepInput extends Material {
   mayRefer?: boolean;
   /** Ask for search/replace blocks in place of the whole file. */
   edits?: boolean;
-  /** Shown in place of a target that is too long for the window, or for a small model. */
+  /** Shown in place of a target that is too long even to read. */
   excerpts?: Excerpt[];
+  /** Shown in place of a long target, when only definitions are asked for. */
+  focus?: Focus;
 }
 
 /** Stable parts come first, so that a server can reuse its cache from one step to the next. */
@@ -61,7 +65,10 @@ function composeRequest({ plan, sprint, hint }: Pick<PlanRun, "plan" | "sprint" 
         ? section(`Result of step ${id}: ${description}`, text)
         : section(`File ${file}`, excerpts ? showExcerpts(excerpts, file) : fenceText(text, file)),
     ),
-    ...(input.definitions ? [step.prompt, targetSection(input)] : [targetSection(input), section("Task", step.prompt)]),
+    // Working code that comes after the task is copied as it is. A short file reads best as a bare request has it.
+    ...(input.definitions && !input.focus
+      ? [step.prompt, targetSection(input)]
+      : [targetSection(input), section("Task", step.prompt)]),
     formatDemand(step),
     section("Advice from the user", hint),
     repair && readAsset(`prompts/${repairWording(input)}.md`, { failures: repair, file: step.file ?? "" }),
@@ -83,33 +90,59 @@ function repairWording({ afresh, target, isCandidate }: StepInput): string {
 }
 
 /** Shown a fault, a small model forgets its instructions and writes an essay with several drafts. */
-function closingDemand({ step: { file }, edits, definitions, isCandidate, plainly, repair, refusal, tiny }: StepInput) {
-  if (definitions && !isCandidate) return readAsset("prompts/only-definitions.md");
-  if (definitions)
-    return ["only-bodies", ...(plainly ? ["write-plainly"] : [])]
-      .map((name) => readAsset(`prompts/${name}.md`))
-      .join(" ");
+function closingDemand(input: StepInput): string | undefined {
+  const { step, edits, definitions, isCandidate, focus, plainly, repair, refusal, tiny } = input;
+  const { file } = step;
+  if (definitions) {
+    const demands = [
+      focus?.named ? "only-those" : isCandidate || focus ? "only-bodies" : "only-definitions",
+      plainly && "write-plainly",
+    ];
+    return demands.flatMap((name) => (name ? readAsset(`prompts/${name}.md`) : [])).join(" ");
+  }
   return (repair || refusal || tiny) && !edits ? file && readAsset("prompts/only-the-file.md", { file }) : undefined;
 }
 
 /**
  * A small model does best under the system prompt that it was trained with, which its server supplies. But it then
- * copies every docstring, whatever else it is told, which doubles the cost of a candidate.
+ * copies every docstring, whatever else it is told, which doubles the cost of a candidate or of real code.
  */
-function instructionsFor({ step: { type, file }, edits, definitions, isCandidate }: StepInput): string | undefined {
-  if (definitions) return isCandidate ? "only-code" : undefined;
+function instructionsFor({
+  step: { type, file },
+  edits,
+  definitions,
+  isCandidate,
+  focus,
+}: StepInput): string | undefined {
+  if (definitions) return isCandidate || focus ? "only-code" : undefined;
   if (edits) return "edit-file";
   if (file !== undefined) return "write-file";
   return type === "analysis" || type === "decision" ? type : "write-code";
 }
 
-function targetSection({ step: { file }, target, loaded, excerpts, definitions }: StepInput): string | undefined {
+function targetSection({
+  step: { file },
+  target,
+  loaded,
+  excerpts,
+  definitions,
+  focus,
+}: StepInput): string | undefined {
   if (file === undefined) return undefined;
   const title = definitions ? file : `The file to write: ${file}`;
   if (target === undefined) return section(title, "It does not exist yet.");
+  if (definitions && focus) return showFocus(focus, file);
   if (excerpts) return section(title, showExcerpts(excerpts, file));
   const shownAbove = loaded.some((shown) => shown.file === file && shown.text === target);
   return section(title, shownAbove ? "Its present text is shown above." : fenceText(target, file));
+}
+
+/** A small model copies its block from the top, so what it is to change stands in one of its own. */
+function showFocus({ named, used }: Focus, file: string): string {
+  return join([
+    section(`Already in ${file}, to use and not to repeat`, used && fenceText(used, file)),
+    section(`To change in ${file}`, named && fenceText(named, file)),
+  ]);
 }
 
 export function showExcerpts(excerpts: Excerpt[], file: string): string {
@@ -181,21 +214,20 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
     return {
       request,
       expectedTokens,
-      editsOnly: shown.excerpts !== undefined && !shown.definitions,
+      editsOnly: shown.excerpts !== undefined,
       definitionsOnly: shown.definitions,
-      seen: shown.excerpts?.map(({ text }) => text).join("\n"),
+      seen: shown.definitions && shown.focus ? `${shown.focus.used}\n${shown.focus.named}` : undefined,
       needed,
     };
   };
   const rewrite = Math.max(replyTokens, estimateTokens(target ?? ""));
   const brief = withRefusalCut(input, shortRefusal);
   const others = input.loaded.filter(({ file }) => file !== step.file);
-  const task = `${step.prompt}\n${step.description}`;
-  const isLong = rewrite > smallModelsShare && functionsNamedIn(step.prompt).length > 0;
-  if (target && suitsDefinitions(input, isLong)) {
-    const focus = isLong ? { loaded: others, excerpts: focusedExcerpts(target, task, longestRewrite) } : {};
-    yield size({ ...brief, ...focus, definitions: true }, Math.min(rewrite, shortFile));
-  }
+  if (suitsDefinitions(input))
+    yield size(
+      { ...brief, definitions: true, loaded: input.focus ? others : input.loaded },
+      Math.min(rewrite, shortFile),
+    );
   const asksWhole = input.tiny || rewrite <= (input.failsAtEdits ? longestRewrite : shortFile);
   if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
   if (asksWhole) yield size(brief, rewrite);
@@ -206,17 +238,30 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
   yield size({ ...brief, edits: true }, edits);
   const rest = { ...brief, edits: true, loaded: others };
   const room = window - size({ ...rest, excerpts: [] }, edits).needed;
-  const excerpts = chooseExcerpts(target, [task, repair].join("\n"), room * 0.9);
+  const excerpts = chooseExcerpts(target, [step.prompt, step.description, repair].join("\n"), room * 0.9);
   if (excerpts.length > 0) yield size({ ...rest, excerpts }, edits);
 }
 
 /** A small model that copies a file spends most of its reply on that, and makes mistakes in it. */
-function suitsDefinitions(input: StepInput, isLong: boolean): boolean {
-  const { small, step, target = "", refusal, failsAtEdits } = input;
-  const { file, prompt } = step;
+function suitsDefinitions({
+  small,
+  step: { file, prompt },
+  target = "",
+  focus,
+  refusal,
+  failsAtEdits,
+}: StepInput): boolean {
   // After a refusal it is asked for the whole file, unless that is too long for it.
-  if (!small || (refusal && (!isLong || failsAtEdits)) || file === undefined || target.trim() === "") return false;
+  if (!small || (refusal && (!focus || failsAtEdits)) || file === undefined || target.trim() === "") return false;
   return takesDefinitions(file) && !isTestFile(file) && !asksToRemove(prompt);
+}
+
+/** The part of a long file that a small model is shown, if its task names a function that is there or to be added. */
+export async function focusFor({ file, prompt }: LinkedStep, text = ""): Promise<Focus | undefined> {
+  const names = functionsNamedIn(prompt);
+  const isLong = estimateTokens(text) > shortFile;
+  const isAimed = isLong && names.some((name) => prompt.includes(`${name}(`) || declares(text, name));
+  return file && isAimed && takesDefinitions(file) ? focusDefinitions(file, withLineFeeds(text), names) : undefined;
 }
 
 function withRefusalCut(input: StepInput, length: number): StepInput {

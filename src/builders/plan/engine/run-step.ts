@@ -2,19 +2,20 @@ import { plainLine } from "../../../formats/plain-text.js";
 import { runFolder } from "../../../journal/read-journal.js";
 import { type StepState, stepOf, taskOf } from "../../../journal/run-state.js";
 import { type Assessment, askModel } from "../../../models/ask-model.js";
-import { isSmall, isTiny, type Stop } from "../../../models/model.js";
+import { estimateTokens, isSmall, isTiny, type Stop } from "../../../models/model.js";
 import { readFileReply, readTextReply } from "../../../models/replies/read-reply.js";
 import { scanFences } from "../../../models/replies/scan-fences.js";
 import { validateOutput } from "../../../models/replies/validate-output.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
 import { writeOutput } from "../../write-output.js";
 import { chooseApproach, holdsOutput } from "./choose-approach.js";
-import { fitRequest } from "./compose-request.js";
+import { fitRequest, focusFor } from "./compose-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
 const endOfBlock = "\n```\n";
+const roomToGrow = 1000;
 
 /** Where the user has set a stronger model, a step that retries gets its attempts a second time, there. */
 export function hasAttemptsLeft({ models }: PlanRun, step: LinkedStep, { attempts, spare }: StepState): boolean {
@@ -96,9 +97,10 @@ async function attempt(
   const mayRefer =
     !size.small && state.repair?.by === "builder" && state.output !== undefined && (await run.mayAskPlanner?.());
   const failsAtEdits = state.attempts > 1 && earlier.slice(-2).every(({ problem }) => problem !== undefined);
+  const focus = size.small ? await focusFor(step, shown) : undefined;
   const fit = fitRequest(
     run,
-    { ...material, ...approach, ...size, step, target: shown, isCandidate, refusal, mayRefer, failsAtEdits },
+    { ...material, ...approach, ...size, step, target: shown, focus, isCandidate, refusal, mayRefer, failsAtEdits },
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
@@ -153,6 +155,8 @@ async function attempt(
       ],
       temperature,
       stop,
+      // A small model may count on for ever, which would take the rest of its window.
+      maxTokens: definitionsOnly ? roomToGrow + 2 * estimateTokens(seen ?? shown ?? "") : undefined,
       expectedTokens: fit.expectedTokens,
       signal,
     },

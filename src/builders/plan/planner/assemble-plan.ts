@@ -219,9 +219,11 @@ function codePrompt(planning: SprintSurvey, source: Source, sources: Source[], u
     return old && isIndex(path) ? [] : importLine(planning, path, other.path, [...new Set(needed)]);
   });
   const details = [
-    signatures.length > 0 && `${old ? "This concerns" : "It defines"} ${signatures.join(", ")}.`,
+    signatures.length > 0 &&
+      `${old ? "This concerns" : "It defines"} ${signatures.map((one) => `\`${one}\``).join(", ")}.`,
+    // Told to keep the rest, a small model copies it.
     old
-      ? "Keep everything else in the file as it is."
+      ? !planning.smallBuilder && "Keep everything else in the file as it is."
       : names.length > 0 && dialectOf(path)?.exportRule?.(planning, path, [...new Set(names)]),
     imports.length > 0 && `Use these imports, and do not define what they bring:\n${imports.join("\n")}`,
   ];
