@@ -121,7 +121,8 @@ describe.each(Object.entries(samples))("in %s", (name, { absent, files, checks: 
     },
   );
 
-  test.skipIf(absent)("a renamed constant passes", async () => {
+  // Java shares this path with Go and Rust, and each start of Maven takes seconds.
+  test.skipIf(absent || name === "java")("a renamed constant passes", async () => {
     expect(await judgeChange(base, files("MOST"))).toMatchObject({ evidence: "", verdict: "PASS" });
   });
 });
