@@ -25,6 +25,7 @@ async function setUp(expressions, { parameters = 2.5e9, doc = "Twice n.", rest =
   const project = new ScratchProject({ "maths.py": maths, "test_maths.py": suite, "plan.json": plan(steps) });
   const models = { data: [{ id: "scripted", meta: { n_params: parameters } }] };
   const lines = expressions.map((expression) => (response) => {
+    if (expression === undefined) return;
     const { stop } = server.requests.at(-1).body;
     streamReply(response, doubling(expression) + (stop ? "" : "\n```\n"));
   });
@@ -34,7 +35,7 @@ async function setUp(expressions, { parameters = 2.5e9, doc = "Twice n.", rest =
     const evidenceOf = (check) => tasks[0].checks?.find(({ name }) => name === check)?.evidence;
     return { verdict, agreement: evidenceOf("candidates_agree"), examples: evidenceOf("examples_hold") };
   };
-  return { project, run, requests: server.requests };
+  return { project, run, requests: server.requests, flags: server.flags };
 }
 
 test("a first try that passes costs one request, and its function is put into the file", async () => {
@@ -115,10 +116,12 @@ test("a budget that runs out during the comparison keeps the candidate that pass
   expect(project.read("maths.py")).toContain("return n * 2");
 });
 
-test("a draft from before a person's edit is never put back over it", async () => {
-  const { project, run } = await setUp(["n * 11", "n + 22"]);
-  await run("--max-tokens", "100");
-  project.write({ "maths.py": `# A note.\n${project.read("maths.py")}` });
-  await run();
-  expect(project.read("maths.py")).toMatch(/^# A note.*return n \+ 22/s);
+test("a person's edit during a comparison that was killed is judged, and not replaced", async () => {
+  const { project, run, requests, flags } = await setUp(["n + 11", "n * 2", undefined, "n + n"]);
+  const { kill } = project.start("run", "plan.json", ...flags);
+  await expect.poll(() => requests.length, { timeout: 60_000 }).toBe(3);
+  await kill();
+  project.write({ "maths.py": project.read("maths.py").replace("n * 2", "RATE * n") });
+  expect(await run()).toEqual({ verdict: "PASS" });
+  expect(project.read("maths.py")).toContain("return RATE * n");
 });
