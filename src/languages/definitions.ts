@@ -22,7 +22,8 @@ export const wordsOf = ({ text }: { text: string }): string[] => text.match(/[\w
 /** Where a definition starts, with the comments right above it. */
 export function startOf(node: Node): number {
   const above = node.previousNamedSibling;
-  const isOwn = above?.type === "comment" && !above.text.startsWith("#!");
+  const trails = above?.previousNamedSibling?.endPosition.row === above?.startPosition.row;
+  const isOwn = above?.type === "comment" && !above.text.startsWith("#!") && !trails;
   return isOwn && above.endPosition.row + 1 === node.startPosition.row ? startOf(above) : node.startIndex;
 }
 
@@ -43,3 +44,11 @@ export function withoutDocstring(node: Node): string {
     node.text.slice(0, docstring.startIndex - node.startIndex) + node.text.slice(next.startIndex - node.startIndex)
   );
 }
+
+/** The decorators, or the form of export, that stand before a definition. */
+export function wrappersOf(node: Node): string[] {
+  const before = node.text.slice(0, bare(node).startIndex - node.startIndex).trim();
+  return before ? before.split(/\s+(?=@)/) : [];
+}
+
+export const listsExports = (node: Node): boolean => /^(?:module\.exports$|export |__all__$)/.test(nameOf(node));

@@ -31,3 +31,8 @@ test("a docstring is shown only for a stub, and one that was not shown is never 
   const reply = 'def f():\n    """Invented."""\n    return 2';
   expect(await mergeDefinitions("m.py", text, reply, named)).toBe(text.replace("return 1", "return 2"));
 });
+
+test("a prototype's method is found by its own name, and the list of exports is always shown", async () => {
+  const [named, used] = ["A.prototype.size = function () {};", "module.exports = { B };"];
+  expect(await focusDefinitions("m.js", `${named}\n${used}`, ["size"])).toEqual({ named, used });
+});

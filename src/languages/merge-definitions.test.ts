@@ -54,7 +54,6 @@ test.each([
   "export default function one() {}",
   "function add() {}\nfunction one() {}\nadd(one);",
   "function one() {}\nfunction one() {}",
-  'import { b } from "./a.js";\nfunction one() {}',
 ])("has no place for %j", async (code) => {
   expect(await mergeDefinitions("m.js", script, code)).toBeUndefined();
 });
@@ -83,6 +82,27 @@ test.each([
   ],
 ])("a function keeps %s", async (_, current, code) => {
   expect(await mergeDefinitions("m.py", current, code)).toBe(current.replace("return 1", "return 2"));
+});
+
+test.each([
+  ["an exported function's strings", "m.js", "export function f() {\n  return `1\n        all`;\n}"],
+  ["a decorator's arguments", "m.py", "@cache(size=1)\ndef f():\n    pass"],
+  ["a function named like a test", "m.py", "def test_link():\n    return 1"],
+  ["a function that takes self", "m.py", "def key(self):\n    return 1"],
+  ["a setter", "m.py", "class A:\n    @property\n    def v(self): pass\n    @v.setter\n    def v(self, n): return 1"],
+  ["an overloaded function", "m.ts", "export function f(): void;\nexport function f() {\n  return 1;\n}"],
+])("an edit to %s is merged as it is", async (_, file, current) => {
+  const code = current.replace("1", "2");
+  expect(await mergeDefinitions(file, current, code)).toBe(code);
+});
+
+test("a helper goes after a trailing comment, and a second import beside the first", async () => {
+  const current = 'import { a } from "x";\nconst N = 1; // most\nfunction f() {}';
+  expect(
+    await mergeDefinitions("m.js", current, 'import { b } from "x";\nfunction h() {}\nfunction f() { h(); }'),
+  ).toBe(
+    'import { a } from "x";\nimport { b } from "x";\nconst N = 1; // most\nfunction h() {}\n\nfunction f() { h(); }',
+  );
 });
 
 test("a constant that only a default value uses is no example's variable", async () => {

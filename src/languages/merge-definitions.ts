@@ -1,4 +1,14 @@
-import { bare, classBody, docstringOf, isImport, nameOf, startOf, withoutDocstring, wordsOf } from "./definitions.js";
+import {
+  bare,
+  classBody,
+  docstringOf,
+  isImport,
+  nameOf,
+  startOf,
+  withoutDocstring,
+  wordsOf,
+  wrappersOf,
+} from "./definitions.js";
 import {
   applySplices,
   fieldText,
@@ -30,8 +40,7 @@ export async function mergeDefinitions(
   return withTree(grammar, file, current, (old) =>
     withTree(grammar, file, code, (root) => {
       if (old.hasError || root.hasError) return undefined;
-      const had = new Set(old.namedChildren.map(({ text }) => text));
-      const fresh = root.namedChildren.filter((node) => !had.has(node.text) && node.type !== "comment");
+      const fresh = changedIn(root, old);
       const imports = fresh.filter(isImport);
       const kept = withoutTrials(
         fresh.filter((node) => !isImport(node)),
@@ -49,6 +58,12 @@ interface Merging {
   seen: string;
 }
 
+/** The statements of `block` that do not merely repeat one of `old`. */
+function changedIn(block: Node, old: Node): Node[] {
+  const had = new Set(old.namedChildren.flatMap((node) => [node.text, withoutDocstring(node)]));
+  return block.namedChildren.filter((node) => !had.has(node.text) && node.type !== "comment");
+}
+
 const trial =
   /^(?:print\(|console\.\w+\(|assert\b|if __name__ ==|(?:def |function )?test_?\w*\(\)|(?:test|it|describe)\(|["']{3})/;
 const tryingCall = /^(?:(?:(?:const|let|var) )?(?:result|output|answer)\w* = )?([\w$]+)\((.*)/s;
@@ -63,11 +78,13 @@ function withoutTrials(nodes: Node[], old: Node): Node[] | undefined {
     const [, name = "", given = ""] = tryingCall.exec(node.text) ?? [];
     // A call that hands a function on registers it.
     const handsOn = (given.match(/[\w$]+(?![\w$(])/g) ?? []).some((word) => functions.has(word));
-    return trial.test(node.text) || (functions.has(name) && !handsOn && !known.has(nameOf(node) || "?"));
+    const isKnown = nameOf(node) !== "" && known.has(nameOf(node));
+    return !isKnown && (trial.test(node.text) || (functions.has(name) && !handsOn));
   }
   if (!nodes.some(isTrial)) return nodes;
   if (nodes.some((node) => isVariable(node) && known.has(nameOf(node)))) return undefined;
   const kept = new Set(nodes.filter((node) => !isTrial(node) && !isVariable(node)));
+  // The set grows as it is walked, since a variable that is kept may use another.
   for (const node of kept) {
     const used = new Set(wordsOf(node));
     // A parameter often has the name of the example's variable.
@@ -89,7 +106,11 @@ function addImports(imports: Node[], old: Node): Splice[] | undefined {
   const [last, first] = [present.at(-1), old.namedChildren.find((node) => nameOf(node))];
   const splices: Splice[] = [];
   for (const node of imports) {
-    const twin = present.find((one) => moduleOf(node) !== undefined && moduleOf(one) === moduleOf(node));
+    const isTwin = (one: Node): boolean =>
+      moduleOf(node) !== undefined &&
+      moduleOf(one) === moduleOf(node) &&
+      bound(one).some((name) => name !== "require" && bound(node).includes(name));
+    const twin = present.find(isTwin);
     if (twin && !bound(twin).every((name) => bound(node).includes(name))) return undefined;
     if (twin) splices.push(replacing(twin, node.text));
     else if (last) splices.push(insertAt(last.endIndex, `\n${node.text}`));
@@ -102,10 +123,16 @@ function addImports(imports: Node[], old: Node): Splice[] | undefined {
 function placeAll(merging: Merging, nodes: Node[], home: Node): Splice[] | undefined {
   const members = home.namedChildren.filter((member) => member.type !== "comment");
   const isLoose = (node: Node): boolean =>
-    !home.parent && /^\((?:self|cls)\b/.test(fieldText(bare(node), "parameters"));
+    !home.parent &&
+    /^\((?:self|cls)\b/.test(fieldText(bare(node), "parameters")) &&
+    !members.some((member) => nameOf(member) === nameOf(node));
   const twinsOf = (node: Node): Node[] => {
-    const named = (some: Node[]): Node[] => some.filter((one) => nameOf(one) === nameOf(node));
-    return named(isLoose(node) ? members.flatMap((member) => classBody(member)?.namedChildren ?? []) : members);
+    const near = isLoose(node) ? members.flatMap((member) => classBody(member)?.namedChildren ?? []) : members;
+    const named = near.filter((one) => nameOf(one) === nameOf(node));
+    // Overloads, and a property and its setter, share a name.
+    const formOf = (one: Node): string => [bare(one).type, ...wrappersOf(one)].join();
+    const alike = named.filter((one) => formOf(one) === formOf(node));
+    return alike.length === 1 ? alike : named;
   };
   const twins = nodes.map(twinsOf);
   if (twins.some(({ length }) => length > 1) || new Set(nodes.map(nameOf)).size < nodes.length) return undefined;
@@ -139,12 +166,14 @@ function listedIn(node: Node): string[] {
   return [...declared.map((one) => fieldText(one, "name")), ...exported];
 }
 
-/** What the new one leaves unsaid stays: the export, decorators, the docstring, and a class's bases and other members. */
+/**
+ * What the new one leaves unsaid stays: the export, decorators, the docstring, and a class's bases and other members.
+ * No splice for one that was not seen, and undefined where something would be lost.
+ */
 function replace(merging: Merging, old: Node, node: Node): Splice[] | undefined {
   const [oldBody, body] = [classBody(old), classBody(node)];
   if (oldBody && body) {
-    const had = new Set(oldBody.namedChildren.map(({ text }) => text));
-    const members = body.namedChildren.filter((member) => !had.has(member.text) && member.type !== "comment");
+    const members = changedIn(body, oldBody);
     const headOf = (one: Node, inner: Node): string[] =>
       one.text.slice(0, inner.startIndex - one.startIndex).match(/[\w$]+/g) ?? [];
     const keepsHead = headOf(node, body).every((word) => headOf(old, oldBody).includes(word));
@@ -153,17 +182,13 @@ function replace(merging: Merging, old: Node, node: Node): Splice[] | undefined 
   const { grammar, seen } = merging;
   if (!seen.includes(old.text) && !seen.includes(withoutDocstring(old))) return [];
   if (listedIn(old).some((name) => !listedIn(node).includes(name))) return undefined;
-  const wrapping = (one: Node): string[] =>
-    one.text.slice(0, bare(one).startIndex - one.startIndex).match(/@?[\w.]+/g) ?? [];
-  const [before, after] = [wrapping(old), wrapping(node)];
-  const addsNothing = after.every((word) => before.includes(word));
-  if (!addsNothing && (before.some((word) => !after.includes(word)) || before.includes("export"))) return undefined;
+  const [before, after] = [wrappersOf(old), wrappersOf(node)];
+  const kindOf = (wrapper: string): string => wrapper.replace(/\(.*/s, "");
+  const addsNothing = after.every((wrapper) => before.includes(wrapper));
+  if (!addsNothing && !before.every((wrapper) => after.map(kindOf).includes(kindOf(wrapper)))) return undefined;
   const [target, source] = addsNothing ? [bare(old), bare(node)] : [old, node];
-  const isIndented = grammar.indents || !!old.parent?.parent;
   const text = grammar.indents ? withDocstring(bare(old), source, seen) : source.text;
-  return text === undefined
-    ? undefined
-    : [replacing(target, indented(text, source, isIndented ? target.startPosition.column : 0))];
+  return text === undefined ? undefined : [replacing(target, indented(text, node, old.startPosition.column))];
 }
 
 /** The new function's text, with the old docstring unless that was seen, and its own has as many examples. */

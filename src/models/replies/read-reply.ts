@@ -74,6 +74,8 @@ async function readContent(text: string, target: Target, check: SyntaxChecker): 
   }
   if (target.definitionsOnly && current !== undefined) {
     const merged = await mergeDefinitions(file, current, body, target.seen);
+    if (target.seen !== undefined && merged === current.trimEnd())
+      return { problem: "Your code changes nothing of what you were shown, so change that as the task asks." };
     if (merged !== undefined) return { content: merged };
     if (target.seen !== undefined)
       return {

@@ -15,8 +15,8 @@ const afterResult = /^`?\s*(?:$|[#;]|\/\/|\*\/|\.(?![\w.])|, *[a-z`]|(?:and|beca
 const inExpression = /(?:[\w)\]] *[-+*/%]|\bnot|!) *$/;
 /** A report of a bug states the wrong result, in the same words. */
 const wrongly = {
-  before: /\b(?:bug|currently|fix|incorrectly|now|today|wrong(?:ly)?)\b/i,
-  after: /^[^.]*\b(?:but|expected|instead|rather|should|wrong)\b/i,
+  before: /\b(?:actual(?:ly)?|before|bug|currently|fix|incorrectly|now|today|wrong(?:ly)?)\b/i,
+  after: /\b(?:bug|but|expected|instead|not|rather|should|wrong)\b/i,
 };
 
 /** Each call of one of these functions in prose, with the result that the prose gives it, if any. */

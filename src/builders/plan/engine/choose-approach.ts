@@ -96,7 +96,9 @@ export function holdsOutput(
   if (text === undefined || output === undefined) return false;
   if (versionOf(text) === output) return true;
   if (!orFormatted || sprint === undefined) return false;
-  const [now, written] = [text, journal.blobs.text(output)].map((one) => one.replace(/[\s;,'"]+/g, ""));
+  const [now, written] = [text, journal.blobs.text(output)].map((one) =>
+    one.replace(/[\s;,'"]+/g, "").replace(/\(([\w$]+)\)=>/g, "$1=>"),
+  );
   return now === written;
 }
 

@@ -28,8 +28,8 @@ interface StepInput extends Material {
   plainly?: boolean;
   /** Ask only for the definitions that change. */
   definitions?: boolean;
-  /** Its last edits were refused, again and again. */
-  failsAtEdits?: boolean;
+  /** Its last two replies could not be used, so it is asked for another form. */
+  oftenRefused?: boolean;
   /** It may answer a repair by saying that the fault lies in another file. */
   mayRefer?: boolean;
   /** Ask for search/replace blocks in place of the whole file. */
@@ -38,6 +38,7 @@ interface StepInput extends Material {
   excerpts?: Excerpt[];
   /** Shown in place of a long target, when only definitions are asked for. */
   focus?: Focus;
+  aboutDocs?: boolean;
 }
 
 /** Stable parts come first, so that a server can reuse its cache from one step to the next. */
@@ -91,11 +92,11 @@ function repairWording({ afresh, target, isCandidate }: StepInput): string {
 
 /** Shown a fault, a small model forgets its instructions and writes an essay with several drafts. */
 function closingDemand(input: StepInput): string | undefined {
-  const { step, edits, definitions, isCandidate, focus, plainly, repair, refusal, tiny } = input;
+  const { step, edits, definitions, focus, plainly, repair, refusal, tiny } = input;
   const { file } = step;
   if (definitions) {
     const demands = [
-      focus?.named ? "only-those" : isCandidate || focus ? "only-bodies" : "only-definitions",
+      focus?.named ? "only-those" : sparesDocs(input) ? "only-bodies" : "only-definitions",
       plainly && "write-plainly",
     ];
     return demands.flatMap((name) => (name ? readAsset(`prompts/${name}.md`) : [])).join(" ");
@@ -107,18 +108,17 @@ function closingDemand(input: StepInput): string | undefined {
  * A small model does best under the system prompt that it was trained with, which its server supplies. But it then
  * copies every docstring, whatever else it is told, which doubles the cost of a candidate or of real code.
  */
-function instructionsFor({
-  step: { type, file },
-  edits,
-  definitions,
-  isCandidate,
-  focus,
-}: StepInput): string | undefined {
-  if (definitions) return isCandidate || focus ? "only-code" : undefined;
+function instructionsFor(input: StepInput): string | undefined {
+  const { step, edits, definitions } = input;
+  const { type, file } = step;
+  if (definitions) return sparesDocs(input) ? "only-code" : undefined;
   if (edits) return "edit-file";
   if (file !== undefined) return "write-file";
   return type === "analysis" || type === "decision" ? type : "write-code";
 }
+
+const sparesDocs = ({ isCandidate, focus, aboutDocs }: StepInput): boolean =>
+  Boolean(isCandidate || focus) && !aboutDocs;
 
 function targetSection({
   step: { file },
@@ -228,7 +228,7 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
       { ...brief, definitions: true, loaded: input.focus ? others : input.loaded },
       Math.min(rewrite, shortFile),
     );
-  const asksWhole = input.tiny || rewrite <= (input.failsAtEdits ? longestRewrite : shortFile);
+  const asksWhole = input.tiny || rewrite <= (input.oftenRefused ? longestRewrite : shortFile);
   if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
   if (asksWhole) yield size(brief, rewrite);
   if (!target) return;
@@ -243,25 +243,28 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
 }
 
 /** A small model that copies a file spends most of its reply on that, and makes mistakes in it. */
-function suitsDefinitions({
-  small,
-  step: { file, prompt },
-  target = "",
-  focus,
-  refusal,
-  failsAtEdits,
-}: StepInput): boolean {
+function suitsDefinitions({ small, step: { file, prompt }, target = "", focus, refusal }: StepInput): boolean {
   // After a refusal it is asked for the whole file, unless that is too long for it.
-  if (!small || (refusal && (!focus || failsAtEdits)) || file === undefined || target.trim() === "") return false;
-  return takesDefinitions(file) && !isTestFile(file) && !asksToRemove(prompt);
+  if (!small || (refusal && !focus) || file === undefined || target.trim() === "") return false;
+  return takesDefinitions(file) && !isTestFile(file) && !asksToRemove(prompt.replace(/`[^`]*`/g, "`code`"));
 }
 
 /** The part of a long file that a small model is shown, if its task names a function that is there or to be added. */
-export async function focusFor({ file, prompt }: LinkedStep, text = ""): Promise<Focus | undefined> {
+export async function focusFor(
+  { file, prompt }: LinkedStep,
+  text: string,
+  aboutDocs: boolean,
+): Promise<Focus | undefined> {
+  if (file === undefined || !takesDefinitions(file) || estimateTokens(text) <= shortFile) return undefined;
   const names = functionsNamedIn(prompt);
-  const isLong = estimateTokens(text) > shortFile;
-  const isAimed = isLong && names.some((name) => prompt.includes(`${name}(`) || declares(text, name));
-  return file && isAimed && takesDefinitions(file) ? focusDefinitions(file, withLineFeeds(text), names) : undefined;
+  const focus = await focusDefinitions(file, withLineFeeds(text), names, aboutDocs);
+  const isNew = (name: string): boolean => /^[a-z_]/.test(name) && prompt.includes(`${name}(`) && !text.includes(name);
+  return focus?.named || (names.some(isNew) && !names.some((name) => declares(text, name))) ? focus : undefined;
+}
+
+/** Whether the task or a failure calls for a change to a docstring. */
+export function isAboutDocs(texts: string[]): boolean {
+  return texts.some((text) => /doctest|\b(?:add|change|correct|fix|update|write)\b[^.\n]{0,60}docstring/i.test(text));
 }
 
 function withRefusalCut(input: StepInput, length: number): StepInput {

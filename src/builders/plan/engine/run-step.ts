@@ -9,7 +9,7 @@ import { validateOutput } from "../../../models/replies/validate-output.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
 import { writeOutput } from "../../write-output.js";
 import { chooseApproach, holdsOutput } from "./choose-approach.js";
-import { fitRequest, focusFor } from "./compose-request.js";
+import { fitRequest, focusFor, isAboutDocs } from "./compose-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
@@ -96,11 +96,24 @@ async function attempt(
   const size = { tiny: isTiny(model), small: isSmall(model) };
   const mayRefer =
     !size.small && state.repair?.by === "builder" && state.output !== undefined && (await run.mayAskPlanner?.());
-  const failsAtEdits = state.attempts > 1 && earlier.slice(-2).every(({ problem }) => problem !== undefined);
-  const focus = size.small ? await focusFor(step, shown) : undefined;
+  const oftenRefused = state.attempts > 1 && earlier.slice(-2).every(({ problem }) => problem !== undefined);
+  const aboutDocs = isAboutDocs([step.prompt, ...state.repairs]);
+  const focus = size.small && shown && !oftenRefused ? await focusFor(step, shown, aboutDocs) : undefined;
   const fit = fitRequest(
     run,
-    { ...material, ...approach, ...size, step, target: shown, focus, isCandidate, refusal, mayRefer, failsAtEdits },
+    {
+      ...material,
+      ...approach,
+      ...size,
+      step,
+      target: shown,
+      focus,
+      aboutDocs,
+      isCandidate,
+      refusal,
+      mayRefer,
+      oftenRefused,
+    },
     model.contextTokens,
   );
   if ("problem" in fit) return fit.problem;
