@@ -21,7 +21,10 @@ export function printScores(records) {
   against("to bare", ours, bare, "1.5x, or half of its misses", ({ mine, theirs, problems }) => {
     return mine.solved > 0 && mine.solved >= Math.min(1.5 * theirs.solved, (theirs.solved + problems) / 2);
   });
-  against("to repeated", ours, repeated, "more", ({ won, lost }) => won > lost);
+  const isSpent = [...repeated.values()].every(({ visible }) => visible);
+  against("to repeated", ours, repeated, "more, at equal tokens", ({ won, lost, mine, theirs }) => {
+    return won > lost && (isSpent || mine.tokens <= theirs.tokens);
+  });
   against("to aider", ours, aider, "more, at half the tokens", ({ won, lost, mine, theirs }) => {
     return won > lost && mine.tokens <= theirs.tokens / 2;
   });
