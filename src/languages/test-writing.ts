@@ -89,7 +89,8 @@ export function folderLike(pattern: MappedFile, source: string): string {
   return posix.dirname(inTestFolder ? pattern.path : source);
 }
 
-/** The test folder that a command such as `pytest tests/` names. */
+/** The test folder that a command such as `pytest tests/` names. In `--reporter spec` it is no folder. */
 export function folderNamedBy(command = ""): string | undefined {
-  return /(?:^|[\s"'])(?:\.\/)?(tests|specs?|__tests__|test(?=\/))(?:[/\s"']|$)/.exec(command)?.[1];
+  const paths = command.replace(/(?:reporters?| -R) +\S+/g, "");
+  return /(?:^|[\s"'])(?:\.\/)?(tests|specs?|__tests__|test(?=\/))(?:[/\s"']|$)/.exec(paths)?.[1];
 }
