@@ -29,7 +29,7 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
       return ask({ schema, temperature: attempt * 0.3, expectedTokens: 500 }, last);
     },
     read(text) {
-      const value = readQuickReply(text, request);
+      const value = readQuickReply(text, request, planner.isSmall);
       return "problems" in value ? value : { value };
     },
   });

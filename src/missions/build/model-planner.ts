@@ -2,7 +2,7 @@ import { Agent } from "../../builders/agent/agent.js";
 import type { Budget } from "../../config/settings.js";
 import type { RunState } from "../../journal/run-state.js";
 import { checkBudget, interrupted } from "../../models/ask-model.js";
-import { estimatePrompt, isTiny, type Model, type Stop } from "../../models/model.js";
+import { estimatePrompt, isSmall, isTiny, type Model, type Stop } from "../../models/model.js";
 import type { BuildRecord } from "./build-record.js";
 import type { Planner } from "./planning.js";
 
@@ -16,8 +16,9 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
     contextTokens: model.contextTokens ?? assumedWindow,
     knownWindow: model.contextTokens,
     isTiny: isTiny(model),
+    isSmall: isSmall(model),
     // An agent has tools of its own.
-    canLook: !isTiny(model) && !(model instanceof Agent),
+    canLook: !isSmall(model) && !(model instanceof Agent),
     async ask(request) {
       const spent = checkPlanningBudget(record, budget);
       if (spent) return spent;

@@ -92,6 +92,7 @@ export interface Planner {
   /** The same, unless that is only assumed. */
   readonly knownWindow: number | undefined;
   readonly isTiny: boolean;
+  readonly isSmall: boolean;
   /** Whether to offer it tools. It turns false once its server has refused them. */
   canLook: boolean;
   ask(request: ModelRequest): Promise<Reply | Stop>;

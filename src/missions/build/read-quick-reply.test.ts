@@ -87,3 +87,11 @@ test("any value in any field of a change gives criteria or a problem", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test("a small planner is held to the request's examples, and asks for no new test that an old one passes", () => {
+  const criteria = ['`fee("1")` returns 2.', "Ensure `test/fee.js` passes with the new `fee`."];
+  const request = "fee('1') should return 2, and lib.fee(' 3 ') should return 6.";
+  const criteriaOf = (isSmall) => readQuickReply(JSON.stringify({ ...change, criteria }), request, isSmall).criteria;
+  expect(criteriaOf(true)).toEqual(["`fee(' 3 ')` returns 6.", criteria[0]]);
+  expect(criteriaOf(false)).toHaveLength(2);
+});

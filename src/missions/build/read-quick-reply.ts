@@ -5,6 +5,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { evidentMethod, isTestable, marked, marksOf, otherMethods } from "../../formats/spec/criterion-marks.js";
 import { isTestFile } from "../../languages/index.js";
 import { readJsonReply } from "../../models/replies/read-json-reply.js";
+import { findExamples } from "../../proof/agreement/find-examples.js";
 
 const line = z.string().transform((text) => plainLine(text, 500).replace(/^`([^`]*)`$/, "$1"));
 const filled = line.pipe(z.string().min(1, "must not be empty"));
@@ -87,12 +88,29 @@ export interface QuickFeature {
 type Reading = QuickFeature | { problems: string[] };
 
 /** The feature that a reply describes, or sentences that tell the planner what to put right. */
-export function readQuickReply(reply: string, request: string): Reading {
+export function readQuickReply(reply: string, request: string, isSmall = false): Reading {
   const json = readJsonReply(reply);
   if ("problem" in json) return { problems: [json.problem] };
   const { value } = json;
   const isFunction = isRecord(value) && !("criteria" in value) && ("function" in value || "examples" in value);
-  return isFunction ? readFunction(value, request) : readChange(value, request);
+  const read = isFunction ? readFunction(value, request) : readChange(value, request);
+  return isSmall && "criteria" in read ? { ...read, criteria: heldToRequest(read.criteria, request) } : read;
+}
+
+/**
+ * A small model loses the request's examples, and asks instead that some test file pass. Its tests are only as good as
+ * the values in their criteria, since it invents the rest.
+ */
+function heldToRequest(criteria: string[], request: string): string[] {
+  const squeezed = (words: string): string => words.replace(/[\s"'`]/g, "");
+  const tested = squeezed(criteria.filter((criterion) => marksOf(criterion).verify === undefined).join());
+  const lost = findExamples(request, request.match(/[\w$]+(?=\()/g) ?? []).flatMap(({ call, stated }) =>
+    stated === undefined || tested.includes(squeezed(call)) ? [] : `\`${call}\` returns ${stated}.`,
+  );
+  const isOfOldTests = (criterion: string): boolean =>
+    /\bpass/.test(criterion) && criterion.split(/[\s`]/).some(isTestFile);
+  const rest = criteria.filter((criterion) => !isOfOldTests(criterion));
+  return lost.length + rest.length > 0 ? [...new Set([...lost, ...rest])].slice(0, mostCriteria) : criteria;
 }
 
 function problemsOf({ issues }: z.ZodError): Reading {
