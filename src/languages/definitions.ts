@@ -51,4 +51,6 @@ export function wrappersOf(node: Node): string[] {
   return before ? before.split(/\s+(?=@)/) : [];
 }
 
-export const listsExports = (node: Node): boolean => /^(?:module\.exports$|export |__all__$)/.test(nameOf(node));
+export const listsExports = (node: Node): boolean =>
+  /^(?:module\.exports$|export |__all__$)/.test(nameOf(node)) ||
+  /^(?:module\.)?exports\.[\w$]+ = [\w$]+;?$/.test(node.text);

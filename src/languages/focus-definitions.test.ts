@@ -33,6 +33,6 @@ test("a docstring is shown only for a stub, and one that was not shown is never 
 });
 
 test("a prototype's method is found by its own name, and the list of exports is always shown", async () => {
-  const [named, used] = ["A.prototype.size = function () {};", "module.exports = { B };"];
+  const [named, used] = ["A.prototype.size = function () {};", "module.exports = { B };\nexports.size = count;"];
   expect(await focusDefinitions("m.js", `${named}\n${used}`, ["size"])).toEqual({ named, used });
 });

@@ -25,7 +25,7 @@ export async function focusDefinitions(
   const textOf = (node: Node): string => (withDocs ? node.text : withoutDocstring(node));
   const sourceOf = (node: Node): string =>
     text.slice(startOf(node) - node.startPosition.column, node.startIndex) + textOf(node);
-  const isNamed = (node: Node): boolean => names.includes(nameOf(node).replace(/.*\./, ""));
+  const isNamed = (node: Node): boolean => !listsExports(node) && names.includes(nameOf(node).replace(/.*\./, ""));
 
   function shownOf(node: Node): string | undefined {
     const members = classBody(node)?.namedChildren ?? [];

@@ -25,6 +25,14 @@ export interface PlannedTest {
   criterion: string;
   name: string;
   checks: string;
+  /** Set where the criterion is no more than this, so that nothing is left to a test's writer. */
+  example?: { call: string; stated: string };
+}
+
+/** A skeleton's line for a test: its assertion where that is known, else a comment that says what to check. */
+export function lineFor({ checks, example }: PlannedTest, assertion: string, commentMark: string): string {
+  if (!example) return `${commentMark} ${checks}`;
+  return assertion.replace(/actual|expected/g, (slot) => (slot === "actual" ? example.call : example.stated));
 }
 
 /** How one language's projects place, name and begin their tests. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { readBytes } from "../../workspace/read-text.js";
 import type { MappedProject } from "../test-writing.js";
-import { type Dialect, folderLike, folderNamedBy, nearestTest } from "../test-writing.js";
+import { type Dialect, folderLike, folderNamedBy, lineFor, nearestTest } from "../test-writing.js";
 
 const builtInRunner = "node:test";
 const sources = /\.[cm]?[jt]sx?$/;
@@ -34,17 +34,24 @@ export const javascriptDialect: Dialect = {
     const specifier = JSON.stringify(
       /\.[cm]?tsx?$/.test(source) ? spellTypeScript(project, source, relative) : relative,
     );
+    if (isOldStyle(project, from))
+      return names.map((name) => `var ${name} = require(${specifier}).${name};`).join("\n");
     const list = `{ ${names.join(", ")} }`;
     return isModule(project, from) ? `import ${list} from ${specifier};` : `const ${list} = require(${specifier});`;
   },
 
   skeleton(project, file, imports, planned) {
+    const isOld = isOldStyle(project, file);
     const load = (binding: string, name: string): string =>
-      isModule(project, file) ? `import ${binding} from "${name}";` : `const ${binding} = require("${name}");`;
+      isModule(project, file)
+        ? `import ${binding} from "${name}";`
+        : `${isOld ? "var" : "const"} ${binding} = require("${name}");`;
     const style = project.styles.get(runnerOf(project, file) ?? "");
     if (style === undefined) return undefined;
     const head = style.imports.map(([binding, module]) => load(binding, module));
-    const bodies = planned.map(({ name, checks }) => `${style.opening(JSON.stringify(name))}\n  // ${checks}\n});`);
+    const opening = (name: string): string =>
+      style.opening(JSON.stringify(name)).replace(/(\(\w*\)) => \{$/, isOld ? "function $1 {" : "$&");
+    const bodies = planned.map((test) => `${opening(test.name)}\n  ${lineFor(test, style.assertion, "//")}\n});`);
     return { text: [[...head, ...imports].join("\n"), ...bodies].join("\n\n"), assertion: style.assertion };
   },
 
@@ -81,6 +88,12 @@ function isModule(project: MappedProject, file: string): boolean {
   if (!file.endsWith(".js") || /"type"\s*:\s*"module"/.test(manifestOf(project, file))) return true;
   const pattern = project.files.get(file) ?? nearestTest(project, file, /\.js$/);
   return /^(?:import|export) /m.test(pattern?.text ?? "");
+}
+
+/** A project whose tests keep to ES5 has a linter that knows nothing newer. */
+function isOldStyle(project: MappedProject, file: string): boolean {
+  const pattern = nearestTest(project, file, /\.js$/)?.text ?? "";
+  return !isModule(project, file) && /^var /m.test(pattern) && !/^\s*(?:const|let) |=>/m.test(pattern);
 }
 
 /** Projects import `x.ts` as `x.js`, `x.ts` or `x`. An existing test shows which. */

@@ -1,6 +1,14 @@
 import { posix } from "node:path";
 import type { MappedProject } from "../test-writing.js";
-import { type Dialect, folderLike, folderNamedBy, nameWords, nearestTest, snakeCase } from "../test-writing.js";
+import {
+  type Dialect,
+  folderLike,
+  folderNamedBy,
+  lineFor,
+  nameWords,
+  nearestTest,
+  snakeCase,
+} from "../test-writing.js";
 import { pythonImports } from "./imports.js";
 
 const tests = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
@@ -30,10 +38,12 @@ export const pythonDialect: Dialect = {
   skeleton({ runner, testCommand }, file, imports, planned) {
     const assertion = "assert actual == expected";
     if (!`${runner} ${testCommand}`.includes("unittest")) {
-      const functions = planned.map(({ name, checks }) => `def ${name}():\n    # ${checks}`);
+      const functions = planned.map((test) => `def ${test.name}():\n    ${lineFor(test, assertion, "#")}`);
       return { text: [imports.join("\n"), ...functions].join("\n\n\n"), assertion };
     }
-    const methods = planned.map(({ name, checks }) => `    def ${name}(self):\n        # ${checks}`).join("\n\n");
+    const methods = planned
+      .map((test) => `    def ${test.name}(self):\n        ${lineFor(test, assertion, "#")}`)
+      .join("\n\n");
     return {
       text: `import unittest\n\n${imports.join("\n")}\n\n\nclass ${suiteName(file)}(unittest.TestCase):\n${methods}`,
       assertion,

@@ -229,7 +229,7 @@ function* requestsFor(run: Composing, input: StepInput, window: number): Generat
       Math.min(rewrite, shortFile),
     );
   const asksWhole = input.tiny || rewrite <= (input.oftenRefused ? longestRewrite : shortFile);
-  if (asksWhole && !input.tiny) yield size(withRefusalCut(input, fullRefusal), rewrite);
+  if (asksWhole && !input.small) yield size(withRefusalCut(input, fullRefusal), rewrite);
   if (asksWhole) yield size(brief, rewrite);
   if (!target) return;
 

@@ -10,7 +10,7 @@ import { clipText } from "../../repository/clip-text.js";
 import { declaredExcerpts, declares, functionsNamedIn } from "../engine/choose-excerpts.js";
 import { showExcerpts } from "../engine/compose-request.js";
 import { functionsOf, type MendedOutline, type Source, uses } from "./mend-outline.js";
-import { dialectOf, isIndex, namingOf, plannedTests } from "./place-tests.js";
+import { dialectOf, isIndex, namingOf, plannedTests, withExample } from "./place-tests.js";
 import { budgetFiles, type PlanParts, testNamesPrompt } from "./plan-document.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
@@ -133,13 +133,18 @@ function testPrompt(planning: SprintSurvey, file: string, sources: Source[], tes
 
   const dialect = dialectOf(file);
   const pattern = dialect && nearestTest(planning, file, dialect.tests);
-  const { imports, isComplete } = testImports(planning, file, sources, tests, pattern);
+  // A linter would refuse an unused import, and a small model never takes one out.
+  const isCalled = (name: string): boolean => tests.some(({ checks }) => mentions(checks, name));
+  const narrows = planning.smallBuilder && sources.some(({ names }) => names.some(isCalled));
+  const tested = narrows ? sources.map((source) => ({ ...source, names: source.names.filter(isCalled) })) : sources;
+  const { imports, isComplete } = testImports(planning, file, tested, tests, pattern);
+  const begun = planning.smallBuilder ? tests.map((test) => withExample(test, imports)) : tests;
   const skeleton =
-    isComplete || planning.smallBuilder ? dialect?.skeleton?.(planning, file, imports, tests) : undefined;
+    isComplete || planning.smallBuilder ? dialect?.skeleton?.(planning, file, imports, begun) : undefined;
   const start = pattern && dialect.skeleton && fenceText(clipText(pattern.text.trim(), 400), pattern.path);
   const shape =
     dialect && skeleton
-      ? readAsset("prompts/planner-step-skeleton.md", {
+      ? readAsset(`prompts/planner-step-${begun.every(({ example }) => example) ? "copy" : "skeleton"}.md`, {
           language: dialect.language,
           skeleton: skeleton.text,
           assertion: skeleton.assertion,

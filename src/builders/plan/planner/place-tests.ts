@@ -2,7 +2,9 @@ import { posix } from "node:path";
 import { plainLine } from "../../../formats/plain-text.js";
 import { languageOf } from "../../../languages/index.js";
 import { pythonDialect } from "../../../languages/python/write-tests.js";
+import { mentions } from "../../../languages/symbols.js";
 import { apart, type Dialect, type PlannedTest, snakeCase } from "../../../languages/test-writing.js";
+import { findExamples } from "../../../proof/agreement/find-examples.js";
 import { declares } from "../engine/choose-excerpts.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
@@ -35,6 +37,21 @@ export function plannedTests(
       taken.add(name);
       return { criterion: id, name, checks };
     });
+}
+
+const onlyExample =
+  /^(?:When )?`?((?:[\w$]+\.)*)(([\w$]+)\(.*\))`?(?: is called, then it)? (?:still |should )?returns? `?(.+?)`?\.?$/;
+const literal = /^(?:["'[({]|-?\d|(?:true|false|null|True|False|None)$)/;
+
+/** A small model that is left to write an assertion adds others, with values that it invents. */
+export function withExample(test: PlannedTest, imports: string[]): PlannedTest {
+  const [, owner = "", call = "", name = "", stated = ""] =
+    onlyExample.exec(test.checks.replace(/ \(as the spec has it in \S+\)$/, "")) ?? [];
+  const [read] = findExamples(`${call} == ${stated}`, [name]);
+  const bound = imports.map((line) => line.replace(/["'].*["']|^from \S+/, "")).join("\n");
+  const start = [owner, ""].find((one) => mentions(bound, one.split(".")[0] || name));
+  const isSure = read?.call === call && read.stated === stated && literal.test(stated) && start !== undefined;
+  return isSure ? { ...test, example: { call: start + call, stated } } : test;
 }
 
 /** A criterion's first sentence, less its wording for a spec and any sign that would need escaping in a name. */

@@ -287,6 +287,28 @@ test("a small model is asked for the least, and its tests go in a new file under
   expect(requests).toEqual([expect.not.stringMatching(/"summary"|"tests"|"test_file"/)]);
 });
 
+test("a new test file keeps to ES5 where the project's tests do", async () => {
+  const project = start({
+    "package.json": { scripts: { test: "mocha --reporter spec" } },
+    "test/old.js": 'var assert = require("assert");\nit("holds", function () {});\n',
+  });
+  const { steps } = await plan(project, [outline("src/fee.js")], {
+    smallBuilder: true,
+    testCommand: "npm test",
+    runner: "mocha",
+  });
+  expect(steps[0].prompt).toMatch(
+    /var assert = .*\nvar \w+ = require\("..\/src\/fee.js"\)\.\w+;\n\nit\(.*, function \(\) \{/,
+  );
+});
+
+test("a small model's test file imports only what its criteria call", async () => {
+  const files = [{ path: "src/fee.js", exports: ["fee(days)", "spare(days)"], task: "Charge a fee." }];
+  const project = start(node, { features: [feature(1, { acceptanceCriteria: ["AC1: fee(3) returns 6."] })] });
+  const { steps } = await plan(project, [{ files }], { smallBuilder: true });
+  expect(steps[0].prompt).toMatch(/\{ fee \}.*\(fee\(3\), 6\);/s);
+});
+
 test("tests go where the changed function is already tested, with no import dictated", async () => {
   const project = start({ ...node, "test/desk.test.js": 'test("is due", () => desk.loanDays({}));\n' });
   const { steps } = await plan(project, [changing("src/loan.js")]);
