@@ -52,18 +52,18 @@ test("a tiny model is never shown its draft, and sees only the start of a refuse
   expect(await run()).toBe("PASS");
   expect(shown("So. So.")).toEqual([false, true, false, false]);
   expect([...shown("n * 777"), ...shown("The end of the ramble")]).not.toContain(true);
-  expect(shown("an hour")).toEqual([false, false, true, true]);
+  expect(shown("an hour")).toEqual([false, false, true, false]);
 });
 
 test("starting afresh goes back to a person's edit, and no further", async () => {
-  const { project, run, shown } = await setUp([...Array(5).fill(wrong), right], {
+  const { project, run, shown } = await setUp([...Array(8).fill(wrong), right], {
     routes: sized(1.3e9),
     max_retries: 1,
   });
   expect(await run()).toBe("FAIL");
   project.write({ "src/hours.js": `// A person's note.\n${hours("n * 60")}` });
   expect(await run()).toBe("PASS");
-  expect(shown("A person's note.")).toEqual([false, false, false, false, true, true, true]);
+  expect(shown("A person's note.")).toEqual([...Array(7).fill(false), true, true, true]);
 });
 
 test("a step starts afresh although its output was in place before it could be written", async () => {
