@@ -4,7 +4,7 @@ import { estimateTokens } from "../../../models/model.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule } from "../../../schedule/schedule.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
-import { fitRequest } from "./compose-request.js";
+import { fitRequest } from "./fit-request.js";
 import { linkSteps, loadedFiles } from "./link-steps.js";
 
 export interface StepPreview {

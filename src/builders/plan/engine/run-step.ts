@@ -9,7 +9,7 @@ import { validateOutput } from "../../../models/replies/validate-output.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
 import { writeOutput } from "../../write-output.js";
 import { chooseApproach, holdsOutput } from "./choose-approach.js";
-import { fitRequest, focusFor, isAboutDocs } from "./compose-request.js";
+import { fitRequest, focusFor, isAboutDocs } from "./fit-request.js";
 import type { Material } from "./gather-material.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readFileReply } from "../../../models/replies/read-reply.js";
-import { focusFor, isAboutDocs } from "./compose-request.js";
+import { focusFor, isAboutDocs } from "./fit-request.js";
 
 const text = `def half(n):\n    """Docs."""\n    return n / 2\n${"\n\ndef other():\n    pass\n".repeat(120)}`;
 
