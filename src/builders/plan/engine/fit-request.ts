@@ -1,3 +1,4 @@
+// What form of reply a step is asked for, and how much of its file it is shown, for the model and its window.
 import { type Focus, focusDefinitions } from "../../../languages/focus-definitions.js";
 import { isTestFile } from "../../../languages/index.js";
 import { takesDefinitions } from "../../../languages/merge-definitions.js";
