@@ -1,12 +1,14 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import { DefaultLogger, makeTelemetryFilterString, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { type Outcome, outcome } from "../actions/outcome.js";
+import { Agent } from "../builders/agent/agent.js";
 import { error, messageOf, Refusal } from "../formats/diagnostic.js";
 import { cancelsOthers, type Stop } from "../models/model.js";
+import type { Models } from "../models/open-models.js";
 import { stopFor } from "../runs/conduct-run.js";
 import { takeLock } from "../workspace/lock.js";
 import { packageFile } from "../workspace/package-file.js";
-import { isOutage, untilModelsAnswer } from "./await-models.js";
 import { doJob, type WorkerSetting } from "./do-job.js";
 import { type OpenWorkerOptions, openWorker } from "./open-worker.js";
 import { type FleetFlags, fleetDefaults, reachTemporal } from "./reach-temporal.js";
@@ -86,6 +88,24 @@ async function runUntil(worker: Worker, signal: AbortSignal): Promise<void> {
   if (signal.aborted) shutDown();
   else signal.addEventListener("abort", shutDown);
   await running;
+}
+
+const isOutage = ({ code }: Stop): boolean => code === "server_unreachable" || code === "server_unavailable";
+
+/** Each try waits out the usual back-off, and ends at the model's first word. */
+async function untilModelsAnswer({ builder, planner, stronger }: Models, signal: AbortSignal): Promise<void> {
+  for (const model of new Set(await Promise.all([builder(), planner(), stronger?.()]))) {
+    while (model && !(model instanceof Agent) && !signal.aborted) {
+      const heard = new AbortController();
+      const answer = await model.ask({
+        messages: [{ role: "user", content: "Say ok." }],
+        signal: AbortSignal.any([signal, heard.signal]),
+        onText: () => heard.abort(),
+      });
+      if (answer.kind === "reply" || !isOutage(answer)) break;
+      await sleep(heartbeatMilliseconds, undefined, { signal }).catch(() => {});
+    }
+  }
 }
 
 /** It keeps the process alive until a connection has closed or failed, so it is installed only just before one. */
