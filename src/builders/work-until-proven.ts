@@ -29,9 +29,7 @@ export async function workUntilProven(
 
     const judgement = await judgeWork({ journal, taskId, signal }, () => worker.judge());
     if ("kind" in judgement) return judgement;
-    const goesOn = await worker.reconsider?.(judgement).catch((thrown: unknown) => {
-      if (!signal.aborted) throw thrown;
-    });
+    const goesOn = await worker.reconsider?.(judgement).catch(unlessAborted(signal));
     if (signal.aborted) return interrupted;
     if (goesOn) continue;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
@@ -49,13 +47,18 @@ export async function judgeWork(
   { journal, taskId, signal }: Pick<PlanRun, "journal" | "taskId" | "signal">,
   judge: () => Promise<Judgement | Stop>,
 ): Promise<Judgement | Stop> {
-  const judgement = await judge().catch((thrown: unknown) => {
-    if (!signal.aborted) throw thrown;
-  });
+  const judgement = await judge().catch(unlessAborted(signal));
   if (!judgement || signal.aborted) return interrupted;
   if ("kind" in judgement) return judgement;
   recordJudgement(journal, taskId, judgement);
   return (judgement.verdict === "FAIL" && fullDisk(journal.root)) || judgement;
+}
+
+/** For `catch`: work that the signal cut short has no result, and any other fault is thrown on. */
+export function unlessAborted(signal: AbortSignal): (thrown: unknown) => undefined {
+  return (thrown) => {
+    if (!signal.aborted) throw thrown;
+  };
 }
 
 export function recordJudgement(

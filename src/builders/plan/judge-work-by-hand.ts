@@ -3,7 +3,7 @@ import { interrupted } from "../../models/ask-model.js";
 import { entriesOf, git, tryGit } from "../../workspace/git.js";
 import { readBytes } from "../../workspace/read-text.js";
 import type { BuildEnd, Job, SprintCopy } from "../builder.js";
-import { recordJudgement } from "../work-until-proven.js";
+import { recordJudgement, unlessAborted } from "../work-until-proven.js";
 import { versionOf } from "../write-output.js";
 import { linkSteps } from "./engine/link-steps.js";
 import type { PlanRun } from "./engine/plan-run.js";
@@ -37,9 +37,7 @@ export async function judgeWorkByHand(job: Job, run?: PlanRun): Promise<BuildEnd
   // A sprint that was only stopped goes on with its steps, and one that nobody touched is no more whole than it was.
   const edited = task.retried ? await filesEditedByHand(copy, task) : [];
   if (edited.length === 0) return undefined;
-  const judged = await (run ? run.judge() : job.judge({ testsChanged: [] })).catch((thrown: unknown) => {
-    if (!signal.aborted) throw thrown;
-  });
+  const judged = await (run ? run.judge() : job.judge({ testsChanged: [] })).catch(unlessAborted(signal));
   if (!judged || signal.aborted) return interrupted;
   if (judged.verdict === "FAIL") return undefined;
 

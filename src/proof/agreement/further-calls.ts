@@ -19,8 +19,10 @@ export interface Written {
  * are no evidence. Only literals serve, and no path or address, which would send the code where no test does.
  */
 export async function givenExamples(written: Written): Promise<Example[]> {
-  const { file, before, task } = written;
-  const { grammar, text, names } = await readChange(written);
+  return examplesOf(written, await readChange(written));
+}
+
+async function examplesOf({ file, before, task }: Written, { grammar, text, names }: Change): Promise<Example[]> {
   if (!grammar) return [];
   const documented = (source: string): Promise<Example[]> =>
     withTree(grammar, file, source, (root) => proseOf(root).flatMap((prose) => findExamples(prose, names)));
@@ -48,14 +50,15 @@ function proseOf(root: Node): string[] {
 /** The given examples, then those and the tests' literal calls with one value altered. */
 export async function furtherCalls(written: Written): Promise<Example[]> {
   const { folder, file } = written;
-  const { grammar, names } = await readChange(written);
+  const change = await readChange(written);
+  const { grammar, names } = change;
   if (!grammar) return [];
   const tests = folderFiles(folder)
     .paths.filter((one) => isTestFile(one) && languageOf(one) === languageOf(file))
     .map((one) => readBytes(folder, one)?.toString() ?? "")
     .filter((source) => names.some((name) => source.includes(`${name}(`)))
     .slice(0, most.testFiles);
-  const examples = await givenExamples(written);
+  const examples = await examplesOf(written, change);
   const found = await Promise.all(
     [...examples.map(({ call }) => call), ...tests].map((source) => literalCalls(grammar, file, source)),
   );
@@ -67,7 +70,14 @@ export async function furtherCalls(written: Written): Promise<Example[]> {
   return [...examples, ...[...calls].map((call) => ({ call }))].slice(0, most.calls);
 }
 
-async function readChange({ folder, file, before }: Written) {
+interface Change {
+  grammar: Grammar | undefined;
+  text: string;
+  /** The top-level functions that changed. */
+  names: string[];
+}
+
+async function readChange({ folder, file, before }: Written): Promise<Change> {
   const grammar = languageOf(file)?.grammar;
   const text = readBytes(folder, file)?.toString() ?? "";
   const changedIn = (functions: Node[]): string[] =>

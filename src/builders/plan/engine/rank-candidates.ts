@@ -31,7 +31,7 @@ export function agree(ours: Answers, theirs: Answers): boolean {
   return sharedResults(ours, theirs) > 0 && differences(ours, theirs).length === 0;
 }
 
-export function sharedResults(ours: Answers, theirs: Answers): number {
+function sharedResults(ours: Answers, theirs: Answers): number {
   return ours.filter(({ result }, at) => result !== undefined && result === theirs[at]?.result).length;
 }
 
