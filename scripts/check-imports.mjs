@@ -18,6 +18,7 @@ const layers = [
   ["runners"],
   ["models"],
   ["languages"],
+  ["environment"],
   ["config", "journal"],
   ["workspace"],
   ["schedule"],

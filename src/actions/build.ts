@@ -1,6 +1,7 @@
 import { openRoles } from "../builders/agent/agent.js";
 import { loadSettings } from "../config/load-settings.js";
 import type { Settings } from "../config/settings.js";
+import { permitModel } from "../environment/consent.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { type ModelUsage, sumUsage } from "../journal/run-state.js";
@@ -72,8 +73,9 @@ async function planAndRun(options: BuildOptions): Promise<BuildOutcome> {
     throw new Refusal(error("run_in_progress", `this request is being built by process ${lock.heldBy}`, { fix }));
   }
   try {
+    const { sandbox } = await permitModel(loadSettings(root, options).settings.permissions, options.confirm);
     const record = BuildRecord.open(root, options.request, options);
-    const result = await advance(root, record, options);
+    const result = await advance(root, record, { ...options, sandbox });
     const { feature = null, specId = null, spent } = record.state;
     return { ...result, feature, specId, planningUsage: sumUsage(spent) };
   } finally {
@@ -186,16 +188,7 @@ async function planBuild(
     }
     const base = await git(root, ["rev-parse", "HEAD"]);
     onStage("Running the gates on a copy of the base");
-    await checkBase({
-      root,
-      base,
-      offline: options.offline,
-      sandbox: settings.sandbox,
-      passEnv: settings.passEnv,
-      signal,
-      onNotice,
-      onGate,
-    });
+    await checkBase({ ...settings.permissions, byModel: true, root, base, signal, onNotice, onGate });
     const { gates } = await readRules(root, base);
     const planner = modelPlanner(model, record, settings.budget, signal);
     const planning = { root, request, record, planner, hint, gates, unattended: options.yes, onNotice, onStage };

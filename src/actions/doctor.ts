@@ -2,12 +2,12 @@ import { readAgentCommand } from "../builders/agent/read-agent-command.js";
 import { listSettings, type SettingInForce } from "../config/list-settings.js";
 import { loadSettings } from "../config/load-settings.js";
 import type { SettingFlags, Settings } from "../config/settings.js";
+import { noteUnconfined } from "../environment/consent.js";
 import { type Diagnostic, error, hasErrors, Refusal, warning } from "../formats/diagnostic.js";
 import type { ModelsReport } from "../models/examine-models.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";
 import { findProject } from "../workspace/find-project.js";
 import { resolveCommit, tryGit } from "../workspace/git.js";
-import { hasSandbox } from "../workspace/sandbox.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
 export interface DoctorOptions extends ActionOptions, SettingFlags {}
@@ -36,9 +36,11 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
   }
   const git = await examineGit(project, diagnostics);
   const gates = await examineGates(project, diagnostics);
-  const sandbox = settings.sandbox ? await examineSandbox(diagnostics) : "off";
+  const unconfined = await noteUnconfined(settings.permissions);
+  const sandbox: DoctorOutcome["sandbox"] =
+    unconfined.length > 0 ? "unavailable" : settings.permissions.sandbox ? "on" : "off";
   const { faults, ...models } = await (await import("../models/examine-models.js")).examineModels(settings);
-  diagnostics.push(...faults, ...examineAgents(settings));
+  diagnostics.push(...unconfined, ...faults, ...examineAgents(settings));
   const found = {
     node,
     git,
@@ -93,15 +95,4 @@ async function examineGates(project: string, faults: Diagnostic[]): Promise<Doct
     faults.push(...thrown.diagnostics);
     return [];
   }
-}
-
-async function examineSandbox(faults: Diagnostic[]): Promise<DoctorOutcome["sandbox"]> {
-  let message = "gates run with no sandbox";
-  const works = await hasSandbox((notice) => {
-    message = notice;
-  });
-  if (works) return "on";
-  const fix = "on Linux, install bubblewrap and allow it user namespaces; elsewhere, work in a container";
-  faults.push(warning("no_sandbox", message, { fix }));
-  return "unavailable";
 }

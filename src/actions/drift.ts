@@ -1,4 +1,6 @@
-import { loadSettings } from "../config/load-settings.js";
+import { loadPermissions } from "../config/load-settings.js";
+import type { PermissionFlags } from "../config/settings.js";
+import { noteUnconfined } from "../environment/consent.js";
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import type { Criterion } from "../formats/verdict.js";
 import { type DriftState, writeLastDrift } from "../journal/last-drift.js";
@@ -20,11 +22,9 @@ import { resolveBase } from "../workspace/resolve-base.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { type ActionOptions, type Outcome, type OwnProof, outcome } from "./outcome.js";
 
-export interface DriftOptions extends ActionOptions, Pick<OwnProof, "ownRunners"> {
+export interface DriftOptions extends ActionOptions, PermissionFlags, Pick<OwnProof, "ownRunners"> {
   /** A spec's id, file or folder. The default is every spec that has a record. */
   spec?: string;
-  sandbox?: boolean;
-  offline?: boolean;
   signal?: AbortSignal;
   onNotice?(message: string): void;
   onGate?(command: string): void;
@@ -41,11 +41,12 @@ export function drift(options: DriftOptions = {}): Promise<DriftOutcome> {
   return withRunners(options.ownRunners, async () => {
     const root = findProject(options);
     const records = chooseRecords(root, options);
-    const { settings, diagnostics } = loadSettings(root, { sandbox: options.sandbox });
+    const { permissions, diagnostics } = loadPermissions(root, options);
+    diagnostics.push(...(await noteUnconfined(permissions)));
     const { id: base } = await resolveBase(root, "HEAD");
     const tree = await snapshotTree(root, { base });
     const rules = await readRules(root, tree);
-    const setting = { ...options, root, base, rules, sandbox: settings.sandbox, passEnv: settings.passEnv };
+    const setting = { ...options, ...permissions, root, base, rules };
     const limits = { gates: ["build" as const, "test" as const], timeoutSeconds: rules.timeoutSeconds };
     const runs = await withCopy(setting, { tree }, (copy) => copy.run({ retry: true }, limits));
     options.signal?.throwIfAborted();

@@ -1,5 +1,6 @@
 import path from "node:path";
-import { loadSettings } from "../config/load-settings.js";
+import { loadPermissions } from "../config/load-settings.js";
+import type { PermissionFlags } from "../config/settings.js";
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import { accept } from "../formats/reading.js";
 import { readSettings } from "../formats/settings/read-settings.js";
@@ -18,12 +19,11 @@ import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
-export interface InitOptions extends ActionOptions {
+export interface InitOptions extends ActionOptions, PermissionFlags {
   /** Run the gates, and list the tests that fail under `knownFailures`. */
   recordFailures?: boolean;
   /** Asks a person, where `recordFailures` is not given. */
   confirm?(question: string): Promise<boolean>;
-  sandbox?: boolean;
   signal?: AbortSignal;
   onNotice?(message: string): void;
 }
@@ -76,7 +76,7 @@ function adviseOn({ gates }: Rules): Diagnostic[] {
 }
 
 async function findFailures(root: string, options: InitOptions, diagnostics: Diagnostic[]): Promise<string[]> {
-  const { sandbox, passEnv } = loadSettings(root, { sandbox: options.sandbox }).settings;
+  const { permissions } = loadPermissions(root, options);
   const { signal, onNotice } = options;
   const head = (await resolveCommit(root, "HEAD")) ?? (await resolveBase(root)).id;
   const base = await snapshotTree(root, { base: head });
@@ -85,8 +85,7 @@ async function findFailures(root: string, options: InitOptions, diagnostics: Dia
     root,
     base,
     mayNotLoad: true,
-    sandbox,
-    passEnv,
+    ...permissions,
     signal,
     onNotice,
   });

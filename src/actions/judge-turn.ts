@@ -1,5 +1,5 @@
 import type { Session } from "../agents/hooks/session.js";
-import { loadSettings } from "../config/load-settings.js";
+import { loadPermissions } from "../config/load-settings.js";
 import { type Diagnostic, Refusal } from "../formats/diagnostic.js";
 import { plainLine } from "../formats/plain-text.js";
 import { failuresOf } from "../proof/gates/failures-of.js";
@@ -99,9 +99,9 @@ async function partFailures(
   const fresh: Failure[] = [];
   const inherited: Failure[] = [];
   if (failures.length === 0) return { fresh, inherited };
-  const { sandbox, passEnv } = loadSettings(root, {}).settings;
+  const { permissions } = loadPermissions(root, {});
   const rules = await readRules(root, base);
-  const runs = await cachedRuns({ root, base, rules, sandbox, passEnv, signal }, base);
+  const runs = await cachedRuns({ ...permissions, root, base, rules, signal }, base);
   signal.throwIfAborted();
 
   const before = new Map<string, number>();

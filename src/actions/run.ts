@@ -2,6 +2,7 @@ import { openRoles } from "../builders/agent/agent.js";
 import { lackOfRoom } from "../builders/lack-of-room.js";
 import { loadSettings } from "../config/load-settings.js";
 import type { SettingFlags } from "../config/settings.js";
+import { permitModel } from "../environment/consent.js";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { JournalEntry } from "../journal/events.js";
 import type { Activity, Listener } from "../journal/journal.js";
@@ -24,14 +25,12 @@ export interface RunOptions extends ActionOptions, SettingFlags, OwnProof {
   again?: boolean;
   /** Advice for the model, shown with each request from now on. */
   hint?: string;
-  /** Secret files that a plan may read. */
-  allowRead?: string[];
   /** Existing tests, by name or file, that the builder may change. */
   testsChanged?: string[];
   /** The command line that resumes this, for messages. */
   command?: string;
-  /** Run the gates with no network. It needs the sandbox. */
-  offline?: boolean;
+  /** Asks a person whether a model's code may run where no sandbox works. Without it, the run is refused there. */
+  confirm?(question: string): Promise<boolean>;
   /** Concerns fail the run. */
   strict?: boolean;
   /** Stops the run so that it can be resumed. */
@@ -56,7 +55,7 @@ export function run(options: RunOptions): Promise<RunOutcome> {
 }
 
 async function carryOut(options: RunOptions): Promise<RunOutcome> {
-  const { ownChecks, offline, again, hint, allowRead, onNotice } = options;
+  const { ownChecks, again, hint, onNotice } = options;
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
@@ -67,21 +66,13 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   }
   const { root } = runnable;
   const { settings, diagnostics } = loadSettings(root, options);
+  const permissions = await permitModel(settings.permissions, options.confirm);
   // A fleet's prices are its workers' own, so a money budget needs none here.
   const models = openRoles(root, options.fleet ? { ...settings, budget: {} } : settings, { ...options, signal });
   if (options.fleet && settings.budget.usd !== undefined)
     onNotice?.("--max-usd counts only what is spent by workers that were started with a --price.");
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
-  const gates = {
-    sandbox: settings.sandbox,
-    passEnv: settings.passEnv,
-    signal,
-    onNotice,
-    onGate,
-    ownChecks,
-    deep: settings.deep,
-    offline,
-  };
+  const gates = { ...permissions, signal, onNotice, onGate, ownChecks, deep: settings.deep };
   const listener: Listener = (entry, state) => {
     options.listener?.(entry, state);
     options.onEvent?.(entry);
@@ -97,7 +88,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
     again,
     hint,
     command: options.command,
-    allowRead,
+    allowRead: permissions.allowRead,
     testsChanged: options.testsChanged?.map((test) => ({ test, reason: "declared with --tests-changed" })),
     listener,
     fleet: options.fleet,

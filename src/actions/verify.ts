@@ -1,6 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
-import { loadSettings } from "../config/load-settings.js";
+import { loadPermissions } from "../config/load-settings.js";
+import type { PermissionFlags } from "../config/settings.js";
+import { noteUnconfined } from "../environment/consent.js";
 import { claimsOf } from "../formats/builder/claims-of.js";
 import { error, Refusal, warning } from "../formats/diagnostic.js";
 import { formatOfContent } from "../formats/format-of-content.js";
@@ -26,7 +28,7 @@ import { writeJson } from "../workspace/write-atomically.js";
 import type { OwnProof } from "./outcome.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
 
-export interface VerifyOptions extends ActionOptions, OwnProof {
+export interface VerifyOptions extends ActionOptions, OwnProof, PermissionFlags {
   /** The path of a builder.json, whose claims are checked too. */
   contract?: string;
   /** A branch means where HEAD left it; a commit or a tree is taken as it is. The default is the default branch. */
@@ -43,9 +45,6 @@ export interface VerifyOptions extends ActionOptions, OwnProof {
   allowGateChanges?: boolean;
   /** Also test the tests: executed lines, mutants, fitted code. */
   deep?: boolean;
-  /** Run the gates with no network. It needs the sandbox. */
-  offline?: boolean;
-  sandbox?: boolean;
   /** Ends the gates. The call then rejects with the signal's reason, and records nothing. */
   signal?: AbortSignal;
   onNotice?(message: string): void;
@@ -80,7 +79,7 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
   };
   if (options.record && options.spec === undefined)
     throw new Refusal(error("bad_usage", "--record keeps a spec's criteria", { fix: "name one with --spec" }));
-  const { settings, diagnostics } = loadSettings(root, { sandbox: options.sandbox });
+  const { permissions, diagnostics } = loadPermissions(root, options);
   const contract = options.contract === undefined ? undefined : openContract(root, locate(options.contract));
   const base = await resolveBase(root, options.base);
   const spec = options.spec === undefined ? undefined : locate(options.spec);
@@ -101,10 +100,8 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
   const judgement = await verifyChange({
     ...{ root, base: base.id, tree, contract, testsChanged, allowTestChanges, allowGateChanges, ...promised },
     ...{
-      sandbox: settings.sandbox,
-      passEnv: settings.passEnv,
+      ...permissions,
       deep: options.deep,
-      offline: options.offline,
       signal,
       onNotice,
     },
@@ -127,7 +124,10 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     options.record && promised?.home ? recordVerified(root, promised.home, judgement.criteria) : undefined;
   if (options.record && !recorded)
     diagnostics.push(warning("nothing_recorded", "no test proves or holds a criterion, so nothing was recorded"));
-  diagnostics.push(...(await nameIgnoredFiles(root, base.id, judgement.failures)));
+  diagnostics.push(
+    ...(await noteUnconfined(permissions)),
+    ...(await nameIgnoredFiles(root, base.id, judgement.failures)),
+  );
   const report = await writeReport?.({ ...judgement, base, tree }, promised?.home?.specId ?? path.basename(root));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
   return { ...result, ...judgement, base, tree, validation: contract?.validation, recorded, report };

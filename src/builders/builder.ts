@@ -1,4 +1,5 @@
 import type { Budget } from "../config/settings.js";
+import type { ProcessResult } from "../environment/sandbox/sandbox.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Claim } from "../journal/events.js";
@@ -42,6 +43,8 @@ export interface SprintCopy {
   start: string;
   /** Adds what tests need to run there, such as dependencies. */
   furnish(): Promise<void>;
+  /** Runs a command in the sprint's environment, which opens at the first. What it starts lives until the sprint ends. */
+  exec(script: string): Promise<ProcessResult>;
   /** The tree of the files as they are, whatever the builder has done with the copy's own git. */
   snapshot(): Promise<string>;
 }

@@ -2,9 +2,23 @@ import { shellWord } from "../journal/next-command.js";
 import { interruptSignal } from "./define-command.js";
 import { showProgress, type Watcher } from "./show-progress.js";
 
-/** Ties work to this terminal: progress goes to stderr, and Ctrl-C stops it. */
-export function watchRun<Result>(perform: (watcher: Watcher) => Promise<Result>): Promise<Result> {
-  return showProgress(perform, interruptSignal());
+/** Ties work to this terminal: progress goes to stderr, questions to whoever is there, and Ctrl-C stops it. */
+export function watchRun<Result>(perform: (watcher: Watcher & Person) => Promise<Result>): Promise<Result> {
+  // A prompt with no terminal would wait for ever.
+  const canAsk = !process.argv.includes("--json") && process.stdin.isTTY && process.stdout.isTTY;
+  return showProgress((watcher) => {
+    const confirm = (message: string): Promise<boolean> => watcher.aside(() => ask(message));
+    return perform({ ...watcher, confirm: canAsk ? confirm : undefined });
+  }, interruptSignal());
+}
+
+export interface Person {
+  confirm?(question: string): Promise<boolean>;
+}
+
+async function ask(message: string): Promise<boolean> {
+  const { confirm } = await import("@clack/prompts");
+  return (await confirm({ message, initialValue: false })) === true;
 }
 
 const forOneRun = ["--again", "--cancel", "--json"];

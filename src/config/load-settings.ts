@@ -1,8 +1,16 @@
+import { homedir } from "node:os";
 import { type Diagnostic, hasErrors, Refusal } from "../formats/diagnostic.js";
 import type { SettingsFile } from "../formats/settings/settings-schema.js";
 import { chooseSources } from "./choose-sources.js";
 import { type Layer, readLayers, roleFields } from "./read-layers.js";
-import { type AgentSource, Secret, type SettingFlags, type Settings } from "./settings.js";
+import {
+  type AgentSource,
+  type PermissionFlags,
+  type Permissions,
+  Secret,
+  type SettingFlags,
+  type Settings,
+} from "./settings.js";
 
 export type { SettingFlags, Settings };
 
@@ -38,9 +46,17 @@ export function loadSettings(
       endpoint: env.HF_ENDPOINT?.replace(/\/$/, "") || "https://huggingface.co",
       token: Secret.from(env.HF_TOKEN),
     },
-    sandbox: strongest("sandbox") ?? true,
+    permissions: {
+      sandbox: strongest("sandbox") ?? true,
+      offline: flags.offline,
+      passEnv: strongest("passEnv") ?? [],
+      allowNet: layers.flatMap(({ fields }) => fields.allowNet ?? []),
+      allowRead: layers
+        .flatMap(({ fields }) => fields.allowRead ?? [])
+        .map((file) => file.replace(/^~(?=\/)/, homedir)),
+      limits: { memoryMb: strongest("maxMemoryMb"), processes: strongest("maxProcesses") },
+    },
     deep: strongest("deep") ?? true,
-    passEnv: strongest("passEnv") ?? [],
   };
   return { settings, diagnostics };
 }
@@ -68,4 +84,13 @@ function chooseAgents(layers: Layer[]): Settings["agents"] {
   }
   const builder = choose("builder", "agent");
   return { builder, planner: choose("planner", "plannerAgent", builder) };
+}
+
+/** The settings of a command that runs a project's code and asks no model. */
+export function loadPermissions(
+  root: string,
+  { sandbox, offline, allowNet, allowRead }: PermissionFlags,
+): { permissions: Permissions; diagnostics: Diagnostic[] } {
+  const { settings, diagnostics } = loadSettings(root, { sandbox, offline, allowNet, allowRead });
+  return { permissions: settings.permissions, diagnostics };
 }

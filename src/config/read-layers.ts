@@ -58,6 +58,10 @@ const otherKeys = [
   "discover",
   "sandbox",
   "passEnv",
+  "allowNet",
+  "allowRead",
+  "maxMemoryMb",
+  "maxProcesses",
   "deep",
 ];
 const joined = (role: string, key: string): string => `${role}${key.charAt(0).toUpperCase()}${key.slice(1)}`;
@@ -119,6 +123,9 @@ function dropUntrusted(
   for (const key of ["agentTurns", "agentMinutes"] as const) if (file[key]) drop([key], "say what your agent spends");
   if (file.discover) drop(["discover"], "say where to look for servers");
   if (file.passEnv?.length) drop(["passEnv"], "pass your variables to its own commands");
+  if (file.allowNet?.length) drop(["allowNet"], "open the network to its own commands");
+  if (file.allowRead?.length) drop(["allowRead"], "open your files to its own commands");
+  for (const key of ["maxMemoryMb", "maxProcesses"] as const) if (file[key]) drop([key], "set its own limits");
   const fields = {
     ...role(file, []),
     planner: file.planner && role(file.planner, ["planner"]),

@@ -6,8 +6,20 @@ type OneOrMore = string | string[];
 /** Who builds a sprint when no agent does. */
 type BuilderSetting = (typeof builderSettings)[number];
 
+/** What opens up the environments in which a project's code runs. */
+export interface PermissionFlags {
+  /** With false, code runs unconfined: it can read, change and call all that you can. */
+  sandbox?: boolean;
+  /** No installs, and no allowed address. It needs the sandbox. */
+  offline?: boolean;
+  /** `HOST[:PORT]` addresses that the code may reach, or `all`. */
+  allowNet?: string[];
+  /** Files and folders that the code, or a plan, may read, although they are secret or outside the project. */
+  allowRead?: string[];
+}
+
 /** As the command line parses them, or as a program gives them. */
-export interface SettingFlags {
+export interface SettingFlags extends PermissionFlags {
   builder?: BuilderSetting;
   baseUrl?: OneOrMore;
   model?: string;
@@ -35,7 +47,6 @@ export interface SettingFlags {
   maxTokens?: number | string;
   maxUsd?: number | string;
   maxMinutes?: number | string;
-  sandbox?: boolean;
   /** With false, a sprint's tests are not tested. */
   deep?: boolean;
 }
@@ -128,10 +139,24 @@ export interface Settings {
   /** Where to look for a running server. */
   discover: string[];
   hub: Hub;
-  sandbox: boolean;
+  permissions: Permissions;
   deep: boolean;
-  /** Variables that gates may see although they look like secrets. */
-  passEnv: string[];
+}
+
+/** What the user lets a project's code do. It comes from flags, variables and their config, never from the project. */
+export interface Permissions {
+  /** Confine it, where this system can. */
+  sandbox: boolean;
+  /** No installs, and no allowed address. */
+  offline?: boolean;
+  /** `HOST[:PORT]` addresses that it may reach, or `all`. */
+  allowNet?: string[];
+  /** Files and folders that it may read, secret ones too. A relative path starts at the project. */
+  allowRead?: string[];
+  /** Names of variables that it gets as they are. */
+  passEnv?: string[];
+  /** For each environment as a whole. */
+  limits?: { memoryMb?: number; processes?: number };
 }
 
 /** A key that stays out of journals, logs and JSON documents, wherever the settings around it end up. */

@@ -1,19 +1,6 @@
-import type { Limits, Sandbox } from "./sandbox/sandbox.js";
-
-/** What the user lets a project's code do. It comes from flags, variables and their config, never from the project. */
-export interface Permissions {
-  /** Confine it, where this system can. */
-  sandbox: boolean;
-  /** No installs, and no allowed address. */
-  offline?: boolean;
-  /** `HOST[:PORT]` addresses that it may reach, or `all`. */
-  allowNet?: string[];
-  /** Files and folders that it may read, secret ones too. A relative path starts at the project. */
-  allowRead?: string[];
-  /** Names of variables that it gets as they are. */
-  passEnv?: string[];
-  limits?: Limits;
-}
+import type { Permissions } from "../config/settings.js";
+import type { Needs } from "./needs.js";
+import type { Sandbox } from "./sandbox/sandbox.js";
 
 /** The project for which an environment is being opened. */
 export interface Site extends Permissions {
@@ -42,8 +29,18 @@ export interface Provision {
   variables?: NodeJS.ProcessEnv;
   /** Files that the code sees, by their paths from `folder`. The user's own are never written. */
   files?: Record<string, string>;
+  /** The commands that ready its services' data. */
+  prepare?: Needs["prepare"];
+  /** What it could not provide. That matters only if the tests then fail. */
+  missing?: Cause[];
   /** Runs once the sandbox is up, with all the environment's variables. */
   start?(sandbox: Sandbox, variables: NodeJS.ProcessEnv): Promise<void>;
   /** Runs after the sandbox has closed, also when `start` failed. */
   close?(): Promise<void>;
+}
+
+/** A fault of the environment, not of the code. */
+export interface Cause {
+  message: string;
+  fix: string;
 }

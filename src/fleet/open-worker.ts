@@ -3,6 +3,7 @@ import type { RunOptions } from "../actions/run.js";
 import { Agent, openRoles } from "../builders/agent/agent.js";
 import { loadSettings } from "../config/load-settings.js";
 import type { SettingFlags } from "../config/settings.js";
+import { permitModel } from "../environment/consent.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import type { Models } from "../models/open-models.js";
 import { findProject } from "../workspace/find-project.js";
@@ -13,7 +14,7 @@ import { Remote } from "./remote.js";
 export interface OpenWorkerOptions
   extends ActionOptions,
     SettingFlags,
-    Pick<RunOptions, "allowRead" | "listener" | "signal" | "onNotice"> {
+    Pick<RunOptions, "listener" | "signal" | "onNotice"> {
   remote: string;
 }
 
@@ -21,7 +22,7 @@ export interface OpenWorkerOptions
 export async function openWorker(
   options: OpenWorkerOptions,
 ): Promise<{ setting: WorkerSetting; slots: number; diagnostics: Diagnostic[] }> {
-  const { allowRead, listener, onNotice } = options;
+  const { listener, onNotice } = options;
   const root = findProject(options);
   if ((await resolveCommit(root, "HEAD")) === undefined) {
     const fix = "clone the project, install its dependencies, and start the worker there";
@@ -30,12 +31,13 @@ export async function openWorker(
   const remote = new Remote(root, options.remote);
   await remote.list(["HEAD"]);
   const { settings, diagnostics } = loadSettings(root, options);
+  const permissions = await permitModel(settings.permissions);
   const models = openRoles(root, settings, options);
   const slots = await openEveryRole(models).catch(async (thrown: unknown) => {
     await models.close();
     throw thrown;
   });
-  const gates = { sandbox: settings.sandbox, passEnv: settings.passEnv, onNotice };
+  const [gates, { allowRead }] = [{ ...permissions, onNotice }, permissions];
   return { setting: { root, remote, models, wish: settings.wish, gates, allowRead, listener }, slots, diagnostics };
 }
 

@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { hasSandbox } from "../../test/kit/has-sandbox.js";
 import { lacks, runTestGate } from "../../test/kit/run-test-gate.js";
 import { runnerCases } from "../../test/kit/runner-cases.js";
-import { hasSandbox } from "../workspace/sandbox.js";
 import { parseGoEvents } from "./go-test.js";
 
 const module = { "go.mod": "module example.invalid/shop\n\ngo 1.18\n" };
@@ -68,7 +68,7 @@ describe.skipIf(lacks("go", "version"))("go test", () => {
   });
 
   test("the sandbox starts from a copy of the user's build cache, and cannot write theirs", async ({ skip }) => {
-    if (!(await hasSandbox())) skip();
+    if (!hasSandbox) skip();
     const own = process.env.GOCACHE;
     const write = `if os.WriteFile(${JSON.stringify(`${own}/written`)}, nil, 0o600) == nil { t.Fail() }`;
     const entry = "00/00-d";

@@ -2,6 +2,9 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
+import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
+import type { ProcessResult } from "../environment/sandbox/sandbox.js";
+import { inTurn } from "../environment/shared-network.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
@@ -80,16 +83,41 @@ async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tr
   gates.onNotice?.(`${id} starts again from the latest commit; its earlier work is kept as ${ref}`);
 }
 
-/** A sprint's copy as its builder gets it. */
-export async function sprintCopyAt({ root, gates }: SpecRun, folder: string, start: string): Promise<SprintCopy> {
-  const [repository, { carry }, listing] = await Promise.all([
+const longestCommandSeconds = 300;
+
+/** A sprint's copy as its builder gets it. `close` ends its environment, and leaves the files. */
+export async function sprintCopyAt(
+  { root, gates }: SpecRun,
+  folder: string,
+  start: string,
+): Promise<SprintCopy & Pick<Environment, "close">> {
+  const [repository, rules, listing] = await Promise.all([
     locateRepository(root),
     readRules(root, start),
     git(root, ["ls-tree", "-r", "-z", "--full-tree", start]),
   ]);
+  const { carry } = rules;
   const copyTop = path.resolve(folder, path.relative(repository.prefix || ".", "."));
   const furnish = (): Promise<void> =>
     carryFiles({ root, repository, copyTop, entries: entriesOf(listing), base: start, carry, dependencies: true });
+
+  const site = { ...gates, root, folder };
+  const timeoutSeconds = Math.min(rules.timeoutSeconds, longestCommandSeconds);
+  let environment: Environment | undefined;
+
+  async function open(): Promise<Environment> {
+    await (environment ? environment.close() : furnish());
+    environment = await openEnvironment({ ...site, rules });
+    // If one fails, the builder's own tests will say so.
+    for (const { command, folder: cwd } of environment.prepare)
+      await environment.exec(command, { cwd, timeoutSeconds });
+    return environment;
+  }
+
+  async function exec(script: string): Promise<ProcessResult> {
+    const opened = environment?.isOpen() ? environment : await open();
+    return inTurn(await placeOf(site), () => opened.exec(script, { timeoutSeconds, leavesRunning: true }));
+  }
 
   const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);
   const isCarried = picomatch(carried, { dot: true });
@@ -113,5 +141,5 @@ export async function sprintCopyAt({ root, gates }: SpecRun, folder: string, sta
     announced = `${guarded}`;
     return ignore.length === 0 ? tree : snapshotTree(root, { folder, base: start, ignore });
   }
-  return { root, folder, start, furnish, snapshot };
+  return { root, folder, start, furnish, exec, snapshot, close: async () => environment?.close() };
 }

@@ -87,7 +87,9 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
     return last.judgement;
   }
 
-  const end = await chooseBuilder(run.wish).build({ ...run, sprint, copy, testsChanged, judge });
+  const end = await chooseBuilder(run.wish)
+    .build({ ...run, sprint, copy, testsChanged, judge })
+    .finally(copy.close);
   return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
 }
 

@@ -1,34 +1,36 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { entriesOf, git, locateRepository } from "./git.js";
+import { entriesOf, tryGit } from "./git.js";
 import { isSecret } from "./guarded-paths.js";
+import { folderFiles } from "./project-files.js";
 
 /** A shorter line, such as a lone brace, is no secret and is everywhere. */
 const shortestLine = 8;
 const largestFile = 64 * 1024;
 
-export interface Secrets {
-  /** The secret files of the user's checkout and home, by their full paths. */
-  files: string[];
-  /** Takes their lines out of some output. It is for those that git tracks, which a copy has too. */
-  redact(output: string): string;
+/** The secret files below a folder, by their full paths. */
+export async function listSecretFiles(folder: string): Promise<string[]> {
+  const list = (...flags: string[]) => tryGit(folder, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
+  const answers = await Promise.all([list("--cached"), list("--ignored", "--directory")]).catch(() => []);
+  const inGit = answers.flatMap(({ stdout }) => entriesOf(stdout.toString()));
+  return [...new Set([...inGit, ...folderFiles(folder).paths])]
+    .filter(isSecret)
+    .map((file) => path.join(folder, file))
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
 }
 
-export async function findSecrets(root: string): Promise<Secrets> {
-  const { top } = await locateRepository(root);
-  const list = async (...flags: string[]): Promise<string[]> =>
-    entriesOf(await git(top, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]));
-  const inProject = (await Promise.all([list("--cached"), list("--ignored", "--directory")])).flat();
-  const inHome = existsSync(homedir()) ? readdirSync(homedir()) : [];
-  const files = [
-    ...inProject.filter(isSecret).map((file) => path.join(top, file)),
-    ...inHome.filter(isSecret).map((file) => path.join(homedir(), file)),
-  ].filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
-  const lines = files
-    .filter((file) => statSync(file).size <= largestFile)
+/** Gives what takes the lines of a checkout's secret files out of some output. Git may track one, and then a copy has it. */
+export async function prepareRedaction(top: string): Promise<(output: string) => string> {
+  const tracked = entriesOf((await tryGit(top, ["ls-files", "-z"])).stdout.toString());
+  const lines = tracked
+    .filter(isSecret)
+    .map((file) => path.join(top, file))
+    .filter((file) => {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return stats?.isFile() && stats.size <= largestFile;
+    })
     .flatMap((file) => readFileSync(file, "utf8").split("\n"))
     .map((line) => line.trim())
     .filter((line) => line.length >= shortestLine);
-  return { files, redact: (output) => lines.reduce((text, line) => text.replaceAll(line, "(a secret)"), output) };
+  return (output) => lines.reduce((text, line) => text.replaceAll(line, "(a secret)"), output);
 }

@@ -3,6 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll } from "vitest";
+import { hasSandbox } from "./has-sandbox.js";
 
 const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "specproof-test-")));
 afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
@@ -22,6 +23,8 @@ Object.assign(process.env, {
   SPECPROOF_DISCOVER: "none",
   // Mutants would take most of the time of every sprint. The tests that are about them turn this back on.
   SPECPROOF_DEEP: "false",
+  // The scripted models of these tests write nothing that needs one.
+  ...(!hasSandbox && { SPECPROOF_SANDBOX: "false" }),
   NO_COLOR: "1",
   npm_config_update_notifier: "false",
   GIT_CONFIG_GLOBAL: "/dev/null",

@@ -1,87 +1,25 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
-import { parse } from "shell-quote";
 import * as z from "zod/mini";
 import { plainLine } from "../../formats/plain-text.js";
-import { isTestFile } from "../../languages/index.js";
-import type { GateRunOptions, Rules } from "../../proof/gates/gate.js";
-import { gateEnvironment, runScript } from "../../proof/gates/gate-environment.js";
-import { readRules } from "../../proof/gates/read-rules.js";
-import { runGates } from "../../proof/gates/run-gates.js";
 import { localise } from "../../runners/explain-failure.js";
-import { findSecrets } from "../../workspace/find-secrets.js";
+import { prepareRedaction } from "../../workspace/find-secrets.js";
 import { entriesOf, git } from "../../workspace/git.js";
-import { hasSandbox } from "../../workspace/sandbox.js";
-import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import type { Job } from "../builder.js";
-import { resultLimit, visiblePath } from "./looking.js";
-import { BadCall, defineTool, type Tool } from "./tool.js";
+import { resultLimit } from "./looking.js";
+import { defineTool, type Tool } from "./tool.js";
 
-const longestSeconds = 300;
+const description =
+  "Run a shell command in the project's root. The project's databases are running, and yours alone. There is no network, but the package manager can install. What you start with & keeps running.";
 
-/** `run`: any command in the sandbox, with no network. Where there is no sandbox, only the gates. */
-export async function runningTool(job: Job, contextTokens: number | undefined): Promise<Tool> {
-  const { copy, gates, journal, sprint } = job;
-  const { root, folder } = copy;
-  const found = await readRules(root, copy.start);
-  const rules = { ...found, gates: [...found.gates, ...(found.firstTestGate ? [found.firstTestGate] : [])] };
-  const confined = gates.sandbox && (await hasSandbox(gates.onNotice));
-  const commands = rules.gates.map(({ command }) => command).join(" | ");
-  const description = confined
-    ? "Run a shell command in the project's root, with no network."
-    : `Run one of: ${plainLine(commands, 300)}. Test files may follow the test command.`;
-
-  let furnished: Promise<void> | undefined;
+/** `run`: any command, in the sprint's environment. */
+export function runningTool({ copy, journal, sprint }: Job, contextTokens: number | undefined): Tool {
   return defineTool("run", description, { command: z.string() }, async ({ command }) => {
-    furnished ??= copy.furnish();
-    const [secrets] = await Promise.all([findSecrets(root), furnished]);
-    const before = await copy.snapshot();
+    const [redact, before] = await Promise.all([prepareRedaction(copy.root), copy.snapshot()]);
     journal.onActivity?.({ kind: "gate", task: sprint.id, command });
-    const options = { ...gates, onGate: undefined, root, untrusted: { hidden: secrets.files } };
-    const { ending, output } = await (confined ? runConfined : runGate)(command, folder, rules, options);
-    const shown = headAndTail(secrets.redact(output).trim(), resultLimit(contextTokens) / 2);
-    return [ending, shown, await describeEffects(root, before, await copy.snapshot())].filter(Boolean).join("\n");
+    const { exitCode, timedOut, output } = await copy.exec(command);
+    const ending = timedOut ? "Stopped at the time limit." : `Exit code ${exitCode ?? "none, as it was killed"}.`;
+    const shown = headAndTail(redact(localise(output, copy.folder)).trim(), resultLimit(contextTokens) / 2);
+    return [ending, shown, await describeEffects(copy.root, before, await copy.snapshot())].filter(Boolean).join("\n");
   });
-}
-
-interface Ran {
-  ending: string;
-  output: string;
-}
-
-function runConfined(script: string, folder: string, rules: Rules, options: GateRunOptions): Promise<Ran> {
-  const timeoutSeconds = Math.min(rules.timeoutSeconds, longestSeconds);
-  return withScratchFolder(async (scratch) => {
-    const invocation = { script, env: gateEnvironment(folder, options) };
-    const { exitCode, timedOut, output } = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
-    const ending = timedOut
-      ? `Stopped after ${timeoutSeconds} s.`
-      : `Exit code ${exitCode ?? "none, as it was killed"}.`;
-    return { ending, output: localise(output, folder) };
-  });
-}
-
-/** The model's words never reach a shell: they only choose a gate of the base, and test files that exist. */
-async function runGate(command: string, folder: string, rules: Rules, options: GateRunOptions): Promise<Ran> {
-  const typed = `${command.trim()} `;
-  const gate = rules.gates.findLast((one) => typed.startsWith(`${one.command} `));
-  const words = parse(typed.slice(gate?.command.length)).filter((word) => word !== "--");
-  const files = words.flatMap((word) => (typeof word === "string" ? visiblePath(folder, word) : []));
-  const areTests = files.every((file) => isTestFile(file) && existsSync(path.join(folder, file)));
-  if (!gate || files.length < words.length || !areTests || (files.length > 0 && gate.name !== "test")) {
-    const commands = rules.gates.map((one) => `\`${one.command}\``).join(", ");
-    throw new BadCall(
-      `there is no sandbox here, so only these can run: ${commands || "nothing"}. Only paths of test files may follow.`,
-    );
-  }
-  const needed = rules.gates.filter((one) => one === gate || (one.name === "build" && gate.name === "test"));
-  const runs = await runGates(
-    folder,
-    { ...rules, gates: needed },
-    { ...options, only: files.length > 0 ? files : undefined },
-  );
-  const telling = runs.find(({ outcome }) => outcome !== "passed") ?? runs.at(-1);
-  return { ending: `${telling?.gate.command}: ${telling?.outcome.replace("_", " ")}.`, output: telling?.output ?? "" };
 }
 
 /** Runners put their failures and totals last. */

@@ -57,7 +57,7 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
   const tools: Tool<Ending>[] = [
     ...lookingTools(sight),
     ...editingTools(job, step),
-    await runningTool(job, contextTokens),
+    runningTool(job, contextTokens),
     ...endingTools(job, { hasBeenWeak: () => conversation.count("weak") > 0, contextTokens }),
   ];
   if (conversation.messages.length < 2) {

@@ -7,7 +7,7 @@ import { messageOf } from "../../formats/diagnostic.js";
 import { plainLine } from "../../formats/plain-text.js";
 import type { ServerFlags } from "../../mcp/define-tool.js";
 import { defineCommand, interruptSignal, type SharedFlags } from "../define-command.js";
-import { addAgentFlags, addModelFlags } from "../flags.js";
+import { addAgentFlags, addModelFlags, addPermissionFlags } from "../flags.js";
 
 const maxBudgetSeconds = 86_400;
 
@@ -59,19 +59,16 @@ export function addMcpCommand(program: Command): void {
   const examples = ["mcp", "mcp --base-url http://localhost:1234/v1 --wait 20"];
   const command = defineCommand(program, "mcp", "serve a coding agent over MCP, on stdio", ...examples)
     .option("--wait <seconds>", "how long a call waits before its work goes on in the background", parseWait, 45)
-    .option(
-      "--allow-read <file>",
-      "let plans read a secret file (repeatable)",
-      (file: string, files: string[] = []) => [...files, file],
-    )
     .option("--base <revision>", "what verify compares with (default: where this branch left the default one)")
     .option("--allow-test-changes", "in verify, an old test that no longer holds is only a concern")
     .option("--allow-gate-changes", "in verify, run the change's gates instead of the base's")
     .option("--strict", "concerns and warnings fail");
-  addModelFlags(addAgentFlags(command)).action(async ({ wait, ...flags }: ServerFlags & { wait: number }) => {
-    const { serveMcp } = await import("../../mcp/serve-mcp.js");
-    await serveMcp({ flags, waitSeconds: wait, signal: interruptSignal() });
-  });
+  addPermissionFlags(addModelFlags(addAgentFlags(command))).action(
+    async ({ wait, ...flags }: ServerFlags & { wait: number }) => {
+      const { serveMcp } = await import("../../mcp/serve-mcp.js");
+      await serveMcp({ flags, waitSeconds: wait, signal: interruptSignal() });
+    },
+  );
 }
 
 function parseWait(given: string): number {

@@ -1,39 +1,30 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import type { DoctorOptions } from "../../actions/doctor.js";
 import type { InitOptions } from "../../actions/init.js";
 import type { InstallOutcome } from "../../actions/install.js";
 import { plainText } from "../../formats/plain-text.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
-import { addAgentFlags, addModelFlags } from "../flags.js";
+import { addAgentFlags, addModelFlags, addPermissionFlags } from "../flags.js";
 import { respond } from "../respond.js";
 import { watchGates } from "../watch-gates.js";
 
 export function addInitCommand(program: Command): void {
-  defineCommand(program, "init", "write the detected gates to specproof.yaml", "init", "init --record-failures")
+  const command = defineCommand(
+    program,
+    "init",
+    "write the detected gates to specproof.yaml",
+    "init",
+    "init --record-failures",
+  );
+  addPermissionFlags(command)
     .option("--record-failures", "run the tests, and list those that already fail as known")
-    .addOption(new Option("--sandbox").hideHelp())
-    .option("--no-sandbox", "run gates without a sandbox")
     .action(async (flags: SharedFlags & InitOptions) => {
       const [{ init }, { renderInit }] = await Promise.all([
         import("../../actions/init.js"),
         import("../render-set-up.js"),
       ]);
-      const canAsk = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
-      await respond(
-        flags,
-        () =>
-          watchGates((watch) => {
-            const confirm = (message: string): Promise<boolean> => watch.aside(() => ask(message));
-            return init({ ...flags, ...watch, confirm: canAsk ? confirm : undefined });
-          }),
-        renderInit,
-      );
+      await respond(flags, () => watchGates((watch) => init({ ...flags, ...watch })), renderInit);
     });
-}
-
-async function ask(message: string): Promise<boolean> {
-  const { confirm } = await import("@clack/prompts");
-  return (await confirm({ message })) === true;
 }
 
 export function addDoctorCommand(program: Command): void {
@@ -44,7 +35,7 @@ export function addDoctorCommand(program: Command): void {
     "doctor",
     "doctor --base-url http://gpu-box:8000/v1",
   );
-  addModelFlags(addAgentFlags(command)).action(async (flags: SharedFlags & DoctorOptions) => {
+  addPermissionFlags(addModelFlags(addAgentFlags(command))).action(async (flags: SharedFlags & DoctorOptions) => {
     const [{ doctor }, { renderDoctor }] = await Promise.all([
       import("../../actions/doctor.js"),
       import("../render-set-up.js"),

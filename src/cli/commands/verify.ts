@@ -4,6 +4,7 @@ import type { VerifyOptions } from "../../actions/verify.js";
 import { count } from "../../formats/figures.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
+import { addPermissionFlags, offlineOption } from "../flags.js";
 import { respond } from "../respond.js";
 import { paint } from "../terminal.js";
 import { watchGates } from "../watch-gates.js";
@@ -11,25 +12,24 @@ import { watchGates } from "../watch-gates.js";
 type Flags = SharedFlags & VerifyOptions & { format: "text" | "github" };
 
 export function addVerifyCommand(program: Command): void {
-  defineCommand(
+  const command = defineCommand(
     program,
     "verify [builder.json]",
     "judge a change by its diff and real test runs, with no model",
     "verify",
     "verify --base origin/main --spec spec-20260301-invoices --strict",
     "verify .rstack/runs/r1/tasks/t1/builder.json",
-  )
+  );
+  addPermissionFlags(command)
     .option("--base <revision>", "what to compare with (default: where this branch left the default one)")
     .option("--spec <file-or-id>", "a spec to prove: a PlanSpec, or a spec-kit, OpenSpec or Kiro folder")
     .option("--record", "keep what the spec's tests showed, for drift")
     .option("--report <file>", "write the page for a reviewer, as .md or .html")
     .option("--deep", "also test the tests: executed lines, mutants, fitted code")
-    .option("--offline", "run gates with no network")
+    .addOption(offlineOption())
     .option("--strict", "exit 1 on concerns")
     .option("--allow-test-changes", "an old test that no longer holds is only a concern")
     .option("--allow-gate-changes", "run the change's gates instead of the base's")
-    .addOption(new Option("--sandbox").hideHelp())
-    .option("--no-sandbox", "run gates without a sandbox")
     .addOption(
       new Option("--format <name>", "github adds annotations and a job summary")
         .choices(["text", "github"])
@@ -56,16 +56,15 @@ export function addVerifyCommand(program: Command): void {
 }
 
 export function addDriftCommand(program: Command): void {
-  defineCommand(
+  const command = defineCommand(
     program,
     "drift [spec]",
     "say whether what was once proven still is",
     "drift",
     "drift .kiro/specs/checkout",
-  )
-    .option("--offline", "run gates with no network")
-    .addOption(new Option("--sandbox").hideHelp())
-    .option("--no-sandbox", "run gates without a sandbox")
+  );
+  addPermissionFlags(command)
+    .addOption(offlineOption())
     .action(async (spec: string | undefined, flags: SharedFlags) => {
       const [{ drift }, { renderDrift }] = await Promise.all([
         import("../../actions/drift.js"),

@@ -10,6 +10,10 @@ export interface Sandbox {
   start(script: string, options: StartOptions): Started;
   /** The same, to its end. Cancelling rejects. */
   run(script: string, options: RunOptions): Promise<ProcessResult>;
+  /** Ends what finished commands left running. */
+  endLeftovers(): Promise<void>;
+  /** False once it is closed, or something inside has killed it. */
+  isOpen(): boolean;
   close(): Promise<void>;
 }
 
@@ -24,7 +28,7 @@ export interface SandboxOptions {
   network: string[] | "all";
   /** Further names of its own loopback, such as `postgres`. */
   hostNames?: string[];
-  limits?: Limits;
+  limits?: Partial<Limits>;
 }
 
 /** For all its processes together. */

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { needsShape } from "./needs-schema.js";
+import { readNetworkAddress } from "./network-address.js";
 import { serverAddress } from "./server-address.js";
 
 export const settingsVersion = 1;
@@ -47,6 +49,9 @@ const variable = z
   .string(variableError)
   .trim()
   .regex(/^[A-Z_]\w*$/i, variableError);
+
+const networkError = "HOST, HOST:PORT or all, such as localhost:5432";
+const networkAddress = text(networkError).refine(readNetworkAddress, networkError);
 
 /** One item may stand for a list of one, and a dash with nothing after it is no item. */
 function listOf<Item extends z.ZodType>(item: Item, separator?: string): z.ZodType<z.output<Item>[]> {
@@ -123,6 +128,11 @@ export const settingsSchema = z.object(
     sandbox: onOff.optional(),
     deep: onOff.optional(),
     passEnv: listOf(variable, ",").optional(),
+    allowNet: listOf(networkAddress, ",").optional(),
+    allowRead: listOf(text("a path")).optional(),
+    maxMemoryMb: count.optional(),
+    maxProcesses: count.optional(),
+    ...needsShape,
     gates: gatesSchema.optional(),
     setup: command.optional(),
     format: z

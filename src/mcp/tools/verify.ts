@@ -20,8 +20,8 @@ export const verifyTool = defineMcpTool({
     contract: z.string().optional().describe("A builder.json whose claims to check"),
   },
   async perform({ spec, contract }, { place, flags, jobs, signal }) {
-    const { base, strict, deep, sandbox, allowTestChanges, allowGateChanges } = flags;
-    const rules = { base, strict, deep, sandbox, allowTestChanges, allowGateChanges };
+    const { base, strict, deep, sandbox, allowNet, allowRead, allowTestChanges, allowGateChanges } = flags;
+    const rules = { base, strict, deep, sandbox, allowNet, allowRead, allowTestChanges, allowGateChanges };
     const root = findProject(place);
     const perform: Work["perform"] = async (watch) => {
       const result = await verify({ ...place, ...rules, ...watch, spec, contract });
@@ -62,7 +62,8 @@ export const driftTool = defineMcpTool({
   input: { spec: z.string().optional() },
   async perform({ spec }, { place, flags, jobs, signal }) {
     const perform: Work["perform"] = async (watch) => {
-      const { criteria, diagnostics } = await drift({ ...place, ...watch, sandbox: flags.sandbox, spec });
+      const { sandbox, allowNet, allowRead } = flags;
+      const { criteria, diagnostics } = await drift({ ...place, ...watch, sandbox, allowNet, allowRead, spec });
       const drifted = criteria.filter(({ state }) => state !== "kept");
       const told = drifted
         .slice(0, 12)

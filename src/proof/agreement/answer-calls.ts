@@ -2,13 +2,12 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { quote } from "shell-quote";
 import * as z from "zod";
+import { withEnvironment } from "../../environment/environment.js";
 import type { Answers } from "../../journal/events.js";
 import { languageOf } from "../../languages/index.js";
 import { packageFile } from "../../workspace/package-file.js";
 import { readBytes } from "../../workspace/read-text.js";
-import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import type { GateRunOptions } from "../gates/gate.js";
-import { gateEnvironment, runScript } from "../gates/gate-environment.js";
 import type { Example } from "./find-examples.js";
 
 const timeoutSeconds = 30;
@@ -37,15 +36,14 @@ export async function answerCalls(
 
 /** An expression that throws has the result null. */
 function evaluate(folder: string, file: string, expressions: string[], options: GateRunOptions) {
-  return withScratchFolder(async (scratch) => {
+  return withEnvironment({ ...options, folder, sealed: true }, async ({ scratch, exec }) => {
     const caller = languageOf(file)?.caller;
     if (caller && expressions.length > 0) {
       const [script = "", ...files] = [caller.asset, "calls.json", "results"].map((name) => path.join(scratch, name));
       copyFileSync(packageFile(`assets/runners/${caller.asset}`), script);
       writeFileSync(path.join(scratch, "calls.json"), JSON.stringify(expressions));
       const command = quote([caller.program, script, path.join(folder, file), ...files]);
-      const invocation = { script: command, env: gateEnvironment(folder, options) };
-      await runScript(invocation, { folder, scratch, timeoutSeconds, sealed: true }, options);
+      await exec(command, { timeoutSeconds });
     }
     return new Map((readBytes(scratch, "results")?.toString() ?? "").split("\n").flatMap(readLine));
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { hasSandbox } from "../../../test/kit/has-sandbox.js";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
-import { hasSandbox } from "../../workspace/sandbox.js";
 import { answerCalls } from "./answer-calls.js";
 import { furtherCalls, givenExamples } from "./further-calls.js";
 
@@ -73,7 +73,7 @@ test("a promise that never settles costs only its own result", async () => {
   expect(answers.map(({ result }) => result)).toEqual([undefined, "1"]);
 });
 
-test.runIf(await hasSandbox())("a call cannot write to the project", async () => {
+test.runIf(hasSandbox)("a call cannot write to the project", async () => {
   const source = 'import { rmSync } from "node:fs";\nexport const drop = (name) => rmSync(name, { force: true });';
   const project = new ScratchProject({ "m.mjs": source, notes: "Mine" });
   const { root } = project;

@@ -60,10 +60,16 @@ export function judgeGates({
       const line = lines.get(`${file}\0${failure.test}`);
       return { status: "FAIL", message: describe(failure, line), file, line };
     });
-    const evidence = list(
-      findings.map(({ message }) => message),
-      "\n",
+    const causes = new Set(
+      runs.flatMap(({ cause }) => (cause ? `Perhaps the cause: ${cause.message}; ${cause.fix}` : [])),
     );
+    const evidence = [
+      list(
+        findings.map(({ message }) => message),
+        "\n",
+      ),
+      ...causes,
+    ].join("\n");
     return { name, status: "FAIL", evidence, findings: findings.slice(0, maxListed) };
   }
 

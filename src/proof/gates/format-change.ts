@@ -1,5 +1,6 @@
 import path from "node:path";
 import { quote } from "shell-quote";
+import { withEnvironment } from "../../environment/environment.js";
 import { accept } from "../../formats/reading.js";
 import { readSettings } from "../../formats/settings/read-settings.js";
 import { languages } from "../../languages/index.js";
@@ -10,7 +11,6 @@ import { overlayFiles } from "../../workspace/overlay-files.js";
 import { type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import type { GateOptions } from "./gate.js";
-import { gateEnvironment, runScript } from "./gate-environment.js";
 import { pinScripts } from "./pin-scripts.js";
 import { type Manifest, readManifest } from "./read-manifest.js";
 import { readRules } from "./read-rules.js";
@@ -47,17 +47,15 @@ export async function formatChange(
 
   const rules = await readRules(root, base);
   const { folder, remove } = await createCopy(root, { tree, commit: base, base, carry: rules.carry });
-  const runOptions = { ...options, root };
-  // npx would otherwise fetch a formatter that the project has not installed.
-  const env = { ...gateEnvironment(folder, runOptions), npm_config_yes: "false" };
   const timeoutSeconds = Math.min(rules.timeoutSeconds, maxSeconds);
 
   /** `revision` with `files` as the formatter leaves them. */
   async function format({ command, script }: Formatter, revision: string, files: string[]): Promise<string> {
     await overlayFiles(root, { folder, tree: revision, files });
     options.onGate?.(command);
-    const { exitCode } = await withScratchFolder((scratch) =>
-      runScript({ script, env }, { folder, scratch, timeoutSeconds }, runOptions),
+    const { exitCode } = await withEnvironment({ ...options, root, folder }, ({ exec, variablesIn }) =>
+      // npx would otherwise fetch a formatter that the project has not installed.
+      exec(script, { env: { ...variablesIn(), npm_config_yes: "false" }, timeoutSeconds }),
     );
     return exitCode === 0 ? withFilesOf(root, folder, revision, files) : revision;
   }

@@ -1,3 +1,5 @@
+import type { Needs } from "../../environment/needs.js";
+import type { Cause, Site } from "../../environment/provision.js";
 import type { GateName } from "../../formats/verdict.js";
 import type { Gate, LoadFailure, TestResult } from "../../runners/runner.js";
 import { mapCommands } from "../../runners/shell-commands.js";
@@ -10,6 +12,7 @@ export interface Rules {
   firstTestGate?: Gate;
   knownFailures: string[];
   carry: string[];
+  needs: Needs;
   /** Installs dependencies: as configured, else as the lockfile implies. */
   setup?: string;
   timeoutSeconds: number;
@@ -30,31 +33,25 @@ export interface GateRun {
   /** Undefined when there are no per-test results; empty when the runner ran no test. */
   tests?: TestResult[];
   loadFailures: LoadFailure[];
+  peakMb?: number;
+  /** What its environment lacked or forbade, if it failed and that may be why. */
+  cause?: Cause;
 }
 
 export interface GateRunOptions extends GateOptions {
   /** The user's project. The folder is either a copy of it or, to run in place, the same. */
   root: string;
-  /** For a command that a model chose: in the sandbox it has no network, and cannot read these files. */
-  untrusted?: { hidden: string[] };
+  /** A lower limit than the environment's own. */
+  memoryMb?: number;
   /** Of the test files that the gate would run, only these. Typecheck and lint are then left out; build is not. */
   only?: string[];
   /** Run the files of failed tests once more, to tell a flaky test from a broken one. Off by default. */
   retry?: boolean;
 }
 
-export interface GateOptions {
-  /** Confine writes to the folder under test, where the system can. */
-  sandbox: boolean;
-  /** No network but a loopback of their own. */
-  offline?: boolean;
+export interface GateOptions extends Omit<Site, "root" | "folder"> {
   /** Also test the tests. */
   deep?: boolean;
-  /** Names of environment variables that gates get besides the harmless ones. */
-  passEnv?: string[];
-  /** Ends the running gate, and rejects with the signal's reason. */
-  signal?: AbortSignal;
-  onNotice?(message: string): void;
   /** Called as each gate starts. */
   onGate?(command: string): void;
   /** Judged after ours, wherever a change is verified. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { readNeeds } from "../../environment/needs.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { accept } from "../../formats/reading.js";
@@ -54,6 +55,7 @@ async function rulesOf(files: ProjectFiles): Promise<Rules> {
     firstTestGate: firstTest === undefined ? undefined : gateOf("test", { command: firstTest }, project),
     knownFailures: settings?.knownFailures ?? [],
     carry: settings?.carry ?? [],
+    needs: await readNeeds(files, settings),
     setup: settings?.setup ?? (bober?.get("install") || detected.setup),
     timeoutSeconds: settings?.gateTimeoutSeconds ?? defaultTimeoutSeconds,
     recordProofs: settings?.recordProofs ?? true,

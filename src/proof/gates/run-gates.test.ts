@@ -1,13 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { ScratchProject } from "../../../test/kit/scratch-project.js";
-import { createCopy } from "../../workspace/create-copy.js";
-import { hasSandbox } from "../../workspace/sandbox.js";
 import { judgeGates } from "../checks/gates-pass.js";
 import { prepareFolderJudge } from "../judge-folder.js";
 import { failuresOf } from "./failures-of.js";
 import { readFolderRules } from "./read-rules.js";
-import { runGates, runSetup } from "./run-gates.js";
+import { runGates } from "./run-gates.js";
 
 const imports =
   'import assert from "node:assert/strict"; import fs from "node:fs"; import { before, describe, test } from "node:test";';
@@ -209,49 +207,5 @@ describe("gates_pass", () => {
     expect(await verdictAfter(manifest(), { ...manifest("echo ok"), "test/b.test.js": red })).toBe("FAIL");
     expect(await verdictAfter({}, { ...manifest(), ...passing })).toBe("PASS");
     expect(await verdictAfter(manifest(), { "a.js": "" })).toBe("DONE_WITH_CONCERNS");
-  });
-});
-
-describe.skipIf(!(await hasSandbox()))("the sandbox", () => {
-  test("lets a test write its copy and /tmp and use loopback, but not write the user's files", async () => {
-    const project = new ScratchProject(manifest());
-    const body = tests(
-      'import http from "node:http";',
-      'test("copy", () => fs.writeFileSync("x", ""));',
-      'test("tmp", () => fs.mkdtempSync("/tmp/x"));',
-      `test("user", () => fs.writeFileSync(${JSON.stringify(project.path("x"))}, ""));`,
-      'test("loopback", (t, done) => { const s = http.createServer((_, r) => r.end()).listen(0, "127.0.0.1", () => http.get({ host: "127.0.0.1", port: s.address().port, agent: false }, (r) => { r.resume(); s.close(done); })); });',
-    );
-    const { root } = project.write({ "test/a.test.js": body }).commit();
-    const { folder } = await createCopy(root, { tree: "HEAD" });
-    const [result] = await runGates(folder, await readFolderRules(folder), { root, sandbox: true });
-    expect(statuses(result)).toEqual({ copy: "passed", tmp: "passed", user: "failed", loopback: "passed" });
-    expect(project.exists("x")).toBe(false);
-  });
-
-  test("lets a gate read home and write there, unseen by the user", async () => {
-    const home = new ScratchProject({ ".toolrc": "mine", ".cache/other/a": "", ".ssh/config": "" });
-    vi.stubEnv("HOME", home.root);
-    onTestFinished(() => vi.unstubAllEnvs());
-    const setup = "cat ~/.toolrc && mkdir ~/.tool ~/.cache/tool && touch ~/.tool/a && test ! -e ~/.ssh/config";
-    const { root } = new ScratchProject({ "specproof.yaml": { setup } });
-    expect(await runSetup(root, await readFolderRules(root), { root, sandbox: true })).toBeUndefined();
-    expect([home.exists(".tool"), home.exists(".cache/tool")]).toEqual([false, false]);
-  });
-
-  test("leaves no protected file that a gate made in place, and says where it went", async () => {
-    const made = ["specproof.yaml", ".mcp.json", ".vscode/tasks.json"];
-    const notices = [];
-    const files = { "package.json": { scripts: { lint: `mkdir .vscode; touch report ${made.join(" ")}` } } };
-    const { project } = await run(files, { onNotice: (notice) => notices.push(notice) });
-    expect([...made, "report"].filter((file) => project.exists(file))).toEqual(["report"]);
-    expect(notices.filter((notice) => notice.includes("was moved to"))).toHaveLength(made.length);
-  });
-
-  test("keeps .git read-only in place", async () => {
-    const project = new ScratchProject({ "specproof.yaml": "setup: touch made .git/made" }).commit();
-    const { root } = project;
-    expect(await runSetup(root, await readFolderRules(root), { root, sandbox: true })).toContain(".git/made");
-    expect([project.exists("made"), project.exists(".git/made")]).toEqual([true, false]);
   });
 });

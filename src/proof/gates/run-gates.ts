@@ -1,27 +1,58 @@
+import { mkdtempSync } from "node:fs";
 import path from "node:path";
+import { type Environment, placeOf, withEnvironment } from "../../environment/environment.js";
+import { clearNetwork, inTurn } from "../../environment/shared-network.js";
 import { briefOutput, filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestResult } from "../../runners/runner.js";
 import { commandsOf, mapCommands } from "../../runners/shell-commands.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { folderFiles } from "../../workspace/project-files.js";
-import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
-import type { GateRun, GateRunOptions, Rules } from "./gate.js";
-import { gateEnvironment, runScript } from "./gate-environment.js";
+import { type GateRun, type GateRunOptions, type Rules, testRunOf } from "./gate.js";
 import { readWorkspace } from "./read-workspace.js";
 
 /** Runs every gate, also after one has failed, so that the tests always have their say. */
 export async function runGates(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
   const wanted = rules.gates.filter(({ name }) => options.only === undefined || name === "build" || name === "test");
   const runs: GateRun[] = [];
-  for (const gate of wanted) {
-    const run = await runGate(folder, gate, rules.timeoutSeconds, options);
+  for (const run of await runAfresh(folder, { ...rules, gates: wanted }, options)) {
     const judged = options.only === undefined ? run : judgeByTests(run);
     runs.push(options.retry ? await retryFailures(judged, folder, rules, options) : judged);
   }
   return runs;
+}
+
+/** Runs gates in a new environment. Its databases are migrated after the build, which migrations may need. */
+async function runAfresh(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
+  if (rules.gates.length === 0) return [];
+  const place = await placeOf({ ...options, folder });
+  return inTurn(place, async () => {
+    await clearNetwork(place);
+    return withEnvironment({ ...place, rules }, async (environment) => {
+      const runs: GateRun[] = [];
+      for (const gate of rules.gates) {
+        if (gate.name === "test" && !testRunOf(runs)) runs.push(...(await prepare(environment, rules, options)));
+        runs.push(await runGate(environment, gate, rules.timeoutSeconds, options));
+      }
+      return runs;
+    });
+  });
+}
+
+/** Gives the run of a command that failed, if one did. */
+async function prepare(environment: Environment, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
+  for (const { command, folder: cwd } of environment.prepare) {
+    options.onGate?.(command);
+    const ended = await environment.exec(command, { cwd, timeoutSeconds: rules.timeoutSeconds });
+    if (ended.exitCode === 0) continue;
+    const output = localise(ended.output, environment.folder);
+    const gate = { name: "build", command, script: command } as const;
+    const found = { implicated: filesNamedIn(output, environment.folder), cause: environment.explain(output) };
+    return [{ gate, outcome: "failed", output, milliseconds: 0, loadFailures: [], ...found }];
+  }
+  return [];
 }
 
 /** Part of a suite can miss a coverage threshold, so its exit code says less than its tests do. */
@@ -38,13 +69,15 @@ async function retryFailures(first: GateRun, folder: string, rules: Rules, optio
 
   const files = failed.flatMap(({ file }) => file ?? []);
   const only = files.length === failed.length ? [...new Set(files)] : options.only;
-  const second = await runGate(folder, first.gate, rules.timeoutSeconds, { ...options, only });
+  const again = async (only: string[] | undefined): Promise<GateRun> =>
+    (await runAfresh(folder, { ...rules, gates: [first.gate] }, { ...options, only })).at(-1) ?? first;
+  const second = await again(only);
   const passed = new Set(second.tests?.filter(({ status }) => status === "passed").map(keyOf));
   if (second.tests?.some(isNewFailure) || !failed.every((test) => passed.has(keyOf(test)))) return first;
 
   // In `a && b`, the failure in a kept b from running at all.
   const isChain = first.gate.packages !== undefined || commandsOf(first.gate.script).length > 1;
-  const whole = isChain ? await runGate(folder, first.gate, rules.timeoutSeconds, options) : first;
+  const whole = isChain ? await again(options.only) : first;
   if (isChain && whole.tests?.some(isNewFailure)) return whole;
   const flaky = new Set(failed.map(keyOf));
   const tests = whole.tests?.map((test): TestResult => {
@@ -62,29 +95,40 @@ function keyOf({ file, fullName }: TestResult): string {
 const commandNotFound = 127;
 
 /** One run of one gate, with its runner's adapter around it. */
-function runGate(folder: string, gate: Gate, timeoutSeconds: number, options: GateRunOptions): Promise<GateRun> {
-  return withScratchFolder(async (scratch) => {
-    const runner = runnerNamed(gate.runner);
-    const setting = { gate, root: options.root, folder, scratch, only: options.only };
-    const script = await scriptIn(folder, gate, options);
-    const env = gateEnvironment(folder, options);
-    const plain = { script: env.VIRTUAL_ENV === path.join(folder, ".venv") ? withoutUv(script) : script, env };
-    const adapters = knownRunners().filter((one) => one === runner || (one.sharesRecords && runner?.sharesRecords));
-    const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
+async function runGate(
+  environment: Environment,
+  gate: Gate,
+  timeoutSeconds: number,
+  options: GateRunOptions,
+): Promise<GateRun> {
+  const { folder } = environment;
+  const scratch = mkdtempSync(path.join(environment.scratch, "gate-"));
+  const runner = runnerNamed(gate.runner);
+  const setting = { gate, root: options.root, folder, scratch, only: options.only };
+  const script = await scriptIn(folder, gate, options);
+  const env = environment.variablesIn();
+  const plain = { script: env.VIRTUAL_ENV === path.join(folder, ".venv") ? withoutUv(script) : script, env };
+  const adapters = knownRunners().filter((one) => one === runner || (one.sharesRecords && runner?.sharesRecords));
+  const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
 
-    options.onGate?.(gate.command);
-    const started = performance.now();
-    const ended = await runScript(invocation, { folder, scratch, timeoutSeconds }, options);
-    const milliseconds = Math.round(performance.now() - started);
-
-    const output = localise(ended.output, folder);
-    const report = await runner?.readReport(setting, output);
-    const missing = report === undefined && (ended.exitCode === commandNotFound || runner?.notInstalled?.test(output));
-    const failure = ended.timedOut ? "timed_out" : missing ? "missing" : "failed";
-    const outcome = ended.exitCode === 0 ? "passed" : failure;
-    const implicated = outcome === "passed" ? [] : filesNamedIn(output, folder);
-    return { gate, outcome, output, implicated, milliseconds, loadFailures: [], ...report };
+  options.onGate?.(gate.command);
+  const started = performance.now();
+  const ended = await environment.exec(invocation.script, {
+    env: invocation.env,
+    timeoutSeconds,
+    memoryMb: options.memoryMb,
   });
+  const milliseconds = Math.round(performance.now() - started);
+
+  const output = localise(ended.output, folder);
+  const report = await runner?.readReport(setting, output);
+  const missing = report === undefined && (ended.exitCode === commandNotFound || runner?.notInstalled?.test(output));
+  const failure = ended.timedOut ? "timed_out" : missing ? "missing" : "failed";
+  const outcome = ended.exitCode === 0 ? "passed" : failure;
+  const implicated = outcome === "passed" ? [] : filesNamedIn(output, folder);
+  const said = [...(report?.tests ?? []), ...(report?.loadFailures ?? [])].map((one) => one.output);
+  const cause = outcome === "passed" ? undefined : environment.explain([output, ...said].join("\n"));
+  return { gate, outcome, output, implicated, milliseconds, peakMb: ended.peakMb, cause, loadFailures: [], ...report };
 }
 
 async function scriptIn(folder: string, { script, packages }: Gate, { only }: GateRunOptions): Promise<string> {
@@ -126,9 +170,10 @@ export async function runSetup(folder: string, rules: Rules, options: GateRunOpt
   // The user's own store is read-only in the sandbox. pnpm 11 renamed its variables.
   const store = path.join(projectCacheFolder(options.root, "tool-caches"), "packages");
   const stores = { npm_config_store_dir: store, pnpm_config_store_dir: store, YARN_GLOBAL_FOLDER: store };
-  const env = { ...gateEnvironment(folder, options), ...(/\b(pnpm|yarn)\b/.test(script) && stores) };
-  const { exitCode, timedOut, output } = await withScratchFolder((scratch) =>
-    runScript({ script, env }, { folder, scratch, timeoutSeconds }, options),
+  const { exitCode, timedOut, output } = await withEnvironment(
+    { ...options, folder, allowNet: ["all"] },
+    ({ exec, variablesIn }) =>
+      exec(script, { env: { ...variablesIn(), ...(/\b(pnpm|yarn)\b/.test(script) && stores) }, timeoutSeconds }),
   );
   if (exitCode === 0) return undefined;
   const ending = timedOut ? `was stopped after ${timeoutSeconds} s` : "failed";

@@ -25,7 +25,7 @@ interface Lookup {
   onMiss?(): void;
 }
 
-const formatVersion = 2;
+const formatVersion = 3;
 const thisProcess = randomUUID();
 const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 
@@ -64,13 +64,23 @@ export async function storeRuns(setting: CopySetting, revision: string, runs: Ga
 }
 
 async function entryFile(
-  { root, rules, sandbox, offline = false, passEnv = [] }: CopySetting,
+  { root, rules, sandbox, offline = false, passEnv = [], allowNet = [], allowRead = [] }: CopySetting,
   revision: string,
 ): Promise<string> {
   const tree = await listWithoutRecords(root, revision);
   const installs = installFolders.map((folder) => modifiedAt(path.join(root, folder), 0));
-  const machine = [formatVersion, packageVersion(), process.version, sandbox, offline, passEnv, installs];
-  const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, machine]));
+  const machine = [
+    formatVersion,
+    packageVersion(),
+    process.version,
+    sandbox,
+    offline,
+    passEnv,
+    allowNet,
+    allowRead,
+    installs,
+  ];
+  const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, rules.needs, machine]));
   return path.join(projectCacheFolder(root, "gate-runs"), `${key}.json`);
 }
 
