@@ -132,7 +132,7 @@ class Runner(unittest.TextTestRunner):
 
 
 def pytest_files():
-    for folder, folders, names in os.walk(PLACES["folder"]):
+    for folder, folders, names in os.walk(os.getcwd()):
         if "pyvenv.cfg" in names:
             folders.clear()
         folders[:] = sorted(one for one in folders if not re.fullmatch(r"\..*|build|dist|node_modules", one))

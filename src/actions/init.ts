@@ -10,6 +10,7 @@ import { addToYaml } from "../formats/yaml/add-to-yaml.js";
 import { checkBase } from "../proof/check-base.js";
 import type { Rules } from "../proof/gates/gate.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";
+import { settingsOf } from "../proof/gates/suites.js";
 import { findProject } from "../workspace/find-project.js";
 import { resolveCommit } from "../workspace/git.js";
 import { withFileLock } from "../workspace/lock.js";
@@ -53,8 +54,7 @@ export async function init(options: InitOptions = {}): Promise<InitOutcome> {
     let text = before ?? `version: ${settingsVersion}\n`;
     const settings = accept(readSettings(text, file));
     const unlisted = rules.gates.filter(({ name }) => settings.gates?.[name] === undefined);
-    const commands = Object.fromEntries(unlisted.map(({ name, command }) => [name, command]));
-    if (unlisted.length > 0) text = addToYaml(text, "gates", commands);
+    if (unlisted.length > 0) text = addToYaml(text, "gates", settingsOf(unlisted));
     if (rules.setup !== undefined && settings.setup === undefined) text = addToYaml(text, "setup", rules.setup);
     if (recorded?.length) text = addToYaml(text, "knownFailures", recorded);
     accept(readSettings(text, file));

@@ -2,6 +2,7 @@ import { error, Refusal } from "../formats/diagnostic.js";
 import { failuresOf } from "./gates/failures-of.js";
 import type { GateOptions } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
+import { testCommandOf } from "./gates/suites.js";
 import { nameIgnoredFiles } from "./name-ignored-files.js";
 import { cachedRuns } from "./suite/cached-runs.js";
 import { findUnloadedSuite } from "./suite/find-unloaded-suite.js";
@@ -49,7 +50,7 @@ export async function checkBase(options: BaseOptions): Promise<BaseReport> {
     }
   }
   const hasKnownFailures = failuresOf(runs).length > failuresOf(runs, rules.knownFailures).length;
-  return { testCommand: gate?.command, runner: gate?.runner, failing, failingGates, hasKnownFailures };
+  return { testCommand: testCommandOf(rules), runner: gate?.runner, failing, failingGates, hasKnownFailures };
 }
 
 async function refuseUnloaded({ root, base }: BaseOptions, output: string): Promise<never> {

@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
 import { error, Refusal } from "../formats/diagnostic.js";
-import { gateNames } from "../formats/verdict.js";
 import { isTestFile, languageOf } from "../languages/index.js";
 import { briefOutput } from "../runners/explain-failure.js";
 import type { TestResult } from "../runners/runner.js";
@@ -11,8 +10,9 @@ import { linkTests } from "./criteria/link-tests.js";
 import { readSpecComments } from "./criteria/read-spec-comments.js";
 import type { Evidence } from "./evidence.js";
 import { failuresOf } from "./gates/failures-of.js";
-import { type GateRun, type Rules, ranNoTest, testRunOf, testsOf } from "./gates/gate.js";
+import { type GateRun, type Rules, ranNoTest, suiteRunsOf, testsOf } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
+import { hasTestFile, suitesOf, withAddedGates } from "./gates/suites.js";
 import type { ProofOptions } from "./judgement.js";
 import { tryLinkedTests } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
@@ -31,8 +31,7 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     readRules(root, tree),
     readRules(root, base),
   ]);
-  const rulesAfter = (ofBase: Rules): Rules =>
-    chooseRules(ofBase, changedRules, { ...options, hasTests: files.some(isTestFile) });
+  const rulesAfter = (ofBase: Rules): Rules => chooseRules(ofBase, changedRules, files, options);
   const {
     rules: baseRules,
     runs: baseRuns,
@@ -53,8 +52,7 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   if (!options.sprint)
     refuseBrokenEnvironment(isMissing ? (await observeBase(options, base)).runs : baseRuns, observed);
   const runs = excuse(observed);
-  const baseGate = baseRules.gates.find(({ name }) => name === "test");
-  const harnessEdits = await listHarnessEdits(await revisionFiles(root, base), baseGate, changes);
+  const harnessEdits = await listHarnessEdits(await revisionFiles(root, base), suitesOf(baseRules), changes);
   const harness = options.allowGateChanges ? [] : harnessEdits;
   const stopped = failFast && fails(observed);
 
@@ -186,8 +184,7 @@ function observeChange(setting: CopySetting, { tree, changes, first, fails }: Ch
   return withCopy(setting, { tree }, async ({ folder, run }) => {
     const linksOut = changes.filter(({ file, isLink }) => isLink && leaves(folder, file)).map(({ file }) => file);
     const early = first.length > 0 ? await run({ only: first }) : [];
-    const earlyTests = testRunOf(early);
-    if (fails(early) && !(earlyTests && ranNoTest(earlyTests))) return { observed: early, linksOut };
+    if (fails(early) && !early.some(ranNoTest)) return { observed: early, linksOut };
     const observed = await run({ retry: true });
     await storeRuns(setting, tree, observed);
     return { observed, linksOut };
@@ -210,17 +207,21 @@ function testsBeyond(earlier: TestResult[], tests: TestResult[], counts: (test: 
   return tests.filter((test) => !old.has(test));
 }
 
-/** The base's rules, less a test gate that ran no test: that counts as none. */
+/** The base's rules, less each suite that ran no test: that counts as none. */
 function rulesInForce(baseRules: Rules, baseRuns: readonly GateRun[]): Rules {
-  const run = testRunOf(baseRuns);
-  if (!run || !ranNoTest(run)) return baseRules;
-  return { ...baseRules, gates: baseRules.gates.filter(({ name }) => name !== "test") };
+  const empty = suiteRunsOf(baseRuns).flatMap((run) => (ranNoTest(run) ? run.gate.command : []));
+  return {
+    ...baseRules,
+    gates: baseRules.gates.filter(({ name, command }) => name !== "test" || !empty.includes(command)),
+  };
 }
 
 /** The base sets the rules. The change supplies only the gates that the base lacks, unless it is allowed more. */
-function chooseRules(base: Rules, changed: Rules, { allowGateChanges = false, hasTests = true }): Rules {
-  const offered = changed.gates.filter(({ name }) => hasTests || name !== "test");
+function chooseRules(base: Rules, changed: Rules, files: string[], { allowGateChanges }: ProofOptions): Rules {
+  const isAlone = suitesOf(changed).length === 1;
+  const offered = changed.gates.filter(
+    (gate) => gate.name !== "test" || (isAlone ? files.some(isTestFile) : hasTestFile(gate, files)),
+  );
   if (allowGateChanges) return { ...changed, gates: offered, knownFailures: base.knownFailures };
-  const gates = gateNames.flatMap((name) => [...base.gates, ...offered].find((gate) => gate.name === name) ?? []);
-  return { ...base, gates, setup: base.setup ?? changed.setup };
+  return { ...base, gates: withAddedGates(base.gates, offered), setup: base.setup ?? changed.setup };
 }

@@ -6,7 +6,7 @@ import { readBytes } from "../workspace/read-text.js";
 import { explainFailure } from "./explain-failure.js";
 import type { Runner, TestReport } from "./runner.js";
 import { indexOfProgram } from "./script-runner.js";
-import { mapCommands } from "./shell-commands.js";
+import { mapInnerCommands } from "./shell-commands.js";
 
 const program = /^(\S*\/)?ava$/;
 const dropped = /^(-[wuvt]|--(watch|update-snapshots|verbose|tap|fail-fast))$/;
@@ -26,7 +26,7 @@ export const ava: Runner = {
 
   instrument({ script, env }, { scratch, only = [] }) {
     const [part, whole] = ["part.tap", "ava.tap"].map((name) => quote([path.join(scratch, name)]));
-    const instrumented = mapCommands(script, (words) => {
+    const instrumented = mapInnerCommands(script, (words) => {
       const at = indexOfProgram(program, words);
       if (at < 0) return undefined;
       const kept = words.filter((word, index) => index <= at || !dropped.test(word));

@@ -13,13 +13,14 @@ type Place = Pick<TestResult, "suite" | "name" | "file" | "line">;
 /** A file does not name a Cargo target, so a run for some files runs everything and reports on those. */
 export const cargoTest: Runner = {
   name: "cargo",
+  seesThroughWrappers: true,
   async detect({ paths, read }) {
     if (!paths.includes("Cargo.toml")) return undefined;
     return /^[ \t]*\[workspace[\].]/m.test((await read("Cargo.toml")) ?? "") ? "cargo test --workspace" : "cargo test";
   },
   recognises: (words) => /(^| )cargo (\+\S+ )?test( |$)/.test(words.join(" ")),
-  instrument(invocation, { root, folder, scratch }) {
-    const shared = folder === root ? "" : projectCacheFolder(root, "tool-caches", "cargo-target");
+  instrument(invocation, { root, projectFolder, scratch }) {
+    const shared = projectFolder === root ? "" : projectCacheFolder(root, "tool-caches", "cargo-target");
     writeFileSync(path.join(scratch, "target"), shared);
     return installStandIn("cargo", invocation, scratch);
   },

@@ -9,6 +9,9 @@ import type { Runner, TestReport, TestResult } from "./runner.js";
 
 export const goTest: Runner = {
   name: "go",
+  seesThroughWrappers: true,
+  // Packages that share a database run one at a time.
+  neededOptions: /(?<= )-p[= ]1(?= |$)/g,
   buildsUntestedCode: true,
   async detect({ paths, read }) {
     const work = paths.includes("go.work") ? await read("go.work") : undefined;

@@ -9,24 +9,19 @@ import { mocha } from "./mocha.js";
 import { nodeTest } from "./node-test.js";
 import { pytest } from "./pytest.js";
 import type { Runner } from "./runner.js";
+import { innerCommandsOf } from "./shell-commands.js";
 import { unittest } from "./unittest.js";
 import { vitest } from "./vitest.js";
 
 /** A script is taken for the first that recognises it. Detection starts from the other end. */
-const builtIn: readonly Runner[] = [
-  nodeTest,
-  vitest,
-  jest,
-  mocha,
-  ava,
-  pytest,
-  unittest,
-  gradle,
-  maven,
-  cargoTest,
-  goTest,
-  junit,
-];
+const byLanguage: Record<string, readonly Runner[]> = {
+  js: [nodeTest, vitest, jest, mocha, ava],
+  python: [pytest, unittest],
+  java: [gradle, maven],
+  rust: [cargoTest],
+  go: [goTest],
+};
+const builtIn: readonly Runner[] = [...Object.values(byLanguage).flat(), junit];
 
 const added = new AsyncLocalStorage<readonly Runner[]>();
 
@@ -36,6 +31,21 @@ export function knownRunners(): readonly Runner[] {
 
 export function runnerNamed(name: string | undefined): Runner | undefined {
   return knownRunners().find((runner) => runner.name === name);
+}
+
+/** The first runner that a shell script starts. */
+export function runnerIn(script: string): Runner | undefined {
+  return runnersIn(script)[0];
+}
+
+export function runnersIn(script: string): Runner[] {
+  const commands = innerCommandsOf(script);
+  return knownRunners().filter((runner) => commands.some((words) => runner.recognises?.(words)));
+}
+
+/** Undefined for a runner that may run tests in any language. */
+export function languageRunBy(name: string | undefined): string | undefined {
+  return Object.keys(byLanguage).find((language) => byLanguage[language]?.some((runner) => runner.name === name));
 }
 
 /** A caller's own runners count in all that `work` does, and in nothing that runs beside it. */

@@ -5,7 +5,7 @@ import { isTestFile } from "../languages/index.js";
 import type { ProjectFiles } from "../workspace/project-files.js";
 import { installReporter, readRecords } from "./read-records.js";
 import type { Runner } from "./runner.js";
-import { mapCommands } from "./shell-commands.js";
+import { mapInnerCommands } from "./shell-commands.js";
 
 const command = "node --test";
 const reporter = "node-test-reporter.mjs";
@@ -33,7 +33,7 @@ export const nodeTest: Runner = {
       ...["--test-reporter", pathToFileURL(path.join(setting.scratch, reporter)).href],
       "--test-reporter-destination=stdout",
     ];
-    const instrumented = mapCommands(script, (words) => {
+    const instrumented = mapInnerCommands(script, (words) => {
       const program = programIndex(words);
       return program < 0 ? undefined : words.toSpliced(program + 1, 0, quote(ours), ...defaults(words)).join(" ");
     });

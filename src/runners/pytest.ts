@@ -15,6 +15,8 @@ export const pytest: Runner = {
   settings: { files: /^\.?pytest\.(ini|toml)$/ },
   namesAreIdentifiers: true,
   isAssumed: true,
+  seesThroughWrappers: true,
+  neededOptions: /(?<= )--(ds|dc|asyncio-mode)[= ][\w.]+/g,
   recognises: (words) => words.some((word) => /(^|\/|^-m)(pytest|py\.test)$/.test(word)),
   notInstalled: /No module named '?pytest'?$|Failed to spawn: `pytest`/m,
   instrument({ script, env }, setting) {

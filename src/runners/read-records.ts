@@ -89,7 +89,7 @@ function sourceOf(file: string, folder: string): string {
 
 /** Returns the path of the script that stands in for `-m unittest`. */
 export function installPythonReporter(setting: RunnerSetting): string {
-  const { root, folder, scratch } = setting;
+  const { root, projectFolder: folder, scratch } = setting;
   installReporter(setting, "specproof_python.py", "specproof_pytest.py", "specproof_unittest.py");
   writeFileSync(path.join(scratch, "places.json"), JSON.stringify({ root, folder }));
   return path.join(scratch, "specproof_unittest.py");

@@ -4,8 +4,10 @@ import type { ProjectFiles } from "../workspace/project-files.js";
 
 export interface RunnerSetting {
   gate: Gate;
-  /** The user's project, of which `folder` may be a copy. */
+  /** The user's project, of which `projectFolder` may be a copy. */
   root: string;
+  projectFolder: string;
+  /** Where the command runs: the suite's folder. Paths in `only` and in a report start here. */
   folder: string;
   /** Empty, writable by the gate, and removed after it. */
   scratch: string;
@@ -31,6 +33,10 @@ export interface Runner {
   isAssumed?: boolean;
   /** @internal It also reports code with no tests that does not compile. */
   buildsUntestedCode?: boolean;
+  /** @internal It is reached through variables or PATH, so also behind make or a shell script. */
+  seesThroughWrappers?: boolean;
+  /** @internal Options without which its tests do not pass. The project's own command lends them to a detected one. */
+  neededOptions?: RegExp;
   /** Whether a simple command, as shell words, starts this runner. */
   recognises?(words: string[]): boolean;
   /** What the command prints when the runner is not installed. */
@@ -44,7 +50,11 @@ export interface Runner {
 /** A command that must succeed. Plain data, so it can be compared and be part of a cache key. */
 export interface Gate {
   name: GateName;
-  /** As a person types it: `npm test`. */
+  /** Tells it from the project's other gates of this `name`. */
+  suite?: string;
+  /** Where `script` runs, unless that is the project's top. */
+  folder?: string;
+  /** As a person types it at the project's top: `npm test`, `cd web && npm test`. */
   command: string;
   /** What is run: `command` with package scripts written out, so that an edit to package.json cannot change it. */
   script: string;
@@ -66,6 +76,8 @@ export interface TestResult {
   status: "passed" | "failed" | "skipped";
   /** Why it failed, fit for a prompt. Empty otherwise. */
   output: string;
+  /** The `suite` of the gate that ran it. */
+  ranIn?: string;
   /** The test file that was run. */
   file?: string;
   line?: number;

@@ -3,7 +3,7 @@ import path from "node:path";
 import { quote } from "shell-quote";
 import { installReporter, readRecords } from "./read-records.js";
 import type { Runner } from "./runner.js";
-import { mapCommands } from "./shell-commands.js";
+import { mapInnerCommands } from "./shell-commands.js";
 
 interface ScriptRunner extends Pick<Runner, "name" | "settings" | "style"> {
   /** Matches the program's word, or that and the next one, as in `react-scripts test`. */
@@ -19,7 +19,8 @@ interface ScriptRunner extends Pick<Runner, "name" | "settings" | "style"> {
 }
 
 /** Programs that start the one named after them. `eslint jest` starts no Jest. */
-const launcher = /(^|\/)(npx|pnpx|pnpm|yarn|cross-env|env|env-cmd|dotenv|c8|nyc|istanbul|node|tsx|time|xvfb-run)$/;
+const launcher =
+  /(^|\/)(npx|pnpx|bunx|pnpm|yarn|dotenvx|cross-env|env|env-cmd|dotenv|c8|nyc|istanbul|node|tsx|time|xvfb-run)$/;
 
 /** An adapter for a JavaScript runner that takes a reporter on its command line. */
 export function defineScriptRunner(runner: ScriptRunner): Runner {
@@ -38,7 +39,7 @@ export function defineScriptRunner(runner: ScriptRunner): Runner {
       const flags = quote(ours);
       const isDropped = (word: string, before = "") =>
         runner.dropped.test(word) || runner.takesValue?.test(before) || (isPart && runner.droppedFromPart?.test(word));
-      const instrumented = mapCommands(script, (words) => {
+      const instrumented = mapInnerCommands(script, (words) => {
         const program = programIndex(words);
         if (program < 0) return undefined;
         const kept = words.filter((word, index) => index <= program || !isDropped(word, words[index - 1]));

@@ -1,7 +1,7 @@
 import { quote } from "shell-quote";
 import { installPythonReporter, readRecords } from "./read-records.js";
 import type { Runner } from "./runner.js";
-import { mapCommands } from "./shell-commands.js";
+import { mapInnerCommands } from "./shell-commands.js";
 
 /** unittest has no plugins, so a script that takes the same arguments runs in its place. */
 export const unittest: Runner = {
@@ -10,7 +10,7 @@ export const unittest: Runner = {
   recognises: (words) => moduleIndex(words) >= 0,
   instrument({ script, env }, setting) {
     const standIn = quote([installPythonReporter(setting)]);
-    const instrumented = mapCommands(script, (words) => {
+    const instrumented = mapInnerCommands(script, (words) => {
       const index = moduleIndex(words);
       return index < 0 ? undefined : words.toSpliced(index, 2, standIn).join(" ");
     });

@@ -38,13 +38,15 @@ function isMap(value: unknown): value is Record<string, unknown> {
 function keysAt([section, gate, ...deeper]: Path): string[] | undefined {
   if (section === undefined) return Object.keys(settingsSchema.shape);
   if ((section === "planner" || section === "stronger") && gate === undefined) return Object.keys(roleSchema.shape);
-  if (section !== "gates" || deeper.length > 0) return undefined;
+  if (section !== "gates" || deeper.some((part) => typeof part !== "number")) return undefined;
   return Object.keys(gate === undefined ? gatesSchema.shape : gateSchema.shape);
 }
 
 /** Drops the keys that were left blank, and with a warning those that mean nothing. */
 function knownFields(value: unknown, path: Path, locate: Locate, warnings: Diagnostic[]): unknown {
   const keys = keysAt(path);
+  if (keys !== undefined && path.length === 2 && Array.isArray(value))
+    return value.map((item, index) => knownFields(item, [...path, index], locate, warnings));
   if (keys === undefined || !isMap(value)) return value;
   const fields: Record<string, unknown> = {};
   for (const [key, field] of Object.entries(value)) {

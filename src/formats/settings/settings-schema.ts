@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as z from "zod";
 import { needsShape } from "./needs-schema.js";
 import { readNetworkAddress } from "./network-address.js";
@@ -75,22 +76,35 @@ function someOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[] 
 const isOff = (value: unknown): boolean =>
   value === false || (typeof value === "string" && /^(off|no|none)$/i.test(value));
 
+const folderError = "a folder inside the project, such as apps/web";
+const folder = text(folderError)
+  .transform((typed) => posix.join(typed, ".").replace(/(?<=.)\/$/, ""))
+  .refine((inside) => !/^(\/|\.\.(\/|$))/.test(inside), folderError);
+
 export const gateSchema = z.object(
   {
     command,
+    name: text("a suite's name").optional(),
+    folder: folder.optional(),
     runner: text("the name of a test runner").optional(),
     junit: text("the path of a JUnit report").optional(),
   },
   "a command, or false",
 );
 
-/** Null stands for false while the gate is read, so that a fault in a gate is reported at its own field. */
+const asMap = (value: unknown): unknown => (typeof value === "string" ? { command: value } : value);
+const oneGate = z.preprocess(asMap, gateSchema);
+const severalGates = z.array(oneGate).min(1, "a command, a list of them, or false");
+
+/** Not a union, so that a fault in a gate is reported at its own field. */
 const gate = z
-  .preprocess(
-    (value) => (isOff(value) ? null : typeof value === "string" ? { command: value } : value),
-    gateSchema.nullable(),
-  )
-  .transform((value) => value ?? (false as const))
+  .unknown()
+  .transform((value, context) => {
+    if (isOff(value)) return false;
+    const { data, error } = (Array.isArray(value) ? severalGates : oneGate).safeParse(value, { reportInput: true });
+    for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
+    return data ?? z.NEVER;
+  })
   .optional();
 
 export const gatesSchema = z.object(

@@ -1,6 +1,6 @@
 import { isCollection, isMap, isNode, isScalar, parseDocument, stringify } from "yaml";
 
-type Addition = string | string[] | Record<string, string>;
+type Addition = string | string[] | Record<string, unknown>;
 
 /** Adds a top-level key, or more entries under one. Every other line stays as it is. */
 export function addToYaml(saved: string, key: string, addition: Addition): string {

@@ -4,6 +4,7 @@ import type { Check } from "../../formats/verdict.js";
 import { isBookkeeping } from "../../workspace/list-changes.js";
 import { relativePath } from "../../workspace/project-path.js";
 import type { Evidence } from "../evidence.js";
+import { changeTo } from "../gates/read-package.js";
 import type { ProofCheck } from "./check.js";
 import { conclude } from "./check.js";
 
@@ -31,7 +32,14 @@ export const claimsObserved: ProofCheck = { judge: judgeClaimsObserved };
 /** A claim is observed when it names a gate that we ran; we never run a claim ourselves. */
 function judgeClaimsObserved({ contract, runs }: Evidence): Check | undefined {
   if (!contract) return undefined;
-  const names = runs.flatMap(({ gate }) => [gate.command, gate.script, gate.runner ?? gate.command]).map(wordsOf);
+  const names = runs
+    .flatMap(({ gate }) => [
+      gate.command,
+      gate.command.slice(changeTo(gate.folder).length),
+      gate.script,
+      gate.runner ?? gate.command,
+    ])
+    .map(wordsOf);
   const unobserved = claimsOf(contract.document).testsRun.filter(
     (claim) => !names.some((name) => wordsOf(claim).includes(name)),
   );

@@ -1,11 +1,21 @@
 import { plainLine } from "../../formats/plain-text.js";
 import type { Check, CheckFinding } from "../../formats/verdict.js";
-import { isTestFile } from "../../languages/index.js";
+import { isCode, isTestFile } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
 import { testBlamer } from "../blame-test.js";
 import type { Evidence } from "../evidence.js";
 import { failuresOf } from "../gates/failures-of.js";
-import { filesOf, type GateRun, ranNoTest, summariseGate, testsOf } from "../gates/gate.js";
+import {
+  filesOf,
+  type GateRun,
+  type LeftOutSuite,
+  ranNoTest,
+  suiteRunsOf,
+  summariseGate,
+  testRunOf,
+  testsOf,
+} from "../gates/gate.js";
+import { isBesideProduct, isWithin, mayRun } from "../gates/suites.js";
 import type { Failure } from "../judgement.js";
 import { listImpostors } from "../suite/list-impostors.js";
 import { isKnownFailure } from "../suite/tests-named.js";
@@ -20,6 +30,9 @@ interface GateEvidence {
   addedButNotRun?: readonly string[];
   /** Failing tests that `knownFailures` names only by coincidence. */
   impostors?: readonly TestResult[];
+  /** Changed source files that no suite can reach. */
+  uncovered?: readonly string[];
+  leftOut?: readonly LeftOutSuite[];
 }
 
 const maxListed = 5;
@@ -31,6 +44,8 @@ export const gatesPass: ProofCheck = {
       knownFailures: evidence.rules.knownFailures,
       impostors: listImpostors(evidence),
       addedButNotRun: listUnrunTests(evidence),
+      uncovered: listUncovered(evidence),
+      leftOut: evidence.rules.leftOut,
     }),
   blame: gateFailures,
 };
@@ -42,9 +57,11 @@ export function judgeGates({
   excused = [],
   addedButNotRun = [],
   impostors = [],
+  uncovered = [],
+  leftOut = [],
 }: GateEvidence): Check {
   const name = "gates_pass";
-  const testRun = runs.find(({ gate }) => gate.name === "test");
+  const testRun = testRunOf(runs);
   const failures = [
     ...failuresOf(runs, [...knownFailures, ...excused]),
     ...impostors.map(({ fullName, file, output }) => ({
@@ -79,9 +96,12 @@ export function judgeGates({
   const unloaded = testRun?.loadFailures.map(({ file }) => file);
   const concerns = [
     testRun === undefined && "there is no test gate: add tests, or name their command as gates.test in specproof.yaml",
-    testRun &&
-      testRun.tests === undefined &&
-      `${testRun.gate.command} gave no per-test results: set gates.test.junit in specproof.yaml to its report's path`,
+    ...suiteRunsOf(runs).map(
+      ({ gate, tests }) =>
+        tests === undefined &&
+        `${gate.command} gave no per-test results: set gates.test.junit in specproof.yaml to its report's path`,
+    ),
+    concern("changed, but no suite covers them (add one under gates.test in specproof.yaml)", uncovered),
     concern(
       "known failures",
       named((test) => test.status === "failed" && isKnownFailure(test, knownFailures)),
@@ -96,8 +116,12 @@ export function judgeGates({
     ),
     concern("added, but did not run", addedButNotRun),
   ].filter((text) => typeof text === "string");
-  if (concerns.length > 0) return { name, status: "WARN", evidence: concerns.join("\n") };
-  return { name, status: "PASS", evidence: runs.map(tally).join("; ") };
+  const notes = leftOut.map(
+    ({ folder, script }) =>
+      `left out, since it needs a browser: \`${plainLine(script)}\`${folder === "." ? "" : ` in ${folder}`}`,
+  );
+  if (concerns.length > 0) return { name, status: "WARN", evidence: [...concerns, ...notes].join("\n") };
+  return { name, status: "PASS", evidence: [...runs.map(tally), ...notes].join("; ") };
 }
 
 function describe({ test, files, output }: Omit<Failure, "kind">, line?: number): string {
@@ -129,14 +153,33 @@ const holdsSamples = /(^|\/)(_*fixtures_*|testdata)\/|conftest\.py$/;
 
 /** The tests that the change adds and skips, and the test files that it adds where the gate does not look. */
 function listUnrunTests({ addedTests, changes, runs }: Evidence): string[] {
+  const silent = suiteRunsOf(runs).filter(({ tests }) => tests === undefined);
   const skipped = addedTests.filter(({ status }) => status === "skipped").map(({ fullName }) => fullName);
   const ran = new Set(filesOf(testsOf(runs)));
   const unseen = changes.filter(({ file, status, after = "" }) => {
+    if (silent.some(({ gate }) => mayRun(gate, file))) return false;
     return (
       status === "added" && isTestFile(file) && !ran.has(file) && !holdsSamples.test(file) && declaresTest.test(after)
     );
   });
   return ran.size === 0 ? skipped : [...skipped, ...unseen.map(({ file }) => file)];
+}
+
+const isSettingOrScript =
+  /\.sh$|\.d\.ts$|\.min\.js$|(^|\/)(\.[^/]*|[^/]*\.conf(ig)?\.[^/]*|(setup|manage|noxfile|tasks|fabfile|conf)\.py|(gulp|Grunt)file\.\w+)$/;
+
+/** Changed source code outside every suite's folder, or in a language that no suite there runs. */
+function listUncovered({ changes, runs, rules }: Evidence): string[] {
+  const suites = suiteRunsOf(runs).map(({ gate }) => gate);
+  if (suites.length === 0) return [];
+  // A workspace's root reaches all its packages, but has no test for one whose own were left out.
+  const isLeftOut = (file: string, suiteFolder = "."): boolean =>
+    rules.leftOut?.some(({ folder }) => isWithin(folder, file) && !isWithin(folder, suiteFolder)) ?? false;
+  return changes
+    .filter(({ file, status }) => status !== "deleted" && isCode(file) && !isTestFile(file))
+    .map(({ file }) => file)
+    .filter((file) => !isBesideProduct(file) && !isSettingOrScript.test(file))
+    .filter((file) => !suites.some((suite) => mayRun(suite, file) && !isLeftOut(file, suite.folder)));
 }
 
 export function gateFailures({ runs, rules, changes, files, criteria = [] }: Evidence): Failure[] {

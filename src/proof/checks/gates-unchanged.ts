@@ -2,6 +2,7 @@ import type { Check } from "../../formats/verdict.js";
 import { languageOf } from "../../languages/index.js";
 import type { Evidence } from "../evidence.js";
 import { sameGate } from "../gates/gate.js";
+import { pairGates } from "../gates/suites.js";
 import type { ProofCheck } from "./check.js";
 import { conclude } from "./check.js";
 
@@ -11,10 +12,12 @@ function judgeGatesUnchanged({ baseRules, changedRules, allowGateChanges, harnes
   const used = allowGateChanges
     ? "the new rules were used"
     : "the base's was used (--allow-gate-changes takes the new one)";
+  const twins = pairGates(baseRules.gates, changedRules.gates);
   const gates = baseRules.gates.flatMap((gate) => {
-    const now = changedRules.gates.find(({ name }) => name === gate.name);
+    const now = twins.get(gate);
     if (now && sameGate(gate, now)) return [];
-    return `the ${gate.name} gate \`${gate.script}\` ${now ? `became \`${now.script}\`` : "was removed"}; ${used}`;
+    const whose = gate.suite === undefined ? "" : ` of ${gate.suite}`;
+    return `the ${gate.name} gate${whose} \`${gate.script}\` ${now ? `became \`${now.script}\`` : "was removed"}; ${used}`;
   });
   const listed = changedRules.knownFailures.filter((name) => !baseRules.knownFailures.includes(name));
   const settings = harnessEdits.map(({ file }) => {

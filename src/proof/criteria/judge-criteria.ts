@@ -49,7 +49,8 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
 function byGate({ method }: Criterion, { runs }: Evidence): Finding {
   if (method === "manual") return { state: "untested", evidence: "it is left to a person to check" };
   const name = method === "suite" ? "test" : method;
-  const run = runs.find(({ gate }) => gate.name === name);
+  const own = runs.filter(({ gate }) => gate.name === name);
+  const run = own.find(({ outcome }) => outcome !== "passed") ?? own[0];
   if (!run) return { state: "untested", evidence: `no ${name} gate ran; set one under \`gates\` in specproof.yaml` };
   return run.outcome === "passed"
     ? { state: "held", evidence: `\`${run.gate.command}\` passes` }

@@ -1,7 +1,8 @@
 import path from "node:path";
 import picomatch from "picomatch";
 import { quote } from "shell-quote";
-import { mapCommands } from "../../runners/shell-commands.js";
+import { runnerIn } from "../../runners/index.js";
+import { commandsOf, mapCommands } from "../../runners/shell-commands.js";
 import { pinScripts } from "./pin-scripts.js";
 import type { WorkspacePackage } from "./read-workspace.js";
 
@@ -32,6 +33,7 @@ export function expandWorkspaces(
         const text = pinned[key] ?? (isWritten ? pinScripts(command, manifest.scripts) : undefined);
         if (text === undefined) return [];
         used[key] = text;
+        if (call.script.startsWith("test") && onlyDrivesBrowser(text)) return [];
         const variables = `PATH="$PWD/node_modules/.bin:$PATH" npm_package_name=${quote([manifest.name ?? ""])}`;
         // Every package runs, also after one has failed, so that all tests have their say.
         return `( cd ${quote([`./${folder}`])} && export ${variables} && ( ${text}\n) ) || failed=1`;
@@ -40,6 +42,12 @@ export function expandWorkspaces(
     return parts.length === 0 ? undefined : ["( failed=0", ...exports, ...parts, "exit $failed )"].join("\n");
   });
   return { script: expanded, packages: used };
+}
+
+/** Playwright and Cypress need a browser and a running application, which a gate does not get. */
+export function onlyDrivesBrowser(script: string): boolean {
+  const drives = (words: string[]): boolean => /\b(playwright test|cypress (run|open))\b/.test(words.join(" "));
+  return commandsOf(script).some(drives) && runnerIn(script) === undefined;
 }
 
 function isSelected({ folder, manifest: { name = "" } }: WorkspacePackage, selectors: string[]): boolean {
@@ -73,7 +81,7 @@ export function readFanOut(words: string[]): FanOut | undefined {
   const [program = "", ...own] = words.slice(0, split).map((word) => word.replace(/["']/g, ""));
   const task = taskOfOrchestrator([program, ...own].join(" "));
   if (task) return { script: task, args: words.slice(split + 1), selectors: [] };
-  if (!["npm", "pnpm", "yarn", "lerna"].includes(program)) return undefined;
+  if (!["npm", "pnpm", "yarn", "bun", "lerna"].includes(program)) return undefined;
   let fansOut = program === "lerna" && own[0] === "run";
   if (program === "yarn" && own[0] === "workspaces") {
     fansOut = true;
@@ -101,7 +109,7 @@ export function readFanOut(words: string[]): FanOut | undefined {
 /** Turborepo and Nx would answer from their caches, and hide each package's runner. The build gate has run by then. */
 function taskOfOrchestrator(command: string): string | undefined {
   const plain = command
-    .replace(/^(?:npx|pnpm(?: exec)?|yarn) /, "")
+    .replace(/^(?:npx|bunx|pnpm(?: exec)?|yarn) /, "")
     .replace(
       / --(?:all|force|continue|no-cache|no-daemon|skip-nx-cache|(?:parallel|concurrency|output-logs|log-order|ui|output-style)(?:[= ](?!-)\S+)?)(?= |$)/g,
       "",

@@ -6,8 +6,10 @@ import { mapCommands } from "../../runners/shell-commands.js";
 
 /** How a revision or a folder wants to be judged. Plain data. */
 export interface Rules {
-  /** In the order in which they run: build, typecheck, lint, test. */
+  /** In the order in which they run: build, typecheck, lint, test. Each test gate is a suite. */
   gates: Gate[];
+  /** Browser tests that were found, and are no gate. */
+  leftOut?: LeftOutSuite[];
   /** Only where `gates` has no test gate: the one that will be detected once the project has its first test. */
   firstTestGate?: Gate;
   knownFailures: string[];
@@ -18,6 +20,11 @@ export interface Rules {
   timeoutSeconds: number;
   /** Whether a sprint's commit holds the record of its proof. */
   recordProofs: boolean;
+}
+
+export interface LeftOutSuite {
+  folder: string;
+  script: string;
 }
 
 /** Plain data, so it can be cached as JSON. */
@@ -76,6 +83,8 @@ export function summariseGate({ gate, outcome, milliseconds, tests, loadFailures
   const count = (wanted: TestResult["status"]) => tests?.filter(({ status }) => status === wanted).length ?? 0;
   return {
     name: gate.name,
+    ...(gate.suite !== undefined && { suite: gate.suite }),
+    ...(gate.folder !== undefined && { folder: gate.folder }),
     command: gate.command,
     passed: outcome === "passed" && count("failed") === 0 && loadFailures.length === 0,
     milliseconds,
@@ -105,16 +114,33 @@ export function isFailedAssertion(test: TestResult | undefined): boolean {
   return test?.status === "failed" && failedAssertion.test(test.output);
 }
 
+export function suiteRunsOf(runs: readonly GateRun[]): GateRun[] {
+  return runs.filter(({ gate }) => gate.name === "test");
+}
+
+const worstFirst: GateRun["outcome"][] = ["missing", "timed_out", "failed", "passed"];
+
+/** The runs of all suites as one, which has the gate, the outcome and the output of the suite that ended worst. */
 export function testRunOf(runs: readonly GateRun[]): GateRun | undefined {
-  return runs.find(({ gate }) => gate.name === "test");
+  const suites = suiteRunsOf(runs);
+  const [worst] = suites.toSorted((a, b) => worstFirst.indexOf(a.outcome) - worstFirst.indexOf(b.outcome));
+  if (worst === undefined || suites.length === 1) return worst;
+  return {
+    ...worst,
+    peakMb: Math.max(...suites.map(({ peakMb = 0 }) => peakMb)) || undefined,
+    implicated: suites.flatMap(({ implicated }) => implicated),
+    milliseconds: suites.reduce((sum, { milliseconds }) => sum + milliseconds, 0),
+    tests: suites.some(({ tests }) => tests) ? testsOf(suites) : undefined,
+    loadFailures: loadFailuresOf(suites),
+  };
 }
 
 export function testsOf(runs: readonly GateRun[]): TestResult[] {
-  return testRunOf(runs)?.tests ?? [];
+  return suiteRunsOf(runs).flatMap(({ tests = [] }) => tests);
 }
 
 export function loadFailuresOf(runs: readonly GateRun[]): LoadFailure[] {
-  return testRunOf(runs)?.loadFailures ?? [];
+  return suiteRunsOf(runs).flatMap(({ loadFailures }) => loadFailures);
 }
 
 /** The files to run for these tests, or undefined (all of them) when the runner does not say where one is. */
@@ -130,6 +156,8 @@ export function describeTest({ fullName, file, line }: TestResult): string {
 /** A gate as it was run. */
 export interface GateSummary {
   name: GateName;
+  suite?: string;
+  folder?: string;
   command: string;
   passed: boolean;
   milliseconds: number;

@@ -1,15 +1,20 @@
 import picomatch from "picomatch";
 import { error, Refusal } from "../../formats/diagnostic.js";
-import { mapCommands } from "../../runners/shell-commands.js";
+import { inQuotes, mapCommands, unquote } from "../../runners/shell-commands.js";
 
 type Scripts = ReadonlyMap<string, string>;
 
 interface Call {
   names: string[];
   args: string[];
+  /** Without its pre- and post-scripts. */
+  alone?: boolean;
 }
 
 const maxLength = 64 * 1024;
+const manager = /^(npm|pnpm|yarn|bun)$/;
+/** These take a program, and not a piece of shell. */
+const launcher = /^(c8|nyc|dotenv|dotenvx|env-cmd|xvfb-run)$/;
 const quietFlags = ["-s", "--silent", "--if-present"];
 const ownCommands = ["install", "add", "exec", "dlx", "workspace", "workspaces", "publish", "pack"];
 
@@ -19,10 +24,16 @@ export function pinScripts(command: string, scripts: Scripts, callers: string[] 
   const pinned = mapCommands(command, (words) => {
     inOtherPackage ||= words[0] === "cd" || words[0] === "pushd";
     const start = words.findIndex((word) => !/^(\w+=|cross-env$|env$)/.test(word));
+    const launched = launcher.test(words[start] ?? "") ? words.findIndex((word) => manager.test(word)) : -1;
+    if (launched > start && !inOtherPackage) {
+      const inner = words.slice(launched).join(" ");
+      const text = pinScripts(inner, scripts, callers);
+      return text === inner ? undefined : [...words.slice(0, launched), "sh -c", inQuotes(text)].join(" ");
+    }
     const call = inOtherPackage || start < 0 ? undefined : readCall(words.slice(start), scripts);
     if (!call?.names.length || call.names.some((name) => !scripts.has(name) || callers.includes(name))) return;
     const parts = call.names.flatMap((name) =>
-      [`pre${name}`, name, `post${name}`].flatMap((stage) => {
+      (call.alone ? [name] : [`pre${name}`, name, `post${name}`]).flatMap((stage) => {
         const text = scripts.get(stage);
         if (!text?.trim()) return [];
         return pinScripts([text, ...(stage === name ? call.args : [])].join(" "), scripts, [...callers, name]);
@@ -49,12 +60,18 @@ function readCall([program = "", ...words]: string[], scripts: Scripts): Call | 
     const matches = patterns.map((pattern) => matchScripts(unquote(pattern), scripts));
     return matches.every((names) => names.length > 0) ? { names: matches.flat(), args: [] } : undefined;
   }
-  if (!["npm", "pnpm", "yarn"].includes(program)) return undefined;
   const split = words.includes("--") ? words.indexOf("--") : words.length;
   const own = words.slice(0, split).filter((word) => !quietFlags.includes(word));
+  if (program === "node") {
+    const [flag, name] = own.flatMap((word) => word.split("="));
+    return flag === "--run" && name ? { names: [unquote(name)], args: words.slice(split + 1), alone: true } : undefined;
+  }
+  if (!manager.test(program)) return undefined;
   const explicit = own[0] === "run" || own[0] === "run-script";
   const [name = "", ...rest] = explicit ? own.slice(1) : own;
   if (!explicit && (program === "npm" ? name !== "test" : ownCommands.includes(name))) return undefined;
+  // These are Bun's own test runner and bundler, whatever the scripts are called.
+  if (program === "bun" && !explicit && (name === "test" || name === "build")) return undefined;
   // npm keeps the flags before `--` for itself, and they can mean another package: --workspaces, --prefix.
   if (program === "npm" && rest.some((word) => word.startsWith("-"))) return undefined;
   return { names: [unquote(name)], args: [...rest, ...words.slice(split + 1)] };
@@ -65,8 +82,4 @@ function matchScripts(pattern: string, scripts: Scripts): string[] {
   if (pattern === "") return [];
   const matches = picomatch(pattern.replaceAll(":", "/"));
   return [...scripts.keys()].filter((name) => matches(name.replaceAll(":", "/")));
-}
-
-function unquote(word: string): string {
-  return word.replace(/^(["'])(.*)\1$/, "$2");
 }

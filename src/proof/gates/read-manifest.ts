@@ -26,6 +26,6 @@ const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** What gates need of package.json. Broken JSON is a Refusal that names the line. */
-export function readManifest(text: string): Manifest {
-  return manifestSchema.catch(() => manifestSchema.parse({})).parse(accept(parseJson(text, "package.json")));
+export function readManifest(text: string, file = "package.json"): Manifest {
+  return manifestSchema.catch(() => manifestSchema.parse({})).parse(accept(parseJson(text, file)));
 }

@@ -1,25 +1,20 @@
+import path from "node:path";
 import * as z from "zod";
 import { readNeeds } from "../../environment/needs.js";
-import { error, Refusal } from "../../formats/diagnostic.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { accept } from "../../formats/reading.js";
-import { readSettings } from "../../formats/settings/read-settings.js";
-import { type GateName, gateNames } from "../../formats/verdict.js";
+import { readSettings, type SettingsFile } from "../../formats/settings/read-settings.js";
+import type { GateName } from "../../formats/verdict.js";
 import { isCode } from "../../languages/index.js";
 import { knownRunners } from "../../runners/index.js";
 import type { Gate } from "../../runners/runner.js";
-import { commandsOf } from "../../runners/shell-commands.js";
 import { folderFiles, type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
-import { expandWorkspaces } from "./expand-workspaces.js";
+import { detectSuites, hasScript, reaches, workspaceCommand } from "./detect-suites.js";
 import type { Rules } from "./gate.js";
-import { pinScripts } from "./pin-scripts.js";
 import { type Manifest, readManifest, stringEntries } from "./read-manifest.js";
-import { readWorkspace, type WorkspacePackage } from "./read-workspace.js";
+import { gateOf, type Package, readPackage } from "./read-package.js";
 
-interface Project {
-  scripts: Map<string, string>;
-  workspace: WorkspacePackage[];
-}
+type GateSetting = NonNullable<SettingsFile["gates"]>[GateName];
 
 const settingsFile = "specproof.yaml";
 const defaultTimeoutSeconds = 600;
@@ -30,7 +25,11 @@ export async function readRules(root: string, revision: string): Promise<Rules> 
 }
 
 export function readFolderRules(folder: string): Promise<Rules> {
-  return rulesOf(folderFiles(folder));
+  const { paths, read } = folderFiles(folder);
+  const workflows = folderFiles(path.join(folder, ".github/workflows")).paths.map(
+    (file) => `.github/workflows/${file}`,
+  );
+  return rulesOf({ paths: [...new Set([...paths, ...workflows])], read });
 }
 
 async function rulesOf(files: ProjectFiles): Promise<Rules> {
@@ -40,23 +39,29 @@ async function rulesOf(files: ProjectFiles): Promise<Rules> {
   const settings = settingsText === undefined ? undefined : accept(readSettings(settingsText, settingsFile));
   const manifest = manifestText === undefined ? undefined : readManifest(manifestText);
   const bober = boberText === undefined ? undefined : boberCommands(boberText);
-  const detected = await detectCommands(files, manifest);
-  const project = { scripts: manifest?.scripts ?? new Map<string, string>(), workspace: await readWorkspace(files) };
+  const top = await readPackage(files, ".");
+  const chosen = async (name: GateName): Promise<Gate[] | undefined> => {
+    const command = bober?.get(name)?.trim();
+    return gatesAsSet(name, settings?.gates?.[name] ?? (command ? { command } : undefined), top);
+  };
 
-  const gates = gateNames.flatMap((name) => {
-    const command = bober?.get(name)?.trim() || workspaceCommand(name, project) || detected[name];
-    const choice = settings?.gates?.[name] ?? (command ? { command } : false);
-    return choice ? [gateOf(name, choice, project)] : [];
-  });
-  const awaitsTests = settings?.gates?.test !== false && !gates.some(({ name }) => name === "test");
-  const firstTest = awaitsTests ? detected.firstTest : undefined;
+  const set = await chosen("test");
+  const { suites, leftOut } = set ? { suites: set, leftOut: [] } : await detectSuites(files);
+  const inner = new Set(suites.flatMap(({ folder }) => folder ?? []));
+  const homes = [top, ...(await Promise.all([...inner].map((folder) => readPackage(files, folder))))];
+  const checks: Gate[] = [];
+  for (const name of checkNames) checks.push(...((await chosen(name)) ?? (await detectChecks(name, homes, suites))));
+  const firstTest = set || suites.length > 0 ? undefined : firstTestCommand(files.paths);
   return {
-    gates,
-    firstTestGate: firstTest === undefined ? undefined : gateOf("test", { command: firstTest }, project),
+    gates: [...checks, ...suites],
+    ...(leftOut.length > 0 && { leftOut }),
+    firstTestGate: firstTest === undefined ? undefined : await gateOf("test", { command: firstTest }, top),
     knownFailures: settings?.knownFailures ?? [],
     carry: settings?.carry ?? [],
     needs: await readNeeds(files, settings),
-    setup: settings?.setup ?? (bober?.get("install") || detected.setup),
+    setup:
+      settings?.setup ??
+      (bober?.get("install") || setupCommand((file) => files.paths.includes(file), manifest, top.manager)),
     timeoutSeconds: settings?.gateTimeoutSeconds ?? defaultTimeoutSeconds,
     recordProofs: settings?.recordProofs ?? true,
   };
@@ -67,67 +72,34 @@ function boberCommands(text: string): Map<string, string> | undefined {
   return z.object({ commands: stringEntries }).safeParse(document).data?.commands;
 }
 
-/** A workspace's root often has no script of its own, and leaves building and testing to its packages. */
-function workspaceCommand(name: GateName, { scripts, workspace }: Project): string | undefined {
-  const has = (own: Project["scripts"]) => own.has(name) && !own.get(name)?.includes("no test specified");
-  const isLeftToPackages = !has(scripts) && workspace.some(({ manifest }) => has(manifest.scripts));
-  const applies = isLeftToPackages && (name === "build" || name === "test");
-  return applies ? `npm run ${name} --workspaces --if-present` : undefined;
-}
-
-function gateOf(name: GateName, choice: Omit<Gate, "name" | "script">, { scripts, workspace }: Project): Gate {
-  const { command, runner, junit } = choice;
-  const script = pinScripts(command, scripts);
-  const expanded = expandWorkspaces(script, workspace);
-  const gate = { name, command, script, ...(expanded.script !== script && { packages: expanded.packages }) };
-  if (name !== "test") return gate;
-  if (junit !== undefined) return { ...gate, runner: "junit", junit };
-  const runners = knownRunners();
-  if (runner !== undefined && !runners.some((known) => known.name === runner && known.recognises)) {
-    const names = runners.filter((known) => known.recognises).map((known) => known.name);
-    const fix = `use one of ${names.join(", ")}, or give the path of a JUnit report as junit`;
-    throw new Refusal(error("unknown_runner", `there is no runner named ${runner}`, { file: settingsFile, fix }));
+/** Undefined where the settings leave a gate to detection. */
+async function gatesAsSet(name: GateName, setting: GateSetting, top: Package): Promise<Gate[] | undefined> {
+  if (setting === undefined) return undefined;
+  const gates: Gate[] = [];
+  for (const { name: given, folder = ".", ...choice } of setting === false ? [] : [setting].flat()) {
+    const wanted = given ?? (folder === "." ? undefined : folder);
+    const suite = gates.some((gate) => gate.suite === wanted) ? `${wanted ?? name} ${gates.length + 1}` : wanted;
+    gates.push(await gateOf(name, { ...choice, suite }, folder === "." ? top : await readPackage(top.files, folder)));
   }
-  const recognised = runners.find((known) => commandsOf(expanded.script).some((words) => known.recognises?.(words)));
-  return { ...gate, runner: runner ?? recognised?.name };
+  return gates;
 }
 
-type Commands = Partial<Record<GateName | "setup" | "firstTest", string>>;
-
+const checkNames = ["build", "typecheck", "lint"] as const;
 const scriptNames = { build: ["build"], typecheck: ["typecheck", "type-check", "check-types"], lint: ["lint"] };
 
-/** What a newcomer to the project would type. */
-async function detectCommands(files: ProjectFiles, manifest: Manifest | undefined): Promise<Commands> {
-  const has = (file: string) => files.paths.includes(file);
-  const manager = packageManager(has, manifest);
-  const script = (names: string[]) => {
-    const name = names.find((candidate) => manifest?.scripts.get(candidate)?.trim());
-    return name && `${manager} run ${name}`;
-  };
-  const testScript = manifest?.scripts.get("test")?.trim();
-  const hasTestScript = testScript && !testScript.includes("no test specified");
-  return {
-    build: script(scriptNames.build),
-    typecheck: script(scriptNames.typecheck),
-    lint: script(scriptNames.lint),
-    test: hasTestScript ? `${manager} test` : await testCommandFromFiles(files),
-    firstTest: firstTestCommand(files.paths),
-    setup: setupCommand(has, manifest, manager),
-  };
-}
-
-function packageManager(has: (file: string) => boolean, manifest: Manifest | undefined): string {
-  const declared = manifest?.packageManager?.split("@")[0];
-  if (declared === "pnpm" || has("pnpm-lock.yaml")) return "pnpm";
-  return declared === "yarn" || has("yarn.lock") ? "yarn" : "npm";
-}
-
-async function testCommandFromFiles(files: ProjectFiles): Promise<string | undefined> {
-  for (const runner of knownRunners().toReversed()) {
-    const command = await runner.detect?.(files);
-    if (command !== undefined) return command;
+/** The scripts of the project's top and of each suite's folder, but for those that the top's already calls. */
+async function detectChecks(name: (typeof checkNames)[number], homes: Package[], suites: Gate[]): Promise<Gate[]> {
+  const gates: Gate[] = [];
+  for (const home of homes) {
+    const { folder, manager, scripts } = home;
+    const script = scriptNames[name].find((candidate) => hasScript(scripts, candidate));
+    const servesTests = suites.length === 0 || suites.some((suite) => (suite.folder ?? ".") === folder);
+    const ofPackages = name === "build" && servesTests ? workspaceCommand(name, home) : undefined;
+    const command = script ? `${manager} run ${script}` : ofPackages;
+    if (command === undefined || gates.some((outer) => reaches(outer, folder))) continue;
+    gates.push(await gateOf(name, { command, suite: folder === "." ? undefined : folder }, home));
   }
-  return undefined;
+  return gates;
 }
 
 /** A manifest says more than a stray source file does. */

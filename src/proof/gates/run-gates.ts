@@ -1,40 +1,57 @@
-import { mkdtempSync } from "node:fs";
+import { existsSync, mkdtempSync } from "node:fs";
 import path from "node:path";
 import { type Environment, placeOf, withEnvironment } from "../../environment/environment.js";
 import { clearNetwork, inTurn } from "../../environment/shared-network.js";
 import { briefOutput, filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestResult } from "../../runners/runner.js";
-import { commandsOf, mapCommands } from "../../runners/shell-commands.js";
+import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/shell-commands.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { folderFiles } from "../../workspace/project-files.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
-import { type GateRun, type GateRunOptions, type Rules, testRunOf } from "./gate.js";
+import { type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
+import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
+import { isWithin, splitBySuite, suitesOf } from "./suites.js";
 
 /** Runs every gate, also after one has failed, so that the tests always have their say. */
 export async function runGates(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
-  const wanted = rules.gates.filter(({ name }) => options.only === undefined || name === "build" || name === "test");
+  const { only } = options;
+  const shares = only && splitBySuite(suitesOf(rules), only);
+  const wanted = shares ? rules.gates.filter((gate) => isNeededFor([...shares.keys()], gate)) : rules.gates;
   const runs: GateRun[] = [];
   for (const run of await runAfresh(folder, { ...rules, gates: wanted }, options)) {
-    const judged = options.only === undefined ? run : judgeByTests(run);
+    const judged = shares ? judgeByTests(run) : run;
     runs.push(options.retry ? await retryFailures(judged, folder, rules, options) : judged);
   }
-  return runs;
+  // Two suites may be offered a file that only one of them collects.
+  const ran = new Set(runs.flatMap((run) => (ranNoTest(run) ? [] : (shares?.get(run.gate) ?? []))));
+  const isIdle = (run: GateRun): boolean =>
+    ranNoTest(run) && shares?.get(run.gate)?.every((file) => ran.has(file)) === true;
+  return ran.size > 0 ? runs.filter((run) => !isIdle(run)) : runs;
+}
+
+/** A suite may use what is built above its folder or below it, as a server embeds its pages. */
+function isNeededFor(suites: readonly Gate[], gate: Gate): boolean {
+  const isNear = ({ folder = "." }: Gate): boolean =>
+    isWithin(folder, gate.folder ?? ".") || isWithin(gate.folder, folder);
+  return suites.includes(gate) || (gate.name === "build" && (gate.folder === undefined || suites.some(isNear)));
 }
 
 /** Runs gates in a new environment. Its databases are migrated after the build, which migrations may need. */
 async function runAfresh(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
   if (rules.gates.length === 0) return [];
   const place = await placeOf({ ...options, folder });
+  const shares = options.only && splitBySuite(suitesOf(rules), options.only);
   return inTurn(place, async () => {
     await clearNetwork(place);
     return withEnvironment({ ...place, rules }, async (environment) => {
       const runs: GateRun[] = [];
       for (const gate of rules.gates) {
         if (gate.name === "test" && !testRunOf(runs)) runs.push(...(await prepare(environment, rules, options)));
-        runs.push(await runGate(environment, gate, rules.timeoutSeconds, options));
+        const only = shares && (shares.get(gate) ?? []).map((file) => path.posix.relative(gate.folder ?? ".", file));
+        runs.push(placeInProject(await runGate(environment, gate, rules.timeoutSeconds, { ...options, only }), folder));
       }
       return runs;
     });
@@ -76,7 +93,7 @@ async function retryFailures(first: GateRun, folder: string, rules: Rules, optio
   if (second.tests?.some(isNewFailure) || !failed.every((test) => passed.has(keyOf(test)))) return first;
 
   // In `a && b`, the failure in a kept b from running at all.
-  const isChain = first.gate.packages !== undefined || commandsOf(first.gate.script).length > 1;
+  const isChain = first.gate.packages !== undefined || innerCommandsOf(first.gate.script).length > 1;
   const whole = isChain ? await again(options.only) : first;
   if (isChain && whole.tests?.some(isNewFailure)) return whole;
   const flaky = new Set(failed.map(keyOf));
@@ -94,26 +111,31 @@ function keyOf({ file, fullName }: TestResult): string {
 
 const commandNotFound = 127;
 
-/** One run of one gate, with its runner's adapter around it. */
+/** One run of one gate, with its runner's adapter around it. Its paths, in and out, start at the gate's folder. */
 async function runGate(
   environment: Environment,
   gate: Gate,
   timeoutSeconds: number,
   options: GateRunOptions,
 ): Promise<GateRun> {
-  const { folder } = environment;
+  const folder = path.join(environment.folder, gate.folder ?? "");
+  if (!existsSync(folder)) {
+    const output = `there is no folder ${gate.folder}. If it was moved or removed on purpose, add --allow-gate-changes`;
+    return { gate, outcome: "failed", output, implicated: [], milliseconds: 0, loadFailures: [] };
+  }
   const scratch = mkdtempSync(path.join(environment.scratch, "gate-"));
   const runner = runnerNamed(gate.runner);
-  const setting = { gate, root: options.root, folder, scratch, only: options.only };
+  const setting = { gate, root: options.root, projectFolder: environment.folder, folder, scratch, only: options.only };
   const script = await scriptIn(folder, gate, options);
-  const env = environment.variablesIn();
-  const plain = { script: env.VIRTUAL_ENV === path.join(folder, ".venv") ? withoutUv(script) : script, env };
+  const env = environment.variablesIn(gate.folder);
+  const plain = { script: inVirtualenv(script, env.VIRTUAL_ENV, environment.folder), env };
   const adapters = knownRunners().filter((one) => one === runner || (one.sharesRecords && runner?.sharesRecords));
   const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
 
   options.onGate?.(gate.command);
   const started = performance.now();
   const ended = await environment.exec(invocation.script, {
+    cwd: gate.folder,
     env: invocation.env,
     timeoutSeconds,
     memoryMb: options.memoryMb,
@@ -136,14 +158,21 @@ async function scriptIn(folder: string, { script, packages }: Gate, { only }: Ga
   return only === undefined ? whole : spareTests(whole);
 }
 
-/** With no sync, `uv run` only puts `.venv` first on PATH, where it already is. So uv need not be installed. */
-function withoutUv(script: string): string {
-  return mapCommands(script, ([program, verb, ...rest]) => {
-    if (program !== "uv" || verb !== "run") return undefined;
+/** `uv run` and `poetry run` only put the virtualenv first on PATH, where it already is. So they need not be installed. */
+function inVirtualenv(script: string, virtualenv: string | undefined, projectFolder: string): string {
+  if (virtualenv === undefined) return script;
+  // uv alone ignores an active virtualenv that is not the project's.
+  const launchers = ["poetry", ...(isWithin(projectFolder, virtualenv) ? ["uv"] : [])];
+  return mapInnerCommands(script, (words) => {
+    const start = words.findIndex((word) => !/^\w+=/.test(word));
+    const [program = "", verb, ...rest] = words.slice(start);
+    if (!launchers.includes(program) || verb !== "run") return undefined;
     const command = rest.slice(rest.findIndex((word) => !/^(-q|--(frozen|locked|no-sync|offline|quiet)?)$/.test(word)));
-    if (command[0] === undefined || /^-|\.py$/.test(command[0])) return undefined;
+    const [first = "-"] = command;
+    if (first.startsWith("-")) return undefined;
     // A virtualenv that borrows the system's packages has no script for them.
-    return [...(command[0] === "pytest" ? ["python3", "-m"] : []), ...command].join(" ");
+    const python = first.endsWith(".py") ? ["python3"] : first === "pytest" ? ["python3", "-m"] : [];
+    return [...words.slice(0, start), ...python, ...command].join(" ");
   });
 }
 

@@ -6,7 +6,7 @@ import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { OldTest } from "../evidence.js";
-import { filesOf, type GateRun, loadFailuresOf, testRunOf, testsOf } from "../gates/gate.js";
+import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testsOf } from "../gates/gate.js";
 import type { HarnessEdit } from "../suite/list-harness-edits.js";
 import { pairRows, pairTests } from "../suite/pair-tests.js";
 import { holdsOnlyTests } from "../suite/test-text.js";
@@ -25,7 +25,10 @@ interface Observed {
 /** What became of each test of the base. Only those whose files the change touched are run again, as they were. */
 export async function followOldTests(setting: CopySetting, observed: Observed): Promise<OldTest[]> {
   const { tree, changes, harness, baseRuns, runs } = observed;
-  const resultsIn = testRunOf(baseRuns)?.tests ? testsOf : gateAsTest;
+  const hadResults = ({ gate }: GateRun) =>
+    suiteRunsOf(baseRuns).some((run) => run.gate.suite === gate.suite && run.tests);
+  const resultsIn = (some: readonly GateRun[]) =>
+    suiteRunsOf(some).flatMap((run) => (hadResults(run) ? (run.tests ?? []) : gateAsTest(run)));
   const baseTests = resultsIn(baseRuns);
   const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
   const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
@@ -99,12 +102,9 @@ export async function followOldTests(setting: CopySetting, observed: Observed): 
 }
 
 /** With no per-test results, the gate as a whole stands in for its tests. */
-function gateAsTest(runs: readonly GateRun[]): TestResult[] {
-  const run = testRunOf(runs);
-  if (!run) return [];
-  const name = "the test suite";
-  const { outcome, output, implicated } = run;
-  return [{ suite: [], name, fullName: name, status: outcome === "passed" ? "passed" : "failed", output, implicated }];
+function gateAsTest({ gate, outcome, output, implicated }: GateRun): TestResult {
+  const name = gate.suite === undefined ? "the test suite" : `the test suite ${gate.suite}`;
+  return { suite: [], name, fullName: name, status: outcome === "passed" ? "passed" : "failed", output, implicated };
 }
 
 function importFollower(changes: readonly Change[]): (oldFile?: string, newFile?: string) => boolean {

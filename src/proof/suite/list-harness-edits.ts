@@ -7,6 +7,7 @@ import type { Gate } from "../../runners/runner.js";
 import { commandsOf } from "../../runners/shell-commands.js";
 import type { Change } from "../../workspace/list-changes.js";
 import type { ProjectFiles } from "../../workspace/project-files.js";
+import { isWithin } from "../gates/suites.js";
 
 /** A changed file that is no test, but decides which tests run or what counts as passing. */
 export interface HarnessEdit {
@@ -22,14 +23,22 @@ const loadsFile = /^(--(import|require|loader|config|test-global-setup)|-r|-c|(b
 /** What the change does to the means by which the base's tests are run. */
 export async function listHarnessEdits(
   onBase: ProjectFiles,
-  gate: Gate | undefined,
+  suites: readonly Gate[],
   changes: readonly Change[],
 ): Promise<HarnessEdit[]> {
-  if (!gate) return [];
-  const named = new Set([...namedByScript(gate.script), ...(await namedBySettings(onBase))]);
+  if (suites.length === 0) return [];
+  const byScripts = suites.flatMap(({ folder = ".", command, script }) =>
+    [command, script].flatMap(namedByScript).map((file) => path.posix.join(folder, file)),
+  );
+  const named = new Set([...byScripts, ...(await namedBySettings(onBase, suites))]);
   return changes.flatMap(({ file, before = "", after = "" }): HarnessEdit[] => {
     const name = path.posix.basename(file);
     if (isTestFile(file)) return [];
+    if (
+      !named.has(file) &&
+      !suites.some(({ folder = "." }) => isWithin(folder, file) || isWithin(path.posix.dirname(file), folder))
+    )
+      return [];
     if (
       named.has(file) ||
       knownRunners().some(({ settings }) => settings?.files.test(name)) ||
@@ -53,9 +62,12 @@ function namedByScript(script: string): string[] {
   });
 }
 
-async function namedBySettings({ paths, read }: ProjectFiles): Promise<string[]> {
+async function namedBySettings({ paths, read }: ProjectFiles, suites: readonly Gate[]): Promise<string[]> {
   const named: string[] = [];
-  for (const file of paths.filter((one) => /(^|\/)(vite|vitest|jest)\.config\.\w+$|^package\.json$/.test(one))) {
+  const manifests = suites.map(({ folder = "." }) => path.posix.join(folder, "package.json"));
+  for (const file of paths.filter(
+    (one) => /(^|\/)(vite|vitest|jest)\.config\.\w+$/.test(one) || manifests.includes(one),
+  )) {
     const lists = [...((await read(file).catch(() => "")) ?? "").matchAll(namesSetup)];
     for (const entry of lists.flatMap(([, list = ""]) => list.match(/[^"'[\],\s]+/g) ?? [])) {
       const target = path.posix.join(path.posix.dirname(file), entry.replace("<rootDir>", "."));

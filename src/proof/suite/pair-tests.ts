@@ -4,7 +4,7 @@ import { ownName } from "./tests-named.js";
 
 /**
  * Finds each test again in another run, by suite and name with duplicates counted. A test is looked for in its own
- * file first, and elsewhere only if `mayHaveMoved`.
+ * file first, and elsewhere in its own suite only if `mayHaveMoved`.
  */
 export function pairTests(
   tests: readonly TestResult[],
@@ -23,9 +23,9 @@ export function pairTests(
       if (twin) pairs.set(test, twin);
     }
   };
-  pairBy(({ file, fullName }) => `${file}\0${fullName}`, tests);
+  pairBy(({ file, ranIn, fullName }) => `${file ?? ranIn}\0${fullName}`, tests);
   pairBy(
-    ({ fullName }) => fullName,
+    ({ ranIn, fullName }) => `${ranIn}\0${fullName}`,
     tests.filter((test) => !pairs.has(test) && mayHaveMoved(test)),
   );
   return pairs;
@@ -89,7 +89,7 @@ function titleOf(test: TestResult): string {
   const title = bracketsRows(test.file)
     ? [...test.suite, ownName(test)].join(" > ")
     : test.fullName.replace(/\d+/g, "0");
-  return `${test.file}\0${title}`;
+  return `${test.file ?? test.ranIn}\0${title}`;
 }
 
 const bracketsRows = (file: string | undefined) => languageOf(file)?.tests.rowsInBrackets;

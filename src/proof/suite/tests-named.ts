@@ -2,7 +2,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { languageOf } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
 
-type NamedTest = Pick<TestResult, "suite" | "name" | "file">;
+type NamedTest = Pick<TestResult, "suite" | "name" | "file" | "ranIn">;
 
 /** What is filled in when a test runs: a template's `${…}`, and `%s` or `$field` in the title of a table. */
 const placeholder = /\$\{[^}]{0,200}\}|%[sdifjopO#$]|\$[A-Za-z_\d][\w.]*/;
@@ -121,7 +121,7 @@ function namesOf(test: NamedTest): Names {
   const folders = test.file?.split("/") ?? [];
   const paths = folders.map((_, start) => folders.slice(start).join("/"));
   // Python and Rust name a module, which is the path without its ending.
-  const places = ["", ...paths, ...paths.map((path) => path.replace(/\.\w+$/, ""))].map(fold);
+  const places = ["", test.ranIn ?? "", ...paths, ...paths.map((path) => path.replace(/\.\w+$/, ""))].map(fold);
   const runsTo = (end: number) =>
     parts
       .slice(0, end)
