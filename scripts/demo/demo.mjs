@@ -1,5 +1,5 @@
 // Takes examples/bookshop from its PlanSpec to proven commits, in a scratch folder.
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -40,7 +40,11 @@ async function replay() {
   console.log("The first src/shipping.js is wrong on purpose. Watch the tests catch it.\n");
   const { url, close } = await serveScript();
   const both = (flag, value) => [`--${flag}`, value, `--planner-${flag}`, value];
-  return specproof("run", specId, ...both("base-url", url), ...both("model", "scripted")).finally(close);
+  const model = [...both("base-url", url), ...both("model", "scripted")];
+  // The script is ours, so its code may run where no sandbox works.
+  const hasSandbox =
+    spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+  return specproof("run", specId, ...model, ...(hasSandbox ? [] : ["--no-sandbox"])).finally(close);
 }
 
 async function build() {

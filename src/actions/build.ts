@@ -15,7 +15,7 @@ import { writeDeliverable } from "../missions/build/write-deliverable.js";
 import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
 import type { Stop } from "../models/model.js";
-import { checkBase } from "../proof/check-base.js";
+import { checkBase, warnOfFailures } from "../proof/check-base.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { shellWord } from "../report/summarise-run.js";
 import { withRunners } from "../runners/index.js";
@@ -188,7 +188,8 @@ async function planBuild(
     }
     const base = await git(root, ["rev-parse", "HEAD"]);
     onStage("Running the gates on a copy of the base");
-    await checkBase({ ...settings.permissions, byModel: true, root, base, signal, onNotice, onGate });
+    const report = await checkBase({ ...settings.permissions, byModel: true, root, base, signal, onNotice, onGate });
+    for (const { message } of warnOfFailures(report)) onNotice?.(message);
     const { gates } = await readRules(root, base);
     const planner = modelPlanner(model, record, settings.budget, signal);
     const planning = { root, request, record, planner, hint, gates, unattended: options.yes, onNotice, onStage };

@@ -5,19 +5,27 @@ import type { SettingFlags, Settings } from "../config/settings.js";
 import { noteUnconfined } from "../environment/consent.js";
 import { type Diagnostic, error, hasErrors, Refusal, warning } from "../formats/diagnostic.js";
 import type { ModelsReport } from "../models/examine-models.js";
+import { checkBase, warnOfFailures } from "../proof/check-base.js";
+import type { GateOptions, GateSummary } from "../proof/gates/gate.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";
 import { findProject } from "../workspace/find-project.js";
 import { resolveCommit, tryGit } from "../workspace/git.js";
+import { snapshotCheckout } from "../workspace/resolve-base.js";
+import { adviseOn } from "./init.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
-export interface DoctorOptions extends ActionOptions, SettingFlags {}
+export interface DoctorOptions
+  extends ActionOptions,
+    SettingFlags,
+    Pick<GateOptions, "signal" | "onNotice" | "onGate"> {}
 
 export interface DoctorOutcome extends Outcome, Omit<ModelsReport, "faults"> {
   node: string;
   /** Its version, or null when it is not installed. */
   git: string | null;
   project: string;
-  gates: { name: string; command: string; runner?: string }[];
+  /** With how each ended, if it was run. */
+  gates: ({ name: string; command: string; runner?: string } & Partial<Pick<GateSummary, "passed" | "tests">>)[];
   sandbox: "on" | "off" | "unavailable";
   settings: SettingInForce[];
 }
@@ -25,7 +33,7 @@ export interface DoctorOutcome extends Outcome, Omit<ModelsReport, "faults"> {
 const oldestGit = "2.31";
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
 
-/** Shows what a run would find, and what to fix. It runs no gate, asks no model and changes nothing. */
+/** Shows what a run would find, and what to fix. It runs the gates in a copy, asks no model and changes nothing. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
   const project = findProject(options);
   const { settings, diagnostics } = loadSettings(project, options);
@@ -35,7 +43,10 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
     diagnostics.push(error("old_node", `Node ${node} cannot require an ES module`, { fix }));
   }
   const git = await examineGit(project, diagnostics);
-  const gates = await examineGates(project, diagnostics);
+  const { signal, onNotice, onGate } = options;
+  const canRun = diagnostics.every(({ code }) => !["old_node", "no_git", "no_commit"].includes(code));
+  const gateOptions = canRun ? { ...settings.permissions, signal, onNotice, onGate } : undefined;
+  const gates = await examineGates(project, gateOptions, diagnostics);
   const unconfined = await noteUnconfined(settings.permissions);
   const sandbox: DoctorOutcome["sandbox"] =
     unconfined.length > 0 ? "unavailable" : settings.permissions.sandbox ? "on" : "off";
@@ -78,21 +89,32 @@ async function examineGit(project: string, faults: Diagnostic[]): Promise<string
   return version;
 }
 
-async function examineGates(project: string, faults: Diagnostic[]): Promise<DoctorOutcome["gates"]> {
+/** The gates of the files as they are. With `options`, they are run in a copy. */
+async function examineGates(
+  root: string,
+  options: GateOptions | undefined,
+  faults: Diagnostic[],
+): Promise<DoctorOutcome["gates"]> {
+  let gates: DoctorOutcome["gates"] = [];
   try {
-    const { gates, firstTestGate } = await readFolderRules(project);
-    const test = gates.find(({ name }) => name === "test") ?? firstTestGate;
-    if (test === undefined) {
-      const fix = "name your test command as gates.test in specproof.yaml";
-      faults.push(warning("no_test_gate", "no test command was found, so nothing can be proven", { fix }));
-    } else if (test.runner === undefined) {
-      const fix = "give gates.test.runner or gates.test.junit in specproof.yaml";
-      faults.push(warning("no_test_results", `${test.command} gives no results for single tests`, { fix }));
+    const rules = await readFolderRules(root);
+    gates = rules.gates.map(({ name, command, runner }) => ({ name, command, runner }));
+    if (gates.some(({ name }) => name === "test") || !rules.firstTestGate) faults.push(...adviseOn(rules));
+    if (options === undefined || gates.length === 0) return gates;
+    options.onNotice?.("Running the gates in a copy");
+    const report = await checkBase({ ...options, root, base: await snapshotCheckout(root) });
+    faults.push(...warnOfFailures(report));
+    if ((await tryGit(root, ["status", "--porcelain", "--", "specproof.yaml"])).stdout.length > 0) {
+      const details = { file: "specproof.yaml", fix: "commit it" };
+      faults.push(warning("uncommitted_settings", "a run reads its rules from the last commit", details));
     }
-    return gates.map(({ name, command, runner }) => ({ name, command, runner }));
+    return gates.map((gate) => ({
+      ...gate,
+      ...report.gates.find(({ name, command }) => name === gate.name && command === gate.command),
+    }));
   } catch (thrown) {
     if (!(thrown instanceof Refusal)) throw thrown;
     faults.push(...thrown.diagnostics);
-    return [];
+    return gates;
   }
 }

@@ -1,6 +1,6 @@
 import type { DoctorOutcome } from "../actions/doctor.js";
 import type { InitOutcome } from "../actions/init.js";
-import { plainLine } from "../formats/plain-text.js";
+import { plainLine, plainText } from "../formats/plain-text.js";
 import { paint, renderTable } from "./terminal.js";
 
 const places = { flags: "a flag", environment: "a variable", project: "specproof.yaml", user: "your config.yaml" };
@@ -17,7 +17,7 @@ export function renderDoctor(found: DoctorOutcome): string {
     ]),
     section(
       "Gates",
-      gates.map(({ name, command, runner }) => [name, command, runner ?? ""]),
+      gates.map((gate) => [gate.name, gate.command, gate.runner ?? "", describeEnding(gate)]),
     ),
     section("Models", [
       ...servers.map((server) => [server.address, server.roles.join(", ") || "unused", describeServer(server)]),
@@ -29,6 +29,11 @@ export function renderDoctor(found: DoctorOutcome): string {
     ),
     diagnostics.length === 0 ? paint("green", "Nothing to fix.") : `${diagnostics.length} to look at, shown above.`,
   ].join("\n\n");
+}
+
+function describeEnding({ passed, tests }: DoctorOutcome["gates"][number]): string {
+  if (tests) return `${tests.passed} passed${tests.failed > 0 ? `, ${tests.failed} failed` : ""}`;
+  return passed === undefined ? "" : passed ? "passed" : "failed";
 }
 
 function section(title: string, rows: string[][]): string {
@@ -47,10 +52,13 @@ function describeServer(server: DoctorOutcome["servers"][number]): string {
   ].join(", ");
 }
 
-export function renderInit({ file, changed, gates, recorded }: InitOutcome): string {
+export function renderInit({ file, changed, gates, recorded, proposal, ok }: InitOutcome): string {
+  if (!ok) return plainText(proposal ?? "");
   const unasked = recorded === undefined && gates.some(({ name }) => name === "test");
   return [
-    renderTable(gates.map(({ name, command, runner }) => [name, plainLine(command), runner ? `(${runner})` : ""])),
+    proposal
+      ? plainText(proposal)
+      : renderTable(gates.map(({ name, command, runner }) => [name, plainLine(command), runner ? `(${runner})` : ""])),
     ...(recorded ?? []).map((test) => `  known failure: ${plainLine(test)}`),
     recorded?.length === 0 && "No test fails that is not already known.",
     changed ? `Wrote ${file}. Commit it: the rules are read from the base.` : `${file} already has all this.`,

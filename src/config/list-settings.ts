@@ -1,3 +1,4 @@
+import { ruleKeys } from "../formats/settings/read-settings.js";
 import { type Layer, readLayers } from "./read-layers.js";
 import type { SettingFlags } from "./settings.js";
 
@@ -7,21 +8,6 @@ export interface SettingInForce {
   from: Layer["origin"];
 }
 
-/** These belong to the project's rules, which are read from the base. */
-const rules = new Set([
-  "version",
-  "gates",
-  "setup",
-  "services",
-  "env",
-  "prepare",
-  "format",
-  "carry",
-  "knownFailures",
-  "gateTimeoutSeconds",
-  "recordProofs",
-]);
-
 /** Each setting that was given, from the place that wins. */
 export function listSettings(root: string, flags: SettingFlags, env: NodeJS.ProcessEnv): SettingInForce[] {
   const winners = new Map<string, SettingInForce>();
@@ -29,7 +15,7 @@ export function listSettings(root: string, flags: SettingFlags, env: NodeJS.Proc
     const { planner = {}, stronger = {}, ...top } = fields;
     for (const [prefix, section] of Object.entries({ "": top, "planner.": planner, "stronger.": stronger })) {
       for (const [key, value] of Object.entries(section)) {
-        if (value === undefined || rules.has(key)) continue;
+        if (value === undefined || key === "version" || ruleKeys.includes(key)) continue;
         const name = prefix + key;
         const winner = winners.get(name);
         const lowerBudget = key.startsWith("max") && winner?.from === "project" && Number(value) < Number(winner.value);

@@ -103,7 +103,12 @@ export async function openEnvironment(options: EnvironmentOptions): Promise<Envi
       variablesIn,
       exec: (script, { cwd = ".", env = variablesIn(cwd), ...limits }) =>
         sandbox.run(script, { ...limits, cwd: path.resolve(folder, cwd), env, signal }),
-      explain: (output) => all.flatMap((one) => one.missing)[0] ?? (ownNetwork ? explainRefusal(output) : undefined),
+      explain: (output) =>
+        explainFailure(
+          output,
+          place,
+          all.flatMap((one) => one.missing),
+        ),
       isOpen: sandbox.isOpen,
       close,
     };
@@ -175,10 +180,11 @@ function objectFolders(objects: string): string[] {
 }
 
 const refusal =
-  /\b(ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|connection refused|network is unreachable|fetch failed|in name resolution|could not resolve host/i;
+  /\b(ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|connection refused|connect call failed|can(no|')t connect|can't reach|network is unreachable|fetch failed|in name resolution|could not resolve host/i;
 
-function explainRefusal(output: string): Cause | undefined {
-  if (!refusal.test(output)) return undefined;
+function explainFailure(output: string, { ownNetwork }: Place, [missing]: Cause[]): Cause | undefined {
+  if (missing && refusal.test(output)) return { ...missing, isLack: true };
+  if (missing || !ownNetwork || !refusal.test(output)) return missing;
   return {
     message: "a connection seems to have been refused, and tests reach no address outside their own environment",
     fix: "if they must, open that address with --allow-net HOST[:PORT]",

@@ -43,4 +43,6 @@ export interface Provision {
 export interface Cause {
   message: string;
   fix: string;
+  /** This machine lacks a program. */
+  isLack?: boolean;
 }

@@ -36,3 +36,10 @@ export function longDuration(milliseconds: number): string {
 export function moment(at: string): string {
   return new Date(at).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 }
+
+const namesShown = 5;
+
+export function listSome(names: readonly string[]): string {
+  const more = names.length > namesShown ? ` and ${names.length - namesShown} more` : "";
+  return `${names.slice(0, namesShown).join(", ")}${more}`;
+}

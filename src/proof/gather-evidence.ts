@@ -6,18 +6,20 @@ import type { TestResult } from "../runners/runner.js";
 import { type Change, listChanges, listChangesBeside, listTree } from "../workspace/list-changes.js";
 import { revisionFiles } from "../workspace/project-files.js";
 import { pathInside } from "../workspace/project-path.js";
+import { refuseLackOfService } from "./check-base.js";
 import { linkTests } from "./criteria/link-tests.js";
 import { readSpecComments } from "./criteria/read-spec-comments.js";
 import type { Evidence } from "./evidence.js";
 import { failuresOf } from "./gates/failures-of.js";
-import { type GateRun, type Rules, ranNoTest, suiteRunsOf, testsOf } from "./gates/gate.js";
+import { type GateRun, type Rules, ranNoTest, testsOf } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
 import { hasTestFile, suitesOf, withAddedGates } from "./gates/suites.js";
 import type { ProofOptions } from "./judgement.js";
 import { tryLinkedTests } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
-import { cachedRuns, storeRuns } from "./suite/cached-runs.js";
+import { storeRuns } from "./suite/cached-runs.js";
 import { listHarnessEdits } from "./suite/list-harness-edits.js";
+import { observeBase } from "./suite/observe-base.js";
 import { pairTests } from "./suite/pair-tests.js";
 import { prepareExcuses } from "./suite/prepare-excuses.js";
 import { type CopySetting, withCopy } from "./suite/with-copy.js";
@@ -38,6 +40,7 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     early,
     overlapped,
   } = await observeBoth(options, rulesAfter(written), changes);
+  refuseLackOfService(baseRuns, baseRules);
   const rules = rulesAfter(baseRules);
   const setting = { ...options, rules };
   const excuse = await prepareExcuses(setting, baseRuns, changes);
@@ -144,24 +147,6 @@ async function observeBoth(options: ProofOptions, rules: Rules, changes: Change[
   };
 }
 
-async function observeBase(
-  options: ProofOptions,
-  base: string,
-  lookup: { onMiss?(): void; trustFailures?: boolean; sparesChecks?: boolean } = {},
-): Promise<Pick<Evidence, "rules" | "runs">> {
-  const rules = await readRules(options.root, base);
-  const setting = { ...options, base, rules };
-  const onMiss = (): void => {
-    options.onStage?.("Running the gates on the base");
-    lookup.onMiss?.();
-  };
-  const own = await cachedRuns(setting, base, { ...lookup, onMiss });
-  // Offline, the base's own dependencies cannot be had. Its tests are still worth running, on the change's.
-  const setupFailed = own.some(({ gate, outcome }) => outcome === "missing" && gate.command === rules.setup);
-  const runs = setupFailed ? await cachedRuns(setting, base, { installFor: options.tree }) : own;
-  return { rules: rulesInForce(rules, runs), runs };
-}
-
 /** A gate that starts neither before the change nor after it says nothing about the change. */
 function refuseBrokenEnvironment(baseRuns: readonly GateRun[], runs: readonly GateRun[]): void {
   const missing = new Set(baseRuns.filter(({ outcome }) => outcome === "missing").map(({ gate }) => gate.command));
@@ -205,15 +190,6 @@ function testsBeyond(earlier: TestResult[], tests: TestResult[], counts: (test: 
   const pairs = [...pairTests(earlier, tests, () => true)];
   const old = new Set(pairs.filter(([test]) => counts(test)).map(([, twin]) => twin));
   return tests.filter((test) => !old.has(test));
-}
-
-/** The base's rules, less each suite that ran no test: that counts as none. */
-function rulesInForce(baseRules: Rules, baseRuns: readonly GateRun[]): Rules {
-  const empty = suiteRunsOf(baseRuns).flatMap((run) => (ranNoTest(run) ? run.gate.command : []));
-  return {
-    ...baseRules,
-    gates: baseRules.gates.filter(({ name, command }) => name !== "test" || !empty.includes(command)),
-  };
 }
 
 /** The base sets the rules. The change supplies only the gates that the base lacks, unless it is allowed more. */

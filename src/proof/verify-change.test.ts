@@ -1,5 +1,6 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { hasSandbox } from "../../test/kit/has-sandbox.js";
 import { criterion, judgeChange, judgeProject, nodeTests } from "../../test/kit/judge-change.js";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { checkBase } from "./check-base.js";
@@ -169,10 +170,10 @@ describe("checkBase", () => {
 
   test("names the failing tests without refusing", async () => {
     const report = await check({ ...base, ...brokenWords });
-    expect(report).toEqual({
+    expect(report).toMatchObject({
       testCommand: "npm test",
       runner: "node:test",
-      failing: ["splits"],
+      failing: [{ name: "splits" }],
       failingGates: [],
       hasKnownFailures: false,
     });
@@ -187,7 +188,7 @@ describe("checkBase", () => {
   });
 
   test("only names a file that does not load beside others that do", async () => {
-    expect(await check({ ...unloadable, ...honest })).toMatchObject({ failing: ["test/words.test.js"] });
+    expect(await check({ ...unloadable, ...honest })).toMatchObject({ failing: [{ name: "test/words.test.js" }] });
   });
 
   test("a base of which nothing loads gives no PASS, even when the change mends it", async () => {
@@ -198,6 +199,15 @@ describe("checkBase", () => {
   test("a base loads with the ignored file that it imports", async () => {
     const report = await check({ ...unloadable, ".gitignore": "generated.js", "lib/generated.js": "" });
     expect(report.failing).toEqual([]);
+  });
+
+  test("refuses a suite that never starts, or whose tests all fail on a refused connection", async () => {
+    await expect(check({ ...base, ...manifest("node --env-file=absent --test") })).rejects.toThrow(/absent: not found/);
+    const calls = nodeTests("", { calls: 'throw new Error("connect ECONNREFUSED 127.0.0.1:27017");' });
+    const project = new ScratchProject({ ...manifest("node --test"), "a.test.js": calls }).commit();
+    const confined = checkBase({ root: project.root, base: "HEAD", sandbox: true });
+    if (hasSandbox)
+      await expect(confined).rejects.toMatchObject({ diagnostics: [{ fix: expect.stringContaining("--allow-net") }] });
   });
 
   test("refuses when the runner is not installed", async () => {

@@ -2,13 +2,11 @@ import { Agent } from "../builders/agent/agent.js";
 import { planFaults, storedPlan } from "../builders/plan/plan-builder.js";
 import { type Diagnostic, Refusal, warning } from "../formats/diagnostic.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
-import { checkBase } from "../proof/check-base.js";
+import { checkBase, warnOfFailures } from "../proof/check-base.js";
 import { git, tryGit } from "../workspace/git.js";
 import { bookkeeping } from "../workspace/project-path.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun, SpecSetting } from "./spec-run.js";
-
-const namesShown = 5;
 
 /** Whatever can be known to be wrong before a model is asked: the plans, the branch, the model, and the base's gates. */
 export async function checkReadiness(
@@ -23,23 +21,17 @@ export async function checkReadiness(
   await branch.refuseIfCheckedOut();
 
   setting.onActivity?.({ kind: "stage", stage: "Running the gates on a copy of the base" });
-  const { failing, failingGates, testCommand, runner } = await checkBase({ ...gates, root, base: branch.tip });
-  if (failing.length > 0) {
-    gates.onNotice?.(`these tests already fail: ${listSome(failing)}`);
-    gates.onNotice?.("the run fails unless a sprint mends them, or specproof.yaml lists them under knownFailures");
-  }
-  for (const command of failingGates) {
-    const message = `\`${command}\` already fails, so no sprint can land unless it mends that`;
-    gates.onNotice?.(message);
-    notes.push(
-      warning("base_gate_fails", message, { fix: "mend it, or change `gates` in specproof.yaml, and commit" }),
-    );
+  const report = await checkBase({ ...gates, root, base: branch.tip });
+  for (const failure of warnOfFailures(report)) {
+    gates.onNotice?.(failure.message);
+    if (failure.code === "base_gate_fails") notes.push(failure);
+    else gates.onNotice?.(failure.fix ?? "");
   }
   // A fleet's models are its workers' own.
   const needsPlans = !setting.fleet && !((await models.builder()) instanceof Agent);
   if (needsPlans && open.some((sprint) => !storedPlan(root, sprint))) await models.planner();
   notes.push(...(await workLeftOut(root, branch)));
-  return { testCommand, runner };
+  return { testCommand: report.testCommand, runner: report.runner };
 }
 
 /** A file to load may come from an earlier sprint, so that is checked when its sprint starts. */
@@ -48,11 +40,6 @@ export function storedPlanFaults(root: string, open: Sprint[], allowRead?: strin
     const plan = storedPlan(root, sprint);
     return (plan ? planFaults(plan, root, allowRead) : []).filter(({ code }) => code !== "missing_file");
   });
-}
-
-export function listSome(names: readonly string[]): string {
-  const more = names.length > namesShown ? ` and ${names.length - namesShown} more` : "";
-  return `${names.slice(0, namesShown).join(", ")}${more}`;
 }
 
 /** The user's own work that the sprints will not see. */

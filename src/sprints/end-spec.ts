@@ -1,10 +1,10 @@
 import { type Diagnostic, error, warning } from "../formats/diagnostic.js";
+import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { resumeCommand, shellWord } from "../journal/next-command.js";
 import { staysFailed, taskOf } from "../journal/run-state.js";
 import { checkBase } from "../proof/check-base.js";
-import { listSome } from "./check-readiness.js";
 import { endSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
 import type { SpecBranch } from "./spec-branch.js";
@@ -61,7 +61,7 @@ async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagn
     base: branch.tip,
     mayNotLoad: true,
   });
-  const red = [...failing, ...failingGates];
+  const red = [...failing, ...failingGates].map(({ name }) => name);
   if (red.length > 0) {
     const message = `every sprint landed, but these still fail on ${branch.name}: ${listSome(red)}`;
     // A commit on the user's own branch counts only once that branch holds the sprints.

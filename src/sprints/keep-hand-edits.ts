@@ -1,13 +1,13 @@
 import path from "node:path";
 import { versionOf } from "../builders/write-output.js";
 import { Refusal } from "../formats/diagnostic.js";
+import { listSome } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import type { TaskState } from "../journal/run-state.js";
 import { commitTree } from "../workspace/commit-tree.js";
 import { entriesOf, git, locateRepository, tryGit, updateRef } from "../workspace/git.js";
 import { readBytes } from "../workspace/read-text.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import { listSome } from "./check-readiness.js";
 
 type Work = Pick<TaskState, "id" | "judgement" | "writes"> & { start: string };
 

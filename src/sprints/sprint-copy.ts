@@ -5,6 +5,7 @@ import type { SprintCopy } from "../builders/builder.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
 import type { ProcessResult } from "../environment/sandbox/sandbox.js";
 import { inTurn } from "../environment/shared-network.js";
+import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
@@ -18,7 +19,6 @@ import { ignoredByBase } from "../workspace/list-needed-files.js";
 import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
-import { listSome } from "./check-readiness.js";
 import { keepHandEdits } from "./keep-hand-edits.js";
 import type { SpecRun } from "./spec-run.js";
 

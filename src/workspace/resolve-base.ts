@@ -1,5 +1,6 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import { git, resolveCommit, tryGit } from "./git.js";
+import { snapshotTree } from "./snapshot-tree.js";
 
 export interface Base {
   /** A commit, or a tree. */
@@ -82,4 +83,9 @@ function shallowRefusal(lack: string): Refusal {
 async function ask(root: string, ...args: string[]): Promise<string | undefined> {
   const { ok, stdout } = await tryGit(root, args);
   return (ok && stdout.toString().trim()) || undefined;
+}
+
+/** The tree of the checkout's files as they are now. */
+export async function snapshotCheckout(root: string): Promise<string> {
+  return snapshotTree(root, { base: (await resolveCommit(root, "HEAD")) ?? (await resolveBase(root)).id });
 }

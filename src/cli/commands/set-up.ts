@@ -12,11 +12,13 @@ export function addInitCommand(program: Command): void {
   const command = defineCommand(
     program,
     "init",
-    "write the detected gates to specproof.yaml",
+    "write specproof.yaml, as detected or as a model works it out",
     "init",
     "init --record-failures",
+    "init --model anthropic:claude-sonnet-5",
   );
-  addPermissionFlags(command)
+  addPermissionFlags(addModelFlags(command))
+    .option("-y, --yes", "take the settings that a model works out, without being asked")
     .option("--record-failures", "run the tests, and list those that already fail as known")
     .action(async (flags: SharedFlags & InitOptions) => {
       const [{ init }, { renderInit }] = await Promise.all([
@@ -31,7 +33,7 @@ export function addDoctorCommand(program: Command): void {
   const command = defineCommand(
     program,
     "doctor",
-    "show what a run would use, and what to fix",
+    "run the gates, and show what a run would use and what to fix",
     "doctor",
     "doctor --base-url http://gpu-box:8000/v1",
   );
@@ -40,7 +42,7 @@ export function addDoctorCommand(program: Command): void {
       import("../../actions/doctor.js"),
       import("../render-set-up.js"),
     ]);
-    await respond(flags, () => doctor(flags), renderDoctor);
+    await respond(flags, () => watchGates((watch) => doctor({ ...flags, ...watch })), renderDoctor);
   });
 }
 

@@ -1,5 +1,6 @@
+import { parseDocument } from "yaml";
 import type * as z from "zod";
-import { type Diagnostic, error, warning } from "../diagnostic.js";
+import { type Diagnostic, error, Refusal, warning } from "../diagnostic.js";
 import type { Path, Reading } from "../reading.js";
 import { nearMiss } from "../rules/suggest-choice.js";
 import { parseYaml } from "../yaml/parse-yaml.js";
@@ -29,6 +30,27 @@ export function readSettings(text: string, file: string): Reading<SettingsFile> 
   const result = settingsSchema.safeParse(known, { reportInput: true });
   const errors = result.error?.issues.map((issue) => invalidSetting(issue, locate)) ?? [];
   return { value: result.data, diagnostics: [...diagnostics, ...errors], locate };
+}
+
+/** These belong to the project's rules, which are read from the base. */
+export const ruleKeys = [
+  ...["gates", "setup", "services", "env", "prepare", "format", "carry"],
+  ...["knownFailures", "gateTimeoutSeconds", "recordProofs"],
+];
+
+/** `text` with the rules that `other` gives in place of its own. Anything else in `other` is a Refusal. */
+export function replaceRules(text: string, other: string, file: string): string {
+  const { diagnostics } = readSettings(other, file);
+  if (diagnostics.length > 0) throw new Refusal(diagnostics);
+  const document = parseDocument(text);
+  for (const [key, value] of Object.entries(parseYaml(other, file).value ?? {})) {
+    if (key === "version") continue;
+    if (!ruleKeys.includes(key))
+      throw new Refusal(error("not_a_rule", `${key} is the user's to set`, { fix: `use ${ruleKeys.join(", ")}` }));
+    const earlier: unknown = key === "gates" ? document.toJS().gates : undefined;
+    document.set(key, isMap(earlier) && isMap(value) ? { ...earlier, ...value } : value);
+  }
+  return document.toString({ lineWidth: 0 });
 }
 
 function isMap(value: unknown): value is Record<string, unknown> {

@@ -124,11 +124,15 @@ class Trials {
       const splices = edits.flatMap((edit) => (edit.file === file ? edit.splices : []));
       writeFileSync(path.join(this.folder, file), applySplices(text, splices));
     }
-    // A mutant may loop for ever, and probes slow a hot loop down.
+    // A mutant may loop or allocate for ever, and probes slow a hot loop down.
     const usual = isMutant ? this.slowest : this.runs.reduce((sum, { milliseconds }) => sum + milliseconds, 0);
     const timeoutSeconds = Math.ceil(10 + (3 * usual) / 1000);
     const began = performance.now();
-    const runs = await this.copy.run({ only }, { gates: this.builds ? ["build", "test"] : ["test"], timeoutSeconds });
+    const memoryMb = isMutant ? 512 + 2 * Math.max(...this.runs.map(({ peakMb = 0 }) => peakMb)) : undefined;
+    const runs = await this.copy.run(
+      { only, memoryMb },
+      { gates: this.builds ? ["build", "test"] : ["test"], timeoutSeconds },
+    );
     if (!isMutant)
       this.slowest = Math.max(this.slowest, performance.now() - began, testRunOf(this.runs)?.milliseconds ?? 0);
     for (const { file, text } of edited) writeFileSync(path.join(this.folder, file), text);

@@ -58,8 +58,9 @@ async function runAfresh(folder: string, rules: Rules, options: GateRunOptions):
   });
 }
 
-/** Gives the run of a command that failed, if one did. */
+/** Gives the runs of the commands that failed. */
 async function prepare(environment: Environment, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
+  const failed: GateRun[] = [];
   for (const { command, folder: cwd } of environment.prepare) {
     options.onGate?.(command);
     const ended = await environment.exec(command, { cwd, timeoutSeconds: rules.timeoutSeconds });
@@ -67,9 +68,9 @@ async function prepare(environment: Environment, rules: Rules, options: GateRunO
     const output = localise(ended.output, environment.folder);
     const gate = { name: "build", command, script: command } as const;
     const found = { implicated: filesNamedIn(output, environment.folder), cause: environment.explain(output) };
-    return [{ gate, outcome: "failed", output, milliseconds: 0, loadFailures: [], ...found }];
+    failed.push({ gate, outcome: "failed", output, milliseconds: 0, loadFailures: [], ...found });
   }
-  return [];
+  return failed;
 }
 
 /** Part of a suite can miss a coverage threshold, so its exit code says less than its tests do. */

@@ -6,7 +6,7 @@ import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { git, locateRepository } from "../../workspace/git.js";
 import { packageVersion } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
-import type { GateRun } from "../gates/gate.js";
+import type { GateRun, Rules } from "../gates/gate.js";
 import { isKnownFailure } from "./tests-named.js";
 import { type CopySetting, installFolders, withCopy } from "./with-copy.js";
 
@@ -16,7 +16,7 @@ interface Entry {
   onlyFor?: string;
 }
 
-interface Lookup {
+export interface Lookup {
   trustFailures?: boolean;
   /** Run afresh, with this tree's dependencies. */
   installFor?: string;
@@ -55,12 +55,20 @@ export async function storeRuns(setting: CopySetting, revision: string, runs: Ga
     const known = failed.length > 0 && failed.every((test) => isKnownFailure(test, setting.rules.knownFailures));
     return outcome === "passed" || (outcome === "failed" && known && loadFailures.length === 0);
   };
-  const entry: Entry = { runs, onlyFor: runs.every(isSettled) ? undefined : thisProcess };
+  const entry: Entry = {
+    runs,
+    onlyFor: runs.every((run) => isSettled(run) || isFailedGuess(run, setting.rules)) ? undefined : thisProcess,
+  };
   writeAtomically(file, JSON.stringify(entry), 0o600);
   for (const name of readdirSync(path.dirname(file))) {
     const other = path.join(path.dirname(file), name);
     if (modifiedAt(other, Date.now()) < Date.now() - keptMilliseconds) rmSync(other, { force: true });
   }
+}
+
+/** The run of a command that was only taken for the project's migrations. It is among the runs only if it failed. */
+export function isFailedGuess({ gate }: GateRun, { needs }: Rules): boolean {
+  return gate.name === "build" && needs.prepare.some(({ command, detected }) => detected && command === gate.command);
 }
 
 async function entryFile(

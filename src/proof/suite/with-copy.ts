@@ -27,7 +27,7 @@ export interface TestCopy {
   folder: string;
   /** A set-up that failed comes back as the only run. */
   run(
-    options?: Pick<GateRunOptions, "only" | "retry">,
+    options?: Pick<GateRunOptions, "only" | "retry" | "memoryMb">,
     limits?: { gates: GateName[]; timeoutSeconds: number },
   ): Promise<GateRun[]>;
 }

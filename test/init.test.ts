@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { nodeTests } from "./kit/judge-change.js";
+import { ScratchProject } from "./kit/scratch-project.js";
+import { calling, scriptedServer } from "./kit/scripted-server.js";
+
+/** Its tests need a file that only a command named in its README makes. */
+const project = () =>
+  new ScratchProject({
+    "package.json": { type: "module", scripts: { test: "node --test" } },
+    "README.md": "Before the tests, run: echo 5 > rate\n",
+    "specproof.yaml": "# Ours.\nmaxTokens: 90000\n",
+    "a.test.js": nodeTests('import fs from "node:fs";\nconst rate = fs.readFileSync("rate");', {
+      reads: "assert.equal(+rate, 5);",
+    }),
+  }).commit();
+const trying = (yaml) => calling(["try", { yaml }]);
+
+test("a model tries settings until the gates pass, and they are written once approved", async () => {
+  const lines = [
+    calling(["read", { path: "README.md" }]),
+    trying("sandbox: false"),
+    trying("prepare: echo 4 > rate"),
+    trying("prepare: echo 5 > rate"),
+  ];
+  const [server, here] = [await scriptedServer({ "": lines }), project()];
+  expect(await here.specproof("doctor", ...server.flags)).toMatchObject({
+    exitCode: 1,
+    diagnostics: [{ code: "broken_environment" }],
+  });
+
+  const waiting = await here.specproof("init", ...server.flags);
+  expect(waiting).toMatchObject({ exitCode: 3, changed: false, proposal: expect.stringContaining("echo 5") });
+  expect(server.requests.at(-1).text).toMatch(/ENOENT.*echo 5 > rate.*the user's to set.*4 !== 5/s);
+
+  expect(await here.specproof("init", "--yes", ...server.flags)).toMatchObject({ exitCode: 0, changed: true });
+  expect([here.read("specproof.yaml"), server.requests.length]).toEqual([waiting.proposal, 4]);
+  expect(waiting.proposal).toMatch(/^# Ours.\nmaxTokens: 90000\n/);
+  const found = await here.commit().specproof("doctor", ...server.flags);
+  expect(found).toMatchObject({ exitCode: 0, gates: [{ passed: true, tests: { passed: 1 } }] });
+});
+
+test("a gate that runs no test is not green, and giving up writes nothing", async () => {
+  const server = await scriptedServer({
+    "": [trying("gates: { test: 'true' }"), calling(["give_up", { reason: "No rate." }])],
+  });
+  const result = await project().specproof("init", "--yes", ...server.flags);
+  expect(result).toMatchObject({
+    exitCode: 1,
+    changed: false,
+    diagnostics: [{ message: expect.stringContaining("No rate.") }],
+  });
+});
