@@ -1,6 +1,6 @@
 // Bundles the command, the library and the page of `ui` into dist/. With --types, also writes the library's declarations.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { build } from "esbuild";
 
@@ -57,37 +57,8 @@ await build({
   external: ["@temporalio/*"],
 });
 
-// The installed command, which starts either that program or one of the quick commands below.
-await build({ ...forNode, entryPoints: ["src/cli/launch/bin.ts"], outfile: "dist/bin.cjs", format: "cjs" });
-
-// The commands that are run all day, each as one script for src/cli/launch/run-bundle.ts.
-const quick = await build({
-  ...forNode,
-  entryPoints: ["src/cli/quick/*.ts"],
-  outdir: "dist/quick",
-  format: "cjs",
-  banner: { js: "(function (require, __filename, __dirname) {" },
-  footer: { js: "})" },
-  // Native, or large and seldom needed.
-  external: [
-    "oxc-parser",
-    "@astral-sh/ruff-wasm-nodejs",
-    "fast-xml-parser",
-    "web-tree-sitter",
-    ...Object.keys(peerDependencies),
-  ],
-  // A cached script cannot call import(), so it requires those packages.
-  supported: { "dynamic-import": false },
-  define: { "import.meta.url": "__filename", "import.meta.dirname": "__dirname" },
-  // Names are kept, and lines short, for stack traces.
-  minifyWhitespace: true,
-  lineLimit: 120,
-  write: false,
-});
-// V8 keeps an ASCII source at half the size. esbuild escapes other characters everywhere but in regular expressions.
-const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-mkdirSync("dist/quick");
-for (const { path, text } of quick.outputFiles) writeFileSync(path, text.replace(/[\u0080-\uffff]/g, escaped));
+// The hooks that `install` has written into projects name this path.
+writeFileSync("dist/bin.cjs", '#!/usr/bin/env node\nimport("./cli.js");\n', { mode: 0o755 });
 
 await build({
   entryPoints: ["main.tsx", "main.css", "index.html", "icon.svg"].map((file) => `src/web/page/${file}`),

@@ -3,10 +3,11 @@ import { outcome } from "../actions/outcome.js";
 import { error } from "../formats/diagnostic.js";
 import { packageVersion } from "../workspace/package-file.js";
 import { errorCode } from "../workspace/project-path.js";
+import { commands } from "./commands/index.js";
 import { print } from "./respond.js";
 
-/** Runs whichever of these commands the process's arguments name. */
-export async function runProgram(commands: ((program: Command) => void)[]): Promise<void> {
+/** Runs the command that the process's arguments name. */
+export async function runProgram(): Promise<void> {
   // A reader such as `head` may leave early, which is no reason to stop work in progress.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (thrown: unknown) => {

@@ -1,4 +1,0 @@
-import { addCheckCommand } from "../commands/verify.js";
-import { runProgram } from "../run-program.js";
-
-void runProgram([addCheckCommand]);

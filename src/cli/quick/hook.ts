@@ -1,4 +1,0 @@
-import { addHookCommand } from "../commands/agents.js";
-import { runProgram } from "../run-program.js";
-
-void runProgram([addHookCommand]);
