@@ -1,0 +1,43 @@
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { namesIn } from "../../workspace/lock.js";
+import type { ServiceKind } from "./service-kind.js";
+
+/** The server on PATH, or else the newest that a package has put elsewhere. */
+export function findProgram({ programs, folders }: ServiceKind): string | undefined {
+  const onPath = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const files = [...onPath, ...folders.flatMap(versionsOf)].flatMap((folder) =>
+    programs.map((name) => path.join(folder, name)),
+  );
+  const found = files.find(isExecutable);
+  if (found === undefined) return undefined;
+  // Its helpers lie beside the real file. But Redis is one program under several names, and acts by the one it is given.
+  const real = realpathSync(found);
+  return path.basename(real) === path.basename(found) ? real : found;
+}
+
+/** What a sandbox must show for the program to run: where it was installed, unless more of the user's lies there. */
+export function installationOf(program: string): string[] {
+  const prefix = path.join(realpathSync(program), "../..");
+  const isShared = path.join(homedir(), ".local/").startsWith(path.join(prefix, "/"));
+  return [program, isShared ? realpathSync(program) : prefix];
+}
+
+function versionsOf(pattern: string): string[] {
+  const [, parent = "", start = "", rest] = /^(.*)\/([^/]*)\*(.*)$/.exec(pattern) ?? [];
+  if (rest === undefined) return [pattern];
+  return namesIn(parent)
+    .filter((name) => name.startsWith(start))
+    .sort((a, b) => Number(/\d+/.exec(b) ?? 0) - Number(/\d+/.exec(a) ?? 0))
+    .map((name) => `${parent}/${name}${rest}`);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
