@@ -10,6 +10,8 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && file) {
   process.execArgv = process.execArgv.filter(
     (argument, index, all) => !argument.endsWith(__filename) && all[index + 1] !== __filename,
   );
+  const { NODE_OPTIONS: options } = process.env;
+  if (options) process.env.NODE_OPTIONS = options.replace(` --require ${JSON.stringify(__filename)}`, "");
 
   if (!isWanted(file)) process.exit(0);
 

@@ -5,14 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from specproof_python import HERE, ONLY, import_from_copy, record
-
-
-def forget(variable, separator, ours):
-    rest = [entry for entry in os.environ.pop(variable, "").split(separator) if entry not in (ours, "")]
-    if rest:
-        os.environ[variable] = separator.join(rest)
-
+from specproof_python import HERE, ONLY, forget, import_from_copy, record
 
 # Processes that the tests start must not load this plugin.
 forget("PYTEST_PLUGINS", ",", __name__)

@@ -1,4 +1,4 @@
-"""What the pytest and unittest reporters share: their input, their output, and imports that lead to the copy."""
+"""What the Python reporters share: their input, their output, and imports that lead to the copy."""
 
 import json
 import os
@@ -21,6 +21,12 @@ def record(**fields):
     descriptor = os.open(os.path.join(HERE, "records.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     os.write(descriptor, (json.dumps(fields) + "\n").encode())
     os.close(descriptor)
+
+
+def forget(variable, separator, ours):
+    rest = [entry for entry in os.environ.pop(variable, "").split(separator) if entry not in (ours, "")]
+    if rest:
+        os.environ[variable] = separator.join(rest)
 
 
 def is_within(path, folder):

@@ -166,12 +166,13 @@ def run_without_pytest():
     sys.exit(not (Runner().run(suite).wasSuccessful() and loaded))
 
 
-sys.path[0] = os.getcwd()
-import_from_copy()
-# Tests see the command line as it would be without this script.
-sys.argv[0] = "python -m unittest"
-if sys.argv[1:] == ["--without-pytest"]:
-    del sys.argv[1:]
-    run_without_pytest()
-record(type="started")
-unittest.main(module=None, testLoader=Loader(), testRunner=Runner)
+if __name__ == "__main__":
+    sys.path[0] = os.getcwd()
+    import_from_copy()
+    # Tests see the command line as it would be without this script.
+    sys.argv[0] = "python -m unittest"
+    if sys.argv[1:] == ["--without-pytest"]:
+        del sys.argv[1:]
+        run_without_pytest()
+    record(type="started")
+    unittest.main(module=None, testLoader=Loader(), testRunner=Runner)

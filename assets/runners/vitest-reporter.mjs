@@ -1,7 +1,7 @@
 // A Vitest reporter that records each result, narrows the run and keeps snapshots from being written.
 import { createRequire } from "node:module";
 
-const { hideFlags, isWanted, record } = createRequire(import.meta.url)("./records.cjs");
+const { hideFlags, isWanted, record } = createRequire(import.meta.url)("../records.cjs");
 
 hideFlags("vitest");
 

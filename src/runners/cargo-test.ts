@@ -6,7 +6,7 @@ import { relativePath } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
 import { explainFailure, projectFile } from "./explain-failure.js";
 import { installStandIn } from "./read-records.js";
-import type { LoadFailure, Runner, TestResult } from "./runner.js";
+import type { LoadFailure, Runner, RunnerSetting, TestReport, TestResult } from "./runner.js";
 
 type Place = Pick<TestResult, "suite" | "name" | "file" | "line">;
 
@@ -24,23 +24,28 @@ export const cargoTest: Runner = {
     writeFileSync(path.join(scratch, "target"), shared);
     return installStandIn("cargo", invocation, scratch);
   },
-  async readReport({ folder, scratch, only }) {
-    const { build, suites } = parseCargoOutput(readBytes(scratch, "output")?.toString() ?? "");
-    const unbuilt = compileFailures(build, folder);
-    if (suites.length + unbuilt.length === 0) return undefined;
-    const wanted = only && new Set(only);
-    const tests = suites.flatMap((suite) => testsOf(suite, folder));
-    const crashed = suites.flatMap(({ source = "Cargo.toml", cutShort }) => {
-      if (cutShort === undefined) return [];
-      const why = explain(`the test program ended before its tests did\n${cutShort}`, folder);
-      return [{ file: relativePath(folder, path.resolve(folder, source)), ...why }];
-    });
-    return {
-      tests: tests.filter(({ file }) => !wanted || !file || wanted.has(file)),
-      loadFailures: [...unbuilt, ...crashed],
-    };
-  },
+  readReport: async (setting) =>
+    reportOfCargo(parseCargoOutput(readBytes(setting.scratch, "output")?.toString() ?? ""), setting),
 };
+
+export function reportOfCargo(
+  { build, suites }: { build: string; suites: CargoSuite[] },
+  { folder, only }: RunnerSetting,
+): TestReport | undefined {
+  const unbuilt = compileFailures(build, folder);
+  if (suites.length + unbuilt.length === 0) return undefined;
+  const wanted = only && new Set(only);
+  const tests = suites.flatMap((suite) => testsOf(suite, folder));
+  const crashed = suites.flatMap(({ source = "Cargo.toml", cutShort }) => {
+    if (cutShort === undefined) return [];
+    const why = explain(`the test program ended before its tests did\n${cutShort}`, folder);
+    return [{ file: relativePath(folder, path.resolve(folder, source)), ...why }];
+  });
+  return {
+    tests: tests.filter(({ file }) => !wanted || !file || wanted.has(file)),
+    loadFailures: [...unbuilt, ...crashed],
+  };
+}
 
 function compileFailures(build: string, folder: string): LoadFailure[] {
   const errors = new Map<string, string>();
@@ -94,7 +99,7 @@ function functionLines(folder: string, file: string): Map<string, number> {
 type CargoTest = Pick<TestResult, "name" | "status" | "output">;
 
 /** One test program, or the doc tests of one crate. */
-interface CargoSuite {
+export interface CargoSuite {
   /** The absolute path of the crate's root file. Doc tests have none. */
   source?: string;
   tests: CargoTest[];

@@ -1,11 +1,14 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { ava } from "./ava.js";
+import { bunTest } from "./bun-test.js";
 import { cargoTest } from "./cargo-test.js";
+import { django } from "./django.js";
 import { goTest } from "./go-test.js";
 import { jest } from "./jest.js";
 import { junit } from "./junit.js";
 import { gradle, maven } from "./jvm.js";
 import { mocha } from "./mocha.js";
+import { nextest } from "./nextest.js";
 import { nodeTest } from "./node-test.js";
 import { pytest } from "./pytest.js";
 import type { Runner } from "./runner.js";
@@ -15,10 +18,10 @@ import { vitest } from "./vitest.js";
 
 /** A script is taken for the first that recognises it. Detection starts from the other end. */
 const byLanguage: Record<string, readonly Runner[]> = {
-  js: [nodeTest, vitest, jest, mocha, ava],
-  python: [pytest, unittest],
+  js: [nodeTest, vitest, jest, mocha, ava, bunTest],
+  python: [pytest, unittest, django],
   java: [gradle, maven],
-  rust: [cargoTest],
+  rust: [cargoTest, nextest],
   go: [goTest],
 };
 const builtIn: readonly Runner[] = [...Object.values(byLanguage).flat(), junit];

@@ -11,11 +11,13 @@ const testCase = z.object({
   name: z.string().default(""),
   classname: z.string().optional(),
   file: z.string().optional(),
+  line: z.string().optional(),
   failure: problems.optional(),
   error: problems.optional(),
   skipped: z.unknown().optional(),
 });
 const suiteSchema = z.object({
+  name: z.string().optional(),
   testcase: z.array(testCase).default([]),
   get testsuite() {
     return z.array(suiteSchema).optional();
@@ -41,6 +43,22 @@ export const junit: Runner = {
 
 /** Undefined for text that is not such a report. */
 export async function readJunit(xml: string, folder: string): Promise<TestResult[] | undefined> {
+  return (await readJunitCases(xml))?.map(({ name, classname, file, status, problem }): TestResult => {
+    const suite = classname ? [classname] : [];
+    const why = status === "failed" ? explainFailure({ message: problem, stack: problem }, folder) : { output: "" };
+    const fullName = [...suite, name].join(" > ");
+    return { suite, name, fullName, file: projectFile(file ?? classname ?? "", folder), status, ...why };
+  });
+}
+
+interface JunitCase extends Pick<TestResult, "name" | "status" | "file" | "line"> {
+  classname?: string;
+  /** The names of the `testsuite` elements around it, outermost first. */
+  suites: string[];
+  problem: string;
+}
+
+export async function readJunitCases(xml: string): Promise<JunitCase[] | undefined> {
   const { XMLParser, XMLValidator } = await import("fast-xml-parser");
   if (XMLValidator.validate(xml) !== true) return undefined;
   const parser = new XMLParser({
@@ -53,25 +71,22 @@ export async function readJunit(xml: string, folder: string): Promise<TestResult
     isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
   });
   const { data } = suiteSchema.safeParse(parser.parse(xml));
-  return data && testsOf(data, folder);
+  return data && casesOf(data, []);
 }
 
-function testsOf(
+function casesOf(
   { testcase, testsuite = [], testsuites = [] }: z.infer<typeof suiteSchema>,
-  folder: string,
-): TestResult[] {
-  const own = testcase.map(({ name, classname, file, failure, error, skipped }): TestResult => {
-    const suite = classname ? [classname] : [];
-    const test = {
-      suite,
-      name,
-      fullName: [...suite, name].join(" > "),
-      file: projectFile(file ?? classname ?? "", folder),
-    };
+  suites: string[],
+): JunitCase[] {
+  const own = testcase.map(({ name, classname, file, line, failure, error, skipped }): JunitCase => {
     const problem = failure?.[0] ?? error?.[0];
-    if (problem === undefined) return { ...test, status: skipped === undefined ? "passed" : "skipped", output: "" };
-    const message = problem["#text"] || problem.message || "";
-    return { ...test, status: "failed", ...explainFailure({ message, stack: message }, folder) };
+    const status = problem ? "failed" : skipped === undefined ? "passed" : "skipped";
+    const text = problem?.["#text"] || problem?.message || "";
+    return { name, classname, file, line: Number(line) || undefined, suites, status, problem: text };
   });
-  return [...own, ...[...testsuites, ...testsuite].flatMap((inner) => testsOf(inner, folder))];
+  return [
+    ...own,
+    ...testsuites.flatMap((inner) => casesOf(inner, suites)),
+    ...testsuite.flatMap((inner) => casesOf(inner, [...suites, inner.name ?? ""])),
+  ];
 }

@@ -5,8 +5,10 @@ import { isTestFile } from "../languages/index.js";
 import type { ProjectFiles } from "../workspace/project-files.js";
 import { installReporter, readRecords } from "./read-records.js";
 import type { Runner } from "./runner.js";
+import { indexOfProgram } from "./script-runner.js";
 import { mapInnerCommands } from "./shell-commands.js";
 
+const borp = /^(\S*\/)?borp(\.js)?$/;
 const command = "node --test";
 const reporter = "node-test-reporter.mjs";
 const preload = "node-test-preload.cjs";
@@ -15,7 +17,7 @@ const preload = "node-test-preload.cjs";
 export const nodeTest: Runner = {
   name: "node:test",
   sharesRecords: true,
-  detect,
+  detect: async (project) => ((await importsFramework(project, "node:test")) ? command : undefined),
   firstTest: { command, sign: /^package\.json$|\.[cm]?js$/ },
   style: {
     imports: [
@@ -25,7 +27,8 @@ export const nodeTest: Runner = {
     opening: (title) => `test(${title}, () => {`,
     assertion: "assert.deepEqual(actual, expected);",
   },
-  recognises: (words) => programIndex(words) >= 0,
+  recognises: (words) => programIndex(words) >= 0 || indexOfProgram(borp, words) >= 0,
+  settings: { files: /^\.borp\.ya?ml$/ },
   instrument({ script, env }, setting) {
     installReporter(setting, "records.cjs", reporter, preload);
     const ours = [
@@ -34,6 +37,7 @@ export const nodeTest: Runner = {
       "--test-reporter-destination=stdout",
     ];
     const instrumented = mapInnerCommands(script, (words) => {
+      if (indexOfProgram(borp, words) >= 0) return withBorp(words, setting.scratch);
       const program = programIndex(words);
       return program < 0 ? undefined : words.toSpliced(program + 1, 0, quote(ours), ...defaults(words)).join(" ");
     });
@@ -42,13 +46,27 @@ export const nodeTest: Runner = {
   readReport: readRecords,
 };
 
-async function detect({ paths, read }: ProjectFiles): Promise<string | undefined> {
+/** borp passes no flag on to the test files, so the preload comes by NODE_OPTIONS, and takes itself out again. */
+function withBorp(words: string[], scratch: string): string {
+  const program = indexOfProgram(borp, words);
+  const hasReporter = words.slice(program).some((word) => /^(-r|--reporter)(=|$)/.test(word));
+  const flags = [...(hasReporter ? [] : ["--reporter", "spec"]), "--reporter", path.join(scratch, reporter)];
+  const kept = words.filter((word, index) => index <= program || !/^(-w|--watch)$/.test(word));
+  const options = quote([` --require ${JSON.stringify(path.join(scratch, preload))}`]);
+  const own = kept.findLastIndex((word) => word.startsWith("NODE_OPTIONS="));
+  const command = kept.toSpliced(program + 1, 0, quote(flags));
+  return own < 0
+    ? `NODE_OPTIONS="$NODE_OPTIONS"${options} ${command.join(" ")}`
+    : command.with(own, `${command[own]}${options}`).join(" ");
+}
+
+export async function importsFramework({ paths, read }: ProjectFiles, name: string): Promise<boolean> {
   const candidates = paths.filter((file) => /\.[cm]?[jt]s$/.test(file) && isTestFile(file));
   for (const file of candidates.slice(0, 20)) {
     const text = await read(file).catch(() => undefined);
-    if (text?.includes("node:test")) return command;
+    if (text?.includes(name)) return true;
   }
-  return undefined;
+  return false;
 }
 
 function programIndex(words: string[]): number {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { quote } from "shell-quote";
 import type { ProjectFiles } from "../workspace/project-files.js";
-import { installPythonReporter, readRecords } from "./read-records.js";
+import { installPythonReporter, onPythonPath, readRecords } from "./read-records.js";
 import type { Runner } from "./runner.js";
 
 const pytestCommand = "python3 -m pytest";
@@ -21,11 +21,11 @@ export const pytest: Runner = {
   notInstalled: /No module named '?pytest'?$|Failed to spawn: `pytest`/m,
   instrument({ script, env }, setting) {
     const unittest = installPythonReporter(setting);
-    const PYTHONPATH = [env.PYTHONPATH, setting.scratch].filter(Boolean).join(path.delimiter);
     const PYTEST_PLUGINS = [env.PYTEST_PLUGINS, "specproof_pytest"].filter(Boolean).join(",");
+    const invocation = { script, env: { ...env, PYTEST_PLUGINS } };
     return {
-      script: script === pytestCommand ? withFallbacks(unittest) : script,
-      env: { ...env, PYTHONPATH, PYTEST_PLUGINS },
+      ...onPythonPath(invocation, setting.scratch),
+      ...(script === pytestCommand && { script: withFallbacks(unittest) }),
     };
   },
   readReport: readRecords,
@@ -45,12 +45,26 @@ const manifest = /^(pyproject\.toml|setup\.(cfg|py)|tox\.ini|Pipfile|[^/]*requir
 const pytestStyle = /^(import pytest|from pytest|(async )?def test|class Test\w*(\((object)?\))?:)/m;
 const filesToRead = 30;
 
+export function pythonTestsIn(paths: readonly string[]): string[] {
+  return paths.filter((file) => testFile.test(file));
+}
+
+/** Whether some test is one that only pytest would run. */
+export async function isForPytest(project: ProjectFiles): Promise<boolean> {
+  const hasFixtures = project.paths.some((file) => /(^|\/)conftest\.py$/.test(file));
+  return hasFixtures || (await readSome(project, pythonTestsIn(project.paths))).some((text) => pytestStyle.test(text));
+}
+
+function readSome({ read }: ProjectFiles, files: string[]): Promise<string[]> {
+  return Promise.all(files.slice(0, filesToRead).map(async (file) => (await read(file).catch(() => "")) ?? ""));
+}
+
 /** unittest where nothing speaks of pytest and its discovery finds every test file; otherwise pytest. */
-export async function detectPythonTests({ paths, read }: ProjectFiles): Promise<string | undefined> {
-  const files = paths.filter((file) => testFile.test(file));
+export async function detectPythonTests(project: ProjectFiles): Promise<string | undefined> {
+  const { paths } = project;
+  const files = pythonTestsIn(paths);
   if (files.length === 0) return undefined;
-  const readAll = (some: string[]) =>
-    Promise.all(some.slice(0, filesToRead).map(async (file) => (await read(file).catch(() => "")) ?? ""));
+  const readAll = (some: string[]): Promise<string[]> => readSome(project, some);
   const [sources, manifests] = await Promise.all([readAll(files), readAll(paths.filter((one) => manifest.test(one)))]);
   const hasTestCase = sources.some((text) => /\bunittest\b/.test(text) && text.includes("TestCase"));
   const hasPytestStyle = sources.some((text) => pytestStyle.test(text));

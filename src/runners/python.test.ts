@@ -195,3 +195,16 @@ test.skipIf(lacks("python3", "-m", "pytest", "--version"))("a working .venv need
   onTestFinished(() => vi.unstubAllEnvs());
   expect((await judgeProject(project.write(sample.feature))).objections).toEqual({});
 });
+
+test.skipIf(lacks("python3", "-m", "pytest", "--version"))(
+  "pytest reports from a script that sets its own path",
+  async () => {
+    const { lines } = await runTestGate({
+      "specproof.yaml": "gates:\n  test: sh check.sh\n",
+      "check.sh": "PYTHONPATH=lib python3 -m pytest\n",
+      "lib/shop.py": "",
+      "test_a.py": "import shop\ndef test_a(): pass",
+    });
+    expect(lines).toEqual(["passed test_a test_a.py:2"]);
+  },
+);

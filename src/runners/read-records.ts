@@ -1,10 +1,12 @@
-import { chmodSync, copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { quote } from "shell-quote";
 import * as z from "zod";
 import { packageFile } from "../workspace/package-file.js";
 import { relativePath } from "../workspace/project-path.js";
 import { explainFailure } from "./explain-failure.js";
 import type { Invocation, RunnerSetting, TestReport } from "./runner.js";
+import { mapInnerCommands } from "./shell-commands.js";
 
 /** A line of records.jsonl, which our reporters in assets/runners/ append to. Paths are absolute. */
 const recordSchema = z.discriminatedUnion("type", [
@@ -29,7 +31,10 @@ const recordSchema = z.discriminatedUnion("type", [
 
 /** Reporters find their input and output beside themselves, so they need no variable that a test would inherit. */
 export function installReporter({ folder, scratch, only }: RunnerSetting, ...assets: string[]): void {
-  for (const asset of assets) copyFileSync(packageFile(`assets/runners/${asset}`), path.join(scratch, asset));
+  for (const asset of assets) {
+    mkdirSync(path.dirname(path.join(scratch, asset)), { recursive: true });
+    copyFileSync(packageFile(`assets/runners/${path.basename(asset)}`), path.join(scratch, asset));
+  }
   writeFileSync(path.join(scratch, "only.json"), JSON.stringify(only?.map((file) => path.join(folder, file)) ?? null));
 }
 
@@ -40,7 +45,8 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
   const sourceFile = (absolute: string) => sourceOf(relativePath(folder, absolute), folder);
   const open = new Set<string>();
   const pending = new Map<string, number>();
-  for (const record of readFileSync(log, "utf8").split("\n").flatMap(parseRecord)) {
+  const records = readFileSync(log, "utf8").split("\n").flatMap(parseRecord);
+  for (const record of records) {
     if (record.type === "pending") pending.set(record.file, record.count);
     if (record.type === "opened") open.add(record.file);
     if (record.type === "closed" || record.type === "load_failure") open.delete(record.file);
@@ -63,7 +69,8 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
     const output = `${file} was cut short before its tests ended: look for an endless loop, or code that exits the process`;
     if (!failedToLoad.has(file)) report.loadFailures.push({ file, output, implicated: [] });
   }
-  return report;
+  const hasStarted = records.some(({ type }) => type === "started" || type === "test");
+  return hasStarted || report.loadFailures.length > 0 ? report : undefined;
 }
 
 function parseRecord(line: string): z.infer<typeof recordSchema>[] {
@@ -90,9 +97,25 @@ function sourceOf(file: string, folder: string): string {
 /** Returns the path of the script that stands in for `-m unittest`. */
 export function installPythonReporter(setting: RunnerSetting): string {
   const { root, projectFolder: folder, scratch } = setting;
-  installReporter(setting, "specproof_python.py", "specproof_pytest.py", "specproof_unittest.py");
+  installReporter(
+    setting,
+    "specproof_python.py",
+    "specproof_pytest.py",
+    "specproof_unittest.py",
+    "specproof_django.py",
+  );
   writeFileSync(path.join(scratch, "places.json"), JSON.stringify({ root, folder }));
   return path.join(scratch, "specproof_unittest.py");
+}
+
+/** Also where the script sets a PYTHONPATH of its own. */
+export function onPythonPath({ script, env }: Invocation, scratch: string): Invocation {
+  const setsPath = (word: string): boolean => word.startsWith("PYTHONPATH=");
+  const extend = (word: string): string => (setsPath(word) ? `${word}:${quote([scratch])}` : word);
+  return {
+    script: mapInnerCommands(script, (words) => (words.some(setsPath) ? words.map(extend).join(" ") : undefined)),
+    env: { ...env, PYTHONPATH: [env.PYTHONPATH, scratch].filter(Boolean).join(path.delimiter) },
+  };
 }
 
 /** Puts our script for a program first on PATH, where it also meets a call from make or a shell script. */

@@ -124,3 +124,12 @@ describe("ava", () => {
     expect([result.outcome, ...lines(result)]).toEqual(["passed", "test/deep/b.js adds passed"]);
   });
 });
+
+test("node:test reports from inside a shell script", async () => {
+  const { tests } = await run("mocha", {
+    ...manifest("sh scripts/test.sh"),
+    "scripts/test.sh": '# it\'s all of them\ncd "$(dirname "$0")/.."\nsh -c "node --test"\n',
+    "test/a.test.js": `${preamble}\nit("a", () => {});`,
+  });
+  expect(tests).toMatchObject([{ name: "a", file: "test/a.test.js", status: "passed" }]);
+});

@@ -1,5 +1,8 @@
 import { defineScriptRunner } from "./script-runner.js";
 
+/** Vite refuses a module outside the project's root, but leaves one in any node_modules to Node. */
+const reporter = "node_modules/vitest-reporter.mjs";
+
 export const vitest = defineScriptRunner({
   name: "vitest",
   program: /^(\S*\/)?vitest(\.mjs)?$/,
@@ -9,12 +12,12 @@ export const vitest = defineScriptRunner({
     opening: (title) => `test(${title}, () => {`,
     assertion: "expect(actual).toEqual(expected);",
   },
-  assets: ["vitest-reporter.mjs"],
+  assets: [reporter],
   dropped: /^(watch|dev|-[uw]|--(run|watch|ui|update)(=.*)?)$/,
   droppedFromPart: /^--(coverage|coverage\.enabled|passWithNoTests)(=.*)?$/,
   flags: (asset, isPart) => [
     "--run",
     ...(isPart ? ["--coverage.enabled=false", "--passWithNoTests"] : []),
-    ...["--reporter", "default", "--reporter", asset("vitest-reporter.mjs")],
+    ...["--reporter", "default", "--reporter", asset(reporter)],
   ],
 });

@@ -37,7 +37,7 @@ export const pythonDialect: Dialect = {
 
   skeleton({ runner, testCommand }, file, imports, planned) {
     const assertion = "assert actual == expected";
-    if (!`${runner} ${testCommand}`.includes("unittest")) {
+    if (!/unittest|django/.test(`${runner} ${testCommand}`)) {
       const functions = planned.map((test) => `def ${test.name}():\n    ${lineFor(test, assertion, "#")}`);
       return { text: [imports.join("\n"), ...functions].join("\n\n\n"), assertion };
     }

@@ -77,6 +77,8 @@ test.each([
   [{ ...js("make test"), Makefile: "test:\n\tmocha $(FLAGS)\n" }, undefined, /^make test$/],
   [js("c8 npm run unit", { unit: 'glob -c "tsx --test" "test/*.ts"' }), "node:test", /^c8 sh -c 'glob/],
   [js("node --run unit -- -i", { preunit: "no", unit: "jest" }), "jest", /^jest -i$/],
+  [js("docker compose up -d db && jest"), "jest", /^: && jest$/],
+  [js("docker compose run checks && jest"), "jest", /^docker compose run checks/],
   [js("bun run unit", { unit: "jest" }), "jest", /^jest$/],
 ])("the runner behind %j is %s", async (files, runner, script) => {
   expect((await rulesOf(files)).gates).toMatchObject([{ script: expect.stringMatching(script) }]);

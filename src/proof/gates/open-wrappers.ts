@@ -58,14 +58,16 @@ export async function openWrappers(script: string, files: ProjectFiles, scripts:
 
 const takesValue = /^(-[efpuvw]|--(env|env-file|file|name|profile|project-name|user|volume|workdir|entrypoint))$/;
 
-/** What `docker compose run` or `exec` starts. Empty for its other commands, whose work the environment does. */
+/** What `docker compose run` or `exec` starts. Empty where it only tends services, as the environment does. */
 function commandInContainer(words: string[]): string | undefined {
   const start = words[0] === "docker-compose" ? 1 : words[0] === "docker" && words[1] === "compose" ? 2 : undefined;
   if (start === undefined) return undefined;
   const isOperand = (word: string, index: number): boolean =>
     index >= start && !word.startsWith("-") && !takesValue.test(words[index - 1] ?? "");
   const [verb = 0, , program = words.length] = words.flatMap((word, index) => (isOperand(word, index) ? [index] : []));
-  return words[verb] === "run" || words[verb] === "exec" ? words.slice(program).join(" ") : "";
+  if (words[verb] === "run" || words[verb] === "exec") return words.slice(program).join(" ") || undefined;
+  // In the foreground, `up` may be what runs the tests.
+  return words[verb] !== "up" || words.some((word) => /^(-d|--detach|--wait)$/.test(word)) ? "" : undefined;
 }
 
 function makeTarget([program, ...words]: string[]): string | undefined {

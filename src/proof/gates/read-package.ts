@@ -75,7 +75,9 @@ export async function gateOf(name: GateName, choice: GateChoice, home: Package):
   const seen = runnerIn(expanded.script);
   const opened = await openWrappers(script, files, scripts);
   const hidden = runnerIn(opened.script);
-  const isReached = !opened.leftContainer && (seen !== undefined || hidden?.seesThroughWrappers);
+  // A wrapper that sets PYTHONPATH would keep pytest from finding our plugin.
+  const seesThrough = hidden?.seesThroughWrappers && !/\bPYTHONPATH=/.test(opened.script);
+  const isReached = !opened.leftContainer && (seen !== undefined || seesThrough);
   if (isReached) return { ...gate, runner: (named ?? seen ?? hidden)?.name };
   return hidden && opened.isRunnable
     ? { ...gate, script: opened.script, runner: (named ?? hidden).name }

@@ -25,10 +25,9 @@ interface Observed {
 /** What became of each test of the base. Only those whose files the change touched are run again, as they were. */
 export async function followOldTests(setting: CopySetting, observed: Observed): Promise<OldTest[]> {
   const { tree, changes, harness, baseRuns, runs } = observed;
-  const hadResults = ({ gate }: GateRun) =>
-    suiteRunsOf(baseRuns).some((run) => run.gate.suite === gate.suite && run.tests);
+  const silent = suiteRunsOf(baseRuns).flatMap(({ gate, tests }) => (tests ? [] : [gate.suite]));
   const resultsIn = (some: readonly GateRun[]) =>
-    suiteRunsOf(some).flatMap((run) => (hadResults(run) ? (run.tests ?? []) : gateAsTest(run)));
+    suiteRunsOf(some).flatMap((run) => (silent.includes(run.gate.suite) ? gateAsTest(run) : (run.tests ?? [])));
   const baseTests = resultsIn(baseRuns);
   const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
   const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
