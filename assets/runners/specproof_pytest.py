@@ -62,6 +62,14 @@ class Recorder:
         record(type="closed", file=file)
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config):
+    # xdist's workers do not load this plugin, and would collect every file.
+    if ONLY is not None and hasattr(config.option, "numprocesses"):
+        config.option.numprocesses = 0
+    yield
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_configure(config):
     config.option.continue_on_collection_errors = True

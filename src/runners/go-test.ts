@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
+import type { ProjectFiles } from "../workspace/project-files.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
 import { explainFailure } from "./explain-failure.js";
@@ -17,8 +18,10 @@ export const goTest: Runner = {
     const work = paths.includes("go.work") ? await read("go.work") : undefined;
     const modules = work?.matchAll(/^[ \t]*(?:use[ \t(]+)?(\.(?:\/[\w./-]+)?)[ \t\r)]*(?:\/\/.*)?$/gm);
     const patterns = [...(modules ?? [])].map(([, folder]) => `${folder}/...`.replace("//", "/"));
-    if (patterns.length > 0) return `go test ${patterns.join(" ")}`;
-    return paths.includes("go.mod") ? "go test ./..." : undefined;
+    if (patterns.length === 0 && !paths.includes("go.mod")) return undefined;
+    return ["go test", ...(await neededTags({ paths, read })), ...(patterns.length > 0 ? patterns : ["./..."])].join(
+      " ",
+    );
   },
   recognises: (words) => words.some((word, index) => word === "go" && words[index + 1] === "test"),
   instrument(invocation, { folder, scratch, only = [] }) {
@@ -39,6 +42,20 @@ export const goTest: Runner = {
     };
   },
 };
+
+const chosenByGo = /^(ignore|cgo|race|unix|linux|darwin|windows|js|wasm|amd64|arm64)$/;
+const filesToRead = 20;
+
+/** Where every test file is behind a build tag, plain `go test` would run nothing. */
+async function neededTags({ paths, read }: ProjectFiles): Promise<string[]> {
+  const tags = new Set<string>();
+  for (const file of paths.filter((one) => one.endsWith("_test.go")).slice(0, filesToRead)) {
+    const tag = /^\/\/(?:go:build| \+build) (\w+)\s*$/m.exec((await read(file).catch(() => "")) ?? "")?.[1];
+    if (tag === undefined || chosenByGo.test(tag)) return [];
+    tags.add(tag);
+  }
+  return tags.size > 0 ? [`-tags=${[...tags].join(",")}`] : [];
+}
 
 /** A package's folder in the project, from lines of `module/path /its/folder`. */
 function homeOf(name: string, modules: string[], folder: string): string {

@@ -208,3 +208,19 @@ test.skipIf(lacks("python3", "-m", "pytest", "--version"))(
     expect(lines).toEqual(["passed test_a test_a.py:2"]);
   },
 );
+
+test.skipIf(lacks("python3", "-c", "import xdist"))(
+  "under xdist, the whole suite and a part of it report",
+  async () => {
+    const files = {
+      "pytest.ini": "[pytest]\naddopts = -n 2\nfilterwarnings = error\n",
+      "test_a.py": "def test_a(): pass",
+      "test_b.py": "def test_b(): assert 0",
+      "test_c.py": "import absent",
+    };
+    const [whole, part] = [await runTestGate(files), await runTestGate(files, { only: ["test_a.py"] })];
+    expect(whole.lines).toEqual(["failed test_b test_b.py:1", "passed test_a test_a.py:1"]);
+    expect(whole.loadFailures).toMatchObject([{ file: "test_c.py" }]);
+    expect([part.outcome, part.lines]).toEqual(["passed", ["passed test_a test_a.py:1"]]);
+  },
+);

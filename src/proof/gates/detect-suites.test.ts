@@ -46,6 +46,8 @@ test.each([
     { "pytest.ini": "[pytest]", ...under("backend", python) },
     ["pytest: python3 -m pytest"],
   ],
+  ["tests behind a build tag", { ...go, "a_test.go": "//go:build all\n" }, ["go: go test -tags=all ./..."]],
+  ["some tests behind one", { ...go, "b_test.go": "//go:build slow\n" }, ["go: go test ./..."]],
   ["go.work", { "go.work": "use ./api", ...under("api", go) }, ["go: go test ./api/..."]],
   [
     "a folder that only CI names",
