@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -45,7 +45,9 @@ const wrong: number = runs;
 console.log(verdict);
 `;
 
-test("the packed package runs a spec, and serves a typed library", { timeout: 300_000 }, async () => {
+test("the packed package runs a spec, has its grammars and licences, and serves a typed library", {
+  timeout: 300_000,
+}, async () => {
   const { consumer, cli } = await install(await pack());
   const project = new ScratchProject({ ...units, [specFile]: spec([feature(1)]), ...sprintPlan(1) }).commit();
   const server = await scriptedServer(honestScript);
@@ -53,8 +55,17 @@ test("the packed package runs a spec, and serves a typed library", { timeout: 30
   await exec(project.root, cli, "run", specId, ...server.flags);
   expect(project.git("show", `${branch}:src/hours.js`)).toContain("n * 3600");
 
+  project.write({ "src/days.js": "export function days(n) {\n  return n * 86400;\n}\n" });
+  const judged = JSON.parse(await exec(project.root, cli, "verify", "--deep", "--json"));
+  expect(judged.deep.unexecuted).toMatchObject([{ file: "src/days.js" }]);
+
+  const notices = readFileSync(consumer.path("node_modules/specproof/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  for (const name of ["zod", "preact", "@vscode/tree-sitter-wasm"]) {
+    expect(notices).toContain(readFileSync(path.join(checkout, "node_modules", name, "LICENSE"), "utf8").trim());
+  }
+
   consumer.write({ "main.ts": program });
   const tsc = path.join(checkout, "node_modules/typescript/bin/tsc");
-  await exec(consumer.root, process.execPath, tsc, "--strict", "--skipLibCheck", "--module", "nodenext", "main.ts");
+  await exec(consumer.root, process.execPath, tsc, "--strict", "--module", "nodenext", "main.ts");
   expect(await exec(consumer.root, process.execPath, "main.js", project.root)).toBe("PASS\n");
 });

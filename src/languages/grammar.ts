@@ -1,11 +1,11 @@
-import { createRequire } from "node:module";
 import type { Node, Parser } from "web-tree-sitter";
+import { packageFile } from "../workspace/package-file.js";
 
 export type { Node };
 
 /** How to find and alter a language's functions in its tree-sitter tree. Lists hold the types of nodes. */
 export interface Grammar {
-  /** As `@vscode/tree-sitter-wasm` names it. */
+  /** One of the `grammars` that scripts/build.mjs ships. */
   nameFor(file: string): string;
   functions: string[];
   /** Nodes whose children are statements. */
@@ -83,10 +83,10 @@ export async function withTree<T>(
 }
 
 async function openParser(name: string): Promise<Parser> {
-  library ??= import("web-tree-sitter").then((loaded) => loaded.Parser.init().then(() => loaded));
+  const locateFile = (file: string): string => packageFile(`dist/grammars/${file}`);
+  library ??= import("web-tree-sitter").then((loaded) => loaded.Parser.init({ locateFile }).then(() => loaded));
   const { Language, Parser } = await library;
-  const wasm = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
-  return new Parser().setLanguage(await Language.load(wasm));
+  return new Parser().setLanguage(await Language.load(locateFile(`tree-sitter-${name}.wasm`)));
 }
 
 export const fieldText = (node: Node, field: string): string => node.childForFieldName(field)?.text ?? "";
