@@ -3,7 +3,8 @@ import { Writable } from "node:stream";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { plainLine } from "../formats/plain-text.js";
-import { packageVersion, readAsset } from "../workspace/package-file.js";
+import { readPrompt } from "../models/read-prompt.js";
+import { packageVersion } from "../workspace/package-file.js";
 import type { ServerFlags } from "./define-tool.js";
 import { Jobs } from "./jobs.js";
 
@@ -24,7 +25,7 @@ export async function serveMcp({ flags, waitSeconds, signal }: ServeOptions): Pr
   const leave = (): void => leaving.abort();
   const closing = AbortSignal.any([signal, leaving.signal]);
   const jobs = new Jobs(waitSeconds, closing);
-  const instructions = readAsset("prompts/mcp-instructions.md");
+  const instructions = readPrompt("mcp/instructions");
   const server = new McpServer({ name: "specproof", version: packageVersion() }, { instructions });
   for (const register of tools) register(server, { flags, jobs });
 

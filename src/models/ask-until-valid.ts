@@ -1,5 +1,5 @@
-import { readAsset } from "../workspace/package-file.js";
 import type { Message, Reply, Stop } from "./model.js";
+import { readPrompt } from "./read-prompt.js";
 
 /** What a model said, and why it would not do. */
 export interface Rejection {
@@ -34,12 +34,12 @@ export async function askUntilValid<Value>(inquiry: Inquiry<Value>): Promise<{ v
   return last ?? { text: "", problems: [] };
 }
 
-/** The turns that show a model its rejection: at most `length` characters of its reply, then the `prompt` asset. */
+/** The turns that show a model its rejection: at most `length` characters of its reply, then the named `prompt`. */
 export function feedBack(last: Rejection | undefined, prompt: string, length: number): Message[] {
   if (last === undefined) return [];
   const problems = last.problems.slice(0, 8).map((problem) => `- ${problem}`);
   return [
     { role: "assistant", content: last.text.slice(0, Math.floor(length)) || "(nothing)" },
-    { role: "user", content: readAsset(prompt, { problems: problems.join("\n") }) },
+    { role: "user", content: readPrompt(prompt, { problems: problems.join("\n") }) },
   ];
 }

@@ -1,7 +1,7 @@
 import { stepOf, taskOf } from "../../journal/run-state.js";
 import { askModel } from "../../models/ask-model.js";
 import type { Model, Stop } from "../../models/model.js";
-import { readAsset } from "../../workspace/package-file.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { describeFailures, describeSprint } from "../brief.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
 import { workUntilProven } from "../work-until-proven.js";
@@ -48,9 +48,9 @@ async function build(job: Job): Promise<BuildEnd> {
 /** All that an agent is told in a turn. Each turn is a fresh session, so each gets the whole of it. */
 function brief(job: Job, failures: string | undefined): string {
   return [
-    readAsset("prompts/agent-sprint.md"),
+    readPrompt("agent/sprint"),
     describeSprint(job, ({ id }) => `\n  Comment above its test: \`spec: ${id}\``),
-    ...(failures ? [readAsset("prompts/agent-repair.md", { failures })] : []),
+    ...(failures ? [readPrompt("agent/repair", { failures })] : []),
   ].join("\n\n");
 }
 

@@ -10,9 +10,9 @@ import {
 } from "../../models/model.js";
 import { type Models, openModels } from "../../models/open-models.js";
 import { adoptModel, type OwnModel } from "../../models/own-model.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { createCopy } from "../../workspace/create-copy.js";
 import { tryGit } from "../../workspace/git.js";
-import { readAsset } from "../../workspace/package-file.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { runHeadless, type TurnEnd } from "./agent-process.js";
 import { type AgentCommand, type Errand, readAgentCommand } from "./read-agent-command.js";
@@ -42,11 +42,11 @@ export class Agent implements Model {
   /** Its final message is the reply. It is started in a throwaway copy, so whatever it writes there is lost. */
   async ask({ messages, schema, signal, onText }: ModelRequest): Promise<Reply | Stop> {
     const prompt = [
-      readAsset("prompts/agent-answer.md"),
+      readPrompt("agent/answer"),
       ...messages.map(({ role, content }) =>
-        role === "assistant" ? readAsset("prompts/agent-earlier-reply.md", { reply: content }) : content,
+        role === "assistant" ? readPrompt("agent/earlier-reply", { reply: content }) : content,
       ),
-      ...(schema ? [readAsset("prompts/agent-schema.md", { schema: JSON.stringify(schema.schema) })] : []),
+      ...(schema ? [readPrompt("agent/schema", { schema: JSON.stringify(schema.schema) })] : []),
     ].join("\n\n");
     const reply = await inThrowawayCopy(this.root, (folder) =>
       this.takeTurn("answering", folder, prompt, signal),

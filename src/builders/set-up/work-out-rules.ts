@@ -4,7 +4,7 @@ import { type Diagnostic, Refusal } from "../../formats/diagnostic.js";
 import { fenceText, plainLine } from "../../formats/plain-text.js";
 import { checkBudget } from "../../models/ask-model.js";
 import { estimatePrompt, type Message, type Model, type Stop } from "../../models/model.js";
-import { readAsset } from "../../workspace/package-file.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { describeRepository } from "../repository/describe-repository.js";
 import { fitWindow } from "../tools/conversation.js";
 import { lookingTools, resultLimit } from "../tools/looking.js";
@@ -38,7 +38,7 @@ export async function workOutRules(errand: Errand): Promise<Trial | Stop> {
   const opening = [await describeRepository(root, "test ci workflow compose env", Math.min(mapTokens, window / 6))];
   opening.push(`## What was detected\n\n${fenceText(first.text)}`, `## What fails\n\n${describeFaults(first, model)}`);
   const history: Message[] = [
-    { role: "system", content: readAsset("prompts/work-out-rules.md") },
+    { role: "system", content: readPrompt("set-up/instructions") },
     { role: "user", content: opening.join("\n\n") },
   ];
   const spent = { tokens: 0, usd: 0, milliseconds: 0 };

@@ -3,7 +3,7 @@ import type { Journal } from "../../journal/journal.js";
 import { type Said, type StepState, stepOf, taskOf } from "../../journal/run-state.js";
 import { replyOf } from "../../models/ask-model.js";
 import { callsOf, estimatePrompt, type Message, type ToolCall, textOf } from "../../models/model.js";
-import { readAsset } from "../../workspace/package-file.js";
+import { readPrompt } from "../../models/read-prompt.js";
 
 export type ToolResult = Pick<EventOf<"tool_answered">, "outcome" | "headline"> & { text: string };
 
@@ -83,7 +83,7 @@ export class Conversation {
       const exchange = JSON.stringify([said.call.name, input, content.replace(/\d+/g, "")]);
       if (said.outcome !== "error" && !this.seen.has(exchange)) this.fruitless = 0;
       this.seen.add(exchange);
-      const remark = this.fruitless === turnsBeforeWarning ? `\n\n${readAsset("prompts/tools-circling.md")}` : "";
+      const remark = this.fruitless === turnsBeforeWarning ? `\n\n${readPrompt("tools/circling")}` : "";
       this.heard.push({ role: "tool", content: content + remark, call: said.call });
     } else this.heard.push({ role: said.role, content: this.journal.blobs.text(said.text) });
   }

@@ -3,9 +3,9 @@ import { plainLine } from "../../formats/plain-text.js";
 import type { Criterion } from "../../formats/verdict.js";
 import type { Claim } from "../../journal/events.js";
 import type { Stop } from "../../models/model.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { deepChecks } from "../../proof/checks/deep-proof.js";
 import type { Judgement } from "../../proof/judgement.js";
-import { readAsset } from "../../workspace/package-file.js";
 import { describeFailures } from "../brief.js";
 import type { BuildEnd, Job } from "../builder.js";
 import { judgeWork } from "../work-until-proven.js";
@@ -27,10 +27,10 @@ export function endingTools(
     if ("kind" in judged) return judged;
     if (judged.verdict === "FAIL") {
       const failures = describeFailures(judged.failures, resultLimit(contextTokens));
-      return { outcome: "refused", text: readAsset("prompts/tools-refused.md", { failures }) };
+      return { outcome: "refused", text: readPrompt("tools/refused", { failures }) };
     }
     const weaknesses = hasBeenWeak() ? "" : listWeaknesses(judged, job.sprint.criteria).join("\n");
-    if (weaknesses) return { outcome: "weak", text: readAsset("prompts/tools-weak.md", { weaknesses }) };
+    if (weaknesses) return { outcome: "weak", text: readPrompt("tools/weak", { weaknesses }) };
     return { kind: "done", judgement: judged };
   }
   return [

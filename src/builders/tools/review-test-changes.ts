@@ -7,10 +7,10 @@ import { isTestFile } from "../../languages/index.js";
 import { askModel } from "../../models/ask-model.js";
 import { askUntilValid } from "../../models/ask-until-valid.js";
 import { estimatePrompt, type Message, type Stop } from "../../models/model.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { readJsonReply } from "../../models/replies/read-json-reply.js";
 import type { Judgement } from "../../proof/judgement.js";
 import { entriesOf, git } from "../../workspace/git.js";
-import { readAsset } from "../../workspace/package-file.js";
 import type { Job } from "../builder.js";
 
 const step = 2;
@@ -63,7 +63,7 @@ async function askForOpinion(job: Job, tests: string[], diff: string): Promise<O
 
   const model = await job.models.builder();
   const messages: Message[] = [
-    { role: "system", content: readAsset("prompts/review-test-change.md") },
+    { role: "system", content: readPrompt("tools/review-test-change") },
     { role: "user", content: question },
   ];
   if (estimatePrompt(messages) + replyTokens > (model.contextTokens ?? Infinity))

@@ -3,8 +3,8 @@ import { conversationType } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
 import { askModel } from "../../models/ask-model.js";
 import { estimatePrompt, type Model, type Stop, type ToolCall } from "../../models/model.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { listChanges } from "../../workspace/list-changes.js";
-import { readAsset } from "../../workspace/package-file.js";
 import { describeFailures, describeSprint } from "../brief.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
 import { describeRepository } from "../repository/describe-repository.js";
@@ -77,8 +77,7 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
     const limit = limitReached(conversation);
     if (limit) return endAt(job, conversation, limit);
 
-    if (conversation.messages.at(-1)?.role === "assistant")
-      conversation.tell("user", readAsset("prompts/tools-nudge.md"));
+    if (conversation.messages.at(-1)?.role === "assistant") conversation.tell("user", readPrompt("tools/nudge"));
     if (hint && !conversation.messages.some(({ role, content }) => role === "user" && content.includes(hint)))
       conversation.tell("user", `## Hint\n\n${hint}`);
     const end = await takeTurn(job, model, conversation, tools);
@@ -103,9 +102,9 @@ async function open(job: Job, conversation: Conversation, window = Infinity): Pr
     if (judged.verdict !== "FAIL") return { kind: "done", judgement: judged };
     const files = plainLine(changes.map(({ file }) => file).join(", "), 1000);
     const failures = describeFailures(judged.failures, window / 2);
-    sections.push(readAsset("prompts/tools-resumed.md", { files, failures }));
+    sections.push(readPrompt("tools/resumed", { files, failures }));
   }
-  if (conversation.messages.length === 0) conversation.tell("system", readAsset("prompts/tools.md"));
+  if (conversation.messages.length === 0) conversation.tell("system", readPrompt("tools/instructions"));
   conversation.tell("user", sections.filter(Boolean).join("\n\n"));
   return undefined;
 }

@@ -2,9 +2,9 @@ import path from "node:path";
 import { draftSpec } from "../../formats/spec/draft-spec.js";
 import { askUntilValid } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { newSpecId } from "../../sprints/find-spec.js";
 import { withFileLock } from "../../workspace/lock.js";
-import { readAsset } from "../../workspace/package-file.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildRecord } from "./build-record.js";
 import { gaveUp, maxAttempts, openConversation, openingMessages, type Planning } from "./planning.js";
@@ -17,7 +17,7 @@ const repositoryTokens = 2000;
 export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "brownfield"): Promise<string | Stop> {
   const { root, request, record, planner, onNotice, onStage } = planning;
   // A tiny model can fill in one function and its examples, and no freer shape.
-  const instructions = readAsset(planner.isTiny ? "prompts/build-quick-function.md" : "prompts/build-quick.md");
+  const instructions = readPrompt(planner.isTiny ? "build/quick-function" : "build/quick");
   const opening = await openingMessages(planning, instructions, [`# The request\n\n${request}`], repositoryTokens);
   const schema = { name: "quick_spec", schema: planner.isTiny ? functionSchema : changeSchema };
   const ask = openConversation(planning, opening);

@@ -5,7 +5,7 @@ import { askAfterLooking } from "../../builders/tools/looking.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { feedBack, type Rejection } from "../../models/ask-until-valid.js";
 import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
-import { readAsset } from "../../workspace/package-file.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { createFeature, fillFeature } from "../create-feature.js";
 import { defaultMission, featuresFolder } from "../find-feature.js";
 import { loadMission } from "../load-step.js";
@@ -39,7 +39,7 @@ export async function openingMessages(
   const commands = gates.map(({ name, command }) => `${name} (\`${command}\`)`).join(", ") || "none";
   const setting = planner.isTiny
     ? []
-    : [`The project's gates: ${commands}.`, unattended && readAsset("prompts/build-unattended.md")];
+    : [`The project's gates: ${commands}.`, unattended && readPrompt("build/unattended")];
   const around = (repository: string): Message[] => [
     { role: "system", content: instructions },
     {
@@ -68,7 +68,7 @@ export function openConversation(
     return reply;
   };
   return async (question, last) => {
-    const shown = feedBack(last, "prompts/build-repair.md", planner.contextTokens / 2);
+    const shown = feedBack(last, "build/repair", planner.contextTokens / 2);
     const messages = [...seen, ...shown];
     // One that had no use for the tools is better served by the schema, which cannot be sent with them.
     const offersTools = planner.canLook && !(asked && question.schema && seen === opening);

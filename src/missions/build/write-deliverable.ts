@@ -3,8 +3,8 @@ import path from "node:path";
 import { fenceText } from "../../formats/plain-text.js";
 import { askUntilValid, type Checked } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
+import { readPrompt } from "../../models/read-prompt.js";
 import { readFileReply } from "../../models/replies/read-reply.js";
-import { readAsset } from "../../workspace/package-file.js";
 import { readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import { gaveUp, maxAttempts, openConversation, openingMessages, type Planning } from "./planning.js";
@@ -38,9 +38,9 @@ export async function writeDeliverable(planning: Planning, assignment: Assignmen
     `# The request\n\n${request}`,
     ...documents,
     prompt,
-    readAsset("prompts/build-deliverable.md", { file, request }),
+    readPrompt("build/deliverable", { file, request }),
   ];
-  const opening = await openingMessages(planning, readAsset("prompts/build-step.md"), parts, repositoryTokens);
+  const opening = await openingMessages(planning, readPrompt("build/step"), parts, repositoryTokens);
   const ask = openConversation(planning, opening);
   onStage?.(`The model is writing ${file}`);
 

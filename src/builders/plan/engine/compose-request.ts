@@ -1,6 +1,6 @@
 import { fenceText } from "../../../formats/plain-text.js";
 import type { Focus } from "../../../languages/focus-definitions.js";
-import { readAsset } from "../../../workspace/package-file.js";
+import { readPrompt } from "../../../models/read-prompt.js";
 import type { Excerpt } from "./choose-excerpts.js";
 import type { Material } from "./gather-material.js";
 import { filesMarked, type LinkedStep } from "./link-steps.js";
@@ -69,14 +69,14 @@ export function composeRequest({ plan, sprint, hint }: Composing, input: StepInp
       : [targetSection(input), section("Task", step.prompt)]),
     formatDemand(step),
     section("Advice from the user", hint),
-    repair && readAsset(`prompts/${repairWording(input)}.md`, { failures: repair, file: step.file ?? "" }),
-    refusal && readAsset("prompts/refused.md", { reply: fenceText(refusal.reply), problem: refusal.problem }),
+    repair && readPrompt(`step/${repairWording(input)}`, { failures: repair, file: step.file ?? "" }),
+    refusal && readPrompt("step/refused", { reply: fenceText(refusal.reply), problem: refusal.problem }),
     closingDemand(input),
-    input.mayRefer ? readAsset("prompts/fault-elsewhere.md", { file: step.file ?? "" }) : "",
+    input.mayRefer ? readPrompt("step/fault-elsewhere", { file: step.file ?? "" }) : "",
   ];
   const instructions = instructionsFor(input);
   return {
-    instructions: instructions ? readAsset(`prompts/${instructions}.md`) : "",
+    instructions: instructions ? readPrompt(`step/${instructions}`) : "",
     shared: join(shared),
     own: join(own),
   };
@@ -96,9 +96,9 @@ function closingDemand(input: StepInput): string | undefined {
       focus?.named ? "only-those" : sparesDocs(input) ? "only-bodies" : "only-definitions",
       plainly && "write-plainly",
     ];
-    return demands.flatMap((name) => (name ? readAsset(`prompts/${name}.md`) : [])).join(" ");
+    return demands.flatMap((name) => (name ? readPrompt(`step/${name}`) : [])).join(" ");
   }
-  return (repair || refusal || tiny) && !edits ? file && readAsset("prompts/only-the-file.md", { file }) : undefined;
+  return (repair || refusal || tiny) && !edits ? file && readPrompt("step/only-the-file", { file }) : undefined;
 }
 
 /**

@@ -6,8 +6,8 @@ import { stepOf, type TaskState, taskOf } from "../../../journal/run-state.js";
 import { isDocument } from "../../../languages/file-types.js";
 import { findImports, isTestFile, languageOf, resolveImport } from "../../../languages/index.js";
 import { isSmall } from "../../../models/model.js";
+import { readPrompt } from "../../../models/read-prompt.js";
 import type { Failure, Judgement } from "../../../proof/judgement.js";
-import { readAsset } from "../../../workspace/package-file.js";
 import { readBytes } from "../../../workspace/read-text.js";
 import { sameFailures } from "./choose-approach.js";
 import type { LinkedStep } from "./link-steps.js";
@@ -141,5 +141,5 @@ function describe({ test, output }: Failure): string {
 function testReview({ id, file }: Writer, failures: readonly Failure[]): Repair["steps"] {
   const own = failures.filter(({ kind, files }) => files.includes(file) || (kind !== "code" && files.length === 0));
   const tests = own.map((failure) => (failure.kind === "code" ? `- ${failure.test ?? file}` : describe(failure)));
-  return own.length > 0 ? [{ id, reason: readAsset("prompts/review-tests.md", { tests: tests.join("\n") }) }] : [];
+  return own.length > 0 ? [{ id, reason: readPrompt("step/review-tests", { tests: tests.join("\n") }) }] : [];
 }

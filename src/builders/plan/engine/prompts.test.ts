@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
+import { promptsOf, readPrompt } from "../../../models/read-prompt.js";
 import { readFileReply } from "../../../models/replies/read-reply.js";
-import { packageFile, readAsset } from "../../../workspace/package-file.js";
+import { packageFile } from "../../../workspace/package-file.js";
 import { readElsewhere } from "./run-step.js";
 
-const prompts = readdirSync(packageFile("assets/prompts")).map((name) => ({
-  name,
-  text: readAsset(`prompts/${name}`),
-}));
+const prompts = readdirSync(packageFile("assets/prompts")).flatMap((file) =>
+  [...promptsOf(path.parse(file).name)].map(([name, text]) => ({ name, text })),
+);
 const holding = (sign: RegExp) => prompts.filter(({ text }) => sign.test(text));
 
 test.each(holding(/SEARCH|REPLACE/))("the edit that $name teaches is applied as it stands", async ({ text }) => {
@@ -21,7 +22,7 @@ test.each(holding(/^\{"/m))("the JSON that $name gives as an example parses", ({
 });
 
 test("the line that blames another file is understood as it is taught", () => {
-  const example = readAsset("prompts/fault-elsewhere.md").split("\n").at(-1) ?? "";
+  const example = readPrompt("step/fault-elsewhere").split("\n").at(-1) ?? "";
   expect(readElsewhere(example)).toBe("the path of that file, and what is wrong there");
 });
 

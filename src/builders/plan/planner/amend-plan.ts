@@ -4,9 +4,9 @@ import type { Amendment } from "../../../journal/events.js";
 import { isTestFile } from "../../../languages/index.js";
 import type { Checked } from "../../../models/ask-until-valid.js";
 import type { Stop } from "../../../models/model.js";
+import { readPrompt } from "../../../models/read-prompt.js";
 import { readJsonReply } from "../../../models/replies/read-json-reply.js";
 import type { Failure, Judgement } from "../../../proof/judgement.js";
-import { readAsset } from "../../../workspace/package-file.js";
 import { clipText } from "../../repository/clip-text.js";
 import { checkPlanPaths } from "../engine/check-plan-paths.js";
 import { oldTestsPrompt } from "./assemble-plan.js";
@@ -28,7 +28,7 @@ export async function askForAmendment(
   const question = clipText(failure, planning.contextTokens / 5);
   const done = plan.steps.map(({ file_output = "no file", description }) => `- ${file_output}: ${description}`);
   const end = await askPlanner(options, planning, {
-    instructions: readAsset("prompts/planner-amend.md"),
+    instructions: readPrompt("planner/amend"),
     closing: { "Steps so far": done.join("\n"), "What is wrong": question },
     schema: () => ({ name: "plan_amendment", schema: amendmentReplySchema }),
     read: (text) => readAmendment(planning, plan, question, text),
@@ -65,10 +65,10 @@ function readAmendment(
     const own = stale.filter((test) => test.file === file);
     const verb = planning.files.has(file) ? "Change" : "Create";
     // A test's writer is not shown what the code returned, so that the test cannot be fitted to it.
-    const template = `prompts/planner-step-mend-${isTestFile(file) ? "tests" : "code"}.md`;
+    const template = isTestFile(file) ? "step-task/mend-tests" : "step-task/mend-code";
     const prompts = [
       own.length > 0 && oldTestsPrompt(file, own),
-      task !== undefined && readAsset(template, { verb, file, task, question }),
+      task !== undefined && readPrompt(template, { verb, file, task, question }),
     ];
     const description = plainLine(own.length > 0 ? `Update the old tests in ${file}` : `Mend ${file}: ${task}`, 200);
     return { file, description, prompt: prompts.filter(Boolean).join("\n\n") };

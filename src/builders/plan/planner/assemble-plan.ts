@@ -5,7 +5,7 @@ import { isDocument } from "../../../languages/file-types.js";
 import { listImports } from "../../../languages/index.js";
 import { calledIn, type MappedFile, mentions } from "../../../languages/symbols.js";
 import { nearestTest, type PlannedTest } from "../../../languages/test-writing.js";
-import { readAsset } from "../../../workspace/package-file.js";
+import { readPrompt } from "../../../models/read-prompt.js";
 import { clipText } from "../../repository/clip-text.js";
 import { declaredExcerpts, declares, functionsNamedIn } from "../engine/choose-excerpts.js";
 import { showExcerpts } from "../engine/compose-request.js";
@@ -63,7 +63,7 @@ export function assemblePlan(planning: SprintSurvey, outline: MendedOutline): Pl
     const { path, task } = source;
     const verb = planning.files.has(path) ? "Change" : "Create";
     if (isDocument(path)) {
-      const prompt = readAsset("prompts/planner-step-docs.md", { verb, file: path, task });
+      const prompt = readPrompt("step-task/docs", { verb, file: path, task });
       add(
         path,
         `Write ${path}`,
@@ -93,7 +93,7 @@ export function assemblePlan(planning: SprintSurvey, outline: MendedOutline): Pl
 
 export function oldTestsPrompt(file: string, stale: { test: string; reason: string }[]): string {
   const tests = stale.map(({ test, reason }) => `- ${test}: ${reason}`).join("\n");
-  return readAsset("prompts/planner-step-old-tests.md", { file, tests });
+  return readPrompt("step-task/old-tests", { file, tests });
 }
 
 /** Existing source files that the planner asked to read, or whose functions the sprint calls by name. */
@@ -119,9 +119,7 @@ function presentCode(
       wanted,
       Math.min(contextTokens / 5, 6000) / long.length,
     );
-    return found.length > 0
-      ? readAsset("prompts/planner-step-present.md", { file, excerpts: showExcerpts(found, file) })
-      : [];
+    return found.length > 0 ? readPrompt("step-task/present", { file, excerpts: showExcerpts(found, file) }) : [];
   });
 }
 
@@ -129,7 +127,7 @@ function testPrompt(planning: SprintSurvey, file: string, sources: Source[], tes
   const described = sources.map(({ path, signatures, task }) => `- ${[path, ...signatures].join(", ")}: ${task}`);
   const values = { file, interface: described.join("\n") };
   if (planning.files.has(file) && !planning.earlierTests.includes(file))
-    return readAsset("prompts/planner-step-add-tests.md", { ...values, shape: testNamesPrompt(tests) });
+    return readPrompt("step-task/add-tests", { ...values, shape: testNamesPrompt(tests) });
 
   const dialect = dialectOf(file);
   const pattern = dialect && nearestTest(planning, file, dialect.tests);
@@ -144,20 +142,20 @@ function testPrompt(planning: SprintSurvey, file: string, sources: Source[], tes
   const start = pattern && dialect.skeleton && fenceText(clipText(pattern.text.trim(), 400), pattern.path);
   const shape =
     dialect && skeleton
-      ? readAsset(`prompts/planner-step-${begun.every(({ example }) => example) ? "copy" : "skeleton"}.md`, {
+      ? readPrompt(begun.every(({ example }) => example) ? "step-task/copy" : "step-task/skeleton", {
           language: dialect.language,
           skeleton: skeleton.text,
           assertion: skeleton.assertion,
         })
       : [
           [testNamesPrompt(tests), ...imports].join("\n"),
-          ...(start ? [readAsset("prompts/planner-step-pattern.md", { file: pattern.path, start })] : []),
+          ...(start ? [readPrompt("step-task/pattern", { file: pattern.path, start })] : []),
         ].join("\n\n");
   // Having read the source's path above, a small model bends a relative import to look like it.
   const relative = skeleton ? imports.filter((line) => line.includes("../")).join(" ") : "";
   return [
-    readAsset("prompts/planner-step-tests.md", { ...values, shape }),
-    ...(relative ? [readAsset("prompts/planner-step-imports.md", { imports: relative })] : []),
+    readPrompt("step-task/tests", { ...values, shape }),
+    ...(relative ? [readPrompt("step-task/imports", { imports: relative })] : []),
   ].join("\n\n");
 }
 
@@ -235,7 +233,7 @@ function codePrompt(planning: SprintSurvey, source: Source, sources: Source[], u
   // A planner's summary may leave the rule out, and a small model heeds the task more than the objective above it.
   const { description } = planning.sprint;
   const restated = sources.length === 1 && description.length <= shortDescription && !task.includes(description);
-  return readAsset("prompts/planner-step-code.md", {
+  return readPrompt("step-task/code", {
     verb: old ? "Change" : "Create",
     file: path,
     task: restated ? `${task}\n${description}` : task,

@@ -2,7 +2,7 @@ import { plainLine } from "../../../formats/plain-text.js";
 import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
 import type { PlannedTest } from "../../../languages/test-writing.js";
 import { smallModelsShare } from "../../../models/model.js";
-import { readAsset } from "../../../workspace/package-file.js";
+import { readPrompt } from "../../../models/read-prompt.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
 /** What differs between one plan of a sprint and another. */
@@ -46,7 +46,7 @@ export function planDocument(
 
 export function testNamesPrompt(tests: PlannedTest[]): string {
   const names = tests.map(({ name, checks }) => `- "${name}": ${checks}`).join("\n");
-  return readAsset("prompts/planner-step-names.md", { names });
+  return readPrompt("step-task/names", { names });
 }
 
 /** Files are loaded, in the order given, while they fit a quarter of the window. The rest are referred to. */

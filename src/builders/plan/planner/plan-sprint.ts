@@ -13,8 +13,8 @@ import {
   type Stop,
   smallModelsShare,
 } from "../../../models/model.js";
+import { readPrompt } from "../../../models/read-prompt.js";
 import { knownRunners } from "../../../runners/index.js";
-import { readAsset } from "../../../workspace/package-file.js";
 import { clipText } from "../../repository/clip-text.js";
 import { describeFiles, namedNewSources } from "../../repository/describe-repository.js";
 import { askAfterLooking, type Sight } from "../../tools/looking.js";
@@ -123,7 +123,7 @@ export async function askPlanner<Value extends { doubts: string[] }>(
     attempts,
     onRejected,
     async ask(attempt, last) {
-      const messages = [...opening, ...feedBack(last, "prompts/planner-repair.md", contextTokens / 3)];
+      const messages = [...opening, ...feedBack(last, "planner/repair", contextTokens / 3)];
       const request = { messages, schema: schema(attempt), signal, temperature: attempt * 0.3, expectedTokens: 600 };
       const looks = attempt === 0 && sight && files.size > 0;
       const looked = looks && (await askAfterLooking(ask, sight, { ...request, messages: invitedToLook(opening) }));
@@ -142,14 +142,14 @@ export async function askPlanner<Value extends { doubts: string[] }>(
 }
 
 function invitedToLook(opening: Message[]): Message[] {
-  return appended(opening, "system", readAsset("prompts/planner-look.md"));
+  return appended(opening, "system", readPrompt("planner/look"));
 }
 
 /** Later attempts have a schema in place of tools, and some servers then refuse the calls, so their results go in as text. */
 function withFindings(opening: Message[], looked: Message[], window: number): Message[] {
   const found = looked.flatMap(({ role, content }) => (role === "tool" ? content : [])).join("\n\n");
   const results = clipText(found, window * 0.8 - estimatePrompt(opening));
-  return results ? appended(opening, "user", readAsset("prompts/planner-looked.md", { results })) : opening;
+  return results ? appended(opening, "user", readPrompt("planner/looked", { results })) : opening;
 }
 
 function appended(messages: Message[], role: Message["role"], text: string): Message[] {
@@ -161,14 +161,14 @@ function appended(messages: Message[], role: Message["role"], text: string): Mes
 /** What an outline must hold. */
 function outlineInstructions(asked: Asked): string {
   const parts = [
-    "planner",
-    asked.askWholeFeature && "planner-whole-feature",
-    asked.askRead && "planner-read",
-    asked.askTestFile && { new: "planner-test-file", existing: "planner-test-home" }[asked.askTestFile],
-    asked.askNamesFor.length > 0 && "planner-test-names",
-    asked.askTestsChanged && "planner-tests-changed",
+    "instructions",
+    asked.askWholeFeature && "whole-feature",
+    asked.askRead && "read",
+    asked.askTestFile && { new: "test-file", existing: "test-home" }[asked.askTestFile],
+    asked.askNamesFor.length > 0 && "test-names",
+    asked.askTestsChanged && "tests-changed",
   ];
-  return parts.flatMap((part) => (part ? readAsset(`prompts/${part}.md`) : [])).join("\n");
+  return parts.flatMap((part) => (part ? readPrompt(`planner/${part}`) : [])).join("\n");
 }
 
 /**
