@@ -24,6 +24,20 @@ test.each([
   ],
 ])("%j is prepared by %j", async (files, commands) => expect(await prepared(files)).toEqual(commands));
 
+test("plain SQL files need no tool, and no container is started for them", async () => {
+  const project = (Makefile) => ({
+    Makefile,
+    "migrations/1_notes.up.sql": "",
+    ...ci({ run: "make migrate" }, { run: "go test" }),
+  });
+  expect(await prepared(project("migrate: ; migrate up"))).toEqual([
+    expect.stringMatching(/^.: make .* \|\| for file in migrations/),
+  ]);
+  expect(await prepared(project("migrate: ; docker run migrate up"))).toEqual([
+    expect.stringMatching(/^.: for file in migrations/),
+  ]);
+});
+
 test("a migration is told from the code around it", () => {
   const steps = ["db/migration/000001_init.up.sql", "shop/migrations/0002_price.py", "alembic/versions/add_price.py"];
   const others = ["shop/migrations/__init__.py", "migrations/env.py", "drizzle/meta/0001_snapshot.json", "src/1.sql"];

@@ -57,11 +57,15 @@ export async function detectPreparation(files: ProjectFiles, testJobs: TestJob[]
     withServices.length > 0
       ? withServices.flatMap(({ before }) => before).filter(({ text }) => migrates.test(text) && !doesNot.test(text))
       : await offeredSteps(files);
-  return steps
-    .filter(
-      (step, index) => steps.findIndex(({ text, folder }) => text === step.text && folder === step.folder) === index,
-    )
-    .map(({ text, folder }) => ({ command: orPlainSql(text, folder, files.paths), folder, detected: true }));
+  const distinct = new Map(steps.map((step) => [`${step.folder}\0${step.text}`, step]));
+  const prepared = [...distinct.values()].map(async ({ text, folder }) => {
+    const ways = [
+      (await usesDocker(text, folder, files)) ? [] : text,
+      plainSql(text, folder, files.paths) ?? [],
+    ].flat();
+    return ways.length === 0 ? [] : [{ command: ways.join(" || "), folder, detected: true }];
+  });
+  return (await Promise.all(prepared)).flat();
 }
 
 async function offeredSteps(files: ProjectFiles): Promise<{ text: string; folder: string }[]> {
@@ -94,10 +98,17 @@ async function offeredIn(folder: string, files: ProjectFiles): Promise<string | 
   return target && `make ${target}`;
 }
 
+/** Without a sandbox, that would start a container on the user's machine. */
+async function usesDocker(text: string, folder: string, files: ProjectFiles): Promise<boolean> {
+  if (!text.startsWith("make ")) return false;
+  const makefile = await files.read(path.posix.join(folder, "Makefile")).catch(() => "");
+  return /\bdocker\b.*migrat/.test(makefile ?? "");
+}
+
 /** Files such as `001_users.up.sql` are run by a tool that CI downloads and few machines have, and they need none. */
-function orPlainSql(text: string, folder: string, paths: string[]): string {
+function plainSql(text: string, folder: string, paths: string[]): string | undefined {
   const first = paths.find((file) => file.endsWith(".up.sql") && isForTests(file) && isMigration(file));
-  if (first === undefined || !/migrat/.test(text)) return text;
+  if (first === undefined || !/migrat/.test(text)) return undefined;
   const files = `${command(path.posix.relative(folder, path.posix.dirname(first)) || ".")}/*.up.sql`;
-  return `${text} || for file in ${files}; do psql -Xq -v ON_ERROR_STOP=1 -f "$file" || exit; done`;
+  return `for file in ${files}; do psql -Xq -v ON_ERROR_STOP=1 -f "$file" || exit; done`;
 }

@@ -47,9 +47,11 @@ export async function gatherSettings(place: Place, needs: Needs, carry: string[]
     const source = sourceOf(file, readSmall(path.join(root, file)));
     if (!canWrite) return source;
     if (isNamed(file, place, carry)) return { ...source, form: "given" };
-    const values = mapValues(source.values, (value, key) =>
-      published.some((example) => example[key] === value) ? value : standIn(value, key),
-    );
+    const values = mapValues(source.values, (value, key) => {
+      // The last line of a key that was pasted without quotes reads as a name with no value.
+      if (/^=*$/.test(value) && /^(?=.*[a-z])[a-zA-Z\d]+$/.test(key)) return undefined;
+      return published.some((example) => example[key] === value) ? value : standIn(value, key);
+    });
     return { ...source, values, form: "given", origin: "stand-in" };
   });
   const ofExamples = unmade.map(({ file, text }): SettingsSource => {

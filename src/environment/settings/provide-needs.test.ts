@@ -20,7 +20,7 @@ test("each ignored file gets a stand-in without its secrets and comments, and no
   const { files, variables } = await provide({
     ".env": "# OLD_TOKEN=hunter1\nTOKEN='hunter2'\nPAGE_SIZE=2 # hunter3\nPASSWORD=published\n",
     ".env.example": "PASSWORD=published\n",
-    "web/.env.local": "SECRET=hunter4\n",
+    "web/.env.local": "SECRET=hunter4\nhunter5Q==\n",
   });
   expect(files).toEqual({
     ".env": expect.stringMatching(/^TOKEN='\w{7}'\nPAGE_SIZE=2\nPASSWORD=published\n$/),
