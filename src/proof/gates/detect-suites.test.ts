@@ -88,8 +88,13 @@ test.each([
 });
 
 test("browser tests are left out, also behind a workspace's script", async () => {
-  const top = workspace({ test: "bun run --filter ./web test" });
-  const rules = await rulesOf({ ...top, ...under("web", js("bunx playwright test")), ...under("backend", python) });
+  const top = workspace({ test: "bun run --filter ./web test", lint: "npm run lint -ws" });
+  const rules = await rulesOf({
+    ...top,
+    ...under("web", js("bunx playwright test", { lint: "l", build: "b" })),
+    ...under("backend", python),
+  });
+  expect(rules.gates).toHaveLength(1);
   expect(testCommandOf(rules)).toBe("cd backend && python3 -m pytest");
   expect(rules.leftOut).toEqual([{ folder: "web", script: "bunx playwright test" }]);
 });

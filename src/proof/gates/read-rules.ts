@@ -93,11 +93,12 @@ async function detectChecks(name: (typeof checkNames)[number], homes: Package[],
   for (const home of homes) {
     const { folder, manager, scripts } = home;
     const script = scriptNames[name].find((candidate) => hasScript(scripts, candidate));
-    const servesTests = suites.length === 0 || suites.some((suite) => (suite.folder ?? ".") === folder);
-    const ofPackages = name === "build" && servesTests ? workspaceCommand(name, home) : undefined;
-    const command = script ? `${manager} run ${script}` : ofPackages;
+    const command = script ? `${manager} run ${script}` : name === "build" ? workspaceCommand(name, home) : undefined;
     if (command === undefined || gates.some((outer) => reaches(outer, folder))) continue;
-    gates.push(await gateOf(name, { command, suite: folder === "." ? undefined : folder }, home));
+    const gate = await gateOf(name, { command, suite: folder === "." ? undefined : folder }, home);
+    // A workspace with no suite of its own would only check packages that nothing tests, and that may not be installed.
+    const isUntested = gate.packages && suites.length > 0 && !suites.some((suite) => suite.folder === gate.folder);
+    if (!isUntested) gates.push(gate);
   }
   return gates;
 }
