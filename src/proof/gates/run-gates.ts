@@ -63,7 +63,8 @@ async function prepare(environment: Environment, rules: Rules, options: GateRunO
   const failed: GateRun[] = [];
   for (const { command, folder: cwd } of environment.prepare) {
     options.onGate?.(command);
-    const ended = await environment.exec(command, { cwd, timeoutSeconds: rules.timeoutSeconds });
+    const script = inVirtualenv(command, environment.variablesIn(cwd).VIRTUAL_ENV, environment.folder);
+    const ended = await environment.exec(script, { cwd, timeoutSeconds: rules.timeoutSeconds });
     if (ended.exitCode === 0) continue;
     const output = localise(ended.output, environment.folder);
     const gate = { name: "build", command, script: command } as const;
