@@ -7,13 +7,14 @@ import { hashOf } from "../formats/hash-of.js";
 import { type ModelUsage, sumUsage } from "../journal/run-state.js";
 import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
 import { draftQuickSpec, placeDraft } from "../missions/build/draft-quick-spec.js";
-import { budgetLeft, checkPlanningBudget, modelPlanner } from "../missions/build/model-planner.js";
+import { modelPlanner } from "../missions/build/model-planner.js";
 import { featureOfBuild, gaveUp, maxAttempts, type Planning } from "../missions/build/planning.js";
 import { describeCriterion, type Proposal, proposalOf } from "../missions/build/proposal-of.js";
 import { guessScaffold, isEmptyProject, scaffoldProject } from "../missions/build/scaffold-project.js";
 import { writeDeliverable } from "../missions/build/write-deliverable.js";
 import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
+import { accountOf, budgetLeft, checkBudget } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import { checkBase, warnOfFailures } from "../proof/check-base.js";
 import { readRules } from "../proof/gates/read-rules.js";
@@ -141,9 +142,10 @@ async function advance(
     for (const criterion of proposal.criteria) options.onNotice?.(`${criterion.id}: ${describeCriterion(criterion)}`);
   }
 
-  const spent = checkPlanningBudget(record, settings.budget);
+  const account = accountOf(record.state.spent);
+  const spent = checkBudget(account, settings.budget);
   if (spent) return stopped(spent);
-  const left = budgetLeft(record, settings.budget);
+  const left = budgetLeft(account, settings.budget);
   const limits = { maxTokens: left.tokens, maxUsd: left.usd, maxMinutes: left.minutes };
   const result = await run({ ...options, ...limits, project: root, target: specId, again: false, command });
   for (const diagnostic of result.diagnostics)

@@ -21,7 +21,7 @@ const role = z.enum(["builder", "planner", "stronger"]);
 const inTask = { task: taskId };
 const inStep = { task: taskId, step: z.number() };
 
-const usage = z.object({
+export const usageSchema = z.object({
   promptTokens: z.number(),
   completionTokens: z.number(),
   cachedTokens: z.optional(z.number()),
@@ -163,7 +163,7 @@ const buildEventSchema = () =>
       reply: blob,
       /** The tools that the reply called. */
       calls: z.optional(z.array(toolCall)),
-      usage,
+      usage: usageSchema,
       milliseconds: z.number(),
       problem: z.optional(z.string()),
       accepted: z.optional(z.object({ output: blob, over: z.string(), formatted: z.optional(z.boolean()) })),
@@ -251,7 +251,7 @@ export type StepOutline = z.infer<typeof stepOutline>;
 export type Amendment = z.infer<typeof amendment>;
 export type Write = z.infer<typeof write>;
 export type RecordedCall = z.infer<typeof toolCall>;
-export type RecordedUsage = z.infer<typeof usage>;
+export type RecordedUsage = z.infer<typeof usageSchema>;
 export type RecordedJudgement = z.infer<typeof judgement>;
 export type AskedRole = z.infer<typeof role>;
 export type BuilderName = z.infer<typeof builderName>;

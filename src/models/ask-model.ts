@@ -61,16 +61,37 @@ export function replyOf({ blobs }: Journal, attempt: Attempt): Reply {
   return { ...attempt, kind: "reply", text: blobs.text(attempt.reply), reasoning: "", calls, flaw: attempt.problem };
 }
 
+type Account = Pick<RunState, "spent">;
+
 /** What a run has spent is in its journal, so neither a crash nor resuming gives any back. */
-export function checkBudget({ spent }: Pick<RunState, "spent">, budget: Budget = {}): Stop | undefined {
+export function checkBudget({ spent }: Account, budget: Budget = {}): Stop | undefined {
   const minutes = spent.milliseconds / 60_000;
-  const accounts = [
+  const limits = [
     { limit: budget.tokens, used: spent.tokens, shown: `${spent.tokens} tokens`, flag: "--max-tokens" },
     { limit: budget.usd, used: spent.usd, shown: `$${spent.usd.toFixed(4)}`, flag: "--max-usd" },
     { limit: budget.minutes, used: minutes, shown: `${minutes.toFixed(1)} minutes`, flag: "--max-minutes" },
   ];
-  const spentUp = accounts.find(({ limit, used }) => limit !== undefined && used >= limit);
+  const spentUp = limits.find(({ limit, used }) => limit !== undefined && used >= limit);
   if (!spentUp) return undefined;
   const reason = `the run has used ${spentUp.shown}, and its budget is ${spentUp.limit}`;
   return { kind: "stop", code: "budget_spent", reason, fix: `raise ${spentUp.flag}` };
+}
+
+/** The account of requests that come before any run, for `checkBudget` and `budgetLeft`. */
+export function accountOf(replies: readonly Pick<Reply, "usage" | "usd" | "milliseconds">[]): Account {
+  const spent = { tokens: 0, usd: 0, milliseconds: 0 };
+  for (const { usage, usd = 0, milliseconds } of replies) {
+    spent.tokens += usage.promptTokens + usage.completionTokens;
+    spent.usd += usd;
+    spent.milliseconds += milliseconds;
+  }
+  return { spent };
+}
+
+export function budgetLeft({ spent }: Account, { tokens, usd, minutes }: Budget): Budget {
+  return {
+    tokens: tokens && tokens - spent.tokens,
+    usd: usd && usd - spent.usd,
+    minutes: minutes && minutes - spent.milliseconds / 60_000,
+  };
 }

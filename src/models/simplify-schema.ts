@@ -30,3 +30,8 @@ export function simplifySchema(schema: Schema, alternatives: "anyOf" | "oneOf" =
 function isSchema(value: unknown): value is Schema {
   return typeof value === "object" && value !== null;
 }
+
+/** The schema of an object with all of these properties and no others, as a server's strict mode demands. */
+export function closedObject(properties: Record<string, object>): Record<string, unknown> {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+}

@@ -1,5 +1,6 @@
 import type { AgentSource, Settings } from "../../config/settings.js";
 import {
+  abortAfterMinutes,
   cancelled,
   estimateTokens,
   type Model,
@@ -16,8 +17,6 @@ import { tryGit } from "../../workspace/git.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
 import { runHeadless, type TurnEnd } from "./agent-process.js";
 import { type AgentCommand, type Errand, readAgentCommand } from "./read-agent-command.js";
-
-const longestTimer = 2 ** 31 - 1;
 
 /** A coding agent. It can work in a folder, and it can stand wherever a model is asked for an answer. */
 export class Agent implements Model {
@@ -62,7 +61,7 @@ export class Agent implements Model {
     const { minutes } = this.source;
     const run = protocol === "acp" ? (await import("./run-over-acp.js")).runOverAcp : runHeadless;
     const started = performance.now();
-    const timeUp = AbortSignal.timeout(Math.min(Math.ceil(minutes * 60_000), longestTimer));
+    const timeUp = abortAfterMinutes(minutes);
     const turn = { argv: argv[errand], errand, folder, prompt, signal: AbortSignal.any([timeUp, signal ?? []].flat()) };
     const end = await run(turn).catch((thrown: unknown): TurnEnd => ({ text: "", crash: String(thrown) }));
     if (signal?.aborted) return cancelled;

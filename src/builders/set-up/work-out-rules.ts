@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import type { Budget } from "../../config/settings.js";
 import { type Diagnostic, Refusal } from "../../formats/diagnostic.js";
 import { fenceText, plainLine } from "../../formats/plain-text.js";
-import { checkBudget } from "../../models/ask-model.js";
-import { estimatePrompt, type Message, type Model, type Stop } from "../../models/model.js";
+import { accountOf, checkBudget } from "../../models/ask-model.js";
+import { estimatePrompt, type Message, type Model, type Reply, type Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { describeRepository } from "../repository/describe-repository.js";
 import { fitWindow } from "../tools/conversation.js";
@@ -41,16 +41,14 @@ export async function workOutRules(errand: Errand): Promise<Trial | Stop> {
     { role: "system", content: readPrompt("set-up/instructions") },
     { role: "user", content: opening.join("\n\n") },
   ];
-  const spent = { tokens: 0, usd: 0, milliseconds: 0 };
+  const replies: Reply[] = [];
 
   for (let turn = 0; turn < mostTurns; turn++) {
     const messages = fitWindow(history, window - replyTokens - estimatePrompt([], tools));
     if (!messages) return gaveUp(`the project does not fit a window of ${window} tokens`);
-    const reply = checkBudget({ spent }, budget) ?? (await model.ask({ messages, tools, signal }));
+    const reply = checkBudget(accountOf(replies), budget) ?? (await model.ask({ messages, tools, signal }));
     if (reply.kind === "stop") return reply;
-    spent.tokens += reply.usage.promptTokens + reply.usage.completionTokens;
-    spent.usd += reply.usd ?? 0;
-    spent.milliseconds += reply.milliseconds;
+    replies.push(reply);
 
     const calls = reply.flaw === undefined ? reply.calls : undefined;
     history.push({ role: "assistant", content: reply.text || (calls ? "" : "(nothing)"), calls });

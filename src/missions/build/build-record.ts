@@ -4,6 +4,7 @@ import * as z from "zod";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { hashOf } from "../../formats/hash-of.js";
 import { parseJson } from "../../formats/json/parse-json.js";
+import { usageSchema } from "../../journal/events.js";
 import type { ModelRequest, Reply } from "../../models/model.js";
 import { readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
@@ -15,12 +16,7 @@ export type Scaffold = (typeof scaffolds)[number];
 
 const spending = z.object({
   model: z.string(),
-  usage: z.object({
-    promptTokens: z.number(),
-    completionTokens: z.number(),
-    cachedTokens: z.number().optional(),
-    estimated: z.boolean().optional(),
-  }),
+  usage: usageSchema,
   usd: z.number().optional(),
   milliseconds: z.number(),
 });

@@ -1,14 +1,12 @@
 import { Agent } from "../../builders/agent/agent.js";
 import type { Budget } from "../../config/settings.js";
-import type { RunState } from "../../journal/run-state.js";
-import { checkBudget, interrupted } from "../../models/ask-model.js";
-import { estimatePrompt, isSmall, isTiny, type Model, type Stop } from "../../models/model.js";
+import { accountOf, budgetLeft, checkBudget, interrupted } from "../../models/ask-model.js";
+import { abortAfterMinutes, estimatePrompt, isSmall, isTiny, type Model } from "../../models/model.js";
 import type { BuildRecord } from "./build-record.js";
 import type { Planner } from "./planning.js";
 
 /** With no known window, this still keeps the repository from drowning the request. */
 const assumedWindow = 16_384;
-const longestTimer = 2 ** 31 - 1;
 
 /** A model as the planner: held to its window and the budget, with what it spends on the record. */
 export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, signal?: AbortSignal): Planner {
@@ -20,15 +18,16 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
     // An agent has tools of its own.
     canLook: !isSmall(model) && !(model instanceof Agent),
     async ask(request) {
-      const spent = checkPlanningBudget(record, budget);
+      const account = accountOf(record.state.spent);
+      const spent = checkBudget(account, budget);
       if (spent) return spent;
       const size = estimatePrompt(request.messages);
       if (model.contextTokens !== undefined && size >= model.contextTokens) {
         const reason = `planning needs about ${size} tokens, and the planner's window is ${model.contextTokens}`;
         return { kind: "stop", code: "request_too_large", reason, fix: "give the planner a larger window" };
       }
-      const { minutes } = budgetLeft(record, budget);
-      const timer = minutes ? AbortSignal.timeout(Math.min(Math.ceil(minutes * 60_000), longestTimer)) : undefined;
+      const { minutes } = budgetLeft(account, budget);
+      const timer = minutes ? abortAfterMinutes(minutes) : undefined;
       const reply = await model.ask({ ...request, signal: AbortSignal.any([signal ?? [], timer ?? []].flat()) });
       if (reply.kind === "stop") {
         if (!timer?.aborted) return signal?.aborted ? interrupted : reply;
@@ -38,29 +37,5 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
       record.note(request, reply);
       return reply;
     },
-  };
-}
-
-function spentOn({ state }: BuildRecord): RunState["spent"] {
-  const spent = { tokens: 0, usd: 0, milliseconds: 0 };
-  for (const { usage, usd = 0, milliseconds } of state.spent) {
-    spent.tokens += usage.promptTokens + usage.completionTokens;
-    spent.usd += usd;
-    spent.milliseconds += milliseconds;
-  }
-  return spent;
-}
-
-export function checkPlanningBudget(record: BuildRecord, budget: Budget): Stop | undefined {
-  return checkBudget({ spent: spentOn(record) }, budget);
-}
-
-/** What planning has left of each limit. */
-export function budgetLeft(record: BuildRecord, { tokens, usd, minutes }: Budget): Budget {
-  const spent = spentOn(record);
-  return {
-    tokens: tokens && tokens - spent.tokens,
-    usd: usd && usd - spent.usd,
-    minutes: minutes && minutes - spent.milliseconds / 60_000,
   };
 }

@@ -5,6 +5,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { evidentMethod, isTestable, marked, marksOf, otherMethods } from "../../formats/spec/criterion-marks.js";
 import { isTestFile } from "../../languages/index.js";
 import { readJsonReply } from "../../models/replies/read-json-reply.js";
+import { closedObject } from "../../models/simplify-schema.js";
 import { findExamples } from "../../proof/agreement/find-examples.js";
 
 const line = z.string().transform((text) => plainLine(text, 500).replace(/^`([^`]*)`$/, "$1"));
@@ -49,30 +50,24 @@ const functionReply = z.object({
 });
 
 const text = { type: "string" };
-const record = (properties: Record<string, object>): Record<string, unknown> => ({
-  type: "object",
-  properties,
-  required: Object.keys(properties),
-  additionalProperties: false,
-});
 
 /** What a server constrains the reply to. `clear` comes first, or a small model would always think of a question. */
-export const changeSchema = record({
+export const changeSchema = closedObject({
   title: text,
   summary: text,
   refactor: { type: "boolean" },
-  criteria: { type: "array", items: record({ text, check: { type: "string", enum: checks } }) },
+  criteria: { type: "array", items: closedObject({ text, check: { type: "string", enum: checks } }) },
   clear: { type: "boolean" },
   question: text,
 });
 
 /** The narrower shape that a tiny model is asked for. */
-export const functionSchema = record({
+export const functionSchema = closedObject({
   title: text,
   file: text,
   function: text,
   does: text,
-  examples: { type: "array", items: record({ call: text, outcome: text }), minItems: 2, maxItems: 3 },
+  examples: { type: "array", items: closedObject({ call: text, outcome: text }), minItems: 2, maxItems: 3 },
   clear: { type: "boolean" },
   question: text,
 });

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { closedObject } from "../../../models/simplify-schema.js";
 
 const maxFiles = 8;
 const testsChanged = z._default(z.array(z.object({ test: z.string(), reason: z.string() })), []);
@@ -43,21 +44,15 @@ export interface Asked {
 const text = { type: "string" };
 /** Lists are bounded, since a small model may never close one. */
 const list = (items: object, maxItems: number): object => ({ type: "array", items, maxItems });
-const record = (properties: Record<string, object>): Record<string, unknown> => ({
-  type: "object",
-  properties,
-  required: Object.keys(properties),
-  additionalProperties: false,
-});
-const changedTests = list(record({ test: text, reason: text }), 8);
+const changedTests = list(closedObject({ test: text, reason: text }), 8);
 
 /** What a server constrains an outline to. */
 export function replySchema(asked: Asked): Record<string, unknown> {
   const { askTestFile, askRead, askTestsChanged, askWholeFeature, askNamesFor, paths } = asked;
   const path = paths ? { ...text, enum: paths } : text;
-  const named = record({ criterion: { ...text, enum: askNamesFor }, name: text });
-  return record({
-    files: { ...list(record({ path, exports: list(text, 8), task: text }), maxFiles), minItems: 1 },
+  const named = closedObject({ criterion: { ...text, enum: askNamesFor }, name: text });
+  return closedObject({
+    files: { ...list(closedObject({ path, exports: list(text, 8), task: text }), maxFiles), minItems: 1 },
     ...(askWholeFeature && { summary: text }),
     ...(askRead && { read: list(text, 4) }),
     ...(askTestFile && { test_file: text }),
@@ -66,7 +61,7 @@ export function replySchema(asked: Asked): Record<string, unknown> {
   });
 }
 
-export const amendmentReplySchema = record({
-  files: list(record({ path: text, task: text }), maxFiles),
+export const amendmentReplySchema = closedObject({
+  files: list(closedObject({ path: text, task: text }), maxFiles),
   tests_changed: changedTests,
 });
