@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { isMigration } from "../../environment/services/migrations.js";
 import { fingerprint } from "../../languages/emptiness.js";
 import {
   before,
@@ -79,7 +80,13 @@ export async function listSources(
     const language = languageOf(file);
     const grammar = language?.grammar;
     const isSuite = isTestFile(file) || (suiteFiles.has(file) && !language?.tests.inline?.(text).some(Boolean));
-    if (!grammar || isSuite || untestedByCustom.test(file) || Math.max(old.length, text.length) > largestSource)
+    if (
+      !grammar ||
+      isSuite ||
+      untestedByCustom.test(file) ||
+      isMigration(file) ||
+      Math.max(old.length, text.length) > largestSource
+    )
       continue;
     const had = new Set<string>();
     await withTree(grammar, file, old, (root) => {

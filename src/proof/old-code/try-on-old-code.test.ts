@@ -20,6 +20,18 @@ describe("on node:test", () => {
     "test/new.test.js": nodeTests(imports, Object.fromEntries(bodies.map((body, at) => [`feat-1/AC${at + 1}`, body]))),
   });
 
+  test("an added migration is absent from the old code, not empty", async () => {
+    const migrate = `import fs from "node:fs";
+      export const columns = [];
+      for (const file of fs.readdirSync("db/migrations")) columns.push(...(await import(\`./migrations/\${file}\`)).adds);`;
+    const base = { ...manifest, "db/schema.js": migrate, "db/migrations/001.js": 'export const adds = ["id"];' };
+    const change = { "db/migrations/002.js": 'export const adds = ["pinned"];' };
+    await expectStates(base, change, tests('import { columns } from "../db/schema.js";'), {
+      proven: ['assert.ok(columns.includes("pinned"));'],
+      held: ['assert.ok(columns.includes("id"));'],
+    });
+  });
+
   test("new modules, re-exports, constants and methods prove only what is asserted of them", async () => {
     const base = {
       ...manifest,

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { isMigration } from "../../environment/services/migrations.js";
 import type { OldCodeResult } from "../../formats/verdict.js";
 import type { Emptiness } from "../../languages/emptiness.js";
 import { isTestFile, languageOf, languages, listInlineTests } from "../../languages/index.js";
@@ -138,7 +139,8 @@ function servesTests(file: string): boolean {
 
 /** In a copy of the old code, declares every name that these changes add, and leaves it empty. */
 async function writeOldCode(folder: string, changes: readonly Change[], returns: Emptiness["returns"]): Promise<void> {
-  const sources = changes.filter(({ file }) => !servesTests(file));
+  // The old code has the old schema, and a migration that is declared but empty would break its tool.
+  const sources = changes.filter(({ file }) => !servesTests(file) && !isMigration(file));
   const emptiness = { returns, moved: new Set((await Promise.all(sources.map(leftBehind))).flat()) };
   for (const change of sources) {
     const text = await emptied(change, emptiness);
