@@ -12,13 +12,6 @@ for word; do
   case $word in -q | --quiet | --no-fail-fast | --nocapture | --no-capture) ;; *) set -- "$@" "$word" ;; esac
 done
 
-# In the sandbox the user's crates are read-only. If one is missing, they are fetched to a cache of ours.
-if [ -n "$SPECPROOF_TOOL_CACHE" ] && ! cargo tree --offline --workspace >/dev/null 2>&1; then
-  mkdir -p "$SPECPROOF_TOOL_CACHE/cargo-home"
-  ln -sf "${CARGO_HOME:-$HOME/.cargo}/config.toml" "$SPECPROOF_TOOL_CACHE/cargo-home/"
-  export CARGO_HOME="$SPECPROOF_TOOL_CACHE/cargo-home"
-fi
-
 # Copies take turns with one target folder, so that dependencies are built once. Cargo goes by file times and would
 # take another copy's build for this one's, so this copy's sources are made newer.
 export CARGO_TARGET_DIR="$PWD/target"

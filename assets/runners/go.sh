@@ -5,13 +5,6 @@ PATH=${PATH%%"$here":*}${PATH#*"$here":}
 [ "$1" = test ] && command -v go >/dev/null || exec go "$@"
 shift
 
-# In the sandbox the user's modules are read-only. If one is missing, they are copied to a cache of ours.
-if [ -n "$SPECPROOF_TOOL_CACHE" ] && ! GOPROXY=off go list -deps -test ./... >/dev/null 2>&1; then
-  GOPROXY="file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)"
-  GOFLAGS="$(go env GOFLAGS) -modcacherw"
-  export GOPROXY GOFLAGS GOMODCACHE="$SPECPROOF_TOOL_CACHE/go-modules"
-fi
-
 go list -m -f '{{.Path}} {{.Dir}}' >>"$here/modules" 2>/dev/null
 
 if [ -s "$here/packages" ] && [ "$PWD" = "$(cat "$here/folder")" ]; then

@@ -9,6 +9,7 @@ import { writeAtomically } from "../workspace/write-atomically.js";
 import { refuseUnconfined } from "./consent.js";
 import { guardInPlace, viewInPlace } from "./in-place.js";
 import type { Needs } from "./needs.js";
+import { type Installs, provideInstalls } from "./packages/provide-installs.js";
 import { folderVariables, providePackages } from "./packages/provide-packages.js";
 import type { Cause, Place, Provision, Site } from "./provision.js";
 import { findObstacle } from "./sandbox/bubblewrap.js";
@@ -46,6 +47,8 @@ export interface ExecOptions extends Pick<RunOptions, "timeoutSeconds" | "leaves
 export interface EnvironmentOptions extends Site {
   /** With none, there are no settings and no services. */
   rules?: { needs: Needs; carry: string[] };
+  /** With these, package managers' install commands work. */
+  installs?: Installs;
   /** Nothing can be written to the project, and no address is allowed. */
   sealed?: boolean;
 }
@@ -64,11 +67,12 @@ export async function withEnvironment<T>(
 
 /** The one place where a project's code is started. */
 export async function openEnvironment(options: EnvironmentOptions): Promise<Environment> {
-  const { rules, sealed, signal } = options;
+  const { rules, installs, sealed, signal } = options;
   const place = await placeOf(sealed ? { ...options, allowNet: [] } : options);
   const { root, folder, confined, ownNetwork, allowNet = [] } = place;
   const provisions = await Promise.all([
-    providePackages(place),
+    providePackages(place, installs !== undefined),
+    installs ? provideInstalls(place, installs) : {},
     rules ? provideNeeds(place, rules.needs, rules.carry) : {},
   ]);
   const all: Required<Provision>[] = provisions.map((provision) => ({ ...nothing, ...provision }));

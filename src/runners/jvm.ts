@@ -17,8 +17,6 @@ interface BuildTool {
   reports: string;
   /** Keep going after a failure, and run just these classes if any are given. */
   flags(classes: string[] | undefined): string[];
-  /** Unless the user has set them. */
-  variables?: Record<string, string>;
 }
 
 export const maven = jvmRunner({
@@ -26,8 +24,6 @@ export const maven = jvmRunner({
   program: "mvn",
   manifest: /(^|\/)pom\.xml$/,
   reports: "target/surefire-reports",
-  // Maven's own JVM ends before its optimising compiler has paid off. Tests run in another.
-  variables: { MAVEN_OPTS: "-XX:TieredStopAtLevel=1" },
   flags: (classes) => [
     "--batch-mode",
     "--fail-at-end",
@@ -63,10 +59,13 @@ function jvmRunner(tool: BuildTool): Runner {
       return paths.includes(`${tool.program}w`) ? `./${tool.program}w test` : `${tool.program} test`;
     },
     instrument({ script, env }, { only }) {
-      const flags = quote(tool.flags(only?.map((file) => path.parse(file).name)));
+      const flags = quote([
+        ...tool.flags(only?.map((file) => path.parse(file).name)),
+        ...(env.SPECPROOF_JVM_OFFLINE ? ["--offline"] : []),
+      ]);
       return {
         script: mapCommands(script, (words) => (starts(words) ? `${words.join(" ")} ${flags}` : undefined)),
-        env: { ...tool.variables, ...env },
+        env,
       };
     },
     readReport: (setting, output) => readReports(tool, setting, output),

@@ -3,6 +3,8 @@ import path from "node:path";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
+import { prepareDependencies } from "../environment/packages/install.js";
+import type { Installs } from "../environment/packages/provide-installs.js";
 import type { ProcessResult } from "../environment/sandbox/sandbox.js";
 import { inTurn } from "../environment/shared-network.js";
 import { listSome } from "../formats/figures.js";
@@ -98,16 +100,25 @@ export async function sprintCopyAt(
   ]);
   const { carry } = rules;
   const copyTop = path.resolve(folder, path.relative(repository.prefix || ".", "."));
-  const furnish = (): Promise<void> =>
-    carryFiles({ root, repository, copyTop, entries: entriesOf(listing), base: start, carry, dependencies: true });
-
   const site = { ...gates, root, folder };
+  let installs: Installs | undefined;
+
+  async function furnish(): Promise<void> {
+    const tree = await snapshotTree(root, { folder, base: start });
+    const prepared = await prepareDependencies(site, rules, { base: start, tree });
+    const entries = entriesOf(listing);
+    await carryFiles({ root, repository, copyTop, entries, base: start, carry, dependencies: prepared.borrows });
+    // If this fails, the builder's own install will say why.
+    await prepared.furnish(folder);
+    installs = prepared.installs;
+  }
+
   const timeoutSeconds = Math.min(rules.timeoutSeconds, longestCommandSeconds);
   let environment: Environment | undefined;
 
   async function open(): Promise<Environment> {
     await (environment ? environment.close() : furnish());
-    environment = await openEnvironment({ ...site, rules });
+    environment = await openEnvironment({ ...site, rules, installs });
     // If one fails, the builder's own tests will say so.
     for (const { command, folder: cwd } of environment.prepare)
       await environment.exec(command, { cwd, timeoutSeconds });

@@ -8,9 +8,8 @@ import { ignoredByBase, listNeededFiles } from "./list-needed-files.js";
 import { type Mirror, mirrorLeaf, mirrorPath } from "./mirror-path.js";
 import { pathInside, relativePath } from "./project-path.js";
 import { readTextIfPresent } from "./read-text.js";
+import { virtualenvsIn } from "./virtualenv.js";
 import { withScratchFolder } from "./with-scratch-folder.js";
-
-export const virtualenvNames = [".venv", "venv", "env"];
 
 const settingsFile = "specproof.yaml";
 
@@ -28,7 +27,8 @@ interface Cargo {
   /** What the copy holds, if that is not the base. */
   tree?: string;
   carry: string[];
-  dependencies: boolean;
+  /** Whether to take what the user has installed: all of it, or by its folder. */
+  dependencies: boolean | ((folder: string) => boolean);
 }
 
 /** Adds what a checkout lacks: ignored files, submodules and installed dependencies. */
@@ -96,20 +96,32 @@ async function checkOutSubmodule(entry: string, { repository, copyTop, base, dep
     return entriesOf(await run(["ls-files", "-z", "--stage"]));
   });
   const rules = base === undefined ? undefined : commit;
-  await carryFiles({ root, repository: inner, copyTop: target, entries, base: rules, carry: [], dependencies });
+  await carryFiles({
+    root,
+    repository: inner,
+    copyTop: target,
+    entries,
+    base: rules,
+    carry: [],
+    dependencies: dependencies !== false,
+  });
 }
 
-async function carryDependencies({ root, repository, copyTop }: Cargo, tracked: readonly string[]): Promise<void> {
+async function carryDependencies(
+  { root, repository, copyTop, dependencies }: Cargo,
+  tracked: readonly string[],
+): Promise<void> {
   const { top, prefix } = repository;
-  const manifests = tracked.filter((file) => /(^|\/)(package\.json|pyproject\.toml)$/.test(file));
+  const manifests = tracked.filter((file) =>
+    /(^|\/)(package\.json|pyproject\.toml|requirements[^/]*\.txt|manage\.py)$/.test(file),
+  );
   const homes = new Set([".", path.join(prefix, ".").replace(/\/$/, ""), ...manifests.map(path.dirname)]);
   const mirror = { from: top, to: copyTop, store: projectCacheFolder(root, "dependencies") };
   for (const home of homes) {
-    if (!existsSync(path.join(top, home))) continue;
-    for (const name of readdirSync(path.join(top, home))) {
+    for (const name of ["node_modules", ...virtualenvsIn(path.join(top, home))]) {
       const folder = path.join(home, name);
-      const isVirtualenv = virtualenvNames.includes(name) && existsSync(path.join(top, folder, "pyvenv.cfg"));
-      if (name === "node_modules" || isVirtualenv) await mirrorPath(folder, { ...mirror, isVirtualenv });
+      if (typeof dependencies === "boolean" || dependencies(folder))
+        await mirrorPath(folder, { ...mirror, isVirtualenv: name !== "node_modules" });
     }
   }
 }

@@ -14,7 +14,8 @@ export interface CopyOptions {
   carry?: string[];
   /** With this, the copy gets the ignored files that its code may need, so far as this revision ignores them. */
   base?: string;
-  dependencies?: boolean;
+  /** Whether it gets what the user has installed: all of it, or by its folder. */
+  dependencies?: boolean | ((folder: string) => boolean);
 }
 
 export interface Copy {

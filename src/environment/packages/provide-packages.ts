@@ -1,54 +1,93 @@
-import fs, { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
-import { projectCacheFolder } from "../../workspace/cache-folder.js";
-import { virtualenvNames } from "../../workspace/carry-files.js";
-import { errorCode } from "../../workspace/project-path.js";
+import { packageFile } from "../../workspace/package-file.js";
+import { virtualenvIn } from "../../workspace/virtualenv.js";
 import type { Place, Provision } from "../provision.js";
+import { ecosystems } from "./index.js";
+import { jvmManifests, provideJvm } from "./jvm.js";
+import { parseTable, readOwnFile, stringsOf } from "./manifests.js";
+import type { Ecosystem } from "./package-manager.js";
+import { namesIn, toolCache } from "./user-folders.js";
 
 /** Tools that fail when they cannot write their cache. They get one per project, apart from the user's own. */
 const cacheVariables = ["npm_config_cache", "YARN_CACHE_FOLDER", "PIP_CACHE_DIR", "UV_CACHE_DIR"];
-const usersCaches = ["go/pkg/mod", ".cargo/registry", ".cargo/git", ".m2/repository", ".cache/ms-playwright"];
+const unsearched = /^(\.|(node_modules|venv|env|target|vendor|dist|build|__pycache__|testdata|fixtures)$)/;
+const maxDepth = 4;
 
-export async function providePackages({ root, folder, confined }: Place): Promise<Provision> {
-  if (!confined) return {};
-  const caches = projectCacheFolder(root, "tool-caches");
-  const isGo = ["go.mod", "go.work"].some((name) => existsSync(path.join(folder, name)));
-  const goCache = isGo ? shareGoCache(root, process.env) : projectCacheFolder(root, "go-build");
-  const own = Object.fromEntries(cacheVariables.map((name) => [name, path.join(caches, name.toLowerCase())]));
+/** The caches that a project's tools read and write. With `all`, also those of languages that it does not use yet. */
+export function providePackages(place: Place, all = false): Provision {
+  const { root, folder, confined } = place;
+  const files = listShallow(folder);
+  const provisions = ecosystems.flatMap((ecosystem) => {
+    const folders = packageFolders(folder, ecosystem, files);
+    return folders.length > 0 || all ? ecosystem.provide(place, folders) : [];
+  });
+  if (files.some((file) => jvmManifests.test(path.basename(file)))) provisions.push(provideJvm(place));
+  const caches = toolCache(root);
+  const own = confined ? cacheVariables.map((name) => [name, path.join(caches, name.toLowerCase())]) : [];
   return {
-    reads: usersCaches.map((name) => path.join(homedir(), name)),
-    writes: [caches, goCache],
-    variables: { ...own, GOCACHE: goCache, SPECPROOF_TOOL_CACHE: caches },
+    reads: provisions.flatMap(({ reads = [] }) => reads),
+    writes: [caches],
+    variables: Object.assign(Object.fromEntries(own), ...provisions.map(({ variables }) => variables)),
   };
 }
 
-/** The variables of a command that runs in `folder`: its own tools come first. */
+/** The folders of a project that hold a package of this ecosystem. */
+export function packageFolders(folder: string, ecosystem: Ecosystem, files: string[] = listShallow(folder)): string[] {
+  return [...new Set(files.flatMap((file) => ecosystem.folderOf(file) ?? []))];
+}
+
+function listShallow(top: string, folder = ".", depth: number = maxDepth): string[] {
+  const place = path.join(top, folder);
+  return (namesIn(place).length > 0 ? readdirSync(place, { withFileTypes: true }) : []).flatMap((entry) => {
+    const file = path.posix.join(folder, entry.name);
+    if (!entry.isDirectory()) return file;
+    return depth > 0 && !unsearched.test(entry.name) ? listShallow(top, file, depth - 1) : [];
+  });
+}
+
+/** The variables of a command that runs in `folder`: its own tools come first, then those of the folders above it. */
 export function folderVariables(folder: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const virtualenv = virtualenvNames
-    .map((name) => path.join(folder, name))
-    .find((at) => existsSync(`${at}/pyvenv.cfg`));
-  const joined = (list: (string | undefined)[]) => list.filter(Boolean).join(path.delimiter) || undefined;
+  const above = foldersUpFrom(folder);
+  const virtualenv = above.map(virtualenvIn).find(Boolean);
+  const tools = [
+    ...(virtualenv ? [`${virtualenv}/bin`] : []),
+    ...above.map((one) => `${one}/node_modules/.bin`).filter(existsSync),
+  ];
+  const installs = env.SPECPROOF_INSTALLS;
+  const joined = (...list: (string | undefined)[]): string | undefined =>
+    list.filter(Boolean).join(path.delimiter) || undefined;
   return {
     ...env,
     ...packageVariables(folder),
-    PATH: joined([...(virtualenv ? [`${virtualenv}/bin`] : []), ...binFolders(folder), env.PATH]),
+    PATH: installs ? joined(`${installs}/bin`, ...tools, ...toolsBelow(folder), env.PATH) : joined(...tools, env.PATH),
     VIRTUAL_ENV: virtualenv ?? env.VIRTUAL_ENV,
-    // pnpm would see that node_modules has moved, and install again.
-    pnpm_config_verify_deps_before_run: "false",
     // In a new place uv would build and install the project again, which takes the network.
     UV_NO_SYNC: virtualenv || env.UV_PROJECT_ENVIRONMENT ? "1" : env.UV_NO_SYNC,
     // Ahead of an editable install in an environment outside the project, which would lead to the user's files.
-    PYTHONPATH: joined([...pythonRoots(folder), env.PYTHONPATH]),
+    PYTHONPATH: joined(installs && packageFile("assets/packages/shadow"), ...pythonRoots(folder), env.PYTHONPATH),
     // Bytecode is checked by size and second, so it would outlive a quick repair of the same length.
     PYTHONDONTWRITEBYTECODE: "1",
   };
 }
 
-function binFolders(folder: string): string[] {
-  const own = path.join(folder, "node_modules", ".bin");
-  const isTop = existsSync(path.join(folder, ".git")) || folder === path.dirname(folder);
-  return [...(existsSync(own) ? [own] : []), ...(isTop ? [] : binFolders(path.dirname(folder)))];
+/** To the top of the repository. Outside one, a virtualenv further up is not the project's. */
+function foldersUpFrom(folder: string): string[] {
+  const folders = [folder];
+  for (let top = folder; !existsSync(path.join(top, ".git")); top = path.dirname(top)) {
+    if (top === path.dirname(top)) return [folder];
+    folders.push(path.dirname(top));
+  }
+  return folders;
+}
+
+/** For `cd backend && pytest`, also where the same command has just installed it. */
+function toolsBelow(folder: string): string[] {
+  const files = listShallow(folder, ".", 2);
+  const homes = [".", ...ecosystems.flatMap((ecosystem) => packageFolders(folder, ecosystem, files))];
+  return [...new Set(homes)]
+    .map((home) => path.join(folder, home))
+    .flatMap((home) => [`${virtualenvIn(home) ?? `${home}/.venv`}/bin`, `${home}/node_modules/.bin`]);
 }
 
 /** Where a Python package keeps its code: in `src`, or at its top. */
@@ -65,50 +104,8 @@ function pythonRoots(folder: string): string[] {
 
 /** Scripts are run without their package manager, so what it would have told them is set here. */
 function packageVariables(folder: string): NodeJS.ProcessEnv {
-  try {
-    const { name, version } = JSON.parse(readFileSync(path.join(folder, "package.json"), "utf8"));
-    return { npm_package_name: name, npm_package_version: version, INIT_CWD: folder };
-  } catch {
-    // A missing or broken package.json is for the gate to trip over.
-    return {};
-  }
-}
-
-const maxSeedBytes = 512 * 2 ** 20;
-
-/**
- * The build cache of all sandboxed Go runs. An empty one means compiling the standard library, so it starts as a copy
- * of what the user's own cache used last.
- */
-function shareGoCache(root: string, env: NodeJS.ProcessEnv): string {
-  const shared = projectCacheFolder(root, "go-build");
-  if (fs.readdirSync(shared).length > 0) return shared;
-  const own = env.GOCACHE || path.join(env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "go-build");
-  try {
-    let room = maxSeedBytes;
-    for (const { name, size } of entriesByUse(own)) {
-      room -= size;
-      if (room < 0) break;
-      const target = path.join(shared, name);
-      fs.mkdirSync(path.dirname(target), { recursive: true });
-      // Never over a file or through a link that a sandboxed run has put there meanwhile.
-      if (fs.realpathSync(path.dirname(target)) !== path.dirname(target)) break;
-      fs.copyFileSync(path.join(own, name), target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
-    }
-  } catch (thrown) {
-    // The seed only saves time: Go checks each entry, and builds what is missing.
-    if (errorCode(thrown) === undefined) throw thrown;
-  }
-  return shared;
-}
-
-function entriesByUse(cache: string): { name: string; size: number }[] {
-  return fs
-    .readdirSync(cache, { recursive: true, encoding: "utf8" })
-    .filter((name) => /^[\da-f]{2}\/[\da-f]+-[ad]$/.test(name))
-    .flatMap((name) => {
-      const stats = fs.statSync(path.join(cache, name));
-      return stats.isFile() ? [{ name, size: stats.size, used: stats.mtimeMs }] : [];
-    })
-    .sort((a, b) => b.used - a.used);
+  const text = readOwnFile(folder, "package.json")?.toString();
+  if (text === undefined) return {};
+  const { name, version } = parseTable("package.json", text);
+  return { npm_package_name: stringsOf([name])[0], npm_package_version: stringsOf([version])[0], INIT_CWD: folder };
 }

@@ -2,11 +2,10 @@ import { existsSync, mkdtempSync } from "node:fs";
 import path from "node:path";
 import { type Environment, placeOf, withEnvironment } from "../../environment/environment.js";
 import { clearNetwork, inTurn } from "../../environment/shared-network.js";
-import { briefOutput, filesNamedIn, localise } from "../../runners/explain-failure.js";
+import { filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestResult } from "../../runners/runner.js";
 import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/shell-commands.js";
-import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { folderFiles } from "../../workspace/project-files.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
@@ -192,21 +191,4 @@ function spareTests(script: string): string {
     if (!compiler.test(command)) return undefined;
     return words.includes("--noEmit") ? ":" : `{ ${command}\n:\n}`;
   });
-}
-
-/** Installs dependencies in a copy that was made without them. Returns what went wrong, if anything did. */
-export async function runSetup(folder: string, rules: Rules, options: GateRunOptions): Promise<string | undefined> {
-  const { setup: script, timeoutSeconds } = rules;
-  if (script === undefined) return undefined;
-  // The user's own store is read-only in the sandbox. pnpm 11 renamed its variables.
-  const store = path.join(projectCacheFolder(options.root, "tool-caches"), "packages");
-  const stores = { npm_config_store_dir: store, pnpm_config_store_dir: store, YARN_GLOBAL_FOLDER: store };
-  const { exitCode, timedOut, output } = await withEnvironment(
-    { ...options, folder, allowNet: ["all"] },
-    ({ exec, variablesIn }) =>
-      exec(script, { env: { ...variablesIn(), ...(/\b(pnpm|yarn)\b/.test(script) && stores) }, timeoutSeconds }),
-  );
-  if (exitCode === 0) return undefined;
-  const ending = timedOut ? `was stopped after ${timeoutSeconds} s` : "failed";
-  return `${script} ${ending}\n${briefOutput(localise(output, folder))}`.trim();
 }
