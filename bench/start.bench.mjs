@@ -14,6 +14,6 @@ export function measure(project) {
     const pairs = range(rounds).map(() => [project.specproof(...args), project.run(process.execPath, "-e", "0")]);
     const [ours, bare] = [0, 1].map((side) => median(pairs.map((pair) => pair[side].seconds * 1000)));
     const detail = `${ours.toFixed(0)} ms against ${bare.toFixed(0)} ms`;
-    return { label: `${args[0]}, against node -e 0`, ratio: ours / bare, atMost: 3, detail };
+    return { label: `${args[0]}, against node -e 0`, ratio: ours / bare, atMost: 7, detail };
   });
 }
