@@ -160,7 +160,7 @@ describe.skipIf(!has("python3"))("Python", () => {
   const importCents = `python3 -c 'import cents; print("cents:", cents.HUNDRED)'`;
   const project = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = []\n';
   const pyprojects = ({ url }: Registry) => ({
-    uv: `${project}\n[[tool.uv.index]]\nurl = "${url}/simple"\ndefault = true\n`,
+    uv: `${project}\n[[tool.uv.index]]\nname = "own"\nurl = "${url}/simple"\ndefault = true\n`,
     poetry: `${project}\n[tool.poetry]\npackage-mode = false\n\n[[tool.poetry.source]]\nname = "own"\nurl = "${url}/simple"\n`,
   });
   async function startIndex(): Promise<Registry> {
@@ -177,6 +177,11 @@ describe.skipIf(!has("python3"))("Python", () => {
       if (!has(program)) skip();
       const registry = await startIndex();
       registry.sdist("old", "", confines || program === "uv" ? calling(registry) : "");
+      registry.token = btoa("me:madeup-password");
+      for (const tool of ["UV_INDEX", "POETRY_HTTP_BASIC"]) {
+        vi.stubEnv(`${tool}_OWN_USERNAME`, "me");
+        vi.stubEnv(`${tool}_OWN_PASSWORD`, "madeup-password");
+      }
       const builder = await building({ "pyproject.toml": pyprojects(registry)[program] }, { folder: "backend" });
       expect(await builder.run(`${program} add cents && ${program} run ${importCents}`)).toContain("cents: 100");
       expect(await builder.changed()).toEqual([`backend/${program}.lock`, "backend/pyproject.toml"].sort());
@@ -187,6 +192,19 @@ describe.skipIf(!has("python3"))("Python", () => {
       builder.write("pyproject.toml", pyprojects(registry)[program]);
       expect(await builder.judged("true")).toContain(`Run \`${program} lock\` in backend`);
       expect(await builder.run(`${program} lock && ${importCents}`)).toContain("No module named 'cents'");
+    },
+  );
+
+  test.skipIf(!has("uv"))(
+    "uv locks a source package by the dependencies that it lists, also a second time",
+    async () => {
+      const registry = (await startIndex()).wheel("more", "");
+      registry.sdist("old", "", "", { "old-1.0.0/old.egg-info/requires.txt": "cents\n\n[docs]\nabsent\n" });
+      const builder = await building({ "pyproject.toml": pyprojects(registry).uv });
+      expect(await builder.run("uv add old && uv add more && cat pyproject.toml uv.lock")).not.toMatch(
+        /failed|dependency-metadata|manifest/,
+      );
+      expect(await builder.judged(`python3 -c 'import old, more' && ${importCents}`)).toBe("cents: 100\n");
     },
   );
 

@@ -33,7 +33,8 @@ from pip._vendor.packaging.utils import canonicalize_name
 
 def main(order):
     folder, requirements = order["folder"], order["requirements"]
-    flags = ["--prefer-binary"] + [f"--extra-index-url={url}" for url in order.get("indexes", [])]
+    logins = json.loads(os.environ.pop("SPECPROOF_LOGINS"))
+    flags = ["--prefer-binary"] + [f"--extra-index-url={logins.get(url.rstrip('/'), url)}" for url in order.get("indexes", [])]
     command = create_command("download")
     options, _ = command.parse_args(flags)
     with command.main_context():

@@ -9,7 +9,7 @@ if [ -n "$uv" ]; then
   # From elsewhere, since a shim would heed the project's .python-version.
   folder=$PWD cache=$(mktemp -d)
   trap 'rm -rf "$cache"' EXIT
-  cd / && "$uv" pip install --directory "$folder" --cache-dir "$cache" --python "$python" --no-config --no-sources --offline --no-index --find-links "$wheels" "$@"
+  cd / && "$uv" pip install --directory "$folder" --cache-dir "$cache" --link-mode copy --python "$python" --no-config --no-sources --offline --no-index --find-links "$wheels" "$@"
 else
   # A virtualenv need not have pip, but the interpreter that it was made from has.
   base=$("$python" -c 'import sys; print(getattr(sys, "_base_executable", sys.executable))')

@@ -1,10 +1,12 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { hasSandbox } from "../../test/kit/has-sandbox.js";
 import { lacks, runTestGate } from "../../test/kit/run-test-gate.js";
 import { runnerCases } from "../../test/kit/runner-cases.js";
+import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { parseGoEvents } from "./go-test.js";
 
 const module = { "go.mod": "module example.invalid/shop\n\ngo 1.18\n" };
@@ -14,6 +16,15 @@ const check = (name, call, wanted, first = "") =>
 const zero = check("Zero", "Double(0)", 0);
 
 describe.skipIf(lacks("go", "version"))("go test", () => {
+  // Each project's build cache starts as a copy of this one, which would otherwise be empty.
+  beforeAll(
+    () =>
+      void execFileSync("go", ["test"], {
+        cwd: new ScratchProject({ ...module, "a_test.go": tests(check("One", "1", 1)) }).root,
+      }),
+    300_000,
+  );
+
   runnerCases({
     base: {
       ...module,
@@ -74,9 +85,12 @@ describe.skipIf(lacks("go", "version"))("go test", () => {
     const entry = "00/00-d";
     fs.mkdirSync(path.join(own, "00"), { recursive: true });
     fs.writeFileSync(path.join(own, entry), "");
-    const files = { ...module, "a_test.go": tests('import "os"', `func TestWrite(t *testing.T) { ${write} }`) };
+    const read = `if _, err := os.Stat(os.Getenv("GOCACHE") + "/${entry}"); err != nil { t.Fail() }`;
+    const files = {
+      ...module,
+      "a_test.go": tests('import "os"', `func TestWrite(t *testing.T) { ${write}; ${read} }`),
+    };
     expect((await runTestGate(files, { sandbox: true })).lines).toEqual(["passed TestWrite a_test.go:4"]);
-    expect(fs.existsSync(path.join(process.env.XDG_CACHE_HOME, "specproof/go-build", entry))).toBe(true);
   });
 });
 

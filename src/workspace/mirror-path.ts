@@ -47,16 +47,17 @@ function makeFolders(top: string, folder: string): boolean {
   return existing?.isDirectory() ?? true;
 }
 
-async function mirrorEntry(file: string, kind: fs.Dirent | fs.Stats, mirror: Mirror): Promise<void> {
+/** This runs for each of tens of thousands of files, so in a folder that `isNew` it does not look for what is there. */
+async function mirrorEntry(file: string, kind: fs.Dirent | fs.Stats, mirror: Mirror, isNew = false): Promise<void> {
   if (leftOut.test(file)) return;
-  const source = path.join(mirror.from, file);
-  const target = path.join(mirror.to, file);
-  const existing = fs.lstatSync(target, { throwIfNoEntry: false });
+  const source = `${mirror.from}/${file}`;
+  const target = `${mirror.to}/${file}`;
+  const existing = isNew ? undefined : fs.lstatSync(target, { throwIfNoEntry: false });
   if (kind.isDirectory()) {
     if (existing === undefined) fs.mkdirSync(target);
     else if (!existing.isDirectory()) return;
     for (const entry of await readdir(source, { withFileTypes: true })) {
-      await mirrorEntry(`${file}/${entry.name}`, entry, mirror);
+      await mirrorEntry(`${file}/${entry.name}`, entry, mirror, existing === undefined);
     }
   } else if (existing === undefined && kind.isSymbolicLink()) {
     const pointee = path.resolve(path.dirname(source), fs.readlinkSync(source));
@@ -66,7 +67,7 @@ async function mirrorEntry(file: string, kind: fs.Dirent | fs.Stats, mirror: Mir
     const hasPaths = mirror.isVirtualenv ? namesItsPlace.test(file) : launchers.test(file);
     if (hasPaths && relocate(source, target, mirror)) return;
     if (mirror.store === undefined) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
-    else linkThroughStore(source, path.join(mirror.store, file), target);
+    else linkThroughStore(source, `${mirror.store}/${file}`, target);
   }
 }
 
@@ -83,7 +84,7 @@ function relocate(source: string, target: string, { from, to }: Mirror): boolean
 
 /** The stored file is renewed when it differs from the user's, whether they changed theirs or a test changed ours. */
 function linkThroughStore(source: string, stored: string, target: string): void {
-  const { size, mode, atime, mtime, mtimeMs } = fs.statSync(source);
+  const { size, mode, atimeMs, mtimeMs } = fs.statSync(source);
   try {
     const kept = fs.lstatSync(stored, { throwIfNoEntry: false });
     const fresh = kept?.size === size && kept.mode === mode && Math.abs(kept.mtimeMs - mtimeMs) < 1;
@@ -91,7 +92,7 @@ function linkThroughStore(source: string, stored: string, target: string): void 
       const staged = `${stored}.${process.pid}.tmp`;
       fs.mkdirSync(path.dirname(stored), { recursive: true });
       fs.copyFileSync(source, staged, fs.constants.COPYFILE_FICLONE);
-      fs.utimesSync(staged, atime, mtime);
+      fs.utimesSync(staged, atimeMs / 1000, mtimeMs / 1000);
       fs.renameSync(staged, stored);
     }
     fs.linkSync(stored, target);

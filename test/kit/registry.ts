@@ -30,7 +30,7 @@ export class Registry {
     const server = http.createServer(({ url = "", headers }, response) => {
       registry.requests.push(url);
       const page = registry.pages.get(url);
-      if (registry.token && headers.authorization !== `Bearer ${registry.token}`) response.writeHead(401).end("{}");
+      if (registry.token && !headers.authorization?.endsWith(` ${registry.token}`)) response.writeHead(401).end("{}");
       else response.writeHead(page ? 200 : 404, { "content-type": page?.type ?? "text/plain" }).end(page?.body);
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -68,10 +68,11 @@ export class Registry {
   }
 
   /** A source package that is its own build backend, and runs `onBuild` as that is loaded. */
-  sdist(name: string, source: string, onBuild: string): this {
+  sdist(name: string, source: string, onBuild: string, more: Files = {}): this {
     const wheel = `${name}-1.0.0-py3-none-any.whl`;
     const built = this.wheel(name, source).pages.get(`/files/${wheel}`)?.body;
     const bytes = archive("tar", {
+      ...more,
       [`${name}-1.0.0/${wheel}`]: built,
       [`${name}-1.0.0/PKG-INFO`]: `Metadata-Version: 1.0\nName: ${name}\nVersion: 1.0.0\n`,
       [`${name}-1.0.0/pyproject.toml`]: '[build-system]\nrequires = []\nbuild-backend = "back"\nbackend-path = ["."]\n',

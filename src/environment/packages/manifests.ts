@@ -37,7 +37,11 @@ export class Manifests {
 
 /** A missing manifest asks for nothing, and a broken one is for the gate to trip over. */
 export function parseTable(file: string, text: string): Table {
-  const parse: (text: string) => unknown = file.endsWith(".json") ? JSON.parse : /\.ya?ml$/.test(file) ? parseYaml : parseToml;
+  const parse: (text: string) => unknown = file.endsWith(".json")
+    ? JSON.parse
+    : /\.ya?ml$/.test(file)
+      ? parseYaml
+      : parseToml;
   try {
     return table.parse(parse(text.replace(/^\uFEFF/, "")));
   } catch {

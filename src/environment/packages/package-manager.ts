@@ -7,6 +7,8 @@ export interface PackageManager {
   ecosystem: Ecosystem;
   /** What a builder types for it. */
   programs: string[];
+  /** Starts it where it is not on PATH. */
+  launcher?: string;
   lockfiles: string[];
   /** Whether a folder with no lockfile is its own. If none says so, it is the ecosystem's last manager's. */
   claims?(manifests: Manifests, folder: string): boolean;

@@ -9,6 +9,7 @@ export const pnpm: PackageManager = {
   name: "pnpm",
   ecosystem: javascript,
   programs: ["pnpm"],
+  launcher: "corepack",
   lockfiles: ["pnpm-lock.yaml"],
   claims: declares("pnpm"),
   folderOption: /^(--dir|-C)$/,

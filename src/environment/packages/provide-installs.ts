@@ -13,7 +13,7 @@ import { copyManifests, readOwnFile } from "./manifests.js";
 import { InstallFailure, type PackageManager, type PackageRoot, type Request } from "./package-manager.js";
 import { packageFolders } from "./provide-packages.js";
 import { type Installing, openStage } from "./stage.js";
-import { namesIn } from "./user-folders.js";
+import { findProgram, namesIn } from "./user-folders.js";
 
 /** What an environment needs for install commands to work in it. */
 export interface Installs {
@@ -29,7 +29,6 @@ export interface Installs {
 export const nameOf = ({ manager, folder }: PackageRoot): string => `${manager.name} ${folder}`;
 
 const pollMilliseconds = 30;
-const passOn = (program: string): string => `exec ${program} "$@"`;
 
 /**
  * Puts a stand-in for each package manager first on PATH. It leaves its command in a folder, and runs the script that
@@ -88,17 +87,18 @@ async function answer(
 ): Promise<string> {
   const manager = packageManagers.find(({ programs }) => programs.includes(program));
   if (manager === undefined) throw new InstallFailure(`${program} is not a package manager.`);
+  const passOn = `exec ${(!findProgram(program) && manager.launcher) || ""} ${program} "$@"`;
   const words = typed.flatMap((word) =>
     manager.folderOption?.test(word.split("=")[0] ?? "") ? word.split(/=(.*)/, 2) : word,
   );
   const at = words.findIndex((word) => manager.folderOption?.test(word));
   const request = manager.interpret(at < 0 ? words : words.toSpliced(at, 2));
-  if (request === undefined) return passOn(program);
+  if (request === undefined) return passOn;
 
   const top = topOf(place.folder, installs.installing.repository);
   const inside = pathInside(top, path.resolve(cwd, at < 0 ? "." : (words[at + 1] ?? ".")));
   const root = inside === undefined ? undefined : await rootFor(installs, top, manager, inside || ".", request);
-  if (root === undefined && request.thenRuns) return passOn(program);
+  if (root === undefined && request.thenRuns) return passOn;
   if (root === undefined)
     throw new InstallFailure(`${program} can install only in a folder of the project that has its manifest.`);
 
@@ -118,7 +118,7 @@ async function answer(
     ...steps,
     ...exported,
     ...(virtualenvIn(path.join(top, root.folder)) ? ["export UV_NO_SYNC=1"] : []),
-    passOn(program),
+    passOn,
   ].join("\n");
 }
 

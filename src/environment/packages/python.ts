@@ -9,6 +9,7 @@ import { pathInside } from "../../workspace/project-path.js";
 import { virtualenvIn, virtualenvsIn } from "../../workspace/virtualenv.js";
 import { listOf, type Manifests, parseTable, stringsOf, tableOf, valueAt } from "./manifests.js";
 import { type Ecosystem, InstallFailure, type PackageRoot, type Stage } from "./package-manager.js";
+import { indexLogins } from "./python-logins.js";
 import { withoutLogins } from "./registries.js";
 import { fetchedFolder, findProgram, inCache, inConfig, inHome, namesIn, textOf } from "./user-folders.js";
 
@@ -75,7 +76,7 @@ export const python: Ecosystem = {
     ownPackages(root).map((folder) => {
       const own = path.posix.relative(root.folder, folder) || ".";
       // Most tests need only the code, which PYTHONPATH gives them.
-      return `${installScript(fetchedFolder(site.root, "wheels"), ["--no-deps", "-e", own])} || :`;
+      return `${installScript(fetchedFolder(site.root, "wheels"), ["--no-deps", "-e", own])} >/dev/null 2>&1 || :`;
     }),
   provide({ root }, folders) {
     const virtualenvs = [".", ...folders].flatMap((folder) => usersVirtualenv(path.join(root, folder)) ?? []);
@@ -222,7 +223,12 @@ export async function downloadWheels(stage: Stage, { program, reads }: Interpret
   const hashes = download.isComplete ? (manifests.text(lockfile).match(/(?<=sha256:)\w{64}/g) ?? []) : [];
   const order = path.join(stage.top, ".download.json");
   writeFileSync(order, JSON.stringify({ ...download, tools, hashes, folder: stage.cache("wheels") }));
-  const variables = { PIP_CACHE_DIR: stage.cache("pip"), PIP_DISABLE_PIP_VERSION_CHECK: "1", PIP_NO_INPUT: "1" };
+  const variables = {
+    PIP_CACHE_DIR: stage.cache("pip"),
+    PIP_DISABLE_PIP_VERSION_CHECK: "1",
+    PIP_NO_INPUT: "1",
+    SPECPROOF_LOGINS: JSON.stringify(indexLogins(stage.base, python.registries)),
+  };
   await stage.fetch([program, "-I", packageFile("assets/packages/download_wheels.py"), order], { variables, reads });
 }
 

@@ -1,8 +1,10 @@
+import { appendFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { tableOf, valueAt } from "./manifests.js";
+import { stringify } from "smol-toml";
+import { listOf, stringsOf, tableOf, valueAt } from "./manifests.js";
 import { checkArguments, operandsOf, type PackageManager, type Stage } from "./package-manager.js";
 import { barrenVirtualenv, forChecks, type Interpreter, installPinned, interpreterFor, python } from "./python.js";
-import { textOf } from "./user-folders.js";
+import { namesIn, textOf } from "./user-folders.js";
 
 const withValue = /^--(extra|group|package|optional)$/;
 const selecting = /^--(extra|group|all-extras|all-groups)(=|$)/;
@@ -71,10 +73,64 @@ async function findInterpreter(stage: Stage): Promise<Interpreter> {
   return { program: found.split("\n").at(-1) ?? users.program, reads: [] };
 }
 
-/** `--no-build` would also refuse a source package that declares its dependencies, and would still build the project. */
+/**
+ * `--no-build` would also refuse a source package that declares its dependencies, and would still build the project.
+ * So builds are allowed, but fail. uv is then told what that package depends on, and asked again.
+ */
 async function resolve(stage: Stage, interpreter: Interpreter, args: string[]): Promise<void> {
   const program = path.join(await barrenVirtualenv(stage, interpreter), "bin/python");
-  await run(stage, { ...interpreter, program }, [...args, "--no-build-isolation"]);
+  const [manifest = "", lockfile = ""] = ["pyproject.toml", "uv.lock"].map((name) => path.join(stage.folder, name));
+  const told = new Map<string, string>();
+  for (;;) {
+    try {
+      await run(stage, { ...interpreter, program }, [...args, "--no-build-isolation"]);
+      break;
+    } catch (thrown) {
+      const [id, name = "", version = ""] = /(?<=Failed to build `)([\w.-]+)==([^`/]+)/.exec(`${thrown}`) ?? [];
+      const needs = id === undefined || told.has(id) ? undefined : dependenciesOf(stage, name, version);
+      if (id === undefined || needs === undefined) throw thrown;
+      const table = `\n[[tool.uv.dependency-metadata]]\n${stringify({ name, version, ...needs }).trim()}\n`;
+      told.set(id, table);
+      appendFileSync(manifest, table);
+    }
+  }
+  for (const [id, table] of told) {
+    const entry = new RegExp(`\\n\\[\\[manifest\\.dependency-metadata]]\\nname = "${id.split("==")[0]}"\\n(.+\\n)*`);
+    writeFileSync(manifest, textOf(manifest).replace(table, ""));
+    writeFileSync(
+      lockfile,
+      textOf(lockfile)
+        .replace(entry, "")
+        .replace(/\n\[manifest]\n(?=\n\[\[package)/, ""),
+    );
+  }
+}
+
+/** As the lockfile has them, else as setuptools listed them in the source that uv has unpacked. */
+function dependenciesOf(stage: Stage, name: string, version: string): Record<string, string[]> | undefined {
+  const packages = listOf(stage.root.manifests.table(stage.root.lockfile ?? "").package).map(tableOf);
+  const locked = packages.find((one) => one.name === name && one.version === version);
+  if (locked) {
+    const extras = tableOf(locked["optional-dependencies"]);
+    const lines = (list: unknown, ...conditions: string[]): string[] =>
+      listOf(list)
+        .map(tableOf)
+        .map(({ name, extra, marker }) => {
+          const all = [...conditions, ...stringsOf([marker]).map((one) => `(${one})`)];
+          return `${name}${extra ? `[${stringsOf(extra)}]` : ""}${all.length > 0 ? ` ; ${all.join(" and ")}` : ""}`;
+        });
+    const optional = Object.entries(extras).flatMap(([extra, list]) => lines(list, `extra == '${extra}'`));
+    return { "requires-dist": [...lines(locked.dependencies), ...optional], "provides-extras": Object.keys(extras) };
+  }
+  const below = (folders: string[], pattern = /./): string[] =>
+    folders.flatMap((folder) => namesIn(folder).flatMap((one) => (pattern.test(one) ? path.join(folder, one) : [])));
+  const sdists = below([stage.cache("uv")], /^sdists-/);
+  const indexes = [...below(sdists, /^pypi$/), ...below(below(sdists, /^index$/))];
+  const sources = below(below(indexes.map((index) => path.join(index, name, version))), /^src$/);
+  const [listing] = below([...sources, ...below(sources, /^src$/)], /\.egg-info$/);
+  if (listing === undefined) return undefined;
+  const [always = ""] = textOf(path.join(listing, "requires.txt")).split(/^\[/m);
+  return { "requires-dist": always.match(/^\w.*/gm) ?? [] };
 }
 
 function run(stage: Stage, { program, reads }: Interpreter, args: string[]): Promise<string> {

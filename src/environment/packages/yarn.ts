@@ -14,6 +14,7 @@ export const yarn: PackageManager = {
   name: "yarn",
   ecosystem: javascript,
   programs: ["yarn"],
+  launcher: "corepack",
   lockfiles: ["yarn.lock"],
   claims: declares("yarn"),
   folderOption: /^--cwd$/,
