@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
+import { withheldFrom } from "../environment/consent.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
 import { prepareDependencies } from "../environment/packages/install.js";
 import type { Installs } from "../environment/packages/provide-installs.js";
@@ -11,6 +12,7 @@ import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
+import { runMigrations } from "../proof/gates/run-gates.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { carryFiles } from "../workspace/carry-files.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
@@ -107,7 +109,16 @@ export async function sprintCopyAt(
     const tree = await snapshotTree(root, { folder, base: start });
     const prepared = await prepareDependencies(site, rules, { base: start, tree });
     const entries = entriesOf(listing);
-    await carryFiles({ root, repository, copyTop, entries, base: start, carry, dependencies: prepared.borrows });
+    await carryFiles({
+      root,
+      repository,
+      copyTop,
+      entries,
+      base: start,
+      carry,
+      withholds: withheldFrom(site),
+      dependencies: prepared.borrows,
+    });
     // If this fails, the builder's own install will say why.
     await prepared.furnish(folder);
     installs = prepared.installs;
@@ -120,8 +131,7 @@ export async function sprintCopyAt(
     await (environment ? environment.close() : furnish());
     environment = await openEnvironment({ ...site, rules, installs });
     // If one fails, the builder's own tests will say so.
-    for (const { command, folder: cwd } of environment.prepare)
-      await environment.exec(command, { cwd, timeoutSeconds });
+    await runMigrations(environment, rules, gates);
     return environment;
   }
 

@@ -27,6 +27,8 @@ interface Cargo {
   /** What the copy holds, if that is not the base. */
   tree?: string;
   carry: string[];
+  /** Of the files that `carry` names, by their full paths, those to leave out all the same. */
+  withholds?(file: string): boolean;
   /** Whether to take what the user has installed: all of it, or by its folder. */
   dependencies: boolean | ((folder: string) => boolean);
 }
@@ -47,7 +49,8 @@ export async function carryFiles(cargo: Cargo): Promise<void> {
           ),
           listNeededFiles(repository, { base, tree: cargo.tree ?? base, tracked }),
         ]);
-  for (const file of [...listed, ...listedLately]) await mirrorPath(file, plain);
+  for (const file of [...listed, ...listedLately])
+    if (!cargo.withholds?.(path.join(top, file))) await mirrorPath(file, plain);
   for (const file of needed) if (await mirrorLeaf(file, plain)) lutimesSync(path.join(copyTop, file), longAgo, longAgo);
   for (const entry of entries) if (entry.startsWith("160000")) await checkOutSubmodule(entry, cargo);
   if (dependencies) await carryDependencies(cargo, tracked);

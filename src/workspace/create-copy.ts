@@ -12,6 +12,8 @@ export interface CopyOptions {
   folder?: string;
   /** Ignored files that tests need: project-relative paths or globs. */
   carry?: string[];
+  /** Of those, by their full paths, the ones to leave out all the same. */
+  withholds?(file: string): boolean;
   /** With this, the copy gets the ignored files that its code may need, so far as this revision ignores them. */
   base?: string;
   /** Whether it gets what the user has installed: all of it, or by its folder. */
@@ -26,7 +28,7 @@ export interface Copy {
 
 /** Checks a tree out away from the user's files. Their repository lends its objects and is not written to. */
 export async function createCopy(root: string, options: CopyOptions): Promise<Copy> {
-  const { tree, commit, base, carry = [], dependencies = true } = options;
+  const { tree, commit, base, carry = [], withholds, dependencies = true } = options;
   const repository = await locateRepository(root);
   const top = options.folder === undefined ? await createScratchFolder() : await emptyFolder(options.folder);
   const folder = path.resolve(top, repository.prefix);
@@ -38,7 +40,7 @@ export async function createCopy(root: string, options: CopyOptions): Promise<Co
     await run(["checkout-index", "--all", "--index"]);
     mkdirSync(folder, { recursive: true });
     const entries = entriesOf(await run(["ls-files", "-z", "--stage"]));
-    await carryFiles({ root, repository, copyTop: top, entries, base, tree, carry, dependencies });
+    await carryFiles({ root, repository, copyTop: top, entries, base, tree, carry, withholds, dependencies });
   } catch (thrown) {
     await remove();
     throw thrown;

@@ -22,6 +22,11 @@ const secretName = /secret|credential|passw|api[-_]?key|service[-_]?account|(^|[
 const script = /\.[cm]?[jt]sx?$/;
 const compiledFrom = /\.(proto|graphql|gql|pyx|c|cc|cpp|rs|y|peg|pegjs|peggy|jison|g4|po|scss|coffee)$/;
 
+/** Whether an untracked file or folder is named as those are that hold secrets. */
+export function mayBeSecret(file: string): boolean {
+  return isSecret(file) || isSecret(`${file}/`) || secretName.test(path.posix.basename(file));
+}
+
 interface Group {
   files: string[];
   bytes: number;
@@ -69,7 +74,7 @@ function measure(top: string, entry: string): Group | undefined {
   for (const file of pending) {
     const name = path.posix.basename(file);
     if (leftovers.has(name) || leftoverName.test(name) || isProtected(file)) continue;
-    if (isSecret(file) || isSecret(`${file}/`) || secretName.test(name)) continue;
+    if (mayBeSecret(file)) continue;
     try {
       const stats = fs.lstatSync(path.join(top, file));
       if (outputFolders.has(name) && !stats.isFile()) continue;

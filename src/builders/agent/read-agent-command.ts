@@ -1,8 +1,8 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "shell-quote";
 import type { AgentSource } from "../../config/settings.js";
+import { isExecutable } from "../../environment/services/find-program.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 
 /** An agent either changes the files of a copy, or only gives an answer. */
@@ -99,15 +99,6 @@ function findProgram(name: string, folder: string, env: NodeJS.ProcessEnv): stri
   if (program !== undefined) return program;
   const message = `the agent's program ${name} is ${name.includes("/") ? "no executable file" : "not on the PATH"}`;
   throw new Refusal(error("no_agent", message, { fix: `install it, or give ${choices}` }));
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 type Protocol = "acp" | "headless";

@@ -33,7 +33,7 @@ function versionsOf(pattern: string): string[] {
     .map((name) => `${parent}/${name}${rest}`);
 }
 
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return statSync(file).isFile();

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { quote } from "shell-quote";
+import { withheldFrom } from "../../environment/consent.js";
 import { withEnvironment } from "../../environment/environment.js";
 import { accept } from "../../formats/reading.js";
 import { readSettings } from "../../formats/settings/read-settings.js";
@@ -46,7 +47,13 @@ export async function formatChange(
   if (formatters.length === 0) return tree;
 
   const rules = await readRules(root, base);
-  const { folder, remove } = await createCopy(root, { tree, commit: base, base, carry: rules.carry });
+  const { folder, remove } = await createCopy(root, {
+    tree,
+    commit: base,
+    base,
+    carry: rules.carry,
+    withholds: withheldFrom({ ...options, root }),
+  });
   const timeoutSeconds = Math.min(rules.timeoutSeconds, maxSeconds);
 
   /** `revision` with `files` as the formatter leaves them. */

@@ -9,7 +9,7 @@ import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/sh
 import { folderFiles } from "../../workspace/project-files.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
-import { type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
+import { type GateOptions, type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
 import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
 import { isWithin, splitBySuite, suitesOf } from "./suites.js";
@@ -48,7 +48,7 @@ async function runAfresh(folder: string, rules: Rules, options: GateRunOptions):
     return withEnvironment({ ...place, rules }, async (environment) => {
       const runs: GateRun[] = [];
       for (const gate of rules.gates) {
-        if (gate.name === "test" && !testRunOf(runs)) runs.push(...(await prepare(environment, rules, options)));
+        if (gate.name === "test" && !testRunOf(runs)) runs.push(...(await runMigrations(environment, rules, options)));
         const only = shares && (shares.get(gate) ?? []).map((file) => path.posix.relative(gate.folder ?? ".", file));
         runs.push(placeInProject(await runGate(environment, gate, rules.timeoutSeconds, { ...options, only }), folder));
       }
@@ -57,8 +57,8 @@ async function runAfresh(folder: string, rules: Rules, options: GateRunOptions):
   });
 }
 
-/** Gives the runs of the commands that failed. */
-async function prepare(environment: Environment, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
+/** Readies an environment's databases. Gives the runs of the commands that failed. */
+export async function runMigrations(environment: Environment, rules: Rules, options: GateOptions): Promise<GateRun[]> {
   const failed: GateRun[] = [];
   for (const { command, folder: cwd } of environment.prepare) {
     options.onGate?.(command);

@@ -72,7 +72,7 @@ export function isFailedGuess({ gate }: GateRun, { needs }: Rules): boolean {
 }
 
 async function entryFile(
-  { root, rules, sandbox, offline = false, passEnv = [], allowNet = [], allowRead = [] }: CopySetting,
+  { root, rules, sandbox, offline = false, passEnv = [], allowNet = [], allowRead = [], byModel }: CopySetting,
   revision: string,
 ): Promise<string> {
   const tree = await listWithoutRecords(root, revision);
@@ -87,6 +87,7 @@ async function entryFile(
     allowNet,
     allowRead,
     installs,
+    Boolean(byModel && rules.carry.length > 0),
   ];
   const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, rules.needs, machine]));
   return path.join(projectCacheFolder(root, "gate-runs"), `${key}.json`);

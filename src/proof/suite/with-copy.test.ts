@@ -68,3 +68,17 @@ test("with no node_modules, what the tests import is installed", async () => {
 test("Plug'n'Play is refused with the setting that turns it off", async () => {
   await expect(judgeChange({ ...base, ".pnp.cjs": "" }, uses("left"))).rejects.toThrow("Plug'n'Play");
 });
+
+test("a secret that `carry` names reaches a model's code only if the user names it too", async () => {
+  const lists = nodeTests('import fs from "node:fs";', { lists: 'assert.fail(fs.readdirSync("local").join());' });
+  const project = new ScratchProject({
+    ...manifest(),
+    ".gitignore": "local",
+    "specproof.yaml": "carry: [local]",
+  }).commit();
+  project.write({ "local/data.csv": "", "local/server.key": "", "local/secrets/a": "", "a.test.js": lists });
+  const seen = async (options) => /data\.csv\S*/.exec((await judgeProject(project, options)).failures[0].output)[0];
+  expect(await seen({})).toBe("data.csv,secrets,server.key");
+  expect(await seen({ byModel: true })).toBe("data.csv");
+  expect(await seen({ byModel: true, allowRead: ["local/server.key"] })).toBe("data.csv,server.key");
+});

@@ -1,3 +1,4 @@
+import { withheldFrom } from "../../environment/consent.js";
 import { prepareDependencies } from "../../environment/packages/install.js";
 import type { GateName } from "../../formats/verdict.js";
 import { createCopy } from "../../workspace/create-copy.js";
@@ -31,7 +32,7 @@ export async function withCopy<T>(
 ): Promise<T> {
   const { root, base, rules } = setting;
   const dependencies = await prepareDependencies(setting, rules, { base, tree: installFor });
-  const carried = { carry: rules.carry, dependencies: dependencies.borrows };
+  const carried = { carry: rules.carry, withholds: withheldFrom(setting), dependencies: dependencies.borrows };
   const { folder, remove } = await createCopy(root, { tree, commit: base, base, ...carried });
   let installed: Promise<string | undefined> | undefined;
   const run: TestCopy["run"] = async (options, limits) => {
