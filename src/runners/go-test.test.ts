@@ -64,8 +64,8 @@ describe.skipIf(lacks("go", "version"))("go test", () => {
     expect(run.loadFailures).toMatchObject([{ file: "c/c_test.go", output: expect.stringContaining("Missing") }]);
   });
 
-  test("a run for one file leaves out the other packages", async () => {
-    const run = await runTestGate(packages, { only: ["b/b_test.go"] });
+  test("a run for one file leaves out the other packages, and takes no fixture for one", async () => {
+    const run = await runTestGate(packages, { only: ["b/b_test.go", "b/testdata/x_test.go"] });
     expect([run.outcome, run.tests.length, run.loadFailures]).toEqual(["passed", 2, []]);
   });
 

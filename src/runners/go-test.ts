@@ -25,7 +25,8 @@ export const goTest: Runner = {
   },
   recognises: (words) => words.some((word, index) => word === "go" && words[index + 1] === "test"),
   instrument(invocation, { folder, scratch, only = [] }) {
-    const packages = new Set(only.map((file) => path.join(folder, path.dirname(file))).filter(existsSync));
+    const suites = only.filter((file) => file.endsWith("_test.go") && !/(^|\/)testdata\//.test(file));
+    const packages = new Set(suites.map((file) => path.join(folder, path.dirname(file))).filter(existsSync));
     writeFileSync(path.join(scratch, "packages"), [...packages].map((one) => `${one}\n`).join(""));
     writeFileSync(path.join(scratch, "folder"), folder);
     return installStandIn("go", invocation, scratch);
