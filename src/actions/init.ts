@@ -97,11 +97,10 @@ export async function init(options: InitOptions = {}): Promise<InitOutcome> {
 }
 
 function withDetected(before: string | undefined, rules: Rules): string {
-  let text = before ?? `version: ${settingsVersion}\n`;
+  const text = before ?? `version: ${settingsVersion}\n`;
   const settings = accept(readSettings(text, file));
   const unlisted = rules.gates.filter(({ name }) => settings.gates?.[name] === undefined);
-  if (unlisted.length > 0) text = addToYaml(text, "gates", settingsOf(unlisted));
-  return rules.setup !== undefined && settings.setup === undefined ? addToYaml(text, "setup", rules.setup) : text;
+  return unlisted.length > 0 ? addToYaml(text, "gates", settingsOf(unlisted)) : text;
 }
 
 function save(root: string, before: string | undefined, text: string): void {

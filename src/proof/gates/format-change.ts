@@ -1,16 +1,15 @@
 import path from "node:path";
 import { quote } from "shell-quote";
-import { withheldFrom } from "../../environment/consent.js";
 import { withEnvironment } from "../../environment/environment.js";
 import { accept } from "../../formats/reading.js";
 import { readSettings } from "../../formats/settings/read-settings.js";
 import { languages } from "../../languages/index.js";
-import { createCopy } from "../../workspace/create-copy.js";
 import { gitOver, locateRepository } from "../../workspace/git.js";
 import { type Change, listChanges } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
 import { withScratchFolder } from "../../workspace/with-scratch-folder.js";
+import { withCopy } from "../suite/with-copy.js";
 import type { GateOptions } from "./gate.js";
 import { pinScripts } from "./pin-scripts.js";
 import { type Manifest, readManifest } from "./read-manifest.js";
@@ -47,27 +46,22 @@ export async function formatChange(
   if (formatters.length === 0) return tree;
 
   const rules = await readRules(root, base);
-  const { folder, remove } = await createCopy(root, {
-    tree,
-    commit: base,
-    base,
-    carry: rules.carry,
-    withholds: withheldFrom({ ...options, root }),
-  });
   const timeoutSeconds = Math.min(rules.timeoutSeconds, maxSeconds);
 
-  /** `revision` with `files` as the formatter leaves them. */
-  async function format({ command, script }: Formatter, revision: string, files: string[]): Promise<string> {
-    await overlayFiles(root, { folder, tree: revision, files });
-    options.onGate?.(command);
-    const { exitCode } = await withEnvironment({ ...options, root, folder }, ({ exec, variablesIn }) =>
-      // npx would otherwise fetch a formatter that the project has not installed.
-      exec(script, { env: { ...variablesIn(), npm_config_yes: "false" }, timeoutSeconds }),
-    );
-    return exitCode === 0 ? withFilesOf(root, folder, revision, files) : revision;
-  }
+  return withCopy({ ...options, root, base, rules }, { tree }, async ({ folder, install }) => {
+    await install();
 
-  try {
+    /** `revision` with `files` as the formatter leaves them. */
+    async function format({ command, script }: Formatter, revision: string, files: string[]): Promise<string> {
+      await overlayFiles(root, { folder, tree: revision, files });
+      options.onGate?.(command);
+      const { exitCode } = await withEnvironment({ ...options, root, folder }, ({ exec, variablesIn }) =>
+        // npx would otherwise fetch a formatter that the project has not installed.
+        exec(script, { env: { ...variablesIn(), npm_config_yes: "false" }, timeoutSeconds }),
+      );
+      return exitCode === 0 ? withFilesOf(root, folder, revision, files) : revision;
+    }
+
     const existed = new Set(written.filter(({ before }) => before !== undefined).map(({ file }) => file));
     let result = tree;
     for (const formatter of formatters) {
@@ -81,9 +75,7 @@ export async function formatChange(
       result = await withFilesOf(root, folder, result, files);
     }
     return result;
-  } finally {
-    await remove();
-  }
+  });
 }
 
 /** No formatter means to remove a file or to empty it. */

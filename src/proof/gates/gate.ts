@@ -15,7 +15,7 @@ export interface Rules {
   knownFailures: string[];
   carry: string[];
   needs: Needs;
-  /** Installs dependencies: as configured, else as the lockfile implies. */
+  /** The configured command that installs dependencies. Without it, each lockfile says how. */
   setup?: string;
   timeoutSeconds: number;
   /** Whether a sprint's commit holds the record of its proof. */

@@ -11,7 +11,7 @@ import type { Gate } from "../../runners/runner.js";
 import { folderFiles, type ProjectFiles, revisionFiles } from "../../workspace/project-files.js";
 import { detectSuites, hasScript, reaches, workspaceCommand } from "./detect-suites.js";
 import type { Rules } from "./gate.js";
-import { type Manifest, readManifest, stringEntries } from "./read-manifest.js";
+import { stringEntries } from "./read-manifest.js";
 import { gateOf, type Package, readPackage } from "./read-package.js";
 
 type GateSetting = NonNullable<SettingsFile["gates"]>[GateName];
@@ -33,11 +33,8 @@ export function readFolderRules(folder: string): Promise<Rules> {
 }
 
 async function rulesOf(files: ProjectFiles): Promise<Rules> {
-  const [settingsText, manifestText, boberText] = await Promise.all(
-    [settingsFile, "package.json", "bober.config.json"].map(files.read),
-  );
+  const [settingsText, boberText] = await Promise.all([settingsFile, "bober.config.json"].map(files.read));
   const settings = settingsText === undefined ? undefined : accept(readSettings(settingsText, settingsFile));
-  const manifest = manifestText === undefined ? undefined : readManifest(manifestText);
   const bober = boberText === undefined ? undefined : boberCommands(boberText);
   const top = await readPackage(files, ".");
   const chosen = async (name: GateName): Promise<Gate[] | undefined> => {
@@ -59,9 +56,7 @@ async function rulesOf(files: ProjectFiles): Promise<Rules> {
     knownFailures: settings?.knownFailures ?? [],
     carry: settings?.carry ?? [],
     needs: await readNeeds(files, settings),
-    setup:
-      settings?.setup ??
-      (bober?.get("install") || setupCommand((file) => files.paths.includes(file), manifest, top.manager)),
+    setup: settings?.setup ?? (bober?.get("install") || undefined),
     timeoutSeconds: settings?.gateTimeoutSeconds ?? defaultTimeoutSeconds,
     recordProofs: settings?.recordProofs ?? true,
   };
@@ -109,11 +104,4 @@ function firstTestCommand(paths: string[]): string | undefined {
   const manifests = paths.filter((file) => !isCode(file));
   const byManifest = offers.find(({ sign }) => manifests.some((file) => sign.test(file)));
   return (byManifest ?? offers.findLast(({ sign }) => paths.some((file) => sign.test(file))))?.command;
-}
-
-function setupCommand(has: (file: string) => boolean, manifest: Manifest | undefined, manager: string) {
-  if (has("uv.lock")) return "uv sync";
-  if (has("package-lock.json") && manager === "npm") return "npm ci";
-  const hasDependencies = manifest && manifest.dependencies.size + manifest.devDependencies.size > 0;
-  return hasDependencies || manager !== "npm" ? `${manager} install` : undefined;
 }

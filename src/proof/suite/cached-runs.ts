@@ -5,10 +5,11 @@ import { hashOf } from "../../formats/hash-of.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { git, locateRepository } from "../../workspace/git.js";
 import { packageVersion } from "../../workspace/package-file.js";
+import { virtualenvsIn } from "../../workspace/virtualenv.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { GateRun, Rules } from "../gates/gate.js";
 import { isKnownFailure } from "./tests-named.js";
-import { type CopySetting, installFolders, withCopy } from "./with-copy.js";
+import { type CopySetting, withCopy } from "./with-copy.js";
 
 interface Entry {
   runs: GateRun[];
@@ -76,7 +77,10 @@ async function entryFile(
   revision: string,
 ): Promise<string> {
   const tree = await listWithoutRecords(root, revision);
-  const installs = installFolders.map((folder) => modifiedAt(path.join(root, folder), 0));
+  const homes = new Set([root, ...rules.gates.map(({ folder = "." }) => path.join(root, folder))]);
+  const installs = [...homes].flatMap((home) =>
+    ["node_modules", ...virtualenvsIn(home)].map((name) => modifiedAt(path.join(home, name), 0)),
+  );
   const machine = [
     formatVersion,
     packageVersion(),

@@ -15,14 +15,14 @@ export interface CopySetting extends GateOptions {
 
 export interface TestCopy {
   folder: string;
+  /** Gives it its dependencies, which `run` does too. The result is why that failed. */
+  install(): Promise<string | undefined>;
   /** An install that failed comes back as the only run. */
   run(
     options?: Pick<GateRunOptions, "only" | "retry" | "memoryMb">,
     limits?: { gates: GateName[]; timeoutSeconds: number },
   ): Promise<GateRun[]>;
 }
-
-export const installFolders = ["node_modules", ".venv"];
 
 /** Lends a fresh copy of `tree`, with the dependencies that `installFor` asks for. */
 export async function withCopy<T>(
@@ -35,9 +35,12 @@ export async function withCopy<T>(
   const carried = { carry: rules.carry, withholds: withheldFrom(setting), dependencies: dependencies.borrows };
   const { folder, remove } = await createCopy(root, { tree, commit: base, base, ...carried });
   let installed: Promise<string | undefined> | undefined;
-  const run: TestCopy["run"] = async (options, limits) => {
+  const install: TestCopy["install"] = () => {
     installed ??= dependencies.furnish(folder);
-    const output = await installed;
+    return installed;
+  };
+  const run: TestCopy["run"] = async (options, limits) => {
+    const output = await install();
     if (output !== undefined) {
       const command = rules.setup ?? "installing dependencies";
       const gate = { name: "build", command, script: command } as const;
@@ -50,7 +53,7 @@ export async function withCopy<T>(
     return run(options, limits);
   };
   try {
-    return await use({ folder, run });
+    return await use({ folder, install, run });
   } finally {
     await remove();
   }
