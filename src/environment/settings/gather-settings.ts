@@ -46,11 +46,13 @@ export async function gatherSettings(place: Place, needs: Needs, carry: string[]
   const ofUser = users.map((file): SettingsSource => {
     const source = sourceOf(file, readSmall(path.join(root, file)));
     if (!canWrite) return source;
-    if (isNamed(file, place, carry)) return { ...source, form: "given" };
+    if (isNamed(file, place, carry))
+      return { ...source, values: mapValues(source.values, (value) => intoCopy(value, place)), form: "given" };
     const values = mapValues(source.values, (value, key) => {
       // The last line of a key that was pasted without quotes reads as a name with no value.
       if (/^=*$/.test(value) && /^(?=.*[a-z])[a-zA-Z\d]+$/.test(key)) return undefined;
-      return published.some((example) => example[key] === value) ? value : standIn(value, key);
+      if (published.some((example) => example[key] === value)) return intoCopy(value, place);
+      return isSecretName(key) ? standIn(value, key) : intoCopy(value, place, (part) => standIn(part, key));
     });
     return { ...source, values, form: "given", origin: "stand-in" };
   });
@@ -67,6 +69,12 @@ export async function gatherSettings(place: Place, needs: Needs, carry: string[]
   });
   const ofTree = committed.map((file) => sourceOf(file, readInside(folder, file)));
   return [...ofUser, ...ofExamples, ...ofTree];
+}
+
+/** A path into the checkout, such as an SQLite file's, leads into the copy instead. `show` is given the rest. */
+function intoCopy(value: string, { root, folder }: Place, show = (part: string): string => part): string {
+  if (value === root) return folder;
+  return value.split(`${root}/`).map(show).join(`${folder}/`);
 }
 
 /** Makes up the secrets that an example or a workflow leaves empty, where any value will do. */

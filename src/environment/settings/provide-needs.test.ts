@@ -84,6 +84,13 @@ test("a committed file that a change has made a link is not followed out of the 
   expect((await provide(project)).variables).toEqual({});
 });
 
+test.each([[[]], [[".env"]]])("a path into the checkout leads into the copy, with carry: %j", async (carry) => {
+  const project = new ScratchProject({ ".gitignore": ".env\n" }).commit();
+  const env = (top) => `DATABASE_URL=sqlite:///${top}/dev.db\nAPP_ROOT=${top}\n`;
+  const { files } = await provide(project.write({ ".env": env(project.root) }), { folder: "/copy", carry });
+  expect(files[".env"]).toBe(env("/copy"));
+});
+
 test("values survive being written and read again", () => {
   const values = fc.dictionary(fc.stringMatching(/^[A-Z]{1,8}$/), fc.stringMatching(/^[\w #=$"\n:/]*$/));
   fc.assert(
