@@ -47,7 +47,10 @@ export async function readExamples(files: ProjectFiles, copies: Copied[]): Promi
   );
 }
 
-export const parseEnv = (text: string): Values => parse(text);
+/** To a shell, Compose and Python, a `#` within a word starts no comment, and passwords often have one. */
+export function parseEnv(text: string): Values {
+  return mapValues(parse(text.replace(/(?<=[^\s"'`])#/g, "\0")), (value) => value.replaceAll("\0", "#"));
+}
 
 /** Whether a shell is meant to read it, so that the code expects variables and not a file. */
 export const isSourced = (file: string, text: string): boolean =>
@@ -66,7 +69,7 @@ export function formatEnv(values: Values, original: string): string {
     const forms = [quote, '"', "'", "`", ""]
       .filter(fits)
       .map((mark) => `${exported}${key}=${mark}${mark === '"' ? value.replaceAll("\n", "\\n") : value}${mark}\n`);
-    return forms.find((form) => parse(form)[key] === value) ?? "";
+    return forms.find((form) => parseEnv(form)[key] === value) ?? "";
   };
   return Object.entries(values).map(line).join("");
 }

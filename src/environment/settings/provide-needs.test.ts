@@ -91,6 +91,11 @@ test.each([[[]], [[".env"]]])("a path into the checkout leads into the copy, wit
   expect(files[".env"]).toBe(env("/copy"));
 });
 
+test("a # within a value does not cut it short, which would show the start of a password", async () => {
+  const { files } = await provide({ ".env": "BROKER=amqp://me:hunter#2@mq/jobs # a note\nCOLOR=#fff\n" });
+  expect(files[".env"]).toMatch(/^BROKER=amqp:\/\/me:(?!hunter)\w{8}@mq\/jobs\nCOLOR=#fff\n$/);
+});
+
 test("values survive being written and read again", () => {
   const values = fc.dictionary(fc.stringMatching(/^[A-Z]{1,8}$/), fc.stringMatching(/^[\w #=$"\n:/]*$/));
   fc.assert(
