@@ -12,6 +12,9 @@ const commands = new Map();
 /** The command that each process came from, as last seen. A daemon keeps it after it has lost its parent. */
 let owners = new Map();
 const strays = { peakMb: 0 };
+/** One that lost its parent before it was seen is known by this variable, which names its command. */
+const mark = `SPECPROOF_COMMAND_${process.pid}`;
+let strangers = new Set();
 let isClosing = false;
 const hasProc = fs.existsSync("/proc/self/stat");
 
@@ -32,7 +35,8 @@ send({ type: "ready" });
 
 function start({ id, script, cwd, env, user, ...options }) {
   const stdio = ["ignore", "pipe", "ignore"];
-  const child = spawn("/bin/sh", ["-c", `exec 2>&1; ${script}`], { cwd, env, ...user, detached: true, stdio });
+  const marked = ownsAllProcesses ? env : { ...env, [mark]: id };
+  const child = spawn("/bin/sh", ["-c", `exec 2>&1; ${script}`], { cwd, env: marked, ...user, detached: true, stdio });
   const command = { ...options, pid: child.pid, peakMb: 0 };
   commands.set(id, command);
   const report = (exitCode) => {
@@ -121,13 +125,23 @@ function survey() {
   const byPid = new Map(all.map((one) => [one.pid, one]));
   const ownerOf = (one) => one && (byGroup.get(one.group) ?? owners.get(one.pid) ?? ownerOf(byPid.get(one.parent)));
   const ours = all.flatMap((one) => {
-    const owner = ownerOf(one) ?? (ownsAllProcesses ? strays : undefined);
+    const owner = ownerOf(one) ?? (ownsAllProcesses ? strays : markedOwner(one.pid));
     return owner ? [{ ...one, owner }] : [];
   });
   owners = new Map(ours.map(({ pid, owner }) => [pid, owner]));
+  strangers = new Set(all.map(({ pid }) => pid).filter((pid) => strangers.has(pid)));
   // Its number may now be given to a stranger.
   for (const [group, one] of byGroup) one.isGone = one.hasEnded && !ours.some((member) => member.group === group);
   return ours;
+}
+
+function markedOwner(pid) {
+  if (!hasProc || strangers.has(pid)) return undefined;
+  // It is empty for a moment while a program starts.
+  const variables = readProc(pid, "environ");
+  const [, id] = new RegExp(`(?:^|\\0)${mark}=(\\d+)`).exec(variables) ?? [];
+  if (id === undefined && variables !== "") strangers.add(pid);
+  return commands.get(Number(id));
 }
 
 function listProcesses() {

@@ -94,6 +94,14 @@ describe.each([["unconfined", false], ...(hasSandbox ? [["confined", true]] : []
       await is(false);
     });
 
+    test("one whose parent ends at once is ended too", async () => {
+      const [{ script, is }, { run, close }] = [daemon(), await open({ sandbox })];
+      await run(`(${script})`, { leavesRunning: true });
+      await is(true);
+      await close();
+      await is(false);
+    });
+
     test("they end when specproof is killed outright", async () => {
       const { script, is } = daemon();
       const project = new ScratchProject({ "package.json": {} });
