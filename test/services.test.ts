@@ -40,6 +40,21 @@ const withEnv = (env, more = {}) => new ScratchProject({ ".gitignore": ".env\n",
 const url = (port, database = "shop") => `postgres://clerk:hunter2@localhost:${port}/${database}`;
 const psql = (sql, variable = "DATABASE_URL") => `. ./.env; psql "$${variable}" -XqAtc '${sql}'`;
 
+describe.runIf(has("postgres"))("with no sandbox, no migration is aimed at the user's database", () => {
+  test("by a variable that passEnv names", async () => {
+    vi.stubEnv("DATABASE_URL", url((await usersServer()).port));
+    onTestFinished(() => vi.unstubAllEnvs());
+    const project = withEnv("", { "specproof.yaml": "prepare: [./migrate]" });
+    expect((await open(project, { sandbox: false, passEnv: ["DATABASE_URL"] })).prepare).toEqual([]);
+  });
+
+  test("by a command that spells its port out", async () => {
+    const { port } = await usersServer();
+    const project = withEnv(`DATABASE_URL=${url(port)}`, { "specproof.yaml": `prepare: [psql -p ${port} -f up.sql]` });
+    await expect(open(project, { sandbox: false })).rejects.toThrow("up.sql` names it");
+  });
+});
+
 describe.each([true, false].filter((sandbox) => hasSandbox || !sandbox))("with sandbox: %s", (sandbox) => {
   test.runIf(has("postgres", "mysql", "redis"))("each service answers as expected, and the user's never", async () => {
     const [pg, my, cache] = await Promise.all([usersServer(), usersServer(), usersServer()]);

@@ -19,12 +19,13 @@ const lent = new Map<number, { sockets: string[]; listeners: net.Server[] }>();
 export async function choosePorts(
   kind: KindName,
   usualPort: number,
-  settings: Address[],
+  { settings, commands }: { settings: Address[]; commands: string[] },
   root: string,
 ): Promise<number[]> {
   const free = await tryPort(0, "127.0.0.1");
   if (free === undefined) throw new Refusal(error("no_free_port", "this machine has no free port"));
-  const fixedAt = await findFixedAddress(root, usualPort);
+  const fixedCommand = commands.find((command) => new RegExp(`(?<!\\d)${usualPort}(?!\\d)`).test(command));
+  const fixedAt = fixedCommand ? `\`${fixedCommand}\`` : await findFixedAddress(root, usualPort);
   if (fixedAt === undefined && settings.some(({ movable }) => movable)) return [free];
   if (lent.has(usualPort)) return [free, usualPort];
   if ((await tryPort(usualPort, "127.0.0.1")) && (await tryPort(usualPort, "::1"))) return [free, usualPort];

@@ -110,5 +110,7 @@ function plainSql(text: string, folder: string, paths: string[]): string | undef
   const first = paths.find((file) => file.endsWith(".up.sql") && isForTests(file) && isMigration(file));
   if (first === undefined || !/migrat/.test(text)) return undefined;
   const files = `${command(path.posix.relative(folder, path.posix.dirname(first)) || ".")}/*.up.sql`;
-  return `for file in ${files}; do psql -Xq -v ON_ERROR_STOP=1 -f "$file" || exit; done`;
+  // Without these, psql would go to a server of the user's.
+  const address = `-h "\${PGHOST:?}" -p "\${PGPORT:?}"`;
+  return `for file in ${files}; do psql ${address} -Xq -v ON_ERROR_STOP=1 -f "$file" || exit; done`;
 }

@@ -37,16 +37,18 @@ export interface Expectations {
   settings: Values[];
   /** What it may never read. These add to a service, but start none. */
   hints: Values[];
+  /** Those that prepare the data. One that was written for CI may spell an address out. */
+  commands: string[];
 }
 
 const loopback = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?)$/;
 const isName = (name: string): boolean => /^\w[\w.@-]{0,62}$/.test(name);
 const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1024 && port <= 65535;
+export const isPlaced = ({ host, port }: Address): boolean => Boolean(host || port);
 
 export async function planServices(place: Place, expectations: Expectations): Promise<Plan> {
-  const { declared, onlyDeclared, settings, hints } = expectations;
+  const { declared, onlyDeclared, settings, hints, commands } = expectations;
   const known: Known[] = declared.map(({ kind, hosts, ports }) => ({ kind, hosts, ports: publishedPorts(ports) }));
-  const isPlaced = ({ host, port }: Address): boolean => Boolean(host || port);
   if (!onlyDeclared) {
     const found = settings.flatMap((values) => findAddresses(values, known)).filter(isPlaced);
     known.push(...found.map(({ kind }) => ({ kind, hosts: [], ports: [] })));
@@ -62,7 +64,12 @@ export async function planServices(place: Place, expectations: Expectations): Pr
     const service = describe(kind, declared, [...given, ...addressesIn(hints, kind)]);
     if (given.some(isAllowed) || allows(place, "localhost", service.usualPort)) users.push(service);
     else if (place.ownNetwork) ours.push(service);
-    else ours.push({ ...service, hosts: [], ports: await choosePorts(kind, service.usualPort, given, place.root) });
+    else
+      ours.push({
+        ...service,
+        hosts: [],
+        ports: await choosePorts(kind, service.usualPort, { settings: given, commands }, place.root),
+      });
   }
 
   const redirect = (address: Address): Values => {

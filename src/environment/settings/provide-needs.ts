@@ -3,7 +3,7 @@ import type { Needs } from "../needs.js";
 import type { Place, Provision } from "../provision.js";
 import { type Address, findAddresses } from "../services/find-addresses.js";
 import { kinds } from "../services/index.js";
-import { type Plan, planServices, type Service } from "../services/plan-services.js";
+import { isPlaced, type Plan, planServices, type Service } from "../services/plan-services.js";
 import { provideServices } from "../services/provide-services.js";
 import { formatEnv, interpolate, isForTests, mapValues, parseEnv, type Values } from "./env-file.js";
 import { completeSecrets, gatherSettings, readInside, type SettingsSource } from "./gather-settings.js";
@@ -44,6 +44,7 @@ export async function provideNeeds(place: Place, needs: Needs, carry: string[]):
       ...byPrecedence(sources).map((source) => expandSource(source, sources)),
     ],
     hints: containers,
+    commands: needs.prepare.map(({ command }) => command),
   });
 
   const shown = sources.map((source) => pointAtServices(source, sources, plan, place));
@@ -76,7 +77,9 @@ export async function provideNeeds(place: Place, needs: Needs, carry: string[]):
   const configured = { ...needs.env, ...redirect(needs.env, plan) };
   const hasDatabase = ({ kind }: Pick<Service, "kind">): boolean => kinds[kind].hasSchema;
   const isOurs = plan.ours.some((service) => hasDatabase(service) && service.program);
-  const isLost = plan.users.some(hasDatabase) || (!isOurs && plan.ours.some(hasDatabase));
+  // What `passEnv` names is not pointed at ours, so on this machine's network it leads to the user's database.
+  const ofUser = [...plan.users, ...(place.ownNetwork ? [] : findAddresses(passed, plan.known).filter(isPlaced))];
+  const isLost = ofUser.some(hasDatabase) || (!isOurs && plan.ours.some(hasDatabase));
   return {
     ...services,
     files: Object.fromEntries(
