@@ -26,6 +26,13 @@ describe("with no setting", () => {
     expect(fs.statSync(copy.at("gen/client.js")).mtimeMs).toBeLessThan(fs.statSync(copy.at("src/total.ts")).mtimeMs);
   });
 
+  test("a copy gets no settings file under another name, and nothing from a folder of secrets", async () => {
+    const secrets = [".env_prod", ".env-local", ".flaskenv", "secrets/db.txt", ".envs/.production/.django"];
+    const tracked = { ".gitignore": secrets.join("\n"), ...filled(["secrets/.gitkeep", ".envs/.local/.django"]) };
+    const copy = await copyOf(new ScratchProject(tracked).commit().write(filled(secrets)));
+    expect(copy.having(secrets)).toEqual([]);
+  });
+
   test("a change cannot hide its own source, by .gitignore, .git/info/exclude or carry", async () => {
     const project = new ScratchProject({ ".gitignore": "*.gen\n" }).commit();
     const hidden = ["a.js", "b.js", "lib/c.js"];

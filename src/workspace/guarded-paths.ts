@@ -1,6 +1,6 @@
 /** Both lists ignore case, as the file systems of macOS and Windows do. */
 const secrets = [
-  /(^|\/)(\.env(rc|\.[^/]*)?|[^/]+\.env)$/i,
+  /(^|\/)(\.env(rc|[._-][^/]*)?|[^/]+\.env|\.flaskenv|\.dev\.vars)$/i,
   /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/i,
   /\.(pem|key|p12|pfx|jks|keystore|ppk|tfvars|tfstate)$/i,
   /(^|\/)\.(netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd)$/i,
@@ -8,7 +8,7 @@ const secrets = [
   /(^|\/)\.(git|ssh|aws|gnupg|kube|docker)\//i,
   /^\.rstack\/runs\/[^/]+\/blobs\//i,
 ];
-const secretTemplate = /\.(example|sample|template|dist|defaults)$/i;
+const secretTemplate = /[._-](example|sample|template|dist|defaults)$/i;
 
 /** What decides how work is judged, or makes git or an agent run a command. */
 const protectedPaths = [

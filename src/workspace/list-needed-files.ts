@@ -19,12 +19,16 @@ const outputFolders = new Set(["dist", "build", "_build", "out", "target", "obj"
 
 /** Wider than `isSecret`, because an ignored file with such a name was most likely ignored for that reason. */
 const secretName = /secret|credential|passw|api[-_]?key|service[-_]?account|(^|[._-])token([._-]|$)|^\.dev\.vars/i;
+/** Git lists such a folder's files one by one, where it tracks a `.gitkeep` or an example there. */
+const secretFolder = /(^|\/)(\.?secrets|\.?credentials|\.envs)\//i;
 const script = /\.[cm]?[jt]sx?$/;
 const compiledFrom = /\.(proto|graphql|gql|pyx|c|cc|cpp|rs|y|peg|pegjs|peggy|jison|g4|po|scss|coffee)$/;
 
 /** Whether an untracked file or folder is named as those are that hold secrets. */
 export function mayBeSecret(file: string): boolean {
-  return isSecret(file) || isSecret(`${file}/`) || secretName.test(path.posix.basename(file));
+  return (
+    isSecret(file) || isSecret(`${file}/`) || secretFolder.test(file) || secretName.test(path.posix.basename(file))
+  );
 }
 
 interface Group {
