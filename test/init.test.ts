@@ -39,6 +39,21 @@ test("a model tries settings until the gates pass, and they are written once app
   expect(found).toMatchObject({ exitCode: 0, gates: [{ passed: true, tests: { passed: 1 } }] });
 });
 
+test("the model neither reads nor prints the user's secret files", async () => {
+  const here = project().write({ ".gitignore": "service-account.json\n.dev.vars\n" }).commit();
+  here.write({ "service-account.json": "hunter1", ".dev.vars": "KEY=hunter2", ".env": "KEY=hunter3" });
+  const lines = [
+    calling(["read", { path: "service-account.json" }], ["read", { path: ".dev.vars" }]),
+    trying("prepare: cat .env README.md; exit 1"),
+    calling(["give_up", { reason: "No rate." }]),
+  ];
+  const server = await scriptedServer({ "": lines });
+  await here.specproof("init", "--yes", ...server.flags);
+  const { text } = server.requests.at(-1);
+  expect(text).toMatch(/may hold secrets.*had failed.*Before the tests/s);
+  expect(text).not.toContain("hunter");
+});
+
 test("a gate that runs no test is not green, and giving up writes nothing", async () => {
   const server = await scriptedServer({
     "": [trying("gates: { test: 'true' }"), calling(["give_up", { reason: "No rate." }])],

@@ -19,7 +19,9 @@ import { settingsOf, suitesOf } from "../proof/gates/suites.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { addFile } from "../workspace/commit-tree.js";
 import { findProject } from "../workspace/find-project.js";
+import { listSecretFiles } from "../workspace/find-secrets.js";
 import { withFileLock } from "../workspace/lock.js";
+import { relativePath } from "../workspace/project-path.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { snapshotCheckout } from "../workspace/resolve-base.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
@@ -149,7 +151,9 @@ async function propose(
   confirm: InitOptions["confirm"],
 ): Promise<string | Diagnostic> {
   const gates = { ...options, ...(await permitModel(settings.permissions, confirm)) };
-  const tree = await snapshotCheckout(root);
+  // A secret file that git was never told to ignore would be in the copy, for the model's commands to print.
+  const secrets = (await listSecretFiles(root)).map((secret) => relativePath(root, secret));
+  const tree = await snapshotCheckout(root, secrets);
   const kept = path.join(projectCacheFolder(root, "proposals"), hashOf(tree));
   async function tryText(text: string): Promise<Trial> {
     gates.onNotice?.("Running the gates in a copy");

@@ -85,7 +85,7 @@ async function ask(root: string, ...args: string[]): Promise<string | undefined>
   return (ok && stdout.toString().trim()) || undefined;
 }
 
-/** The tree of the checkout's files as they are now. */
-export async function snapshotCheckout(root: string): Promise<string> {
-  return snapshotTree(root, { base: (await resolveCommit(root, "HEAD")) ?? (await resolveBase(root)).id });
+/** The tree of the checkout's files as they are now, but for those to `ignore`, which are as last committed. */
+export async function snapshotCheckout(root: string, ignore: string[] = []): Promise<string> {
+  return snapshotTree(root, { ignore, base: (await resolveCommit(root, "HEAD")) ?? (await resolveBase(root)).id });
 }

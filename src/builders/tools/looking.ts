@@ -2,7 +2,9 @@ import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
+import { tryGit } from "../../workspace/git.js";
 import { isSecret } from "../../workspace/guarded-paths.js";
+import { mayBeSecret } from "../../workspace/list-needed-files.js";
 import { pathInside, relativePath } from "../../workspace/project-path.js";
 import { readText } from "../../workspace/read-text.js";
 import { searchFiles } from "../../workspace/search-files.js";
@@ -35,7 +37,7 @@ export function lookingTools(sight: Sight): Tool[] {
       "read",
       "Show a file, or its lines from..to, or list a folder.",
       { path: z.string(), from: line, to: line },
-      async (input) => read(sight, input),
+      (input) => read(sight, input),
     ),
     defineTool(
       "search",
@@ -58,8 +60,16 @@ export function visiblePath(folder: string, named: string): string {
   return file;
 }
 
-function read({ folder, contextTokens }: Sight, input: { path: string; from?: number; to?: number }): string {
+/** In the user's own folder lie ignored files that no copy gets, such as `service-account.json`. */
+async function isIgnoredSecret(root: string, file: string): Promise<boolean> {
+  if (![file, ...file.split("/")].some(mayBeSecret)) return false;
+  return (await tryGit(root, ["check-ignore", "--quiet", "--", `./${file}`])).ok;
+}
+
+async function read(sight: Sight, input: { path: string; from?: number; to?: number }): Promise<string> {
+  const { root, folder, contextTokens } = sight;
   const file = visiblePath(folder, input.path);
+  if (folder === root && (await isIgnoredSecret(root, file))) throw new BadCall(`${input.path} may hold secrets.`);
   const limit = resultLimit(contextTokens);
   if (statSync(path.join(folder, file), { throwIfNoEntry: false })?.isDirectory()) {
     const entries = readdirSync(path.join(folder, file), { withFileTypes: true }).filter(({ name }) => name !== ".git");
