@@ -10,6 +10,7 @@ test.each([
   ["JWT_ALGORITHM", "HS256"],
   ["ACCESS_TOKEN_EXPIRE_MINUTES", "60"],
   ["AUTH", "false"],
+  ["CACHE_BYPASS", "admin"],
   ["PRIVATE_KEY_PATH", "./keys/private.pem"],
   ["API_URL", "http://localhost:8080/api/v1?page=2"],
   ["DJANGO_SETTINGS_MODULE", "config.django.local_settings"],
@@ -19,6 +20,10 @@ test.each([
 
 test.each([
   ["DB_PASSWORD", "", "correct-horse", ""],
+  ["DBPASS", "", "correct-horse", ""],
+  ["jwtKey", "", "correct-horse", ""],
+  ["ADMIN_PASSWORD", "", "$uper_secret", ""],
+  ["AUTH_HEADER", "Bearer ", "letmein", ""],
   ["PIN", "", "482913", ""],
   ["STRIPE", "sk_test_", "abcdefghijklmnop", ""],
   ["WHATEVER", "", "x7Kp2mQ9zL4w", ""],

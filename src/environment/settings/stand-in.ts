@@ -8,11 +8,12 @@ import { writeAtomically } from "../../workspace/write-atomically.js";
 export type StandIn = (value: string, key: string) => string;
 
 const secretWord =
-  /secret|passw|passphrase|token|credential|private|apikey|signature|webhook|mnemonic|(^|[_.-])(keys?|pass|pwd?|pat|pin|salt|pepper|auth|seed|sid|hash|license)($|[_.-])/i;
+  /secret|passw|passphrase|token|credential|private|apikey|signature|webhook|mnemonic|((?<!by|com)pass|(?<!hot|mon)key|pwd)$|(^|[_.-])(keys?|pass|pwd?|pat|pin|salt|pepper|auth|seed|sid|hash|license)($|[_.-])/i;
 /** Such a setting is about a secret, and is none itself. */
 const aboutWord =
   /(^|[_.-])(ur[il]s?|endpoint|host|port|domain|path|file|dir|name|user(name)?|email|header|prefix|type|mode|method|driver|provider|backend|scheme|strategy|alg(orithm)?|issuer|audience|ttl|lifetime|timeout|duration|expir\w+|age|length|size|limit|rounds|tokens|ms|seconds|minutes|hours|days)$/i;
-const noSecret = /^(true|false|yes|no|on|off|null|none|[01]|\$\{\w+\}|\$[A-Z]+_[A-Z_]+|)$/i;
+const noSecret = /^(true|false|yes|no|on|off|null|none|[01]|)$/i;
+const reference = /^\$(\{\w+\}|[A-Z]+_[A-Z_]+)$/;
 const vendorPrefix =
   /^((sk|pk|rk|whsec|gh[pousr]|github_pat|glpat|xox[a-z]|re|hf|npm)[_-]((live|test|proj|ant)[_-])?|base64:|SG\.|AKIA|AIza|eyJ)/;
 
@@ -29,13 +30,14 @@ const part = new RegExp([pem, login].map(({ source }) => source).join("|"), "g")
 export function createStandIn(root: string): StandIn {
   const madeUp = new Map<string, string>();
   const replace = (secret: string, key: string): string => {
-    if (noSecret.test(secret)) return secret;
+    if (noSecret.test(secret) || reference.test(secret)) return secret;
     if (!madeUp.has(secret)) madeUp.set(secret, sameShape(secret, `${root}\0${key}`));
     return madeUp.get(secret) ?? "";
   };
   const inText = (text: string, key: string): string =>
     text
       .replace(new RegExp(word, "g"), (one) => (looksRandom(one) || madeUp.has(one) ? replace(one, key) : one))
+      .replace(/(?<=\bBearer )[^\s"']+/g, (token) => replace(token, key))
       .replace(new RegExp(pair, "g"), (whole, name: string, sign: string, value: string) =>
         isSecretName(name) ? name + sign + replace(value, `${key}.${name}`) : whole,
       );
