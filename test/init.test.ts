@@ -54,6 +54,19 @@ test("the model neither reads nor prints the user's secret files", async () => {
   expect(text).not.toContain("hunter");
 });
 
+test("doctor sees that an edit to an ignored settings file has broken the tests", async () => {
+  const server = await scriptedServer({});
+  const here = new ScratchProject({
+    ".gitignore": ".env\n",
+    ".env": "RATE=5\n",
+    "specproof.yaml": "gates: { test: grep RATE=5 .env }\n",
+  }).commit();
+  const gates = async () => (await here.specproof("doctor", ...server.flags)).gates;
+  expect(await gates()).toMatchObject([{ passed: true }]);
+  here.write({ ".env": "RATE=4\n" });
+  expect(await gates()).toMatchObject([{ passed: false }]);
+});
+
 test("a gate that runs no test is not green, and giving up writes nothing", async () => {
   const server = await scriptedServer({
     "": [trying("gates: { test: 'true' }"), calling(["give_up", { reason: "No rate." }])],

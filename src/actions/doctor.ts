@@ -102,7 +102,7 @@ async function examineGates(
     if (gates.some(({ name }) => name === "test") || !rules.firstTestGate) faults.push(...adviseOn(rules));
     if (options === undefined || gates.length === 0) return gates;
     options.onNotice?.("Running the gates in a copy");
-    const report = await checkBase({ ...options, root, base: await snapshotCheckout(root) });
+    const report = await checkBase({ ...options, root, base: await snapshotCheckout(root), afresh: true });
     faults.push(...warnOfFailures(report));
     if ((await tryGit(root, ["status", "--porcelain", "--", "specproof.yaml"])).stdout.length > 0) {
       const details = { file: "specproof.yaml", fix: "commit it" };

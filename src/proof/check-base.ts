@@ -32,13 +32,16 @@ interface BaseOptions extends GateOptions {
   base: string;
   /** Report a suite of which nothing loads, rather than refuse it. */
   mayNotLoad?: boolean;
+  /** Take nothing from the cache, which does not know of the user's settings files or of this machine's programs. */
+  afresh?: boolean;
 }
 
 const workItOut = "`specproof init --model NAME` has a model work out what is missing";
 
 /** Runs the gates on a base, so that no model is paid for work that could not be judged. Failing tests are no bar. */
 export async function checkBase(options: BaseOptions): Promise<BaseReport> {
-  const { written: rules, runs, guesses } = await observeBase(options, options.base, { trustFailures: false });
+  const lookup = { trustFailures: false, installFor: options.afresh ? options.base : undefined };
+  const { written: rules, runs, guesses } = await observeBase(options, options.base, lookup);
   const broken = runs.find(({ outcome }) => outcome === "missing" || outcome === "timed_out");
   if (broken) {
     const late = broken.outcome === "timed_out";
