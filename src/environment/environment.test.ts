@@ -8,6 +8,7 @@ import { hasSandbox } from "../../test/kit/has-sandbox.js";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { createCopy } from "../workspace/create-copy.js";
 import { openEnvironment, placeOf } from "./environment.js";
+import { readNeeds } from "./needs.js";
 import { planRoutes } from "./sandbox/routes.js";
 import { toolchainReads } from "./sandbox/toolchains.js";
 import { clearNetwork } from "./shared-network.js";
@@ -59,6 +60,13 @@ describe.each([["unconfined", false], ...(hasSandbox ? [["confined", true]] : []
     const { output, exitCode } = await (await open({ sandbox })).run("echo first; seq 500000; echo last >&2; exit 3");
     expect(output).toMatch(/^first\n.*bytes left out.*last\n$/s);
     expect([output.length < 70_000, exitCode]).toEqual([true, 3]);
+  });
+
+  test("a project below its repository's top gets a stand-in for the settings there", async () => {
+    const { root } = new ScratchProject({ ".gitignore": ".env", ".env": "TOKEN=hunter2\n", "apps/api/a": "" }).commit();
+    const rules = { needs: await readNeeds({ paths: [] }, undefined), carry: [] };
+    const { say } = await open({ project: { root: `${root}/apps/api` }, sandbox, rules });
+    expect(await say("cat ../../.env")).toMatch(/^TOKEN=(?!hunter2)\w{7}$/);
   });
 
   test("a command is stopped at its time limit, and the next one runs", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
@@ -146,8 +146,10 @@ function placeFiles({ root, folder }: Place, files: Record<string, string>): Req
   return Object.entries(files).flatMap(([name, text]) => {
     const file = path.resolve(folder, name);
     if (folder === root) return existsSync(file) ? { file, source: keepText(root, text) } : [];
-    if (pathInside(folder, path.dirname(file)) === undefined) return [];
-    mkdirSync(path.dirname(file), { recursive: true });
+    const parent = path.dirname(file);
+    const isAbove = isWithin(folder, parent) && realpathSync(parent) === parent;
+    if (!isAbove && pathInside(folder, parent) === undefined) return [];
+    mkdirSync(parent, { recursive: true });
     // The project's code may have left a link here, to a file of the user's.
     rmSync(file, { force: true, recursive: true });
     writeFileSync(file, text, { flag: "wx" });

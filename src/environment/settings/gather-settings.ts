@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
-import { entriesOf, tryGit } from "../../workspace/git.js";
+import { entriesOf, locateRepository, tryGit } from "../../workspace/git.js";
+import { namesIn } from "../../workspace/lock.js";
 import { folderFiles } from "../../workspace/project-files.js";
 import { errorCode, pathInside, relativePath } from "../../workspace/project-path.js";
 import type { Needs } from "../needs.js";
@@ -117,9 +118,18 @@ function sourceOf(file: string, original: string): SettingsSource {
 async function listIgnored(root: string): Promise<string[]> {
   const list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   const { ok, stdout } = await tryGit(root, list);
-  return (ok ? entriesOf(stdout.toString()) : folderFiles(root).paths)
-    .filter((file) => isEnvFile(file) && statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile())
-    .sort();
+  const files = ok ? [...entriesOf(stdout.toString()), ...(await listAbove(root))] : folderFiles(root).paths.sort();
+  return files.filter(
+    (file) => isEnvFile(file) && statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile(),
+  );
+}
+
+/** A project below its repository's top may read those of the folders above it. The nearest comes first. */
+async function listAbove(root: string): Promise<string[]> {
+  const { prefix } = await locateRepository(root);
+  const folders = [...prefix.matchAll(/\//g)].map((_, index) => "../".repeat(index + 1));
+  const files = folders.flatMap((folder) => namesIn(path.join(root, folder)).map((name) => folder + name));
+  return ignoredOf(root, files.filter(isEnvFile));
 }
 
 async function ignoredOf(root: string, files: string[]): Promise<string[]> {
