@@ -77,20 +77,17 @@ test("bad calls are answered, and nothing secret or outside the copy is reached"
   expect(project.git("branch", "--list", "--no-merged", "main")).toBe("");
 });
 
-test("with no sandbox, run takes only a gate and test files", async () => {
+test.each([[[]], [["--no-sandbox"]]])("with %j, what a command starts is still there for the next", async (flags) => {
   const commands = [
-    "touch made",
-    "npm test; touch made",
-    "npm test -- src/minutes.js",
-    "npm test test/minutes.test.js",
+    "(until [ -e ask ]; do sleep 0.05; done; echo here > told) &",
+    "touch ask; until [ -s told ]; do sleep 0.05; done; cat told",
   ];
   const { results, run } = await setUp([
     calling(...commands.map((command) => ["run", { command }])),
     calling(["give_up", { reason: "Enough." }]),
   ]);
-  await run("--no-sandbox");
-  expect(results().map((result) => result.startsWith("Error: there is no sandbox"))).toEqual([true, true, true, false]);
-  expect(results()[3]).toContain("passed");
+  await run(...flags);
+  expect(results()[1]).toMatch(/^Exit code 0.\nhere/);
 });
 
 test("a killed conversation goes on where it was", async () => {

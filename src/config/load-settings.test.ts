@@ -1,13 +1,15 @@
 import { Command } from "commander";
 import { describe, expect, test } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
-import { addModelFlags } from "../cli/flags.js";
+import { addModelFlags, addPermissionFlags } from "../cli/flags.js";
 import { loadSettings } from "./load-settings.js";
 
 function load({ args = "", env = {}, project = "", user = "" }) {
   const home = new ScratchProject({ "specproof/config.yaml": user });
   const { root } = new ScratchProject({ "specproof.yaml": project });
-  const flags = addModelFlags(new Command()).parse(args.split(" ").filter(Boolean), { from: "user" }).opts();
+  const flags = addPermissionFlags(addModelFlags(new Command()))
+    .parse(args.split(" ").filter(Boolean), { from: "user" })
+    .opts();
   const { settings, diagnostics } = loadSettings(root, flags, { XDG_CONFIG_HOME: home.root, ...env });
   return { ...settings, diagnostics, root };
 }
@@ -37,7 +39,7 @@ test("the sandbox is on until the user turns it off", () => {
     { user: "sandbox: false" },
     { args: "--sandbox", env: off },
   ];
-  expect(cases.map((given) => load(given).sandbox)).toEqual([true, false, false, false, true]);
+  expect(cases.map((given) => load(given).permissions.sandbox)).toEqual([true, false, false, false, true]);
 });
 
 test("a bad value is refused under the name that it was given by", () => {
@@ -78,6 +80,9 @@ describe("a project's file", () => {
     "discover: away.example",
     "passEnv: [TOKEN]",
     "sandbox: false",
+    "allowNet: all",
+    "allowRead: /",
+    "maxMemoryMb: 99999",
   ])("cannot set %s", (project) => {
     const { diagnostics, root: _, ...settings } = load({ project });
     expect(diagnostics).toMatchObject([{ code: "untrusted_setting", file: "specproof.yaml", line: 1 }]);
