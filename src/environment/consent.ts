@@ -1,11 +1,6 @@
-import path from "node:path";
 import type { Permissions } from "../config/settings.js";
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
-import { mayBeSecret } from "../workspace/list-needed-files.js";
-import { relativePath } from "../workspace/project-path.js";
-import type { Site } from "./provision.js";
 import { findObstacle, type Obstacle } from "./sandbox/bubblewrap.js";
-import { isWithin } from "./sandbox/toolchains.js";
 
 /** The permissions of a model's code. Where no sandbox works it does not run, unless a person agrees. */
 export async function permitModel(
@@ -30,12 +25,4 @@ export async function noteUnconfined({ sandbox }: Permissions): Promise<Diagnost
   if (obstacle === undefined) return [];
   const message = `gates run with no sandbox, so tests can read, change and call all that you can: ${obstacle.reason}`;
   return [warning("no_sandbox", message, { fix: obstacle.fix })];
-}
-
-/** A project's `carry` cannot hand the user's secrets to a model's code. Only the user can. */
-export function withheldFrom({ root, byModel, allowRead = [] }: Omit<Site, "folder">): (file: string) => boolean {
-  const isAllowed = (file: string): boolean => allowRead.some((allowed) => isWithin(file, path.resolve(root, allowed)));
-  const isSecretAt = (file: string): boolean =>
-    isWithin(file, root) && file !== root && (mayBeSecret(relativePath(root, file)) || isSecretAt(path.dirname(file)));
-  return (file) => byModel === true && isSecretAt(file) && !isAllowed(file);
 }

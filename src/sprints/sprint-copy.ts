@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
-import { withheldFrom } from "../environment/consent.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
 import { prepareDependencies } from "../environment/packages/install.js";
 import type { Installs } from "../environment/packages/provide-installs.js";
 import type { ProcessResult } from "../environment/sandbox/sandbox.js";
+import { disguiseFor } from "../environment/settings/disguise.js";
 import { inTurn } from "../environment/shared-network.js";
 import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
@@ -116,7 +116,7 @@ export async function sprintCopyAt(
       entries,
       base: start,
       carry,
-      withholds: withheldFrom(site),
+      disguise: disguiseFor(site),
       dependencies: prepared.borrows,
     });
     // If this fails, the builder's own install will say why.

@@ -5,7 +5,7 @@ import { readSettings } from "../formats/settings/read-settings.js";
 import { projectCacheFolder } from "./cache-folder.js";
 import { entriesOf, git, gitOver, locateRepository, type Repository, resolveCommit } from "./git.js";
 import { ignoredByBase, listNeededFiles } from "./list-needed-files.js";
-import { type Mirror, mirrorLeaf, mirrorPath } from "./mirror-path.js";
+import { type Mirror, mirrorLeaf, mirrorPath, placeText } from "./mirror-path.js";
 import { pathInside, relativePath } from "./project-path.js";
 import { readTextIfPresent } from "./read-text.js";
 import { virtualenvsIn } from "./virtualenv.js";
@@ -15,6 +15,9 @@ const settingsFile = "specproof.yaml";
 
 /** Older than any source, so that a build which goes by dates makes a carried file again. */
 const longAgo = new Date("2000-01-01");
+
+/** For an ignored file, by its full path, what a copy gets in its place: other text, or nothing. */
+export type Disguise = (file: string) => { text: string | undefined } | undefined;
 
 interface Cargo {
   root: string;
@@ -27,8 +30,7 @@ interface Cargo {
   /** What the copy holds, if that is not the base. */
   tree?: string;
   carry: string[];
-  /** Of the files that `carry` names, by their full paths, those to leave out all the same. */
-  withholds?(file: string): boolean;
+  disguise?: Disguise;
   /** Whether to take what the user has installed: all of it, or by its folder. */
   dependencies: boolean | ((folder: string) => boolean);
 }
@@ -49,9 +51,14 @@ export async function carryFiles(cargo: Cargo): Promise<void> {
           ),
           listNeededFiles(repository, { base, tree: cargo.tree ?? base, tracked }),
         ]);
-  for (const file of [...listed, ...listedLately])
-    if (!cargo.withholds?.(path.join(top, file))) await mirrorPath(file, plain);
-  for (const file of needed) if (await mirrorLeaf(file, plain)) lutimesSync(path.join(copyTop, file), longAgo, longAgo);
+  const isDisguised = (file: string): boolean => {
+    const shown = cargo.disguise?.(path.join(top, file));
+    if (shown?.text !== undefined) placeText(file, shown.text, plain);
+    return shown !== undefined;
+  };
+  for (const file of [...listed, ...listedLately]) if (!isDisguised(file)) await mirrorPath(file, plain);
+  for (const file of needed)
+    if (!isDisguised(file) && (await mirrorLeaf(file, plain))) lutimesSync(path.join(copyTop, file), longAgo, longAgo);
   for (const entry of entries) if (entry.startsWith("160000")) await checkOutSubmodule(entry, cargo);
   if (dependencies) await carryDependencies(cargo, tracked);
 }

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { carryFiles } from "./carry-files.js";
+import { carryFiles, type Disguise } from "./carry-files.js";
 import { entriesOf, git, gitOver, locateRepository, type Repository, resolveCommit } from "./git.js";
 import { createScratchFolder, removeFolder } from "./with-scratch-folder.js";
 
@@ -12,8 +12,7 @@ export interface CopyOptions {
   folder?: string;
   /** Ignored files that tests need: project-relative paths or globs. */
   carry?: string[];
-  /** Of those, by their full paths, the ones to leave out all the same. */
-  withholds?(file: string): boolean;
+  disguise?: Disguise;
   /** With this, the copy gets the ignored files that its code may need, so far as this revision ignores them. */
   base?: string;
   /** Whether it gets what the user has installed: all of it, or by its folder. */
@@ -28,7 +27,7 @@ export interface Copy {
 
 /** Checks a tree out away from the user's files. Their repository lends its objects and is not written to. */
 export async function createCopy(root: string, options: CopyOptions): Promise<Copy> {
-  const { tree, commit, base, carry = [], withholds, dependencies = true } = options;
+  const { tree, commit, base, carry = [], disguise, dependencies = true } = options;
   const repository = await locateRepository(root);
   const top = options.folder === undefined ? await createScratchFolder() : await emptyFolder(options.folder);
   const folder = path.resolve(top, repository.prefix);
@@ -40,7 +39,7 @@ export async function createCopy(root: string, options: CopyOptions): Promise<Co
     await run(["checkout-index", "--all", "--index"]);
     mkdirSync(folder, { recursive: true });
     const entries = entriesOf(await run(["ls-files", "-z", "--stage"]));
-    await carryFiles({ root, repository, copyTop: top, entries, base, tree, carry, withholds, dependencies });
+    await carryFiles({ root, repository, copyTop: top, entries, base, tree, carry, disguise, dependencies });
   } catch (thrown) {
     await remove();
     throw thrown;

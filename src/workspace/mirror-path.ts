@@ -38,6 +38,13 @@ export async function mirrorLeaf(file: string, mirror: Mirror): Promise<boolean>
   return statsIn(mirror.to) !== undefined;
 }
 
+/** Gives the copy a file with this text, unless it has something there. */
+export function placeText(file: string, text: string, { to }: Mirror): void {
+  const target = path.join(to, file);
+  if (makeFolders(to, path.dirname(file)) && !fs.lstatSync(target, { throwIfNoEntry: false }))
+    fs.writeFileSync(target, text);
+}
+
 /** False when a link or a file of the tree is in the way: writing through it could leave the copy. */
 function makeFolders(top: string, folder: string): boolean {
   if (folder === ".") return true;

@@ -112,5 +112,5 @@ function plainSql(text: string, folder: string, paths: string[]): string | undef
   const files = `${command(path.posix.relative(folder, path.posix.dirname(first)) || ".")}/*.up.sql`;
   // Without these, psql would go to a server of the user's.
   const address = `-h "\${PGHOST:?}" -p "\${PGPORT:?}"`;
-  return `for file in ${files}; do psql ${address} -Xq -v ON_ERROR_STOP=1 -f "$file" || exit; done`;
+  return `ls ${files} | sort -V | while read -r file; do psql ${address} -Xq -v ON_ERROR_STOP=1 -f "$file" || exit; done`;
 }

@@ -10,7 +10,10 @@ const nameError = "a name of letters, digits, dots, dashes and underscores";
 const name = z.string(nameError).regex(/^\w[\w.-]*$/, nameError);
 
 const portError = "a port from 1024 to 65535";
-const port = z.int(portError).min(1024, portError).max(65535, portError);
+const port = z.preprocess(
+  (value) => (typeof value === "string" ? Number(value) : value),
+  z.int(portError).min(1024, portError).max(65535, portError),
+);
 
 /** One item may stand for a list of one, and `false` for an empty one. */
 const oneOrMore = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>

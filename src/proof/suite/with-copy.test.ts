@@ -82,3 +82,20 @@ test("a secret that `carry` names reaches a model's code only if the user names 
   expect(await seen({ byModel: true })).toBe("data.csv");
   expect(await seen({ byModel: true, allowRead: ["local/server.key"] })).toBe("data.csv,server.key");
 });
+
+test("a model's code gets an ignored settings file with its secrets made up", async () => {
+  const shows = nodeTests('import fs from "node:fs";', {
+    shows: 'assert.fail(fs.readFileSync("local_settings.py", "utf8") + fs.readFileSync("database.yml", "utf8"));',
+  });
+  const project = new ScratchProject({ ...manifest(), ".gitignore": "local_settings.py\ndatabase.yml" })
+    .commit()
+    .write({
+      "local_settings.py":
+        'DB = {"NAME": "shop", "PASSWORD": "real one"}\nTOKEN = read_token()\nURL = "amqp://me:realtwo@mq"\n',
+      "database.yml": "test:\n  password: realthree\n  pool: 5\n",
+      "a.test.js": shows,
+    });
+  const [{ output }] = (await judgeProject(project, { byModel: true })).failures;
+  expect(output).toMatch(/"NAME": "shop", "PASSWORD": ".+"}\nTOKEN = read_token\(\)\nURL = "amqp:.*@mq".*pool: 5/s);
+  expect(output).not.toMatch(/real( one|two|three)/);
+});

@@ -1,5 +1,5 @@
-import { withheldFrom } from "../../environment/consent.js";
 import { prepareDependencies } from "../../environment/packages/install.js";
+import { disguiseFor } from "../../environment/settings/disguise.js";
 import type { GateName } from "../../formats/verdict.js";
 import { createCopy } from "../../workspace/create-copy.js";
 import type { GateOptions, GateRun, GateRunOptions, Rules } from "../gates/gate.js";
@@ -32,7 +32,7 @@ export async function withCopy<T>(
 ): Promise<T> {
   const { root, base, rules } = setting;
   const dependencies = await prepareDependencies(setting, rules, { base, tree: installFor });
-  const carried = { carry: rules.carry, withholds: withheldFrom(setting), dependencies: dependencies.borrows };
+  const carried = { carry: rules.carry, disguise: disguiseFor(setting), dependencies: dependencies.borrows };
   const { folder, remove } = await createCopy(root, { tree, commit: base, base, ...carried });
   let installed: Promise<string | undefined> | undefined;
   const install: TestCopy["install"] = () => {
