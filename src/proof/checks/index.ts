@@ -1,11 +1,13 @@
 import { changeProven } from "./change-proven.js";
 import type { ProofCheck } from "./check.js";
+import { codeExecuted } from "./code-executed.js";
 import { claimsObserved, contractHolds } from "./contract-holds.js";
 import { criteriaProven } from "./criteria-proven.js";
 import { deepProof } from "./deep-proof.js";
 import { filesMatchDiff } from "./files-match-diff.js";
 import { gatesPass } from "./gates-pass.js";
 import { gatesUnchanged } from "./gates-unchanged.js";
+import { mutantsKilled } from "./mutants-killed.js";
 import { noPlaceholders } from "./no-placeholders.js";
 import { oldTestsHold } from "./old-tests-hold.js";
 
@@ -20,5 +22,7 @@ export const checks: readonly ProofCheck[] = [
   noPlaceholders,
   changeProven,
   criteriaProven,
+  codeExecuted,
+  mutantsKilled,
   deepProof,
 ];
