@@ -18,6 +18,8 @@ if [ -s "$here/packages" ] && [ "$PWD" = "$(cat "$here/folder")" ]; then
   done
 fi
 
+while IFS= read -r flag; do set -- "$flag" "$@"; done <"$here/flags"
+
 go test -json -count=1 "$@" >>"$here/output" 2>&1
 status=$?
 grep -av '^{"' "$here/output"

@@ -12,11 +12,19 @@ module.exports = class Reporter {
     record({ type: "opened", file });
   }
 
-  onTestResult({ path: file }, { testResults, testExecError, failureMessage }) {
-    for (const { ancestorTitles: suite, title: name, status, failing, failureMessages, location } of testResults) {
+  onTestResult({ path: file }, { testResults, testExecError, failureMessage, perfStats }) {
+    for (const result of testResults) {
+      const { ancestorTitles: suite, title: name, status, failing, failureMessages, location } = result;
+      // Only Jest 30 says when a test started.
+      const { startAt, duration: milliseconds } = result;
+      const times = {
+        milliseconds,
+        from: startAt ?? perfStats?.start,
+        to: startAt ? startAt + milliseconds : perfStats?.end,
+      };
       const message = failureMessages.join("\n");
       const ending = status === "failed" || (status === "passed" && !failing) ? status : "skipped";
-      record({ type: "test", file, ...location, suite, name, status: ending, message, stack: message });
+      record({ type: "test", file, ...location, suite, name, status: ending, message, stack: message, ...times });
     }
     if (testExecError) {
       const message = testExecError.message || failureMessage || "";

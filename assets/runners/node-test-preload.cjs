@@ -15,7 +15,7 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && file) {
 
   if (!isWanted(file)) process.exit(0);
 
-  record({ type: "opened", file });
+  record({ type: "opened", file, at: Date.now() });
   let ranDry = false;
   process.on("beforeExit", () => {
     ranDry = true;

@@ -1,11 +1,10 @@
 // A node:test reporter that appends one JSON record per result to records.jsonl, beside itself.
-import { appendFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
+import records from "./records.cjs";
 
-const log = new URL("records.jsonl", import.meta.url);
-const record = (fields) => appendFileSync(log, `${JSON.stringify(fields)}\n`);
+const { record, stopsAtFailure } = records;
 const pathOf = (file) => file && (file.startsWith("file:") ? fileURLToPath(file) : path.resolve(file));
 const show = (value) => inspect(value, { depth: 4, breakLength: Number.POSITIVE_INFINITY });
 const maxText = 20_000;
@@ -62,7 +61,8 @@ export default async function* report(events) {
     count(file, -1);
     const status = skip || todo ? "skipped" : failed ? "failed" : "passed";
     const why = failed ? explain(details.error) : {};
-    const test = { type: "test", file, line, column, suite: suite.slice(0, nesting), name, status, ...why };
+    const times = { milliseconds: details.duration_ms, to: Date.now() };
+    const test = { type: "test", file, line, column, suite: suite.slice(0, nesting), name, status, ...why, ...times };
     if (nesting > 0 && details.error?.failureType === "cancelledByParent") {
       if (details.type !== "suite") cancelled.push(test);
       continue;
@@ -72,6 +72,7 @@ export default async function* report(events) {
     cancelled = cancelled.filter((child) => child.suite.length <= nesting);
     for (const child of children) record({ ...child, ...why });
     if (details.type !== "suite" || (why.message && children.length === 0)) record(test);
+    if (stopsAtFailure && status === "failed") process.exit(1);
   }
   yield "";
 }

@@ -2,7 +2,11 @@
 const { appendFileSync, readFileSync } = require("node:fs");
 const path = require("node:path");
 
-const only = JSON.parse(readFileSync(path.join(__dirname, "only.json"), "utf8"));
+const { files: only, pattern, stopsAtFailure } = JSON.parse(readFileSync(path.join(__dirname, "choice.json"), "utf8"));
+
+/** Matches the full names of the tests that are enough, if any were chosen. */
+exports.chosenNames = pattern && new RegExp(pattern);
+exports.stopsAtFailure = stopsAtFailure;
 
 exports.record = (fields) => appendFileSync(path.join(__dirname, "records.jsonl"), `${JSON.stringify(fields)}\n`);
 

@@ -6,8 +6,8 @@ import sys
 from django.conf import settings
 from django.core.management.utils import get_command_line_option
 from django.test.utils import get_runner
-from specproof_python import HERE, ONLY, forget, import_from_copy, record
-from specproof_unittest import Loader, Result, describe, flatten
+from specproof_python import HERE, ONLY, STOPS_AT_FAILURE, forget, import_from_copy, record
+from specproof_unittest import Loader, Result, flatten, is_wanted
 
 FLAG = f"--testrunner={__name__}.Runner"
 
@@ -24,11 +24,12 @@ class Runner(get_runner(settings, get_command_line_option([word for word in sys.
         super().__init__(*args, **options)
         # Workers would keep the results to themselves, and nobody is there to answer a question.
         self.parallel = 0
-        self.interactive = self.failfast = False
+        self.interactive = False
+        self.failfast = STOPS_AT_FAILURE
 
     def build_suite(self, *args, **options):
         suite = super().build_suite(*args, **options)
-        Result.waiting = [one for one in flatten(suite) if ONLY is None or describe(one)["file"] in ONLY]
+        Result.waiting = list(filter(is_wanted, flatten(suite)))
         return suite if ONLY is None else self.test_suite(Result.waiting)
 
     def get_resultclass(self):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from specproof_python import HERE, ONLY, forget, import_from_copy, record
+from specproof_python import HERE, NAMES, ONLY, STOPS_AT_FAILURE, forget, import_from_copy, now, record
 
 # Processes that the tests start must not load this plugin.
 forget("PYTEST_PLUGINS", ",", __name__)
@@ -20,10 +20,17 @@ def explain(report):
     return {"message": "\n".join(errors or lines)[:20000], "stack": "\n".join(frames)}
 
 
+def names_of(nodeid):
+    path, bracket, parameters = nodeid.partition("::")[2].partition("[")
+    *suite, name = path.split("::")
+    return (*suite, name + bracket + parameters)
+
+
 class Recorder:
     def __init__(self, root):
         self.root = root
         self.outcomes = {}
+        self.starts = {}
 
     def file_of(self, nodeid):
         return os.path.join(self.root, nodeid.split("::")[0])
@@ -39,6 +46,7 @@ class Recorder:
             record(type="closed", file=self.file_of(report.nodeid))
 
     def pytest_runtest_logstart(self, nodeid):
+        self.starts[nodeid] = now()
         record(type="opened", file=self.file_of(nodeid))
 
     def pytest_runtest_logreport(self, report):
@@ -51,14 +59,14 @@ class Recorder:
             self.outcomes[report.nodeid] = {"status": "passed" if report.passed else "skipped"}
 
     def pytest_runtest_logfinish(self, nodeid, location):
-        path, bracket, parameters = nodeid.partition("::")[2].partition("[")
-        *suite, name = path.split("::")
+        *suite, name = names_of(nodeid)
         file = self.file_of(nodeid)
         # An inherited test is written in another file.
         is_here = location[1] is not None and os.path.join(self.root, location[0]) == file
         line = location[1] + 1 if is_here else None
         outcome = self.outcomes.pop(nodeid, {"status": "skipped"})
-        record(type="test", file=file, line=line, suite=suite, name=name + bracket + parameters, **outcome)
+        times = {"from": self.starts.pop(nodeid, None), "to": now()}
+        record(type="test", file=file, line=line, suite=suite, name=name, **outcome, **times)
         record(type="closed", file=file)
 
 
@@ -73,13 +81,26 @@ def pytest_cmdline_main(config):
 @pytest.hookimpl(trylast=True)
 def pytest_configure(config):
     config.option.continue_on_collection_errors = True
-    config.option.maxfail = 0
+    config.option.maxfail = int(STOPS_AT_FAILURE)
     config.option.tbstyle = "short"
     # Otherwise it is left in the project, and --last-failed lets one run narrow the next.
     if hasattr(config, "cache"):
         config.cache._cachedir = Path(HERE, "cache")
     config.pluginmanager.register(Recorder(str(config.rootpath)))
     record(type="started")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """A row may be named after a value that differs between runs. Where one is not found, its whole table runs."""
+    if NAMES is None:
+        return
+
+    def table_of(names):
+        return (*names[:-1], names[-1].partition("[")[0])
+
+    tables = set(map(table_of, NAMES - {names_of(item.nodeid) for item in items}))
+    items[:] = [item for item in items if names_of(item.nodeid) in NAMES or table_of(names_of(item.nodeid)) in tables]
 
 
 def pytest_ignore_collect(collection_path):

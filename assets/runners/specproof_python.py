@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 
@@ -12,8 +13,16 @@ def read(name):
         return json.load(source)
 
 
-ONLY = read("only.json")
+CHOICE = read("choice.json")
+ONLY = CHOICE["files"]
+NAMES = None if CHOICE["names"] is None else set(map(tuple, CHOICE["names"]))
+STOPS_AT_FAILURE = CHOICE["stopsAtFailure"]
 PLACES = read("places.json")
+
+
+def now(clock=time.time):
+    """The default keeps the real clock, where tests freeze the module's."""
+    return clock() * 1000
 
 
 def record(**fields):

@@ -9,7 +9,7 @@ import sys
 import traceback
 import unittest
 
-from specproof_python import ONLY, PLACES, import_from_copy, is_within, record
+from specproof_python import NAMES, ONLY, PLACES, STOPS_AT_FAILURE, import_from_copy, is_within, now, record
 
 
 def explain(error):
@@ -32,6 +32,13 @@ def describe(test):
     code = getattr(inspect.unwrap(getattr(type(test), name, None)), "__code__", None)
     line = code.co_firstlineno if code and code.co_filename == file else None
     return {"file": file, "line": line, "suite": [type(test).__name__], "name": name}
+
+
+def is_wanted(test):
+    if ONLY is None:
+        return True
+    place = describe(test)
+    return place["file"] in ONLY and (NAMES is None or (*place["suite"], place["name"]) in NAMES)
 
 
 def flatten(suite):
@@ -66,6 +73,12 @@ class Result(unittest.TextTestResult):
 
     outcome = None
     waiting = ()
+    # The end of the test before, so that a class's fixture counts with its first test.
+    since = None
+
+    def startTestRun(self):
+        super().startTestRun()
+        self.since = now()
 
     def startTest(self, test):
         super().startTest(test)
@@ -76,7 +89,9 @@ class Result(unittest.TextTestResult):
         super().stopTest(test)
         # The loader's stand-in for a file that did not import.
         if type(test).__module__ != "unittest.loader":
-            record(type="test", **describe(test), **(self.outcome or {"status": "skipped"}))
+            times = {"from": self.since, "to": now()}
+            record(type="test", **describe(test), **(self.outcome or {"status": "skipped"}), **times)
+        self.since = now()
         record(type="closed", file=describe(test)["file"])
         self.outcome = None
 
@@ -126,8 +141,8 @@ class Runner(unittest.TextTestRunner):
     resultclass = Result
 
     def run(self, test):
-        self.failfast = False
-        Result.waiting = [one for one in flatten(test) if ONLY is None or describe(one)["file"] in ONLY]
+        self.failfast = STOPS_AT_FAILURE
+        Result.waiting = list(filter(is_wanted, flatten(test)))
         return super().run(test if ONLY is None else unittest.TestSuite(Result.waiting))
 
 

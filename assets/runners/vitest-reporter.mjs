@@ -1,7 +1,7 @@
 // A Vitest reporter that records each result, narrows the run and keeps snapshots from being written.
 import { createRequire } from "node:module";
 
-const { hideFlags, isWanted, record } = createRequire(import.meta.url)("../records.cjs");
+const { chosenNames, hideFlags, isWanted, record } = createRequire(import.meta.url)("../records.cjs");
 
 hideFlags("vitest");
 
@@ -21,7 +21,8 @@ function recordTasks(tasks, file, suite, hookErrors) {
     }
     const failed = result?.state === "fail" || (hookErrors && mode !== "todo");
     const status = failed ? "failed" : result?.state === "pass" && !fails ? "passed" : "skipped";
-    record({ type: "test", file, ...location, suite, name, status, ...explain(errors) });
+    const times = { from: result?.startTime, to: result?.startTime + result?.duration };
+    record({ type: "test", file, ...location, suite, name, status, ...explain(errors), ...times });
   }
 }
 
@@ -32,6 +33,7 @@ export default class Reporter {
     record({ type: "started" });
     config.snapshotOptions.updateSnapshot = "none";
     for (const project of projects) project.config.includeTaskLocation = true;
+    if (chosenNames) for (const one of [{ config }, ...projects]) one.config.testNamePattern ??= chosenNames;
     // File names on the command line would add to the script's own filters, where this narrows them.
     config.sequence.sequencer = class extends config.sequence.sequencer {
       sort(files) {

@@ -5,7 +5,8 @@ import type { ProjectFiles } from "../workspace/project-files.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
 import { explainFailure } from "./explain-failure.js";
-import { installStandIn } from "./read-records.js";
+import { namePattern } from "./name-pattern.js";
+import { installStandIn, timesOf } from "./read-records.js";
 import type { Runner, TestReport, TestResult } from "./runner.js";
 
 export const goTest: Runner = {
@@ -24,11 +25,19 @@ export const goTest: Runner = {
     );
   },
   recognises: (words) => words.some((word, index) => word === "go" && words[index + 1] === "test"),
-  instrument(invocation, { folder, scratch, only = [] }) {
+  instrument(invocation, { folder, scratch, only = [], tests, stopsAtFailure }) {
     const suites = only.filter((file) => file.endsWith("_test.go") && !/(^|\/)testdata\//.test(file));
     const packages = new Set(suites.map((file) => path.join(folder, path.dirname(file))).filter(existsSync));
     writeFileSync(path.join(scratch, "packages"), [...packages].map((one) => `${one}\n`).join(""));
     writeFileSync(path.join(scratch, "folder"), folder);
+    // A subtest's name would have to be matched level by level, so its whole function runs.
+    const functions = tests?.map(({ file = "", suite, name }) => {
+      const parts = [...suite, name].slice(path.dirname(file) === "." ? 0 : 1);
+      return parts.slice(0, 1);
+    });
+    const pattern = namePattern(functions);
+    const flags = [...(pattern ? [`-run=${pattern}`, "-vet=off"] : []), ...(stopsAtFailure ? ["-failfast"] : [])];
+    writeFileSync(path.join(scratch, "flags"), flags.map((flag) => `${flag}\n`).join(""));
     return installStandIn("go", invocation, scratch);
   },
   async readReport({ folder, scratch, only }) {
@@ -78,12 +87,13 @@ function reportOf({ tests, failed, output }: GoPackage, home: string, folder: st
     const [withoutGoroutines = ""] = message.split(/^goroutine \d+ /m, 1);
     return explainFailure({ message: withoutGoroutines, stack: frames.filter(Boolean).join("\n") }, folder);
   };
-  const results = tests.map(({ name: goName, status, output: own }): TestResult => {
+  const results = tests.map(({ name: goName, status, output: own, from, to }): TestResult => {
     const parts = goName.split("/");
     const suite = [...(home ? [home] : []), ...parts.slice(0, -1)];
     const name = parts.at(-1) ?? goName;
     const why = status === "failed" ? explain(own) : { output: "" };
-    return { suite, name, fullName: [...suite, name].join(" > "), status, ...places.get(parts[0] ?? ""), ...why };
+    const fullName = [...suite, name].join(" > ");
+    return { suite, name, fullName, status, ...places.get(parts[0] ?? ""), ...why, ...timesOf(from, to) };
   });
   if (!failed || results.some(({ status }) => status === "failed")) return { tests: results, loadFailures: [] };
   const why = explain(output);
@@ -103,7 +113,7 @@ function locateTests(files: string[], folder: string): Map<string, { file: strin
   );
 }
 
-type GoTest = Pick<TestResult, "name" | "status" | "output">;
+type GoTest = Pick<TestResult, "name" | "status" | "output"> & { from?: number; to?: number };
 
 interface GoPackage {
   name: string;
@@ -115,6 +125,7 @@ interface GoPackage {
 
 const eventSchema = z.object({
   Action: z.string(),
+  Time: z.string().optional(),
   Package: z.string().optional(),
   Test: z.string().optional(),
   Output: z.string().default(""),
@@ -166,6 +177,7 @@ export function parseGoEvents(text: string): GoPackage[] {
     if (!framing.test(Output)) speaker.output = append(speaker.output, Output);
     if (/\[\w+ failed\]$/m.test(Output) && !test) owner.output ||= plain.trim();
     if (status && test) test.status = status;
+    if (test && event.Time) test[Action === "run" || Action === "cont" ? "from" : "to"] = Date.parse(event.Time);
     if (status && Test === undefined) owner.failed = status === "failed";
     if (FailedBuild !== undefined) owner.output = builds.get(FailedBuild) ?? owner.output;
   }

@@ -1,3 +1,4 @@
+import { namePattern } from "./name-pattern.js";
 import { defineScriptRunner } from "./script-runner.js";
 
 export const jest = defineScriptRunner({
@@ -9,9 +10,14 @@ export const jest = defineScriptRunner({
   dropped:
     /^(-[uob]|--(updateSnapshot|update-snapshot|watch|watchAll|onlyChanged|ci|no-ci|testLocationInResults)(=.*)?)$/,
   droppedFromPart: /^--(coverage|collectCoverage|passWithNoTests)(=.*)?$/,
-  flags: (asset, isPart) => [
+  choosing: /^(-t|--(testNamePattern|test-name-pattern|bail)(=.*)?)$/,
+  flags: (asset, { only, tests, stopsAtFailure }) => [
     ...["--ci", "--watchAll=false", "--testLocationInResults"],
-    ...(isPart ? ["--coverage=false", "--passWithNoTests", "--filter", asset("jest-filter.cjs")] : []),
+    ...(only ? ["--coverage=false", "--passWithNoTests", "--filter", asset("jest-filter.cjs")] : []),
+    ...[namePattern(tests?.map(({ suite, name }) => [...suite, name])) ?? []]
+      .flat()
+      .map((one) => `--testNamePattern=${one}`),
+    ...(stopsAtFailure ? ["--bail=1"] : []),
     ...["--reporters", "default", "--reporters", asset("jest-reporter.cjs")],
   ],
 });

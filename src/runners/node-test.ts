@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { quote } from "shell-quote";
 import { isTestFile } from "../languages/index.js";
 import type { ProjectFiles } from "../workspace/project-files.js";
+import { namePattern } from "./name-pattern.js";
 import { installReporter, readRecords } from "./read-records.js";
 import type { Runner } from "./runner.js";
 import { indexOfProgram } from "./script-runner.js";
@@ -31,7 +32,10 @@ export const nodeTest: Runner = {
   settings: { files: /^\.borp\.ya?ml$/ },
   instrument({ script, env }, setting) {
     installReporter(setting, "records.cjs", reporter, preload);
+    // A subtest runs only if the test around it does.
+    const pattern = namePattern(setting.tests?.flatMap(({ suite, name }) => [...suite, name].map((part) => [part])));
     const ours = [
+      ...(pattern ? [`--test-name-pattern=${pattern}`] : []),
       ...["--require", path.join(setting.scratch, preload)],
       ...["--test-reporter", pathToFileURL(path.join(setting.scratch, reporter)).href],
       "--test-reporter-destination=stdout",

@@ -5,7 +5,8 @@ import * as z from "zod";
 import { packageFile } from "../workspace/package-file.js";
 import { relativePath } from "../workspace/project-path.js";
 import { explainFailure } from "./explain-failure.js";
-import type { Invocation, RunnerSetting, TestReport } from "./runner.js";
+import { namePattern } from "./name-pattern.js";
+import type { Invocation, RunnerSetting, TestReport, TestResult } from "./runner.js";
 import { mapInnerCommands } from "./shell-commands.js";
 
 /** A line of records.jsonl, which our reporters in assets/runners/ append to. Paths are absolute. */
@@ -20,35 +21,44 @@ const recordSchema = z.discriminatedUnion("type", [
     status: z.enum(["passed", "failed", "skipped"]),
     message: z.string().default(""),
     stack: z.string().default(""),
+    milliseconds: z.number().nullish(),
+    from: z.number().nullish(),
+    to: z.number().nullish(),
   }),
   z.object({ type: z.literal("load_failure"), file: z.string(), message: z.string(), stack: z.string().default("") }),
   // What was opened and never closed was cut short.
-  z.object({ type: z.enum(["opened", "closed"]), file: z.string() }),
+  z.object({ type: z.enum(["opened", "closed"]), file: z.string(), at: z.number().optional() }),
   // Unless no test of it is pending: a file may exit on purpose after its last, as under --test-force-exit.
   z.object({ type: z.literal("pending"), file: z.string(), count: z.number() }),
   z.object({ type: z.literal("started") }),
 ]);
 
 /** Reporters find their input and output beside themselves, so they need no variable that a test would inherit. */
-export function installReporter({ folder, scratch, only }: RunnerSetting, ...assets: string[]): void {
+export function installReporter(setting: RunnerSetting, ...assets: string[]): void {
+  const { folder, scratch, only, tests, stopsAtFailure = false } = setting;
   for (const asset of assets) {
     mkdirSync(path.dirname(path.join(scratch, asset)), { recursive: true });
     copyFileSync(packageFile(`assets/runners/${path.basename(asset)}`), path.join(scratch, asset));
   }
-  writeFileSync(path.join(scratch, "only.json"), JSON.stringify(only?.map((file) => path.join(folder, file)) ?? null));
+  const names = tests?.map(({ suite, name }) => [...suite, name]);
+  const files = only?.map((file) => path.join(folder, file)) ?? null;
+  const choice = { files, names: names ?? null, pattern: namePattern(names), stopsAtFailure };
+  writeFileSync(path.join(scratch, "choice.json"), JSON.stringify(choice));
 }
 
-export async function readRecords({ folder, scratch }: RunnerSetting): Promise<TestReport | undefined> {
+export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSetting): Promise<TestReport | undefined> {
   const log = path.join(scratch, "records.jsonl");
   if (!existsSync(log)) return undefined;
   const report: TestReport = { tests: [], loadFailures: [] };
   const sourceFile = (absolute: string) => sourceOf(relativePath(folder, absolute), folder);
   const open = new Set<string>();
+  const openedAt = new Map<string | null | undefined, number | undefined>();
   const pending = new Map<string, number>();
   const records = readFileSync(log, "utf8").split("\n").flatMap(parseRecord);
   for (const record of records) {
     if (record.type === "pending") pending.set(record.file, record.count);
     if (record.type === "opened") open.add(record.file);
+    if (record.type === "opened") openedAt.set(record.file, record.at);
     if (record.type === "closed" || record.type === "load_failure") open.delete(record.file);
     if (record.type === "load_failure") {
       report.loadFailures.push({ file: sourceFile(record.file), ...explainFailure(record, folder) });
@@ -60,17 +70,29 @@ export async function readRecords({ folder, scratch }: RunnerSetting): Promise<T
       const fullName = [...suite, name].join(" > ");
       const isBuilt = record.file && file !== relativePath(folder, record.file);
       const line = isBuilt ? undefined : (record.line ?? undefined);
-      report.tests.push({ suite, name, fullName, status, file, line, column: record.column, ...why });
+      const test = { suite, name, fullName, status, file, line, column: record.column, ...why };
+      report.tests.push({
+        ...test,
+        ...timesOf(record.from ?? openedAt.get(record.file), record.to, record.milliseconds),
+      });
     }
   }
   const failedToLoad = new Set(report.loadFailures.map(({ file }) => file));
-  const cutShort = [...open].filter((file) => (pending.get(file) ?? 1) > 0);
+  const hasStopped = stopsAtFailure && report.tests.some(({ status }) => status === "failed");
+  const cutShort = [...open].filter((file) => !hasStopped && (pending.get(file) ?? 1) > 0);
   for (const file of cutShort.map(sourceFile)) {
     const output = `${file} was cut short before its tests ended: look for an endless loop, or code that exits the process`;
     if (!failedToLoad.has(file)) report.loadFailures.push({ file, output, implicated: [] });
   }
   const hasStarted = records.some(({ type }) => type === "started" || type === "test");
   return hasStarted || report.loadFailures.length > 0 ? report : undefined;
+}
+
+type Time = number | null | undefined;
+
+export function timesOf(from: Time, to: Time, own?: Time): Pick<TestResult, "milliseconds" | "during"> {
+  if (!from || !to) return typeof own === "number" ? { milliseconds: Math.round(own) } : {};
+  return { milliseconds: Math.round(own ?? to - from), during: [Math.floor(from), Math.ceil(to)] };
 }
 
 function parseRecord(line: string): z.infer<typeof recordSchema>[] {

@@ -12,6 +12,10 @@ export interface RunnerSetting {
   /** Empty, writable by the gate, and removed after it. */
   scratch: string;
   only?: string[];
+  /** Of the tests in `only`, these are enough. A runner that cannot choose runs them all. */
+  tests?: Pick<TestResult, "file" | "suite" | "name">[];
+  /** The run may end at its first failure. */
+  stopsAtFailure?: boolean;
 }
 
 /** Makes one test runner say how each test ended. */
@@ -87,6 +91,10 @@ export interface TestResult {
   implicated?: string[];
   /** It failed at first; `status` is that of the second run. */
   passedOnRetry?: boolean;
+  /** How long it took, where the runner says. */
+  milliseconds?: number;
+  /** It ran at some time between these two, in milliseconds since the epoch. */
+  during?: [from: number, to: number];
 }
 
 /** A test file that failed outside its tests: it did not import or parse, or its process ended early. */

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { quote } from "shell-quote";
 import { installReporter, readRecords } from "./read-records.js";
-import type { Runner } from "./runner.js";
-import { mapInnerCommands } from "./shell-commands.js";
+import type { Runner, RunnerSetting } from "./runner.js";
+import { innerCommandsOf, mapInnerCommands } from "./shell-commands.js";
 
 interface ScriptRunner extends Pick<Runner, "name" | "settings" | "style"> {
   /** Matches the program's word, or that and the next one, as in `react-scripts test`. */
@@ -13,9 +13,11 @@ interface ScriptRunner extends Pick<Runner, "name" | "settings" | "style"> {
   dropped: RegExp;
   /** Further options to drop when only some files run. */
   droppedFromPart?: RegExp;
+  /** Options by which the script chooses tests by name, or stops early. Ours cannot stand beside them. */
+  choosing?: RegExp;
   /** Those of the dropped options whose value is the next word. */
   takesValue?: RegExp;
-  flags(asset: (name: string) => string, isPart: boolean): string[];
+  flags(asset: (name: string) => string, setting: RunnerSetting): string[];
 }
 
 /** Programs that start the one named after them. `eslint jest` starts no Jest. */
@@ -34,7 +36,9 @@ export function defineScriptRunner(runner: ScriptRunner): Runner {
     instrument({ script, env }, setting) {
       installReporter(setting, "records.cjs", ...runner.assets);
       const isPart = setting.only !== undefined;
-      const ours = runner.flags((name) => path.join(setting.scratch, name), isPart);
+      const chooses = innerCommandsOf(script).some((words) => words.some((word) => runner.choosing?.test(word)));
+      const asked = chooses ? { ...setting, tests: undefined, stopsAtFailure: false } : setting;
+      const ours = runner.flags((name) => path.join(setting.scratch, name), asked);
       writeFileSync(path.join(setting.scratch, `${runner.name}-flags.json`), JSON.stringify(ours));
       const flags = quote(ours);
       const isDropped = (word: string, before = "") =>

@@ -15,9 +15,11 @@ export const vitest = defineScriptRunner({
   assets: [reporter],
   dropped: /^(watch|dev|-[uw]|--(run|watch|ui|update)(=.*)?)$/,
   droppedFromPart: /^--(coverage|coverage\.enabled|passWithNoTests)(=.*)?$/,
-  flags: (asset, isPart) => [
+  choosing: /^--bail(=.*)?$/,
+  flags: (asset, { only, stopsAtFailure }) => [
     "--run",
-    ...(isPart ? ["--coverage.enabled=false", "--passWithNoTests"] : []),
+    ...(stopsAtFailure ? ["--bail=1"] : []),
+    ...(only ? ["--coverage.enabled=false", "--passWithNoTests"] : []),
     ...["--reporter", "default", "--reporter", asset(reporter)],
   ],
 });

@@ -52,6 +52,12 @@ export interface GateRunOptions extends GateOptions {
   memoryMb?: number;
   /** Of the test files that the gate would run, only these. Typecheck and lint are then left out; build is not. */
   only?: string[];
+  /** Of their tests, only these, where the runner can choose; others may run too. Without `only`, their files are that. */
+  tests?: readonly TestResult[];
+  /** A suite may end at its first failure, and then says nothing of the tests after it. */
+  stopsAtFailure?: boolean;
+  /** A lower limit for each suite alone, which leaves the build and the migrations their time. */
+  suiteSeconds?: number;
   /** Run the files of failed tests once more, to tell a flaky test from a broken one. Off by default. */
   retry?: boolean;
 }

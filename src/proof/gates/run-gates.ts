@@ -4,19 +4,28 @@ import { type Environment, placeOf, withEnvironment } from "../../environment/en
 import { clearNetwork, inTurn } from "../../environment/shared-network.js";
 import { filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
-import type { Gate, TestResult } from "../../runners/runner.js";
+import type { Gate, TestReport, TestResult } from "../../runners/runner.js";
 import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/shell-commands.js";
 import { folderFiles } from "../../workspace/project-files.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
-import { type GateOptions, type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
+import {
+  filesOf,
+  type GateOptions,
+  type GateRun,
+  type GateRunOptions,
+  type Rules,
+  ranNoTest,
+  testRunOf,
+} from "./gate.js";
 import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
 import { isWithin, splitBySuite, suitesOf } from "./suites.js";
 
 /** Runs every gate, also after one has failed, so that the tests always have their say. */
-export async function runGates(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
-  const { only } = options;
+export async function runGates(folder: string, rules: Rules, asked: GateRunOptions): Promise<GateRun[]> {
+  const only = asked.only ?? (asked.tests && filesOf(asked.tests));
+  const options = { ...asked, only };
   const shares = only && splitBySuite(suitesOf(rules), only);
   const wanted = shares ? rules.gates.filter((gate) => isNeededFor([...shares.keys()], gate)) : rules.gates;
   const runs: GateRun[] = [];
@@ -126,7 +135,9 @@ async function runGate(
   }
   const scratch = mkdtempSync(path.join(environment.scratch, "gate-"));
   const runner = runnerNamed(gate.runner);
-  const setting = { gate, root: options.root, projectFolder: environment.folder, folder, scratch, only: options.only };
+  const { root, only, stopsAtFailure, suiteSeconds = timeoutSeconds } = options;
+  const tests = only && chosenIn(gate, only, options.tests);
+  const setting = { gate, root, projectFolder: environment.folder, folder, scratch, only, tests, stopsAtFailure };
   const script = await scriptIn(folder, gate, options);
   const env = environment.variablesIn(gate.folder);
   const plain = { script: inVirtualenv(script, env.VIRTUAL_ENV, environment.folder), env };
@@ -138,13 +149,14 @@ async function runGate(
   const ended = await environment.exec(invocation.script, {
     cwd: gate.folder,
     env: invocation.env,
-    timeoutSeconds,
+    timeoutSeconds: gate.name === "test" ? Math.min(suiteSeconds, timeoutSeconds) : timeoutSeconds,
     memoryMb: options.memoryMb,
   });
   const milliseconds = Math.round(performance.now() - started);
 
   const output = localise(ended.output, folder);
-  const report = await runner?.readReport(setting, output);
+  const whole = await runner?.readReport(setting, output);
+  const report = whole && tests ? withoutUnchosen(whole, tests) : whole;
   const missing = report === undefined && (ended.exitCode === commandNotFound || runner?.notInstalled?.test(output));
   const failure = ended.timedOut ? "timed_out" : missing ? "missing" : "failed";
   const outcome = ended.exitCode === 0 ? "passed" : failure;
@@ -152,6 +164,21 @@ async function runGate(
   const said = [...(report?.tests ?? []), ...(report?.loadFailures ?? [])].map((one) => one.output);
   const cause = outcome === "passed" ? undefined : environment.explain([output, ...said].join("\n"));
   return { gate, outcome, output, implicated, milliseconds, peakMb: ended.peakMb, cause, loadFailures: [], ...report };
+}
+
+/** The tests that lie in a suite's share of the files, with paths that start at its folder. */
+function chosenIn({ folder = "." }: Gate, only: string[], tests: GateRunOptions["tests"]): TestResult[] | undefined {
+  const files = new Set(only);
+  if (!tests || !filesOf(tests)) return undefined;
+  return tests
+    .map((test) => ({ ...test, file: path.posix.relative(folder, test.file ?? "") }))
+    .filter(({ file }) => files.has(file));
+}
+
+/** Some runners call a test skipped that they were told to leave out. */
+function withoutUnchosen(report: TestReport, chosen: TestResult[]): TestReport {
+  const keys = new Set(chosen.map(keyOf));
+  return { ...report, tests: report.tests.filter((test) => test.status !== "skipped" || keys.has(keyOf(test))) };
 }
 
 async function scriptIn(folder: string, { script, packages }: Gate, { only }: GateRunOptions): Promise<string> {
