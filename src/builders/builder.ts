@@ -7,7 +7,7 @@ import type { Journal } from "../journal/journal.js";
 import type { Stop } from "../models/model.js";
 import type { Models } from "../models/open-models.js";
 import type { GateOptions } from "../proof/gates/gate.js";
-import type { Judgement } from "../proof/judgement.js";
+import type { Judgement, Remark } from "../proof/judgement.js";
 
 /** Whoever writes a sprint's code. It carries on from wherever the journal is, and lands nothing. */
 export interface Builder {
@@ -18,8 +18,8 @@ export interface Job {
   sprint: Sprint;
   spec: Spec;
   copy: SprintCopy;
-  /** Formats the copy's files as they are now, and has the verifier judge them. */
-  judge(claim: Claim): Promise<Judgement>;
+  /** Formats the copy's files as they are now, and has the verifier judge them. It runs nothing twice. */
+  judge(claim: Claim, remarks?: Remark[]): Promise<Judgement>;
   /** The project's test gate. */
   tests: { testCommand?: string; runner?: string };
   /** Old tests that the user lets the builder change. `judge` adds them to every claim. */

@@ -7,6 +7,8 @@ export interface Check {
   evidence: string;
   /** The objections in `evidence` one by one, each with its place where it has one. */
   findings?: CheckFinding[];
+  /** The builder said this of its own work. */
+  byBuilder?: boolean;
 }
 
 export interface CheckFinding {

@@ -87,7 +87,14 @@ const trial = z.object({
 
 const judgement = z.object({
   verdict,
-  checks: z.array(z.object({ name: z.string(), status: z.enum(["PASS", "WARN", "FAIL"]), evidence: z.string() })),
+  checks: z.array(
+    z.object({
+      name: z.string(),
+      status: z.enum(["PASS", "WARN", "FAIL"]),
+      evidence: z.string(),
+      byBuilder: z.optional(z.boolean()),
+    }),
+  ),
   criteria: z.array(
     z.object({
       id: z.string(),

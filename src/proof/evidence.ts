@@ -5,6 +5,7 @@ import type { Links } from "./criteria/link-tests.js";
 import type { DeepEvidence } from "./deep/test-the-tests.js";
 import type { GateRun, Rules } from "./gates/gate.js";
 import type { ProofOptions } from "./judgement.js";
+import type { Memory } from "./memory.js";
 import type { HarnessEdit } from "./suite/list-harness-edits.js";
 
 export type { OldCodeResult };
@@ -25,34 +26,54 @@ export interface OldTest {
   needsNewHarness: boolean;
 }
 
-/** All that was observed. Checks are pure functions of it. */
-export interface Evidence extends ProofOptions {
+/** The change, and what can be known of it with nothing run. */
+export interface Subject extends ProofOptions {
+  memory: Memory;
   changes: Change[];
   /** What changed elsewhere in the repository. It is looked for only when nothing in the project did. */
   changedBeside?: string[];
-  /** The changes since `criteriaBase`, else the same as `changes`. */
-  criteriaChanges: Change[];
   /** Every file of the judged tree. */
   files: ReadonlySet<string>;
-  linksOut: string[];
   harnessEdits: HarnessEdit[];
-  /** The rules that were applied, those of the base, and those that the change would have. */
+  /** The rules as the base's files have them, and as the change's do. */
+  writtenRules: Rules;
+  changedRules: Rules;
+}
+
+/** What the gates said. */
+export interface Observed {
+  /** The rules that were applied, and those of the base that count. */
   rules: Rules;
   baseRules: Rules;
-  changedRules: Rules;
+  /** A test that passes as written on the new code may be taken to have passed here, and not have been run. */
   baseRuns: GateRun[];
   /** The gates on the change, less the failures that a sprint may leave to a later one. */
   runs: GateRun[];
   /** The same with those failures. */
   allRuns: GateRun[];
+  linksOut: string[];
+  /** A repair goes no further once a gate fails. */
+  stopped: boolean;
+}
+
+/** Which tests speak for the change. */
+export interface Linking {
+  /** The changes since `criteriaBase`, else the same as `changes`. */
+  criteriaChanges: Change[];
   /** The change's tests that had not already passed on the base. Only these belong to a criterion by name. */
   newTests: TestResult[];
-  links: Links;
   /** The change's tests that the base did not have at all. */
   addedTests: TestResult[];
+  links: Links;
+  /** The criteria's passing tests or, with no criteria, the new and changed ones. */
+  linkedTests: TestResult[];
+}
+
+/** All that was observed. Checks are pure functions of it. */
+export interface Evidence extends Subject, Observed, Linking {
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
-  /** Absent unless it was asked for and nothing else fails. */
-  deepEvidence?: DeepEvidence;
   /** Absent when a repair stopped early. */
   oldTests?: OldTest[];
+  /** Absent unless it was asked for and nothing else fails. */
+  deepEvidence?: DeepEvidence;
 }

@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
-import { criterion, judgeChange, nodeTests } from "../../test/kit/judge-change.js";
+import { describe, expect, test } from "vitest";
+import { criterion, judgeChange, judgeProject, nodeTests } from "../../test/kit/judge-change.js";
+import { ScratchProject } from "../../test/kit/scratch-project.js";
+import { createMemory } from "./memory.js";
 
 const manifest = (script, more = {}) => ({ "package.json": { type: "module", scripts: { test: script }, ...more } });
 const half = { "lib/half.js": "export const half = (n) => n / 2;\n" };
@@ -99,4 +101,57 @@ test("the base is linted only to learn whether a linter that does not start ever
   expect((await judge("echo clean")).verdict).toBe("PASS");
   expect(commands.filter((command) => command === "echo clean")).toHaveLength(1);
   await expect(judge("no-such-linter")).rejects.toThrow(/with the change or without/);
+});
+
+describe("with nothing cached", () => {
+  const flagged = (body) => ({
+    ...base,
+    "lib/flag.js": "export const on = true;\n",
+    "test/flag.test.js": `${nodeTests('import { on } from "../lib/flag.js";', { stays: "assert.ok(true);" })}${body}`,
+  });
+  const off = { "lib/flag.js": "export const on = false;\n" };
+  const judge = async (before, change, options) => {
+    const stages = [];
+    const result = await judgeChange(before, change, { ...options, onStage: (stage) => stages.push(stage) });
+    return { ...result, onBase: stages.filter((stage) => stage.includes("the base")) };
+  };
+
+  test("the base is not run when its tests all pass as it wrote them", async () => {
+    const more = `${halves()}test("halves an odd one", () => assert.equal(half(5), 2));\n`;
+    const change = { "lib/half.js": "export const half = (n) => n >> 1;\n", "test/half.test.js": more };
+    expect(await judge(base, change)).toMatchObject({ verdict: "PASS", proving: ["halves an odd one"], onBase: [] });
+  });
+
+  test.each([
+    ["no longer declared", 'if (on) test("depends", () => {});'],
+    ["no longer declared, under a computed name", "for (const name of on ? ['a'] : [])\n  test(name, () => {});"],
+    ["now skipped", 'test("depends", { skip: !on }, () => {});'],
+  ])("an old test that is %s because of the code is still missed", async (_, body) => {
+    expect(await judge(flagged(body), off)).toMatchObject({
+      objections: { old_tests_hold: "FAIL" },
+      onBase: ["Running some tests on the base"],
+    });
+  });
+
+  test("an old test that was waiting for its criterion's code proves it", async () => {
+    const before = flagged('test("feat-1/AC1 is off", () => assert.equal(on, false));');
+    expect((await judge(before, off, { criteria: [criterion(1)] })).states).toEqual(["proven"]);
+  });
+});
+
+test("a second judgement runs only the suite and the test file that was edited", async () => {
+  const tried = (name, body) => ({
+    [`test/${name}.test.js`]: nodeTests('import * as lib from "../lib/half.js";', { [name]: body }),
+  });
+  const project = new ScratchProject(base).commit().write({
+    "lib/half.js": `${half["lib/half.js"]}export const one = () => 1;\n`,
+    "test/half.test.js": `${halves()}// Still so.\n`,
+    ...tried("a", "assert.equal(lib.one(), 1);"),
+    ...tried("b", "assert.ok(lib.one);"),
+  });
+  const [memory, commands] = [createMemory(), []];
+  expect((await judgeProject(project, { memory })).proving).toEqual(["a"]);
+  project.write(tried("b", "assert.equal(lib.one() + 1, 2);"));
+  const { proving } = await judgeProject(project, { memory, onGate: (command) => commands.push(command) });
+  expect([proving.toSorted(), commands.length]).toEqual([["a", "b"], 2]);
 });

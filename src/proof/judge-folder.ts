@@ -1,5 +1,4 @@
 import { Refusal } from "../formats/diagnostic.js";
-import { verdictOf } from "../formats/verdict.js";
 import { isTestFile } from "../languages/index.js";
 import { folderFiles } from "../workspace/project-files.js";
 import { judgeGates } from "./checks/gates-pass.js";
@@ -7,12 +6,23 @@ import { failuresOf } from "./gates/failures-of.js";
 import { type GateOptions, type Rules, ranNoTest, summariseGate } from "./gates/gate.js";
 import { readFolderRules } from "./gates/read-rules.js";
 import { runGates } from "./gates/run-gates.js";
-import type { Judgement } from "./judgement.js";
+import { decide, type Examination, type Judge } from "./judgement.js";
 
-/** Reads the rules before a plan writes anything. The judge that it returns runs the gates in place, with no git. */
-export async function prepareFolderJudge(root: string, options: GateOptions): Promise<() => Promise<Judgement>> {
+/** Reads the rules before a plan writes anything. Its judge runs the gates in place, with no git, for each version. */
+export async function prepareFolderJudge(
+  root: string,
+  options: GateOptions,
+  versionOfWork: () => unknown = Symbol,
+): Promise<Judge> {
   const before = await readFolderRules(root).catch(unreadableManifest);
-  return async () => {
+  let last: { version: unknown; examination: Examination } | undefined;
+  return async (remarks) => {
+    const version = versionOfWork();
+    if (last === undefined || last.version !== version) last = { version, examination: await examine() };
+    return decide(last.examination, remarks);
+  };
+
+  async function examine(): Promise<Examination> {
     const rules = await withNewGates(before, root);
     const all = await runGates(root, rules, { ...options, root, retry: true });
     // A test script in a project with no tests is no gate yet.
@@ -20,8 +30,8 @@ export async function prepareFolderJudge(root: string, options: GateOptions): Pr
     const { knownFailures } = rules;
     const checks = [judgeGates({ runs, knownFailures })];
     const failures = failuresOf(runs, knownFailures);
-    return { verdict: verdictOf(checks), checks, criteria: [], gates: runs.map(summariseGate), failures };
-  };
+    return { checks, criteria: [], gates: runs.map(summariseGate), failures };
+  }
 }
 
 /** A plan can add a gate, but cannot change one. */

@@ -7,6 +7,7 @@ import {
   verdictOf,
 } from "../formats/verdict.js";
 import type { GateOptions, GateSummary } from "./gates/gate.js";
+import type { Memory } from "./memory.js";
 
 /** One thing that is wrong, in the form that a repair needs. */
 export interface Failure {
@@ -66,12 +67,30 @@ export interface ProofOptions extends GateOptions {
   criteriaBase?: string;
   /** For repairs: run the changed test files first, and go no further once a test fails. */
   failFast?: boolean;
+  /** Shared by the judgements of one sprint. */
+  memory?: Memory;
   /** Told, in words for a person, what is being run next. */
   onStage?(message: string): void;
 }
 
-/** With one more check, and the verdict that follows. */
-export function withCheck(judgement: Judgement, check: Check): Judgement {
-  const checks = [...judgement.checks, check];
-  return { ...judgement, checks, verdict: verdictOf(checks) };
+/** What a builder knows against its own work, such as a step that it skipped. The verifier weighs it with the rest. */
+export interface Remark extends Check {
+  /** For a FAIL: what to mend. */
+  failures?: Failure[];
+}
+
+/** Has the work judged as it is now. Given the same work again, it runs nothing. */
+export type Judge = (remarks?: Remark[]) => Promise<Judgement>;
+
+/** All that the verifier found, with no verdict yet. */
+export type Examination = Omit<Judgement, "verdict">;
+
+/** The one place where checks become a verdict. */
+export function decide(examination: Examination, remarks: readonly Remark[] = []): Judgement {
+  const checks = [
+    ...examination.checks,
+    ...remarks.map(({ failures, ...check }): Check => ({ ...check, byBuilder: true })),
+  ];
+  const failures = [...examination.failures, ...remarks.flatMap((remark) => remark.failures ?? [])];
+  return { ...examination, verdict: verdictOf(checks), checks, failures };
 }

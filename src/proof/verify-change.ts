@@ -7,11 +7,15 @@ import { judgeCriteria } from "./criteria/judge-criteria.js";
 import type { Evidence } from "./evidence.js";
 import { summariseGate, testsOf } from "./gates/gate.js";
 import { gatherEvidence } from "./gather-evidence.js";
-import type { Failure, Judgement, ProofOptions } from "./judgement.js";
+import { decide, type Examination, type Failure, type Judgement, type ProofOptions } from "./judgement.js";
 import { weighOldTests } from "./old-tests/weigh-old-tests.js";
 
 /** Judges a tree against a base, whoever wrote it. The user's files are not touched. */
 export async function verifyChange(options: ProofOptions): Promise<Judgement> {
+  return decide(await examineChange(options));
+}
+
+export async function examineChange(options: ProofOptions): Promise<Examination> {
   const evidence = await gatherEvidence(options);
   const judge = (): Check[] => checks.flatMap((check) => check.judge(evidence) ?? []);
   if (options.deep && verdictOf(judge()) !== "FAIL") {
@@ -27,7 +31,6 @@ export async function verifyChange(options: ProofOptions): Promise<Judgement> {
     file: test.file,
   }));
   return {
-    verdict: verdictOf(results),
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),
     gates: evidence.runs.map(summariseGate),

@@ -11,7 +11,7 @@ import { resumeCommand } from "../journal/next-command.js";
 import { staysFailed, type TaskState, taskOf } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { prepareFolderJudge } from "../proof/judge-folder.js";
-import { type Judgement, withCheck } from "../proof/judgement.js";
+import type { Judge, Remark } from "../proof/judgement.js";
 import { readBytes } from "../workspace/read-text.js";
 import { writeStatus } from "../workspace/write-status.js";
 import { conductRun, type RunEnd, type RunSetting } from "./conduct-run.js";
@@ -67,8 +67,8 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
     writeStatus(root, file, "in_progress");
   }
 
-  const judgeFolder = await prepareFolderJudge(root, gates);
-  const judge = async (): Promise<Judgement> => withLostFiles(await judgeFolder(), filesTakenBack(root, task));
+  const judgeFolder = await prepareFolderJudge(root, gates, () => task.writes.length);
+  const judge: Judge = (remarks = []) => judgeFolder([...remarkOnLostFiles(filesTakenBack(root, task)), ...remarks]);
   const run = { plan, folder: root, taskId: task.id, journal, models, budget, gates, signal, judge, hint };
   // A rollback that a crash cut short is finished, since half-restored files must not be judged.
   const result: WorkResult =
@@ -121,8 +121,8 @@ function filesTakenBack(root: string, { writes, steps }: TaskState): string[] {
 }
 
 /** Gates may pass without the plan's work, which is then no reason to call it done. */
-function withLostFiles(judgement: Judgement, files: readonly string[]): Judgement {
-  if (files.length === 0) return judgement;
+function remarkOnLostFiles(files: readonly string[]): Remark[] {
+  if (files.length === 0) return [];
   const evidence = `what the plan wrote is gone from ${files.join(", ")}; --again writes it afresh`;
-  return withCheck(judgement, { name: "outputs_present", status: "WARN", evidence });
+  return [{ name: "outputs_present", status: "WARN", evidence }];
 }

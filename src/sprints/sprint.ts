@@ -1,7 +1,5 @@
 import type { BuildEnd } from "../builders/builder.js";
 import { chooseBuilder } from "../builders/choose-builder.js";
-import { withAgreement } from "../builders/plan/engine/rank-candidates.js";
-import { withSkips } from "../builders/plan/engine/run-plan.js";
 import { recordJudgement } from "../builders/work-until-proven.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Claim } from "../journal/events.js";
@@ -10,8 +8,9 @@ import { interrupted } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import { formatChange } from "../proof/gates/format-change.js";
 import type { GateOptions } from "../proof/gates/gate.js";
-import type { Judgement } from "../proof/judgement.js";
-import { verifyChange } from "../proof/verify-change.js";
+import { decide, type Examination, type Judgement, type ProofOptions, type Remark } from "../proof/judgement.js";
+import { createMemory } from "../proof/memory.js";
+import { examineChange } from "../proof/verify-change.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { landingMessage, recentSubjects } from "./commit-message.js";
 import { endSprint, markSprint } from "./end-sprint.js";
@@ -72,9 +71,10 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   const copy = await sprintCopyAt(run, await openSprintCopy(run, sprint, start), start);
   let change: SprintChange = { start, tree: start, testsChanged };
 
-  let last: { question: string; tree: string; judgement: Judgement } | undefined;
+  const memory = createMemory();
+  let last: { question: string; tree: string; examination: Examination } | undefined;
 
-  async function judge({ summary, ...claim }: Claim): Promise<Judgement> {
+  async function judge({ summary, ...claim }: Claim, remarks?: Remark[]): Promise<Judgement> {
     const written = await copy.snapshot();
     // The gates have nothing new to say of the same files under the same claim.
     const question = JSON.stringify([written, claim]);
@@ -83,8 +83,11 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
     change = { ...claim, summary, start, tree, testsChanged: [...testsChanged, ...claim.testsChanged] };
     // A reopened sprint's code may be right as it stands.
     const idle = !run.landed.has(sprint.id) && tree === (await treeOf(root, start));
-    last = known ?? { question, tree, judgement: idle ? nothingDone : await judgeSprint(run, sprint, change) };
-    return last.judgement;
+    // Once the gates have passed, trying the changed tests first would mostly run them twice.
+    const failFast = !last?.examination.gates.every(({ passed }) => passed) || last.examination.gates.length === 0;
+    const examine = async () => (idle ? nothingDone : examineSprint(run, sprint, change, { memory, failFast }));
+    last = known ?? { question, tree, examination: await examine() };
+    return decide(last.examination, remarks);
   }
 
   const end = await chooseBuilder(run.wish)
@@ -94,26 +97,26 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
 }
 
 /** The verifier only has a concern about an empty change, and that would land it. */
-const nothingDone: Judgement = {
-  verdict: "FAIL",
+const nothingDone: Examination = {
   checks: [{ name: "work_done", status: "FAIL", evidence: "the builder changed no file" }],
   criteria: [],
   gates: [],
   failures: [{ kind: "code", files: [], output: "No file has changed. Make the change in the working folder." }],
 };
 
-async function judgeSprint(
+async function examineSprint(
   run: SpecRun,
   sprint: Sprint,
   { start, tree, testsChanged, criteriaTests }: SprintChange,
-): Promise<Judgement> {
+  pace: Pick<ProofOptions, "memory" | "failFast">,
+): Promise<Examination> {
   const { root } = run;
   // A reopened sprint's tests are already on the branch, so they are proven against the code before it first landed.
   // Its code may also be right as it stands, and then that first landing is the change to judge.
   const origin = run.landed.get(sprint.id)?.origin;
   const base = origin && tree === (await treeOf(root, start)) ? origin : start;
   const { criteria } = sprint;
-  return verifyChange({
+  return examineChange({
     ...gatesFor(run, sprint),
     onStage: (stage) => run.journal.onActivity?.({ kind: "stage", task: sprint.id, stage }),
     root,
@@ -125,7 +128,7 @@ async function judgeSprint(
     spec: identifySpec(root, run.spec.specId, criteria),
     criteriaBase: origin,
     sprint: true,
-    failFast: true,
+    ...pace,
   });
 }
 
@@ -153,9 +156,8 @@ async function landSprint(
 
   let { judgement } = built;
   if (tip !== change.start) {
-    const task = taskOf(journal.run, sprint.id);
-    const judged = await judgeSprint(run, sprint, { ...change, start: tip, tree });
-    judgement = withAgreement(withSkips(judged, task), task.steps.values());
+    const remarks = judgement.checks.filter(({ byBuilder }) => byBuilder);
+    judgement = decide(await examineSprint(run, sprint, { ...change, start: tip, tree }, { failFast: true }), remarks);
     if (judgement.verdict === "FAIL" || run.signal.aborted) return undefined;
     recordJudgement(journal, sprint.id, judgement);
   }

@@ -7,7 +7,7 @@ import { recordJudgement, unlessAborted } from "../work-until-proven.js";
 import { versionOf } from "../write-output.js";
 import { linkSteps } from "./engine/link-steps.js";
 import type { PlanRun } from "./engine/plan-run.js";
-import { recordSteps, withSkips } from "./engine/run-plan.js";
+import { recordSteps, remarkOnSkips } from "./engine/run-plan.js";
 import { noAmendment } from "./planner/amend-plan.js";
 
 /**
@@ -37,7 +37,8 @@ export async function judgeWorkByHand(job: Job, run?: PlanRun): Promise<BuildEnd
   // A sprint that was only stopped goes on with its steps, and one that nobody touched is no more whole than it was.
   const edited = task.retried ? await filesEditedByHand(copy, task) : [];
   if (edited.length === 0) return undefined;
-  const judged = await (run ? run.judge() : job.judge({ testsChanged: [] })).catch(unlessAborted(signal));
+  const judge: PlanRun["judge"] = run?.judge ?? ((remarks) => job.judge({ testsChanged: [] }, remarks));
+  const judged = await judge().catch(unlessAborted(signal));
   if (!judged || signal.aborted) return interrupted;
   if (judged.verdict === "FAIL") return undefined;
 
@@ -50,7 +51,7 @@ export async function judgeWorkByHand(job: Job, run?: PlanRun): Promise<BuildEnd
       : ({ status: "skipped", reason: `the sprint was finished by hand, and ${file} was left as it was` } as const);
     journal.append({ type: "step_ended", task: task.id, step: id, ...end });
   }
-  const judgement = withSkips(judged, task);
+  const judgement = await judge(remarkOnSkips(task));
   recordJudgement(journal, task.id, judgement);
   return { kind: "done", judgement };
 }

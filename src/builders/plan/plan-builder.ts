@@ -41,7 +41,7 @@ async function build(job: Job): Promise<BuildEnd> {
 
   function amendedRun(stored: Plan): PlanRun {
     const plan = amendPlan(stored, task.amendments);
-    const judge = () => job.judge(claimOf(plan, copy.folder));
+    const judge: PlanRun["judge"] = (remarks) => job.judge(claimOf(plan, copy.folder), remarks);
     return { ...job, plan, folder: copy.folder, taskId: sprint.id, judge };
   }
   const byHand = await judgeWorkByHand(job, amendedRun(planned.plan));

@@ -54,7 +54,12 @@ export function endingTools(
 
 /** The verifier's judgement, with a second opinion on any old test that the claim excuses. */
 export function judgeClaim(job: Job, claim: Claim): Promise<Judgement | Stop> {
-  return judgeWork({ ...job, taskId: job.sprint.id }, async () => reviewTestChanges(job, await job.judge(claim)));
+  return judgeWork({ ...job, taskId: job.sprint.id }, async () => {
+    const judgement = await job.judge(claim);
+    const remarks = await reviewTestChanges(job, judgement);
+    if ("kind" in remarks) return remarks;
+    return remarks.length > 0 ? job.judge(claim, remarks) : judgement;
+  });
 }
 
 /** What would land as a concern, and what a better test could mend. */

@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
 import { hashOf } from "../../formats/hash-of.js";
 import { fenceText, plainLine } from "../../formats/plain-text.js";
-import type { Check } from "../../formats/verdict.js";
 import { taskOf } from "../../journal/run-state.js";
 import { isTestFile } from "../../languages/index.js";
 import { askModel } from "../../models/ask-model.js";
@@ -9,7 +8,7 @@ import { askUntilValid } from "../../models/ask-until-valid.js";
 import { estimatePrompt, type Message, type Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { readJsonReply } from "../../models/replies/read-json-reply.js";
-import type { Judgement } from "../../proof/judgement.js";
+import type { Judgement, Remark } from "../../proof/judgement.js";
 import { entriesOf, git } from "../../workspace/git.js";
 import type { Job } from "../builder.js";
 
@@ -20,10 +19,10 @@ const opinionSchema = z.object({ agree: z.boolean(), reason: z._default(z.string
 type Opinion = z.output<typeof opinionSchema>;
 
 /** A builder may not excuse an old test on its own word: a fresh request, which never saw the code, must agree. */
-export async function reviewTestChanges(job: Job, judgement: Judgement): Promise<Judgement | Stop> {
+export async function reviewTestChanges(job: Job, judgement: Judgement): Promise<Remark[] | Stop> {
   const { verdict, tree, testsChanged = [] } = judgement;
   const own = testsChanged.filter(({ reason }) => !job.testsChanged.some((allowed) => allowed.reason === reason));
-  if (verdict === "FAIL" || tree === undefined) return judgement;
+  if (verdict === "FAIL" || tree === undefined) return [];
 
   for (const file of new Set(own.map((test) => test.file))) {
     const tests = own.filter((test) => test.file === file).map(({ test }) => test);
@@ -31,12 +30,11 @@ export async function reviewTestChanges(job: Job, judgement: Judgement): Promise
     if ("kind" in opinion) return opinion;
     if (opinion.agree) continue;
     const evidence = plainLine(`a review refused the change to ${tests.join(", ")}: ${opinion.reason}`, 800);
-    const check: Check = { name: "test_changes_agreed", status: "FAIL", evidence };
     const output = `${evidence}\nPut the test back and make the code pass it, or give up.`;
     const failures: Judgement["failures"] = [{ kind: "code", files: file ? [file] : [], output }];
-    return { ...judgement, verdict: "FAIL", checks: [...judgement.checks, check], failures };
+    return [{ name: "test_changes_agreed", status: "FAIL", evidence, failures }];
   }
-  return judgement;
+  return [];
 }
 
 /** Of the test's own file. Where that is as it was, the expectation is in a snapshot, fixture or helper. */

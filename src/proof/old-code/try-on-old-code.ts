@@ -10,8 +10,9 @@ import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { pathInside } from "../../workspace/project-path.js";
 import { readBytes } from "../../workspace/read-text.js";
+import type { Linking, Observed, Subject } from "../evidence.js";
 import { filesOf, type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
-import type { ProofOptions } from "../judgement.js";
+import { fingerprintChange } from "../memory.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { assertsNothing, findTest, holdsOnlyTests } from "../suite/test-text.js";
 import { type CopySetting, withCopy } from "../suite/with-copy.js";
@@ -27,10 +28,10 @@ interface Trial {
  * Tries the criteria's passing tests on the old code. One that passed on the base is tried as it is now written, if
  * its file or a fixture changed, since it may have gained rows or assertions. Any other is left out of the answer.
  */
-export async function tryLinkedTests(
-  setting: CopySetting & Pick<ProofOptions, "onStage">,
-  trial: Trial & Record<"newTests" | "suite", readonly TestResult[]>,
-): Promise<Map<TestResult, OldCodeResult>> {
+export async function tryLinkedTests(linked: Subject & Observed & Linking): Promise<Map<TestResult, OldCodeResult>> {
+  const { tree, criteriaBase: base = linked.base, criteriaChanges: changes, newTests, linkedTests } = linked;
+  const setting = { ...linked, base };
+  const trial = { tree, changes, tests: linkedTests, newTests, suite: testsOf(linked.runs) };
   const isNew = new Set(trial.newTests);
   const changeOf = new Map(trial.changes.map((change) => [change.file, change]));
   const suiteFiles = new Set(trial.suite.map(({ file }) => file));
@@ -39,7 +40,11 @@ export async function tryLinkedTests(
   );
   const tests = trial.tests.filter((test) => isNew.has(test) || fixtureChanged || changeOf.has(test.file ?? ""));
   if (tests.length > 0) setting.onStage?.("Trying the new tests on the old code");
-  const results = await tryOnOldCode(setting, { ...trial, tests });
+  const keyOf = await keyTrials(setting, trial, suiteFiles);
+  const { onOldCode: known } = linked.memory;
+  const tried = await tryOnOldCode(setting, { ...trial, tests: tests.filter((test) => !known.has(keyOf(test))) });
+  const results = new Map(tests.map((test) => [test, tried.get(test) ?? known.get(keyOf(test)) ?? "does_not_run"]));
+  for (const [test, result] of tried) known.set(keyOf(test), result);
   for (const [test, result] of results) {
     if (isNew.has(test) || result === "fails" || result === "passes") continue;
     // An unedited test gains nothing from a neighbour that does not compile on the old code.
@@ -48,6 +53,27 @@ export async function tryLinkedTests(
     if (was === is) results.delete(test);
   }
   return results;
+}
+
+/** A test fares as it did while all is the same but for other test files, which its own does not name. */
+async function keyTrials(
+  { root, base }: CopySetting,
+  { tree, changes }: Trial,
+  suiteFiles: ReadonlySet<string | undefined>,
+): Promise<(test: TestResult) => string> {
+  const fingerprint = await fingerprintChange(root, base, tree);
+  const keys = new Map<string | undefined, string>();
+  return ({ file, fullName, line }) => {
+    // A Go package's test files are compiled together.
+    const text = languageOf(file)?.oldCode?.compiles ? undefined : changes.find((one) => one.file === file)?.after;
+    const isAside = (other: string): boolean =>
+      other !== file &&
+      isTestFile(other) &&
+      suiteFiles.has(other) &&
+      text?.includes(path.posix.parse(other).name) === false;
+    if (!keys.has(file)) keys.set(file, fingerprint(isAside));
+    return JSON.stringify([keys.get(file), file, fullName, line]);
+  };
 }
 
 /** Without layout, and without what follows the test's end: the next one's comments and attributes. */

@@ -1,54 +1,30 @@
-import path from "node:path";
-import { isTestFile, languageOf, languages } from "../../languages/index.js";
+import { isTestFile } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
-import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
-import { overlayFiles } from "../../workspace/overlay-files.js";
-import { writeAtomically } from "../../workspace/write-atomically.js";
-import type { OldTest } from "../evidence.js";
+import type { Observed, OldTest, Subject } from "../evidence.js";
 import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testsOf } from "../gates/gate.js";
-import type { HarnessEdit } from "../suite/list-harness-edits.js";
 import { pairRows, pairTests } from "../suite/pair-tests.js";
-import { holdsOnlyTests } from "../suite/test-text.js";
-import { type CopySetting, withCopy } from "../suite/with-copy.js";
 import { followsImports } from "./follows-imports.js";
-
-interface Observed {
-  tree: string;
-  changes: readonly Change[];
-  /** Put back as the base has it, along with the tests. */
-  harness: readonly HarnessEdit[];
-  baseRuns: readonly GateRun[];
-  runs: readonly GateRun[];
-}
+import { findEditedTests, harnessOf, runAsWritten } from "./run-as-written.js";
 
 /** What became of each test of the base. Only those whose files the change touched are run again, as they were. */
-export async function followOldTests(setting: CopySetting, observed: Observed): Promise<OldTest[]> {
-  const { tree, changes, harness, baseRuns, runs } = observed;
+export async function followOldTests(observed: Subject & Observed): Promise<OldTest[]> {
+  const { changes, baseRuns, allRuns: runs } = observed;
+  observed.onStage?.("Checking that the old tests hold");
+  const harness = harnessOf(observed);
   const silent = suiteRunsOf(baseRuns).flatMap(({ gate, tests }) => (tests ? [] : [gate.suite]));
   const resultsIn = (some: readonly GateRun[]) =>
     suiteRunsOf(some).flatMap((run) => (silent.includes(run.gate.suite) ? gateAsTest(run) : (run.tests ?? [])));
   const baseTests = resultsIn(baseRuns);
   const unloadable = loadFailuresOf(baseRuns).map(({ file }) => file);
   const suiteFiles = new Set([...baseTests.map(({ file }) => file), ...unloadable]);
-  const testChanges = changes.filter((change) => holdsOnlyTests(change, suiteFiles));
-  const edits = testChanges.filter((change) => change.status !== "added" || reachesOtherTests(change, changes));
-  const edited = new Set(edits.map(({ file }) => file));
-  const helpers = await listHelpers(setting, [...edited], suiteFiles);
-  const helperEdited = harness.length > 0 || helpers.length > 0;
-  const isAffected = ({ file }: { file?: string }) => helperEdited || edited.has(file ?? "");
+  const { testFiles, edited, helpers, affects } = await findEditedTests(observed, suiteFiles);
+  const isAffected = ({ file }: { file?: string }) => affects(file);
 
   const affected = baseTests.filter(isAffected);
   const revived = unloadable.filter((file) => isAffected({ file }));
   const files = filesOf(affected);
-  const rerun = (putBack: readonly string[], only: string[] | undefined) =>
-    withCopy(setting, { tree }, async ({ folder, run }) => {
-      const files = [...putBack, ...harness.map(({ file }) => file)];
-      await overlayFiles(setting.root, { folder, tree: setting.base, files });
-      for (const { file, restored } of harness) if (restored) writeAtomically(path.join(folder, file), restored);
-      return run({ only, retry: true });
-    });
-  const testFiles = testChanges.map(({ file }) => file);
+  const rerun = (putBack: readonly string[], only: string[] | undefined) => runAsWritten(observed, putBack, only);
   const reruns = affected.length + revived.length === 0 ? [] : await rerun(testFiles, files && [...files, ...revived]);
 
   // A file that did not load on the base shows its tests only now.
@@ -119,30 +95,4 @@ function importFollower(changes: readonly Change[]): (oldFile?: string, newFile?
     answers.set(key, answer);
     return answer;
   };
-}
-
-const stemOf = (file: string): string => path.posix.parse(file).name;
-
-/** The edited test files that other tests may depend on: those with no test in them, and those that are imported. */
-async function listHelpers(
-  { root, base }: { root: string; base: string },
-  edited: readonly string[],
-  suiteFiles: ReadonlySet<string | undefined>,
-): Promise<string[]> {
-  const stems = edited.filter((file) => suiteFiles.has(file)).map(stemOf);
-  if (stems.length === 0) return [...edited];
-  const search = ["grep", "-IhE", "-e", "(import|require|from)[ (]", base, "--"];
-  const { stdout } = await tryGit(root, [...search, ":(icase)*test*", ":(icase)*spec*"]);
-  const lines = stdout.toString().split("\n");
-  const imported = new Map(languages.map((language) => [language, new Set(language.imports?.stemsIn(lines))]));
-  return edited.filter((file) => {
-    const language = languageOf(file);
-    return !suiteFiles.has(file) || (language && imported.get(language)?.has(stemOf(file)));
-  });
-}
-
-/** Whether an added test file can change what old tests do: a runner loads it unasked, or it shadows changed code. */
-function reachesOtherTests({ file, after = "" }: Change, changes: readonly Change[]): boolean {
-  const sources = changes.map((change) => change.file).filter((other) => !isTestFile(other));
-  return languageOf(file)?.tests.reachesOthers?.(file, after, sources) ?? false;
 }

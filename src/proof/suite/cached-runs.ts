@@ -31,21 +31,31 @@ const thisProcess = randomUUID();
 const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 
 /** Every gate on a revision: from the cache if this tree has been run under these rules, else from a fresh copy. */
-export async function cachedRuns(
+export async function cachedRuns(setting: CopySetting, revision: string, lookup: Lookup = {}): Promise<GateRun[]> {
+  const { installFor, sparesChecks, onMiss } = lookup;
+  const known = installFor ? undefined : await findRuns(setting, revision, lookup);
+  if (known) return known;
+  onMiss?.();
+  const wanted = sparesChecks ? withoutChecks(setting) : setting;
+  const runs = await withCopy(wanted, { tree: revision, installFor }, (copy) => copy.run({ retry: true }));
+  await storeRuns(wanted, revision, runs);
+  return runs;
+}
+
+export async function findRuns(
   setting: CopySetting,
   revision: string,
-  { trustFailures = true, installFor, sparesChecks, onMiss }: Lookup = {},
-): Promise<GateRun[]> {
+  { trustFailures = true, sparesChecks }: Lookup,
+): Promise<GateRun[] | undefined> {
   if (setting.rules.gates.length === 0) return [];
-  const entry = installFor ? undefined : readEntry(await entryFile(setting, revision));
+  const entry = readEntry(await entryFile(setting, revision));
   if (entry && (entry.onlyFor === undefined || (trustFailures && entry.onlyFor === thisProcess))) return entry.runs;
+  return sparesChecks ? findRuns(withoutChecks(setting), revision, { trustFailures }) : undefined;
+}
+
+function withoutChecks(setting: CopySetting): CopySetting {
   const gates = setting.rules.gates.filter(({ name }) => name === "build" || name === "test");
-  if (sparesChecks && gates.length < setting.rules.gates.length)
-    return cachedRuns({ ...setting, rules: { ...setting.rules, gates } }, revision, { trustFailures, onMiss });
-  onMiss?.();
-  const runs = await withCopy(setting, { tree: revision, installFor }, (copy) => copy.run({ retry: true }));
-  await storeRuns(setting, revision, runs);
-  return runs;
+  return { ...setting, rules: { ...setting.rules, gates } };
 }
 
 /** Keeps a whole run, so that a verified tree is not run again when it becomes a base. */

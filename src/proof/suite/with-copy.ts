@@ -62,3 +62,9 @@ export async function withCopy<T>(
 function complaintsOf({ outcome, output, loadFailures }: GateRun): string[] {
   return outcome === "passed" ? [] : [output, ...loadFailures.map((failure) => failure.output)];
 }
+
+/** For work in two copies at once. Even a failure waits for the other, so that no copy is left behind. */
+export async function sideBySide<One, Other>(one: Promise<One>, other: Promise<Other>): Promise<[One, Other]> {
+  await Promise.allSettled([one, other]);
+  return Promise.all([one, other]);
+}

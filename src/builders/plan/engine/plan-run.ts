@@ -4,7 +4,7 @@ import type { Amendment } from "../../../journal/events.js";
 import type { Journal } from "../../../journal/journal.js";
 import type { Models } from "../../../models/open-models.js";
 import type { GateOptions } from "../../../proof/gates/gate.js";
-import type { Judgement } from "../../../proof/judgement.js";
+import type { Judge, Judgement } from "../../../proof/judgement.js";
 
 /** What a sprint adds to each request of its plan. */
 export interface Briefing {
@@ -22,7 +22,7 @@ export interface PlanRun {
   budget?: Budget;
   signal: AbortSignal;
   gates: GateOptions;
-  judge(): Promise<Judgement>;
+  judge: Judge;
   sprint?: Briefing;
   /** A person's advice for the attempts to come. It reopens no finished step. */
   hint?: string;

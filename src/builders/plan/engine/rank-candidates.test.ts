@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { misses, rankCandidates, withAgreement } from "./rank-candidates.js";
+import { misses, rankCandidates, remarkOnAgreement } from "./rank-candidates.js";
 
 const giving = (output, ...results) => ({
   output,
@@ -10,7 +10,7 @@ test("a candidate that throws on every further input comes last, and confirms no
   const candidates = [giving("throws", undefined, undefined), giving("answers", "1", "2")];
   expect(rankCandidates(candidates).map(({ output }) => output)).toEqual(["answers", "throws"]);
   const step = { file: "m.py", output: "answers", repairs: [], comparison: { candidates, chosen: "answers" } };
-  expect(withAgreement({ verdict: "PASS", checks: [] }, [step]).verdict).toBe("DONE_WITH_CONCERNS");
+  expect(remarkOnAgreement([step])).toMatchObject([{ status: "WARN" }]);
 });
 
 test.each([

@@ -2,7 +2,7 @@
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Answers } from "../../../journal/events.js";
 import type { Candidate, StepState } from "../../../journal/run-state.js";
-import { type Judgement, withCheck } from "../../../proof/judgement.js";
+import type { Remark } from "../../../proof/judgement.js";
 
 type Passing = Required<Candidate>;
 
@@ -49,16 +49,16 @@ export function missedExample(candidates: Candidate[]): string | undefined {
 }
 
 /** Adds what the comparisons showed. It is a concern and never a fault, since nobody knows which result is right. */
-export function withAgreement(judgement: Judgement, steps: Iterable<StepState>): Judgement {
+export function remarkOnAgreement(steps: Iterable<StepState>): Remark[] {
   const findings = [...steps].flatMap((step) =>
     findingsOf(step).map((finding) => ({ ...finding, says: plainLine(`${step.file}: ${finding.says}`, 1000) })),
   );
-  return [...new Set(findings.map(({ name }) => name))].reduce((judged, name) => {
+  return [...new Set(findings.map(({ name }) => name))].map((name) => {
     const own = findings.filter((finding) => finding.name === name);
     const doubts = own.filter(({ holds }) => !holds);
     const evidence = (doubts.length > 0 ? doubts : own).map(({ says }) => says).join("\n");
-    return withCheck(judged, { name, status: doubts.length > 0 ? "WARN" : "PASS", evidence });
-  }, judgement);
+    return { name, status: doubts.length > 0 ? "WARN" : "PASS", evidence };
+  });
 }
 
 function findingsOf({ comparison, repairs, output }: StepState): { name: string; holds: boolean; says: string }[] {

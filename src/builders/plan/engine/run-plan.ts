@@ -1,6 +1,6 @@
 import { type StepState, stepOf, type TaskState, taskOf } from "../../../journal/run-state.js";
 import { cancelsOthers, type Stop } from "../../../models/model.js";
-import { type Judgement, withCheck } from "../../../proof/judgement.js";
+import type { Remark } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { recordJudgement, type WorkResult, workUntilProven } from "../../work-until-proven.js";
@@ -10,7 +10,7 @@ import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
 import { pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
-import { withAgreement } from "./rank-candidates.js";
+import { remarkOnAgreement } from "./rank-candidates.js";
 import { runStep } from "./run-step.js";
 
 /** Runs the steps, has the work judged, and repairs it while attempts last. It carries on from wherever the journal is. */
@@ -28,15 +28,17 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
       const reason = (task.writes.length === written ? task.question : undefined) ?? whyUnfinished(task);
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
-    judge: async () => withSkips(await run.judge(), task),
+    judge: () => run.judge(remarkOnSkips(task)),
     reconsider: async (judgement) => repair && compareCandidates(run, steps, judgement),
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
   if (result.kind !== "done") return result;
   // A file that a person has since changed is no longer the candidate that was compared.
   const untouched = [...task.steps.values()].filter((step) => step.comparison && holdsOutput(run, step, true));
-  const judgement = withAgreement(result.judgement, untouched);
-  if (judgement !== result.judgement) recordJudgement(journal, taskId, judgement);
+  const remarks = remarkOnAgreement(untouched);
+  if (remarks.length === 0) return result;
+  const judgement = await run.judge([...remarkOnSkips(task), ...remarks]);
+  recordJudgement(journal, taskId, judgement);
   return { kind: "done", judgement };
 }
 
@@ -60,11 +62,11 @@ function whyUnfinished(task: TaskState): string | undefined {
 }
 
 /** A skipped step is work that was asked for and not done, whatever the gates say. */
-export function withSkips(judgement: Judgement, task: TaskState): Judgement {
+export function remarkOnSkips(task: TaskState): Remark[] {
   const skipped = [...task.steps.values()].filter(({ status }) => status === "skipped");
-  if (skipped.length === 0) return judgement;
+  if (skipped.length === 0) return [];
   const evidence = skipped.map(({ id, reason }) => `step ${id} was skipped: ${reason}`).join("\n");
-  return withCheck(judgement, { name: "steps_completed", status: "WARN", evidence });
+  return [{ name: "steps_completed", status: "WARN", evidence }];
 }
 
 const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "accepted";
