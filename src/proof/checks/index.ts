@@ -7,6 +7,8 @@ import { deepProof } from "./deep-proof.js";
 import { filesMatchDiff } from "./files-match-diff.js";
 import { gatesPass } from "./gates-pass.js";
 import { gatesUnchanged } from "./gates-unchanged.js";
+import { generatedFiles } from "./generated-files.js";
+import { migrationsKept } from "./migrations-kept.js";
 import { mutantsKilled } from "./mutants-killed.js";
 import { noPlaceholders } from "./no-placeholders.js";
 import { oldTestsHold } from "./old-tests-hold.js";
@@ -20,6 +22,8 @@ export const checks: readonly ProofCheck[] = [
   oldTestsHold,
   claimsObserved,
   noPlaceholders,
+  migrationsKept,
+  generatedFiles,
   changeProven,
   criteriaProven,
   codeExecuted,
