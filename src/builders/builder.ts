@@ -9,6 +9,13 @@ import type { Models } from "../models/open-models.js";
 import type { GateOptions } from "../proof/gates/gate.js";
 import type { Judgement, Remark } from "../proof/judgement.js";
 
+/** What one of a builder's commands did to the files. */
+export interface Effects {
+  changed: string[];
+  /** Written by the tests, and no part of the work. */
+  leftOut: string[];
+}
+
 /** Whoever writes a sprint's code. It carries on from wherever the journal is, and lands nothing. */
 export interface Builder {
   build(job: Job): Promise<BuildEnd>;
@@ -44,7 +51,7 @@ export interface SprintCopy {
   /** Adds what tests need to run there, such as dependencies. */
   furnish(): Promise<void>;
   /** Runs a command in the sprint's environment, which opens at the first. What it starts lives until the sprint ends. */
-  exec(script: string): Promise<ProcessResult>;
+  exec(script: string): Promise<ProcessResult & Effects>;
   /** The tree of the files as they are, whatever the builder has done with the copy's own git. */
   snapshot(): Promise<string>;
 }

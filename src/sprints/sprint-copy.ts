@@ -5,7 +5,6 @@ import type { SprintCopy } from "../builders/builder.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
 import { prepareDependencies } from "../environment/packages/install.js";
 import type { Installs } from "../environment/packages/provide-installs.js";
-import type { ProcessResult } from "../environment/sandbox/sandbox.js";
 import { disguiseFor } from "../environment/settings/disguise.js";
 import { inTurn } from "../environment/shared-network.js";
 import { listSome } from "../formats/figures.js";
@@ -24,6 +23,7 @@ import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
 import { keepHandEdits } from "./keep-hand-edits.js";
+import { Leftovers } from "./leftovers.js";
 import type { SpecRun } from "./spec-run.js";
 
 /** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
@@ -94,7 +94,7 @@ export async function sprintCopyAt(
   { root, gates }: SpecRun,
   folder: string,
   start: string,
-): Promise<SprintCopy & Pick<Environment, "close">> {
+): Promise<SprintCopy & Pick<Environment, "close"> & { leftovers: Leftovers }> {
   const [repository, rules, listing] = await Promise.all([
     locateRepository(root),
     readRules(root, start),
@@ -135,16 +135,20 @@ export async function sprintCopyAt(
     return environment;
   }
 
-  async function exec(script: string): Promise<ProcessResult> {
+  const leftovers = new Leftovers({ root, folder, start }, rules);
+
+  async function exec(script: string): ReturnType<SprintCopy["exec"]> {
+    const before = await snapshot();
     const opened = environment?.isOpen() ? environment : await open();
-    return inTurn(await placeOf(site), () => opened.exec(script, { timeoutSeconds, leavesRunning: true }));
+    const ended = await inTurn(await placeOf(site), () => opened.exec(script, { timeoutSeconds, leavesRunning: true }));
+    return { ...ended, ...(await leftovers.afterCommand(script, before, await snapshot())) };
   }
 
   const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);
   const isCarried = picomatch(carried, { dot: true });
   let announced = "";
 
-  /** What no plan may write does not land from any builder, and nor do the user's own carried files. */
+  /** What no plan may write does not land from any builder, and nor do the user's own carried files or what tests wrote. */
   async function snapshot(): Promise<string> {
     const tree = await snapshotTree(root, { folder, base: start });
     const changed = async (...flags: string[]): Promise<string[]> =>
@@ -156,11 +160,11 @@ export async function sprintCopyAt(
     const usersOwn = (await ignoredByBase(repository, start, usersToo)).map((file) =>
       file.slice(repository.prefix.length),
     );
-    const ignore = [...guarded, ...usersOwn, ...added.filter((file) => isCarried(file))];
+    const ignore = [...guarded, ...usersOwn, ...leftovers.list(), ...added.filter((file) => isCarried(file))];
     if (guarded.length > 0 && `${guarded}` !== announced)
       gates.onNotice?.(`a builder may not change these files, so they are left as they were: ${listSome(guarded)}`);
     announced = `${guarded}`;
     return ignore.length === 0 ? tree : snapshotTree(root, { folder, base: start, ignore });
   }
-  return { root, folder, start, furnish, exec, snapshot, close: async () => environment?.close() };
+  return { root, folder, start, furnish, exec, snapshot, leftovers, close: async () => environment?.close() };
 }

@@ -2,8 +2,7 @@ import * as z from "zod/mini";
 import { plainLine } from "../../formats/plain-text.js";
 import { localise } from "../../runners/explain-failure.js";
 import { prepareRedaction } from "../../workspace/find-secrets.js";
-import { entriesOf, git } from "../../workspace/git.js";
-import type { Job } from "../builder.js";
+import type { Effects, Job } from "../builder.js";
 import { resultLimit } from "./looking.js";
 import { defineTool, type Tool } from "./tool.js";
 
@@ -13,12 +12,12 @@ const description =
 /** `run`: any command, in the sprint's environment. */
 export function runningTool({ copy, journal, sprint }: Job, contextTokens: number | undefined): Tool {
   return defineTool("run", description, { command: z.string() }, async ({ command }) => {
-    const [redact, before] = await Promise.all([prepareRedaction(copy.root), copy.snapshot()]);
+    const redact = await prepareRedaction(copy.root);
     journal.onActivity?.({ kind: "gate", task: sprint.id, command });
-    const { exitCode, timedOut, output } = await copy.exec(command);
+    const { exitCode, timedOut, output, ...effects } = await copy.exec(command);
     const ending = timedOut ? "Stopped at the time limit." : `Exit code ${exitCode ?? "none, as it was killed"}.`;
     const shown = headAndTail(redact(localise(output, copy.folder)).trim(), resultLimit(contextTokens) / 2);
-    return [ending, shown, await describeEffects(copy.root, before, await copy.snapshot())].filter(Boolean).join("\n");
+    return [ending, shown, ...describeEffects(effects)].filter(Boolean).join("\n");
   });
 }
 
@@ -29,8 +28,10 @@ function headAndTail(output: string, length: number): string {
   return `${head}\n(${output.length - head.length - tail.length} characters are left out. Narrow the command to see them.)\n${tail}`;
 }
 
-async function describeEffects(root: string, before: string, after: string): Promise<string> {
-  if (before === after) return "";
-  const files = entriesOf(await git(root, ["diff-tree", "-r", "-z", "--name-only", "--relative", before, after]));
-  return `(It changed ${plainLine(files.join(", "), 600)}. That will be in the commit.)`;
+function describeEffects({ changed, leftOut }: Effects): string[] {
+  const list = (files: string[]): string => plainLine(files.join(", "), 600);
+  return [
+    changed.length > 0 ? `(It changed ${list(changed)}. That will be in the commit.)` : "",
+    leftOut.length > 0 ? `(The tests wrote ${list(leftOut)}. That stays out of the commit.)` : "",
+  ];
 }

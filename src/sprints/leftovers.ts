@@ -1,0 +1,99 @@
+import { lstatSync } from "node:fs";
+import path from "node:path";
+import type { Effects } from "../builders/builder.js";
+import { isMigration } from "../environment/services/migrations.js";
+import { isCode, languages } from "../languages/index.js";
+import type { Rules } from "../proof/gates/gate.js";
+import { pinScripts } from "../proof/gates/pin-scripts.js";
+import { scriptsIn } from "../proof/gates/read-package.js";
+import { suitesOf } from "../proof/gates/suites.js";
+import { generatedHeader } from "../proof/generated-header.js";
+import { runnerIn } from "../runners/index.js";
+import { commandsOf } from "../runners/shell-commands.js";
+import { type Change, listChanges } from "../workspace/list-changes.js";
+import { overlayFiles } from "../workspace/overlay-files.js";
+import { folderFiles } from "../workspace/project-files.js";
+
+/** Tells the files that tests wrote in a sprint's copy from those that its builder meant. */
+export class Leftovers {
+  /** Each with its modification time: a file that is written again is weighed again. */
+  private readonly known = new Map<string, number | undefined>();
+  private readonly madeByCommands = new Set<string>();
+  private readonly needed = new Set<string>();
+
+  constructor(
+    private readonly copy: { root: string; folder: string; start: string },
+    private readonly rules: Rules,
+  ) {}
+
+  /** The files that stay out of the work. They stay on disk, where the builder may want to read them. */
+  list(): string[] {
+    return [...this.known].flatMap(([file, time]) => (this.modifiedAt(file) === time ? file : []));
+  }
+
+  /** Of a command that only runs tests, new files are left out, and files that were there are put back. */
+  async afterCommand(command: string, before: string, after: string): Promise<Effects> {
+    const { root, folder } = this.copy;
+    const changes = before === after ? [] : await listChanges(root, before, after);
+    const left = changes.length > 0 && (await this.onlyRunsTests(command)) ? changes.filter(mayBeLeftover) : [];
+    const edited = left.flatMap(({ file, status }) => (status === "added" ? [] : file));
+    await overlayFiles(root, { folder, tree: before, files: edited });
+    for (const { file, status } of left) if (status === "added") this.known.set(file, this.modifiedAt(file));
+    const changed = changes.filter((change) => !left.includes(change)).map(({ file }) => file);
+    for (const file of changed) this.madeByCommands.add(file);
+    return { changed, leftOut: left.map(({ file }) => file) };
+  }
+
+  /**
+   * Leaves out what the suite was seen to write when `tree` was judged, unless the builder may have typed it.
+   * Gives the way to take that back, or nothing if there was no such file.
+   */
+  async afterJudging(tree: string, written: readonly string[]): Promise<(() => void) | undefined> {
+    const changes = written.length > 0 ? await listChanges(this.copy.root, this.copy.start, tree) : [];
+    const isUntyped = ({ file, status, after }: Change): boolean =>
+      after === undefined || (status === "added" && (this.madeByCommands.has(file) || /\.(log|out|tmp)$/.test(file)));
+    const left = changes
+      .filter((one) => written.includes(one.file) && !this.needed.has(one.file) && mayBeLeftover(one) && isUntyped(one))
+      .map(({ file }) => file);
+    if (left.length === 0) return undefined;
+    for (const file of left) this.known.set(file, this.modifiedAt(file));
+    return () => {
+      for (const file of left) {
+        this.known.delete(file);
+        this.needed.add(file);
+      }
+    };
+  }
+
+  private async onlyRunsTests(command: string): Promise<boolean> {
+    const gates = suitesOf(this.rules).flatMap((suite) => commandsOf(suite.command).map((words) => words.join(" ")));
+    const scripts = await scriptsIn(folderFiles(this.copy.folder));
+    const lines = commandsOf(command).map((words) => words.join(" ").replace(/^(\w+=\S* |timeout \S+ )+/, ""));
+    const acting = lines.filter((line) => !onlyLooks.test(line));
+    const runsTests = (line: string): boolean =>
+      gates.some((gate) => `${line} `.startsWith(`${gate} `)) ||
+      commandsOf(pinScripts(line, scripts)).every((words) => runnerIn(words.join(" ")) !== undefined);
+    const saves = /(^|\s)(echo|cat|grep|head|tail)\b[^|;&]*(?<!\d)>/.test(command);
+    return acting.length > 0 && acting.every(runsTests) && !saves && !asksForUpdate.test(command);
+  }
+
+  private modifiedAt(file: string): number | undefined {
+    try {
+      return lstatSync(path.join(this.copy.folder, file)).mtimeMs;
+    } catch {
+      // It is gone, or its folder is.
+      return undefined;
+    }
+  }
+}
+
+const onlyLooks = /^(cd|echo|cat|grep|head|tail|tee|ls|wc|true|\d)( |$)/;
+const asksForUpdate = /(^|\s)(-u|-[\w-]*(update|regen|record)[\w=-]*|\w*(UPDATE|REGEN|RECORD)\w*=\S*)(\s|$)/;
+const snapshot = /snap|golden|approved|cassette|expected|baseline|(^|\/)testdata\//i;
+
+/** A test command may also record snapshots, lock dependencies and generate code, all on purpose. */
+function mayBeLeftover({ file, after = "" }: Change): boolean {
+  const name = path.posix.basename(file);
+  const isManifest = languages.some(({ manifests }) => manifests.test(name)) || /[.-]lock\b/.test(name);
+  return !(snapshot.test(file) || isManifest || isCode(file) || isMigration(file) || generatedHeader(after));
+}
