@@ -43,6 +43,9 @@ export interface GateRun {
   peakMb?: number;
   /** What its environment lacked or forbade, if it failed and that may be why. */
   cause?: Cause;
+  /** Of the files that were watched, those that it was seen not to read, and those that it wrote. */
+  unread?: string[];
+  wrote?: string[];
 }
 
 export interface GateRunOptions extends GateOptions {
