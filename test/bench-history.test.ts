@@ -31,30 +31,66 @@ function createHistory() {
   return project;
 }
 
+function addHalving(project: ScratchProject) {
+  const halving = tests(1).replaceAll("scale", "halve");
+  project
+    .write({ "src/halve.js": "export const halve = (n) => n / 2;\n", "test/halve.test.js": halving })
+    .commit("Halve");
+}
+
 function bench(project: ScratchProject, ...flags: string[]) {
   const args = [script, project.root, "--results", project.path("../results.jsonl"), "--test", "node --test", ...flags];
   return promisify(execFile)(process.execPath, args, { env: { ...process.env, TMPDIR: project.path("..") } });
 }
 
-test("a history is verified past its red commit, and resumed, and the repository stays as it was", async () => {
+const resultsOf = (project: ScratchProject) =>
+  project
+    .read("../results.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+test("a history is judged past its red commit, and resumed, and the repository stays as it was", async () => {
   const project = createHistory();
   const stateOf = () => [project.git("for-each-ref"), project.git("status", "--ignored"), fs.readdirSync(project.root)];
   const before = stateOf();
-  const first = await bench(project, "--mode", "verify");
+  const first = await bench(project, "--mode", "judge");
   expect(first.stdout).toMatch(
-    /red .* is not counted: `node --test` fails[\s\S]*MISS .*old_tests_hold.*scales two[\s\S]*verify: 0 of 1 ok/,
+    /red .* is not counted: `node --test` fails[\s\S]*MISS .*old_tests_hold.*scales two[\s\S]*judge: 0 of 1 ok\n1 FAIL/,
   );
-  const lines = project.read("../results.jsonl").trim().split("\n");
-  expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+  const objection = { name: "old_tests_hold", status: "FAIL", evidence: expect.stringContaining("scales two") };
+  expect(resultsOf(project)).toMatchObject([
+    { subject: "Scale by three", verdict: "FAIL" },
     { subject: "Scale by three", green: false },
-    { subject: "Scale by ten", green: true, refactor: false },
     {
       subject: "Scale by ten",
       verdict: "FAIL",
+      objections: expect.arrayContaining([expect.objectContaining(objection)]),
     },
+    { subject: "Scale by ten", green: true },
   ]);
-  expect(await bench(project, "--mode", "verify")).toEqual({ stdout: first.stdout, stderr: "" });
+  expect(await bench(project, "--mode", "judge")).toEqual({ stdout: first.stdout, stderr: "" });
   expect(stateOf()).toEqual(before);
+});
+
+test("a commit that is not refused is judged with no run of the bare suite", async () => {
+  const project = createHistory();
+  addHalving(project);
+  await bench(project, "--mode", "judge", "--commits", "1");
+  expect(resultsOf(project)).toMatchObject([{ trial: "judge", verdict: "PASS", objections: [] }]);
+});
+
+test("the chosen commands are timed in runs of the suite, with a virtualenv of any name active", async () => {
+  const project = createHistory();
+  project.write({ ".gitignore": "node_modules/\n.ve/\n", ".ve/pyvenv.cfg": "" }).commit("Ignore the virtualenv");
+  addHalving(project);
+  const suite = 'test "$VIRTUAL_ENV" = "$PWD/.ve" && node --test';
+  const { stdout } = await bench(project, "--commit", "HEAD", "--test", suite, "--time", "verify", "finish");
+  const { ok, figures } = resultsOf(project)[1];
+  expect(ok).toBe(true);
+  expect(Object.keys(figures).sort()).toEqual(["finish", "first finish", "suite", "verify"]);
+  expect(Math.min(...Object.values<number>(figures))).toBeGreaterThan(0);
+  expect(stdout).toContain("Medians");
 });
 
 test("a model gets the message, in a clone that does not hold the commit", async () => {

@@ -12,7 +12,8 @@ const openings = [
     /^\s*(?:await )?(?:t\.)?(?:test|it|describe)(?:\.\w+)?\(\s*(?:'((?:\\.|[^'])+)'|"((?:\\.|[^"])+)"|`([^`$]+)`)/,
   ],
 ];
-const suiteFile = /(^|\/)test_\w+\.py$|[._-](test|spec)\.(py|go|[cm]?[jt]sx?)$|(^|\/)tests?\/[^/]+\.(rs|[cm]?[jt]s)$/;
+export const suiteFile =
+  /(^|\/)test_\w+\.py$|[._-](test|spec)\.(py|go|[cm]?[jt]sx?)$|(^|\/)tests?\/[^/]+\.(rs|[cm]?[jt]s)$/;
 const saysNothing = /^\s*($|#|\/\/|\/?\*|(import|from|use) |.*\brequire\(|(\w+,|"[\w./-]+"|} from .*)$)/;
 
 /**

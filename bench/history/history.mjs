@@ -3,12 +3,12 @@ import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realp
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Option, program } from "commander";
-import { median } from "../median.mjs";
-import { askModel, replay, verify } from "./modes.mjs";
+import { askModel, judge, replay } from "./modes.mjs";
 import { openCheckouts } from "./open-checkouts.mjs";
 import { git, listCommits, readCommit } from "./read-history.mjs";
+import { printMedians, timeCommands, timings } from "./time-commands.mjs";
 
-const modes = { list: undefined, verify, replay, model: askModel };
+const modes = { list: undefined, judge, verify: timeCommands, replay, model: askModel };
 const redInARow = 10;
 const replayTarget = 0.9;
 const count = (text) => (/^\d+$/.test(text) ? Number(text) : program.error(`${text} is not a whole number`));
@@ -24,6 +24,7 @@ const options = program
       Object.keys(modes),
     ),
   )
+  .addOption(new Option("--time <commands...>", "which to time in verify mode (default: all)").choices(timings))
   .option("--commits <n>", "how many of each repository", count, 7)
   .option("--skip <n>", "pass over this many first, red ones included", count, 0)
   .option("--commit <revision>", "take this commit alone")
@@ -49,10 +50,16 @@ if (mode === "model" && !options.baseUrl) program.error("--mode model needs --ba
 if (mode !== "model" && (options.baseUrl || options.model || options.quick || options.request)) {
   program.error("--base-url, --model, --quick and --request belong to --mode model");
 }
+if (mode !== "verify" && options.time) program.error("--time belongs to --mode verify");
 if (options.request && !options.commit) program.error("--request is for one commit: add --commit <revision>");
 const request = options.request && orRefuse(`read ${options.request}`, () => readFileSync(options.request, "utf8"));
-/** Results of another model, or of another way to build, are not resumed. */
-const trial = mode === "model" ? `${options.quick ? "quick build" : "build"} by ${options.model ?? "a model"}` : mode;
+const time = timings.filter((name) => options.time?.includes(name) ?? true);
+/** Results of another model, another way to build or other timings are not resumed. */
+const trial =
+  {
+    model: `${options.quick ? "quick build" : "build"} by ${options.model ?? "a model"}`,
+    verify: `time ${time.join(" ")}`,
+  }[mode] ?? mode;
 const histories = program.args.map(typedPath).map((given) => orRefuse(`use ${given}`, () => historyOf(given)));
 const records = orRefuse(`resume from ${options.results}`, readRecords);
 
@@ -106,20 +113,25 @@ async function tryHistory({ repository, ids }) {
       appendFileSync(options.results, `${JSON.stringify(records.at(-1))}\n`);
     };
 
-    const suite = `plain ${options.test ?? ""}`.trim();
-    if (recorded(suite).length === 0) {
-      console.error(`${label}: running its suite in a plain checkout`);
-      record(suite, await checkouts.survey(commit, fileOf("plain", ".log")));
+    async function runSuite(kind, run) {
+      const suite = `${kind} ${options.test ?? ""}`.trim();
+      if (recorded(suite).length === 0) {
+        console.error(`${label}: running its suite in a plain checkout`);
+        record(suite, await run(commit, fileOf("plain", ".log")));
+      }
+      return recorded(suite).at(-1);
     }
-    const plain = recorded(suite).at(-1);
+
+    let plain = mode === "judge" ? { green: true } : await runSuite("plain", checkouts.survey);
     if (plain.green && modes[mode] && !recorded(trial).some(({ ok }) => ok || !options.retry)) {
       console.error(`${label}: ${trial}: ${printable(commit.subject)}`);
       const files = { log: fileOf(trial, ".log"), patch: fileOf(trial, ".patch") };
-      const result = await modes[mode]({ commit, plain, checkouts, files, options: { ...options, request } });
+      const result = await modes[mode]({ commit, plain, checkouts, files, options: { ...options, request, time } });
       record(trial, result);
       console.error(`${label}: ${result.ok ? "ok" : "MISS"}, ${result.verdict} after ${result.seconds} s`);
     }
-    rows.push({ label, plain, results: recorded(trial) });
+    if (mode === "judge" && !recorded(trial).at(-1).ok) plain = await runSuite("suite", checkouts.runPlain);
+    rows.push({ name, label, subject: commit.subject, plain, results: recorded(trial) });
     [taken, red] = plain.green ? [taken + 1, 0] : [taken, red + 1];
     if (red === redInARow) {
       console.error(`${name}: stopping after ${red} red commits in a row; --skip goes past them`);
@@ -131,9 +143,10 @@ async function tryHistory({ repository, ids }) {
 
 function printRows() {
   const green = rows.filter(({ plain }) => plain.green);
-  const table = green.map(({ label, plain, results }) => {
+  const table = green.map(({ label, subject, plain, results }) => {
     const { ok, verdict, seconds, figures } = results.at(-1) ?? {};
-    const about = { subject: printable(plain.subject).slice(0, 50), kind: plain.refactor ? "refactor" : "change" };
+    const kind = mode === "judge" ? {} : { kind: plain.refactor ? "refactor" : "change" };
+    const about = { subject: printable(subject).slice(0, 50), ...kind };
     return [label, { ...about, ...(verdict && { ok, verdict, seconds }), ...figures }];
   });
   console.table(Object.fromEntries(table));
@@ -146,8 +159,12 @@ function printRows() {
   if (!modes[mode]) return;
   const [first, last] = [0, -1].map((at) => green.filter(({ results }) => results.at(at).ok).length);
   console.log(`${trial}: ${last} of ${green.length} ok${first === last ? "" : `, ${first} at the first try`}`);
-  for (const figure of mode === "verify" ? ["x suite", "deep"] : []) {
-    console.log(`median ${figure}: ${median(green.map(({ results }) => results.at(-1).figures[figure]))}`);
+  const latest = green.map(({ name, results }) => ({ name, ...results.at(-1) }));
+  if (mode === "verify") printMedians(latest, time);
+  if (mode === "judge") {
+    const verdicts = [...new Set(latest.map(({ verdict }) => verdict))].sort();
+    const countOf = (wanted) => latest.filter(({ verdict }) => verdict === wanted).length;
+    console.log(verdicts.map((verdict) => `${countOf(verdict)} ${verdict}`).join(", "));
   }
   if (mode === "replay" && last < replayTarget * green.length) process.exitCode = 1;
 }

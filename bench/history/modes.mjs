@@ -7,37 +7,21 @@ import { git } from "./read-history.mjs";
 import { serveCommit } from "./serve-commit.mjs";
 
 const specId = "spec-20260102-change";
-const criterion = "feat-1/AC1";
 
-const deepChecks = /^(code_executed|mutants_killed|code_not_fitted|tests_can_fail)$/;
-
-/** Judges the commit against its parent, with nothing declared and nothing cached. Deep proof is the last stage. */
-export async function verify({ commit, plain, checkouts, files }) {
-  const root = checkouts.open(commit, commit.id);
-  const outcome = await specproof(root, ["verify", "--deep", "--base", commit.parent], files);
-  const ratio = (seconds) => Number((seconds / plain.seconds).toFixed(1));
-  const figures = {
-    "x suite": ratio(outcome.secondsUntil("Testing the tests")),
-    deep: ratio(outcome.seconds),
-    proving: outcome.proving?.length,
-    "deep concerns": outcome.checks?.filter(({ name, status }) => status === "WARN" && deepChecks.test(name)).length,
-  };
-  return { ...resultOf(outcome), figures, leftOut: outcome.deep?.leftOut };
+/** Judges the commit against its parent, with nothing declared, and keeps every objection whole for a reader. */
+export async function judge({ commit, checkouts, files }) {
+  const root = checkouts.move(commit);
+  const outcome = await specproof(root, ["verify", "--base", commit.parent], files);
+  const objections = (outcome.checks ?? []).filter(({ status }) => status !== "PASS");
+  if (outcome.verdict !== "PASS") writeFileSync(files.patch, git(root, "log", "-1", "--patch", commit.id));
+  const { failures, diagnostics, proving } = outcome;
+  return { ...resultOf(outcome), objections, failures, diagnostics, proving };
 }
 
 /** Plays the commit's diff as a builder's tool calls. The work is known to be right, so a failure to land is ours. */
 export async function replay({ commit, plain, checkouts, files }) {
   const root = checkouts.open(commit, commit.parent);
-  writeSpec(root, commit, plain.refactor);
-  const { touched, changed } = findTests(commit);
-  const claim = {
-    summary: commit.subject,
-    proves: [{ criterion, tests: touched }],
-    tests_changed: changed.map((test) => ({ test, reason: commit.subject })),
-  };
-  const builder = await serveCommit(commit.files, claim);
-  const args = ["run", specId, "--builder", "tools", "--base-url", builder.url, "--model", "scripted"];
-  const outcome = await specproof(root, args, files).finally(builder.close);
+  const { outcome, builder, claim } = await playSprint(root, { commit, plain, files });
   const result = resultOf(outcome);
   const landed = landedOn(root, outcome, commit);
   // A commit that lands without one of its files has not landed.
@@ -46,6 +30,20 @@ export async function replay({ commit, plain, checkouts, files }) {
   const cause = [...faults, result.cause, result.ok ? undefined : builder.verdicts.at(-1)].filter(Boolean).join("; ");
   const figures = { finishes: builder.verdicts.length + Number(result.ok) };
   return { ...result, ok: result.ok && landed !== undefined && faults.length === 0, cause, claim, figures };
+}
+
+/** With `laterEdit`, a criterion that no test proves has the first `finish` sent back, and that edit follows. */
+export async function playSprint(root, { commit, plain, files, laterEdit }) {
+  writeSpec(root, commit, { preservesBehaviour: plain.refactor, withUntested: laterEdit !== undefined });
+  const { touched, changed } = findTests(commit);
+  const claim = {
+    summary: commit.subject,
+    proves: [{ criterion: "feat-1/AC1", tests: touched }],
+    tests_changed: changed.map((test) => ({ test, reason: commit.subject })),
+  };
+  const builder = await serveCommit(commit.files, claim, laterEdit);
+  const args = ["run", specId, "--builder", "tools", "--base-url", builder.url, "--model", "scripted"];
+  return { outcome: await specproof(root, args, files).finally(builder.close), builder, claim };
 }
 
 /** Gives a model the request alone, and scores what lands with the commit's tests. */
@@ -77,7 +75,7 @@ export async function askModel({ commit, checkouts, files, options }) {
   };
 }
 
-function resultOf({ ok, verdict, seconds, diagnostics, checks = [], tasks = [] }) {
+export function resultOf({ ok, verdict, seconds, diagnostics, checks = [], tasks = [] }) {
   const objections = [...checks, ...tasks.flatMap((task) => task.checks ?? [])]
     .filter(({ status }) => status === (ok ? "WARN" : "FAIL"))
     .map(({ name, evidence }) => `${name}: ${evidence}`);
@@ -93,10 +91,13 @@ function landedOn(root, { branch }, { parent }) {
   return { id, files: git(root, "diff", "--no-renames", "--name-only", "-z", parent, id).split("\0") };
 }
 
-function writeSpec(root, { subject, message }, preservesBehaviour) {
+function writeSpec(root, { subject, message }, { preservesBehaviour, withUntested }) {
   const promise = "When the change is made, then the code behaves as the feature's description says.";
-  const spec = { ...specOf(specId, 1), title: subject, description: message };
-  Object.assign(spec.features[0], { title: subject, description: message, acceptanceCriteria: [`AC1: ${promise}`] });
+  const spec = { ...specOf(specId, withUntested ? 2 : 1), title: subject, description: message };
+  for (const [at, feature] of spec.features.entries()) {
+    const priority = at === 0 ? "must-have" : "nice-to-have";
+    Object.assign(feature, { title: subject, description: message, priority, acceptanceCriteria: [`AC1: ${promise}`] });
+  }
   const contract = {
     contractId: `sprint-${specId}-1`,
     specId,
@@ -104,10 +105,13 @@ function writeSpec(root, { subject, message }, preservesBehaviour) {
     title: subject,
     description: message,
     status: "agreed",
-    features: ["feat-1"],
-    successCriteria: [
-      { criterionId: criterion, description: promise, required: true, verificationMethod: "unit-test" },
-    ],
+    features: spec.features.map(({ featureId }) => featureId),
+    successCriteria: spec.features.map(({ featureId, priority }) => ({
+      criterionId: `${featureId}/AC1`,
+      description: promise,
+      required: priority === "must-have",
+      verificationMethod: "unit-test",
+    })),
     nonGoals: ["Any other change."],
     stopConditions: ["The criterion is proven."],
     definitionOfDone: "The criterion is proven and the gates pass.",

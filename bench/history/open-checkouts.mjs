@@ -1,6 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { cli } from "../create-project.mjs";
@@ -9,6 +11,8 @@ import { git, isTest } from "./read-history.mjs";
 const suiteMinutes = 10;
 /** Caches speak of the given checkout's code, which is newer than any commit that is tried. */
 const leftOut = /(^|\/)(__pycache__|\.\w*cache|\.bober|\.rstack)\/?$/;
+/** What specproof keeps of a project's dependencies and for its compilers. All else in its cache may be a result. */
+const warmCaches = ["dependencies", "installs", "fetched", "tool-caches", "go-build"];
 /** Where a virtualenv or a package manager spells out the checkout's place. */
 const namesItsPlace = /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/_+editable_[^/]*\.py$/;
 
@@ -43,7 +47,11 @@ export function openCheckouts(repository, folder, { test, keep }) {
       source,
       `${id}:main`,
     );
-    git(root, "reset", "--quiet", "--hard");
+    return resetTo(root, id);
+  }
+
+  function resetTo(root, id) {
+    git(root, "reset", "--quiet", "--hard", id);
     const patterns = ignored.map((entry) => `/${entry.replace(/[\\*?[]/g, "\\$&")}`);
     git(root, "clean", "-qffdx", ...patterns.map((pattern) => `--exclude=${pattern}`));
     // An older commit may not ignore them yet.
@@ -71,17 +79,30 @@ export function openCheckouts(repository, folder, { test, keep }) {
     return runSuite(log);
   }
 
+  function runPlain(commit, log) {
+    checkOut(plainRoot, commit.id);
+    return runSuite(log);
+  }
+
   const workRoot = placeOf("work");
+  const rootOf = (commit) => (keep ? placeOf(commit.id.slice(0, 7)) : workRoot);
   return {
     score,
+    runPlain,
     async survey(commit, log) {
-      checkOut(plainRoot, commit.id);
-      const own = await runSuite(log);
+      const own = await runPlain(commit, log);
       if (!own.green) return own;
       return { ...own, refactor: (await score(commit, repository, commit.parent, log)).green };
     },
     /** With `keep` each commit has a folder of its own; else they share one, and its dependencies. */
-    open: (commit, id) => checkOut(keep ? placeOf(commit.id.slice(0, 7)) : workRoot, id),
+    open: (commit, id) => checkOut(rootOf(commit), id),
+    /** Quicker than `open`, since the repository stays, later commits and all. */
+    move(commit) {
+      const root = rootOf(commit);
+      if (!fs.existsSync(root)) return checkOut(root, commit.id);
+      git(root, "fetch", "--quiet", "--update-shallow", repository, commit.id);
+      return resetTo(root, commit.id);
+    },
     /** Removes what specproof keeps for the shared folder in the user's cache. */
     async close() {
       if (fs.existsSync(workRoot)) await specproof(workRoot, ["clean", "--all"], {});
@@ -89,16 +110,26 @@ export function openCheckouts(repository, folder, { test, keep }) {
   };
 }
 
+/** Removes what specproof remembers of earlier runs, but not dependencies and compilers' caches. False with no cache. */
+export function forgetResults(root) {
+  const home = process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache");
+  const cache = path.join(home, "specproof/projects", createHash("sha256").update(root).digest("hex").slice(0, 16));
+  for (const name of fs.existsSync(cache) ? fs.readdirSync(cache) : []) {
+    if (!warmCaches.includes(name)) fs.rmSync(path.join(cache, name), { recursive: true, force: true });
+  }
+  return fs.existsSync(cache);
+}
+
 /** Runs the built command, and returns its JSON document. */
 export async function specproof(root, args, { log, echo }) {
   const setting = { cwd: root, env: environmentOf(root), log, echo, minutes: 0 };
-  const { stdout, output, seconds, secondsUntil } = await runLogged(
+  const { stdout, output, seconds } = await runLogged(
     process.execPath,
     [cli, args[0], "--json", ...args.slice(1)],
     setting,
   );
   const crash = { ok: false, diagnostics: [{ severity: "error", code: "crash", message: output.slice(-500) }] };
-  return { ...(stdout.startsWith("{") ? JSON.parse(stdout) : crash), seconds, secondsUntil };
+  return { ...(stdout.startsWith("{") ? JSON.parse(stdout) : crash), seconds };
 }
 
 function carry(entry, from, to) {
@@ -138,7 +169,8 @@ function environmentOf(root) {
     ([name]) => !/^(npm_(?!config_)|npm_config_local|INIT_CWD)/.test(name),
   );
   const tools = process.env.PATH.split(path.delimiter).filter((entry) => !entry.endsWith("node_modules/.bin"));
-  const venv = [".venv", "venv"].map((name) => path.join(root, name)).find((at) => fs.existsSync(`${at}/pyvenv.cfg`));
+  const folders = [".venv", "venv", ...fs.readdirSync(root)].map((name) => path.join(root, name));
+  const venv = folders.find((at) => fs.existsSync(`${at}/pyvenv.cfg`));
   const PATH = [...(venv ? [`${venv}/bin`] : []), ...tools].join(path.delimiter);
   return { ...Object.fromEntries(own), PATH, VIRTUAL_ENV: venv };
 }
@@ -147,8 +179,6 @@ async function runLogged(command, args, { cwd, env, log, echo, minutes = suiteMi
   const started = performance.now();
   const child = spawn(command, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], timeout: minutes * 60_000 });
   let [stdout, output] = ["", ""];
-  const elapsed = () => Math.round((performance.now() - started) / 100) / 10;
-  const heard = [];
   child.stdout.setEncoding("utf8").on("data", (piece) => {
     stdout += piece;
   });
@@ -156,16 +186,11 @@ async function runLogged(command, args, { cwd, env, log, echo, minutes = suiteMi
   for (const stream of [child.stdout, child.stderr]) {
     stream.on("data", (piece) => {
       output += piece;
-      heard.push({ length: output.length, seconds: elapsed() });
       if (log) fs.appendFileSync(log, piece);
     });
     // After the time limit, a process that the suite started may still hold the pipe.
     child.on("exit", (_, signal) => signal && stream.destroy());
   }
   const [exitCode] = await once(child, "close");
-  const seconds = elapsed();
-  /** Until these words were printed, or until the end. */
-  const secondsUntil = (words) =>
-    output.includes(words) ? heard.find(({ length }) => length > output.indexOf(words)).seconds : seconds;
-  return { exitCode, stdout, output, seconds, secondsUntil };
+  return { exitCode, stdout, output, seconds: Math.round((performance.now() - started) / 10) / 100 };
 }

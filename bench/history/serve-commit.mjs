@@ -5,11 +5,12 @@ import { json } from "node:stream/consumers";
 
 /**
  * A scripted builder behind an OpenAI-compatible server. It makes the commit's edits and finishes. Sent back, it
- * finishes once more, since a weakness is returned once, and then gives up. It never changes its work or its claim.
+ * finishes once more, since a weakness is returned once, and then gives up. It never changes its claim,
+ * nor its work but by `laterEdit`, a changed file that it writes between the two.
  */
-export async function serveCommit(files, claim) {
+export async function serveCommit(files, claim, laterEdit) {
   const finish = [["finish", claim]];
-  const turns = [files.flatMap(callsFor), finish, finish];
+  const turns = [files.flatMap(callsFor), finish, ...(laterEdit ? [callsFor(laterEdit)] : []), finish];
   const [refused, verdicts] = [[], []];
   let turn = 0;
   function replyTo({ tools, messages }) {
@@ -17,8 +18,8 @@ export async function serveCommit(files, claim) {
     if (!tools?.length) return { content: JSON.stringify({ agree: true, reason: "The change asks for it." }) };
     const news = messages.slice(messages.findLastIndex(({ role }) => role === "assistant"));
     const answers = news.filter(({ role }) => role === "tool").map(({ content }) => content);
-    if (turn === 1) refused.push(...answers.filter((answer) => answer.startsWith("Error")));
-    else verdicts.push(...answers);
+    if (turns[turn - 1] === finish) verdicts.push(...answers);
+    else refused.push(...answers.filter((answer) => answer.startsWith("Error")));
     const calls = turns[turn++] ?? [["give_up", { reason: "The commit was sent back twice." }]];
     return {
       tool_calls: calls.map(([name, input], index) => ({
