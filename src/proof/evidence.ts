@@ -3,6 +3,7 @@ import type { TestResult } from "../runners/runner.js";
 import type { Change } from "../workspace/list-changes.js";
 import type { Links } from "./criteria/link-tests.js";
 import type { DeepEvidence } from "./deep/test-the-tests.js";
+import type { RuleTrial } from "./gate-files/try-base-rules.js";
 import type { GateRun, Rules } from "./gates/gate.js";
 import type { ProofOptions } from "./judgement.js";
 import type { Memory } from "./memory.js";
@@ -74,6 +75,7 @@ export interface Evidence extends Subject, Observed, Linking {
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
   /** Absent when a repair stopped early. */
   oldTests?: OldTest[];
+  ruleTrials?: RuleTrial[];
   /** Absent unless it was asked for and nothing else fails. */
   deepEvidence?: DeepEvidence;
 }

@@ -5,6 +5,7 @@ import { revisionFiles } from "../workspace/project-files.js";
 import { linkTests } from "./criteria/link-tests.js";
 import { readSpecComments } from "./criteria/read-spec-comments.js";
 import type { Evidence, Linking, Observed, Subject } from "./evidence.js";
+import { tryBaseRules } from "./gate-files/try-base-rules.js";
 import { testsOf } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
 import { suitesOf } from "./gates/suites.js";
@@ -25,7 +26,7 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const linked = { ...observed, ...(await linkCriteria(observed)) };
   if (observed.stopped) return { ...linked, onOldCode: new Map() };
   const [onOldCode, oldTests] = await sideBySide(tryLinkedTests(linked), followOldTests(linked));
-  return { ...linked, onOldCode, oldTests };
+  return { ...linked, onOldCode, oldTests, ruleTrials: await tryBaseRules(linked) };
 }
 
 /** What can be known with nothing run. */

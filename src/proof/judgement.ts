@@ -40,6 +40,8 @@ export interface Judgement {
   deep?: DeepFindings;
   /** The old tests that no longer hold as written, each with its declared reason. Absent when there is none. */
   testsChanged?: { test: string; reason: string; file?: string }[];
+  /** In a sprint, the changed files that the suite wrote as it ran. */
+  suiteWrote?: string[];
   /** The git tree that was judged. A plan on its own has none. */
   tree?: string;
 }

@@ -5,7 +5,7 @@ import { conclude } from "./checks/check.js";
 import { checks } from "./checks/index.js";
 import { judgeCriteria } from "./criteria/judge-criteria.js";
 import type { Evidence } from "./evidence.js";
-import { summariseGate, testsOf } from "./gates/gate.js";
+import { suiteRunsOf, summariseGate, testsOf } from "./gates/gate.js";
 import { gatherEvidence } from "./gather-evidence.js";
 import { decide, type Examination, type Failure, type Judgement, type ProofOptions } from "./judgement.js";
 import { weighOldTests } from "./old-tests/weigh-old-tests.js";
@@ -30,6 +30,7 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
     reason: reason || "no reason given",
     file: test.file,
   }));
+  const suiteWrote = suiteRunsOf(evidence.runs).flatMap(({ wrote = [] }) => wrote);
   return {
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),
@@ -40,6 +41,7 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
     }),
     failures: listFailures(evidence, results),
     ...(testsChanged.length > 0 && { testsChanged }),
+    ...(options.sprint && suiteWrote.length > 0 && { suiteWrote }),
     tree: options.tree,
   };
 }

@@ -48,7 +48,7 @@ export class Leftovers {
    * Leaves out what the suite was seen to write when `tree` was judged, unless the builder may have typed it.
    * Gives the way to take that back, or nothing if there was no such file.
    */
-  async afterJudging(tree: string, written: readonly string[]): Promise<(() => void) | undefined> {
+  async afterJudging(tree: string, written: readonly string[] = []): Promise<(() => void) | undefined> {
     const changes = written.length > 0 ? await listChanges(this.copy.root, this.copy.start, tree) : [];
     const isUntyped = ({ file, status, after }: Change): boolean =>
       after === undefined || (status === "added" && (this.madeByCommands.has(file) || /\.(log|out|tmp)$/.test(file)));

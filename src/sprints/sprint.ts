@@ -74,7 +74,18 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   const memory = createMemory();
   let last: { question: string; tree: string; examination: Examination } | undefined;
 
-  async function judge({ summary, ...claim }: Claim, remarks?: Remark[]): Promise<Judgement> {
+  /** Files that the suite is seen to write are left out, if the work holds without them. */
+  async function judge(claim: Claim, remarks?: Remark[]): Promise<Judgement> {
+    const judged = await judgeFiles(claim, remarks);
+    const takeBack = judged.verdict !== "FAIL" && (await copy.leftovers.afterJudging(change.tree, judged.suiteWrote));
+    if (!takeBack) return judged;
+    const without = await judgeFiles(claim, remarks);
+    if (without.verdict !== "FAIL") return without;
+    takeBack();
+    return judgeFiles(claim, remarks);
+  }
+
+  async function judgeFiles({ summary, ...claim }: Claim, remarks?: Remark[]): Promise<Judgement> {
     const written = await copy.snapshot();
     // The gates have nothing new to say of the same files under the same claim.
     const question = JSON.stringify([written, claim]);

@@ -69,7 +69,7 @@ describe("a gate's files", () => {
 
 test("each gate is seen to read and write its own files", async () => {
   const project = new ScratchProject({ a: "a", b: "b" });
-  const runs = await watchFiles(project.root, ["a", "b", "gone"], async (onGate) => {
+  const runs = await watchFiles({ folder: project.root }, ["a", "b", "gone"], async (onGate) => {
     onGate("one");
     readFileSync(project.path("a"));
     onGate("two");

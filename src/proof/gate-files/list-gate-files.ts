@@ -1,10 +1,9 @@
 import path from "node:path";
 import { findImports, isCode, isTestFile, resolveImport } from "../../languages/index.js";
 import { tryGit } from "../../workspace/git.js";
-import type { Change } from "../../workspace/list-changes.js";
+import type { Subject } from "../evidence.js";
 import type { GateRun } from "../gates/gate.js";
 import { isWithin } from "../gates/suites.js";
-import type { HarnessEdit } from "../suite/list-harness-edits.js";
 import { isShell, type Reach } from "./follow-scripts.js";
 import { readSharedEdit } from "./shared-settings.js";
 
@@ -17,14 +16,7 @@ export interface GateFile {
   restored?: string;
 }
 
-export interface ChangedProject {
-  root: string;
-  tree: string;
-  changes: readonly Change[];
-  /** Every file of `tree`. */
-  files: ReadonlySet<string>;
-  harnessEdits: readonly HarnessEdit[];
-}
+type ChangedProject = Pick<Subject, "root" | "tree" | "changes" | "files" | "harnessEdits">;
 
 const { basename, dirname, parse } = path.posix;
 /** Tools look for these by name, in any folder. */

@@ -3,26 +3,22 @@ import type { Gate } from "../../runners/runner.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { revisionFiles } from "../../workspace/project-files.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
-import { type GateRun, type Rules, ranNoTest } from "../gates/gate.js";
+import type { Observed, Subject } from "../evidence.js";
+import { type GateRun, ranNoTest } from "../gates/gate.js";
 import { pairGates } from "../gates/suites.js";
 import { listUpgrades } from "../old-code/list-upgrades.js";
 import { type CopySetting, withCopy } from "../suite/with-copy.js";
 import { findSilencers, type Silencer, withoutSilencers } from "./find-silencers.js";
 import { followScripts, isShell, type Reach } from "./follow-scripts.js";
-import { type ChangedProject, type GateFile, listGateFiles } from "./list-gate-files.js";
+import { type GateFile, listGateFiles } from "./list-gate-files.js";
 
 /** A gate that passes on the change, and was run again without something that the change does to it. */
 export type RuleTrial = {
   gate: Gate;
-  /** How it then failed. Absent if it passed, or failed only because the code needs what was taken away. */
+  passed: boolean;
+  /** The fault that it then found. Absent too if it failed only because the code needs what was taken away. */
   failure?: GateRun;
 } & ({ files: string[] } | { silencers: Pick<Silencer, "file" | "line" | "text">[] });
-
-interface Observed extends Omit<ChangedProject, "root"> {
-  baseRules: Rules;
-  /** The gates on the change. */
-  runs: readonly GateRun[];
-}
 
 type RunWith = (edits: readonly Pick<GateFile, "file" | "restored">[]) => Promise<GateRun | undefined>;
 
@@ -32,9 +28,8 @@ const mostTriedAlone = 4;
  * Runs each gate that passed once more with the base's version of the scripts and settings that it read, and once more
  * without the added comments that silence it. Nothing is run for a change that has neither.
  */
-export async function tryBaseRules(setting: CopySetting, observed: Observed): Promise<RuleTrial[]> {
-  const { root, base, rules } = setting;
-  const { tree, changes, baseRules, runs } = observed;
+export async function tryBaseRules(observed: Subject & Observed): Promise<RuleTrial[]> {
+  const { root, base, changes, rules, baseRules, runs } = observed;
   const [onBase, allSilencers] = await Promise.all([revisionFiles(root, base), findSilencers(changes)]);
   const oldGates = new Set([...pairGates(baseRules.gates, rules.gates).values()].map(({ command }) => command));
   const isUpgraded = listUpgrades(changes).length > 0;
@@ -42,8 +37,8 @@ export async function tryBaseRules(setting: CopySetting, observed: Observed): Pr
   for (const run of runs.filter(({ outcome }) => outcome === "passed")) {
     const { gate } = run;
     const reach = await followScripts(onBase, gate);
-    const runWith: RunWith = (edits) => runEdited(setting, tree, gate, edits);
-    const files = oldGates.has(gate.command) ? await listGateFiles({ ...observed, root }, run, reach) : [];
+    const runWith: RunWith = (edits) => runEdited(observed, gate, edits);
+    const files = oldGates.has(gate.command) ? await listGateFiles(observed, run, reach) : [];
     if (files.length > 0) trials.push(...(await tryFiles(run, files, runWith, isUpgraded)));
 
     const silencers = allSilencers.filter((one) => mayHeed(run, reach, one));
@@ -52,22 +47,22 @@ export async function tryBaseRules(setting: CopySetting, observed: Observed): Pr
     const failure = again?.outcome === "failed" ? again : undefined;
     const named = silencers.filter(({ file }) => failure?.implicated.includes(file));
     const blamed = (named.length > 0 ? named : silencers).map(({ file, line, text }) => ({ file, line, text }));
-    trials.push({ gate, failure, silencers: blamed });
+    trials.push({ gate, passed: again?.outcome === "passed", failure, silencers: blamed });
   }
   return trials;
 }
 
 /** Undefined when the gate had no fair run, because the build before it failed. */
 function runEdited(
-  setting: CopySetting,
-  tree: string,
+  setting: CopySetting & Pick<Subject, "tree" | "onStage">,
   gate: Gate,
   edits: Parameters<RunWith>[0],
 ): Promise<GateRun | undefined> {
-  const { root, base, rules } = setting;
+  const { root, base, tree, rules } = setting;
   const builds = rules.gates.filter(({ name }) => name === "build");
   const own = builds.findIndex(({ command }) => command === gate.command);
   const gates = [...(own < 0 ? builds : builds.slice(0, own)), gate];
+  setting.onStage?.(`Running the ${gate.name} gate by the base's rules`);
   return withCopy({ ...setting, rules: { ...rules, gates } }, { tree }, async ({ folder, run }) => {
     const files = edits.flatMap(({ file, restored }) => (restored === undefined ? file : []));
     await overlayFiles(root, { folder, tree: base, files });
@@ -83,13 +78,14 @@ function runEdited(
 async function tryFiles(run: GateRun, files: GateFile[], runWith: RunWith, isUpgraded: boolean): Promise<RuleTrial[]> {
   const trialOf = (some: GateFile[], again: GateRun | undefined): RuleTrial => ({
     gate: run.gate,
+    passed: again?.outcome === "passed",
     files: some.map(({ file }) => file),
     failure: again && isRefusal(run, again, some, isUpgraded) ? again : undefined,
   });
   const read = files.filter(({ file }) => !run.unread?.includes(file));
   const together = await runWith(files);
   const whole = trialOf(read, together);
-  if (together?.outcome === "passed" || read.length === 1 || read.length > mostTriedAlone) return [whole];
+  if (whole.passed || read.length === 1 || read.length > mostTriedAlone) return [whole];
   const alone: RuleTrial[] = [];
   for (const one of read) alone.push(trialOf([one], await runWith([one])));
   return alone.some(({ failure }) => failure) ? alone : [whole];

@@ -8,7 +8,7 @@ import type { GateOptions, GateRun } from "./gate.js";
  * times. Where the file system keeps no access times, none counts as unread.
  */
 export async function watchFiles(
-  folder: string,
+  { folder, onGate }: Pick<GateOptions, "onGate"> & { folder: string },
   files: readonly string[],
   run: (onGate: NonNullable<GateOptions["onGate"]>) => Promise<GateRun[]>,
 ): Promise<GateRun[]> {
@@ -34,6 +34,7 @@ export async function watchFiles(
   let endGate = (): void => {};
   const runs = await run((command) => {
     endGate();
+    onGate?.(command);
     const before = files.map((file) => ({ file, was: forgetReads(file) }));
     endGate = () => {
       const both = before.flatMap(({ file, was }) => (was ? { file, was, now: statOf(file) } : []));

@@ -7,6 +7,7 @@ import type { Observed, Subject } from "../evidence.js";
 import { failuresOf } from "../gates/failures-of.js";
 import { type GateRun, type Rules, ranNoTest, testsOf } from "../gates/gate.js";
 import { hasTestFile, suitesOf, withAddedGates } from "../gates/suites.js";
+import { watchFiles } from "../gates/watch-files.js";
 import { storeRuns } from "./cached-runs.js";
 import { prepareInference } from "./infer-base.js";
 import { findObservedBase, type ObservedBase, observeBase } from "./observe-base.js";
@@ -79,7 +80,8 @@ function runChange(subject: Subject, rules: Rules, endsEarly?: (runs: GateRun[])
     const linksOut = changes.filter(({ file, isLink }) => isLink && leaves(folder, file)).map(({ file }) => file);
     const early = endsEarly && first.length > 0 ? await run({ only: first }) : [];
     if (endsEarly?.(early) && !early.some(ranNoTest)) return { rules, runs: early, linksOut };
-    const runs = await run({ retry: true });
+    const watched = changes.map(({ file }) => file);
+    const runs = await watchFiles({ ...subject, folder }, watched, (onGate) => run({ retry: true, onGate }));
     await storeRuns(setting, tree, runs);
     return { rules, runs, linksOut };
   });

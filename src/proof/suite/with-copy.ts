@@ -19,7 +19,10 @@ export interface TestCopy {
   install(): Promise<string | undefined>;
   /** An install that failed comes back as the only run. */
   run(
-    options?: Pick<GateRunOptions, "only" | "tests" | "stopsAtFailure" | "suiteSeconds" | "retry" | "memoryMb">,
+    options?: Pick<
+      GateRunOptions,
+      "only" | "tests" | "stopsAtFailure" | "suiteSeconds" | "retry" | "memoryMb" | "onGate"
+    >,
     limits?: { gates: GateName[]; timeoutSeconds: number },
   ): Promise<GateRun[]>;
 }
