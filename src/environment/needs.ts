@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
 import type { needsShape } from "../formats/settings/needs-schema.js";
 import type { ProjectFiles } from "../workspace/project-files.js";
@@ -71,4 +72,17 @@ function servicesOfJob({ services }: WorkflowJob): DeclaredService[] {
     const kind = kindOfImage(image);
     return kind ? [{ kind, folder: ".", hosts: [name], ports, env }] : [];
   });
+}
+
+/** The base's needs, and those that a change brings: its first server of a kind, or a new variable. */
+export function withAddedNeeds(base: Needs, changed: Needs): Needs {
+  const isNew = ({ kind }: DeclaredService): boolean => base.services.every((service) => service.kind !== kind);
+  const added = changed.ciVariables.filter((one) => !base.ciVariables.some((old) => isDeepStrictEqual(old, one)));
+  return {
+    ...changed,
+    services: [...base.services, ...changed.services.filter(isNew)],
+    ciVariables: [...added, ...base.ciVariables],
+    env: { ...changed.env, ...base.env },
+    prepare: base.prepare,
+  };
 }

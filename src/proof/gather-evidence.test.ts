@@ -155,3 +155,13 @@ test("a second judgement runs only the suite and the test file that was edited",
   const { proving } = await judgeProject(project, { memory, onGate: (command) => commands.push(command) });
   expect([proving.toSorted(), commands.length]).toEqual([["a", "b"], 2]);
 });
+
+test("a change may bring the first preparation and a new variable, but not another value for an old one", async () => {
+  const sees = 'assert.equal(fs.readFileSync("made", "utf8") + process.env.OLD + process.env.NEW, "123");';
+  const change = {
+    "specproof.yaml": "prepare: printf 1 > made\nenv: { OLD: 9, NEW: 3 }\n",
+    "test/new.test.js": nodeTests('import fs from "node:fs";', { sees }),
+  };
+  const { objections } = await judgeChange({ ...base, "specproof.yaml": "env: { OLD: 2 }\n" }, change);
+  expect(objections.gates_pass).toBeUndefined();
+});

@@ -91,6 +91,8 @@ export interface TestResult {
   implicated?: string[];
   /** It failed at first; `status` is that of the second run. */
   passedOnRetry?: boolean;
+  /** @internal It never ended, and was stopped. */
+  hung?: boolean;
   /** How long it took, where the runner says. */
   milliseconds?: number;
   /** It ran at some time between these two, in milliseconds since the epoch. */

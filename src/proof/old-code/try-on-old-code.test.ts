@@ -20,6 +20,14 @@ describe("on node:test", () => {
     "test/new.test.js": nodeTests(imports, Object.fromEntries(bodies.map((body, at) => [`feat-1/AC${at + 1}`, body]))),
   });
 
+  test("a test that waits for ever there has failed, and those after it still have their say", async () => {
+    const change = { "lib/later.js": "export function later(done) { setImmediate(() => done(7)); }" };
+    const waits =
+      "const open = setInterval(() => {}, 1000); const got = await new Promise(later); clearInterval(open); assert.equal(got, 7);";
+    const write = tests('import { later } from "../lib/later.js";');
+    await expectStates(manifest, change, write, { proven: [waits], held: ["assert.ok(later);"] });
+  });
+
   test("an added migration is absent from the old code, not empty", async () => {
     const migrate = `import fs from "node:fs";
       export const columns = [];

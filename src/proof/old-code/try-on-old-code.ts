@@ -11,17 +11,20 @@ import { overlayFiles } from "../../workspace/overlay-files.js";
 import { pathInside } from "../../workspace/project-path.js";
 import { readBytes } from "../../workspace/read-text.js";
 import type { Linking, Observed, Subject } from "../evidence.js";
-import { filesOf, type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
+import { type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
 import { fingerprintChange } from "../memory.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { assertsNothing, findTest, holdsOnlyTests } from "../suite/test-text.js";
 import { type CopySetting, withCopy } from "../suite/with-copy.js";
 import { listUpgrades } from "./list-upgrades.js";
+import { runUntilHung } from "./run-until-hung.js";
 
 interface Trial {
   tree: string;
   changes: readonly Change[];
   tests: readonly TestResult[];
+  /** The gates on the new code. */
+  onChange: readonly GateRun[];
 }
 
 /**
@@ -31,7 +34,7 @@ interface Trial {
 export async function tryLinkedTests(linked: Subject & Observed & Linking): Promise<Map<TestResult, OldCodeResult>> {
   const { tree, criteriaBase: base = linked.base, criteriaChanges: changes, newTests, linkedTests } = linked;
   const setting = { ...linked, base };
-  const trial = { tree, changes, tests: linkedTests, newTests, suite: testsOf(linked.runs) };
+  const trial = { tree, changes, tests: linkedTests, onChange: linked.allRuns, newTests, suite: testsOf(linked.runs) };
   const isNew = new Set(trial.newTests);
   const changeOf = new Map(trial.changes.map((change) => [change.file, change]));
   const suiteFiles = new Set(trial.suite.map(({ file }) => file));
@@ -115,14 +118,15 @@ function isInside(sources: readonly Change[]): (test: TestResult) => boolean {
 
 async function runOnOldCode(
   setting: CopySetting,
-  { tree, changes, tests }: Trial,
+  { tree, changes, tests, onChange }: Trial,
   sources: readonly Change[],
 ): Promise<Map<TestResult, OldCodeResult>> {
   if (tests.length === 0 || sources.length === 0) return new Map(tests.map((test) => [test, "passes"]));
   const emptied = new Set(sources);
   const carried = changes.filter((change) => !emptied.has(change)).map(({ file }) => file);
 
-  return withCopy(setting, { tree: setting.base, installFor: tree }, async ({ folder, run }) => {
+  return withCopy(setting, { tree: setting.base, installFor: tree }, async (copy) => {
+    const { folder } = copy;
     await overlayFiles(setting.root, { folder, tree, files: carried });
     const results = new Map<TestResult, OldCodeResult>();
     let undecided = tests;
@@ -130,13 +134,13 @@ async function runOnOldCode(
     for (const returns of compiles ? ([undefined, "nothing"] as const) : (["nothing", "inert"] as const)) {
       if (undecided.length === 0) break;
       if (returns) await writeOldCode(folder, sources, returns);
-      const runs = await run({ only: filesOf(undecided) });
+      const runs = await runUntilHung(copy, undecided, onChange);
       const twins = pairTests(undecided, testsOf(runs));
       undecided = undecided.filter((test) => {
         const twin = twins.get(test);
         const asserted = isFailedAssertion(twin);
         results.set(test, asserted ? "fails" : resultOf(test, twin, runs, folder));
-        return compiles ? !twin : !asserted && twin?.status !== "passed" && canBeEmptied(test);
+        return compiles ? !twin : !asserted && twin?.status !== "passed" && !twin?.hung && canBeEmptied(test);
       });
     }
     return results;

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
+import { isEnvFile } from "../../environment/settings/env-file.js";
+import { namesIn } from "../../workspace/lock.js";
 import { hashOf } from "../../formats/hash-of.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { git, locateRepository } from "../../workspace/git.js";
@@ -88,8 +90,8 @@ async function entryFile(
 ): Promise<string> {
   const tree = await listWithoutRecords(root, revision);
   const homes = new Set([root, ...rules.gates.map(({ folder = "." }) => path.join(root, folder))]);
-  const installs = [...homes].flatMap((home) =>
-    ["node_modules", ...virtualenvsIn(home)].map((name) => modifiedAt(path.join(home, name), 0)),
+  const installed = [...homes].flatMap((home) =>
+    ["node_modules", ...virtualenvsIn(home), ...namesIn(home).filter(isEnvFile)].map((name) => modifiedAt(path.join(home, name), 0)),
   );
   const machine = [
     formatVersion,
@@ -100,7 +102,7 @@ async function entryFile(
     passEnv,
     allowNet,
     allowRead,
-    installs,
+    installed,
     Boolean(byModel && rules.carry.length > 0),
   ];
   const key = hashOf(JSON.stringify([tree, rules.gates, rules.carry, rules.setup, rules.needs, machine]));

@@ -1,3 +1,4 @@
+import { withAddedNeeds } from "../../environment/needs.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { isTestFile } from "../../languages/index.js";
 import { briefOutput } from "../../runners/explain-failure.js";
@@ -60,14 +61,16 @@ async function learnBase(subject: Subject): Promise<{ onBase: ObservedBase; earl
   return { onBase, early };
 }
 
-/** The base sets the rules. The change supplies only the gates that the base lacks, unless it is allowed more. */
-function chooseRules({ changedRules: changed, files, allowGateChanges }: Subject, base: Rules): Rules {
+/** The base sets the rules. The change supplies only the gates and needs that the base lacks, unless it is allowed more. */
+function chooseRules({ writtenRules, changedRules: changed, files, allowGateChanges }: Subject, base: Rules): Rules {
   const [paths, isAlone] = [[...files], suitesOf(changed).length === 1];
   const offered = changed.gates.filter(
     (gate) => gate.name !== "test" || (isAlone ? paths.some(isTestFile) : hasTestFile(gate, paths)),
   );
   if (allowGateChanges) return { ...changed, gates: offered, knownFailures: base.knownFailures };
-  return { ...base, gates: withAddedGates(base.gates, offered), setup: base.setup ?? changed.setup };
+  const prepare = writtenRules.needs.prepare.length > 0 ? base.needs.prepare : changed.needs.prepare;
+  const needs = { ...withAddedNeeds(base.needs, changed.needs), prepare };
+  return { ...base, needs, gates: withAddedGates(base.gates, offered), setup: base.setup ?? changed.setup };
 }
 
 /** With `endsEarly`, the changed test files go first, and the whole suite is left out if it says so of them. */
