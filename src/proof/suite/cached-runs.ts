@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { isEnvFile } from "../../environment/settings/env-file.js";
-import { namesIn } from "../../workspace/lock.js";
 import { hashOf } from "../../formats/hash-of.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { git, locateRepository } from "../../workspace/git.js";
+import { namesIn } from "../../workspace/lock.js";
 import { packageVersion } from "../../workspace/package-file.js";
 import { virtualenvsIn } from "../../workspace/virtualenv.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
@@ -91,7 +91,9 @@ async function entryFile(
   const tree = await listWithoutRecords(root, revision);
   const homes = new Set([root, ...rules.gates.map(({ folder = "." }) => path.join(root, folder))]);
   const installed = [...homes].flatMap((home) =>
-    ["node_modules", ...virtualenvsIn(home), ...namesIn(home).filter(isEnvFile)].map((name) => modifiedAt(path.join(home, name), 0)),
+    ["node_modules", ...virtualenvsIn(home), ...namesIn(home).filter(isEnvFile)].map((name) =>
+      modifiedAt(path.join(home, name), 0),
+    ),
   );
   const machine = [
     formatVersion,
