@@ -8,6 +8,8 @@ const change = (file, before, after) => {
 const sql = "CREATE TABLE orders (id INTEGER, note TEXT DEFAULT 'a -- b');\n";
 const python =
   '"""Orders."""\nfrom a import op\n\ndef upgrade():\n    op.add(\'id\')\n    op.run(\n        """DROP x"""\n    )\n';
+const long = (sql) =>
+  `def up():\n${`    run(\n        """\n        SQL\n        """\n    )\n`.repeat(2).replace("SQL", sql)}`;
 const [first, second] = ["migrations/001_orders.sql", "app/migrations/0002_id.py"];
 
 test.each([
@@ -15,6 +17,8 @@ test.each([
   ["another default", first, sql, sql.replace("-- b", "-- c"), "WARN"],
   ["a step moved to the way down", first, sql, `-- +goose Down\n${sql}`, "WARN"],
   ["other SQL in a string", second, python, python.replace("DROP x", "DROP y"), "WARN"],
+  ["other SQL in the first of two strings", second, long("a"), long("b"), "WARN"],
+  ["a return type, and spaces in SQL", second, long("a"), long("a  ").replace("():", "() -> None:"), "PASS"],
   ["deletion", first, sql, undefined, "WARN"],
   ["a new migration", first, undefined, sql, "PASS"],
   ["layout and comments", first, sql, `-- Orders.\n${sql.replace("CREATE", "create").replace("(", "(\n  ")}`, "PASS"],

@@ -31,10 +31,12 @@ function mayBeMoveOf(file: string, other: Change): boolean {
   return other.status === "added" && nameOf(other.file) === nameOf(file);
 }
 
-const quoted = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
+const longString = `"""(?:(?!""")[^])*"""`;
+const quoted = String.raw`${longString}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 /** Comments such as `-- +goose Down` and `-- migrate:up` are steps. */
 const sqlComment = String.raw`--(?! ?(?:\+|migrate:))[^\n]*|/\*[^]*?\*/`;
-const hashComment = String.raw`#[^\n]*|^[ \t]*"""[^]*?"""(?=\s*^\s*[^\s),])`;
+/** With them go docstrings and a function's return type. */
+const hashComment = String.raw`#[^\n]*|^[ \t]*${longString}(?=\s*^\s*[^\s),])|->[^:\n]*(?=:)`;
 const slashComment = String.raw`//[^\n]*|/\*[^]*?\*/|<!--[^]*?-->`;
 const imports = String.raw`^from \S+ import (?:\([^)]*\)|[^\n]*)|^import (?:[^\n{]*\{[^}]*\})?[^\n]*`;
 
@@ -45,6 +47,7 @@ function stepsOf(file: string, text: string): string {
   const tokens = [...text.matchAll(new RegExp(String.raw`(${remark}|${imports})|(${quoted})|\w+|\S`, "gm"))];
   const kept = tokens.flatMap(([token, skipped, string]) => {
     if (skipped !== undefined || token === ";") return [];
+    if (string?.startsWith('"""')) return string.slice(3, -3).match(/\S+/g) ?? [];
     if (string !== undefined) return isSql ? string : `"${string.slice(1, -1).replace(/\\(?=["'])/g, "")}"`;
     return isSql ? token.toLowerCase() : token;
   });
