@@ -3,7 +3,9 @@ import { plainLine } from "../plain-text.js";
 import { marked, withSource } from "../spec/criterion-marks.js";
 import type { FeatureDraft, SpecDraft } from "../spec/draft-spec.js";
 import { wordingOf } from "../spec/list-promises.js";
+import { withDistinctIds } from "./distinct-ids.js";
 import { draftFeatures } from "./draft-features.js";
+import { listDeclarations } from "./list-declarations.js";
 import { descendantsOf, type MarkdownBlock, outlineMarkdown } from "./outline-markdown.js";
 import { readFeatureSpec } from "./read-feature-spec.js";
 
@@ -30,11 +32,16 @@ export function toolOfText(text: string): SpecTool | undefined {
 export function readForeignSpec(tool: SpecTool, texts: readonly SpecText[]): SpecContent {
   const read = { "spec-kit": readSpecKit, openspec: readOpenSpec, kiro: readKiro }[tool];
   const [first, ...others] = texts.map(read);
-  if (first && others.length === 0) return first;
   const all = first ? [first, ...others] : [];
+  const content = first && others.length === 0 ? first : joined(all);
+  const { features, diagnostics } = withDistinctIds(content.features, texts.length === 1 ? texts[0]?.file : undefined);
+  return { ...content, features, diagnostics: [...content.diagnostics, ...diagnostics] };
+}
+
+function joined(all: SpecContent[]): SpecContent {
   return {
     title: "",
-    description: first?.description ?? "",
+    description: all[0]?.description ?? "",
     features: inARow(all.flatMap(({ features }) => features)),
     constraints: all.flatMap(({ constraints = [] }) => constraints),
     diagnostics: all.flatMap(({ diagnostics }) => diagnostics),
@@ -62,13 +69,16 @@ export function readSpecMd({ file, text }: SpecText, request?: string): SpecCont
   };
 }
 
-function readSpecKit(text: SpecText): SpecContent {
+function readSpecKit(written: SpecText): SpecContent {
+  const { text, diagnostics } = withRepeatsLettered(written);
   const content = readSpecMd(text);
   const requirement = /^(FR[^:\s]+): (.*)/gm;
-  const stories = [...text.text.matchAll(/^[#* ]+(?:User Story|US) ?-?(\d+)(.*)/gim)].map(([, number, title = ""]) => ({
-    number,
-    words: wordingOf(title),
-  }));
+  const stories = [...text.text.matchAll(/^[#* ]+(?:User Story|US) ?-?(\d+(?:[a-z]\b)?)(.*)/gim)].map(
+    ([, number, title = ""]) => ({
+      number,
+      words: wordingOf(title),
+    }),
+  );
   const features = content.features.map((feature, index) => {
     const at = stories.findIndex(({ words }) => words.includes(wordingOf(feature.title)));
     const story = at < 0 ? `S${index + 1}` : `US${stories.splice(at, 1)[0]?.number}`;
@@ -82,7 +92,22 @@ function readSpecKit(text: SpecText): SpecContent {
     ];
     return { ...feature, criteria };
   });
-  return { ...content, features };
+  return { ...content, features, diagnostics: [...diagnostics, ...content.diagnostics] };
+}
+
+/** Two entries of one list under one id are two requirements. Read as one, a test of either would prove both. */
+function withRepeatsLettered({ file, text }: SpecText): { text: SpecText; diagnostics: Diagnostic[] } {
+  const { declarations, repeated } = listDeclarations(outlineMarkdown(text, file));
+  const lines = text.split(/\r\n?|\n/);
+  const diagnostics = repeated.flatMap(({ id, key, text: words, block: { line, kind } }) => {
+    const first = declarations.find((one) => one.key === key);
+    const free = [..."bcdefghijklmnopqrstuvwxyz"].find((letter) => !lines.some((one) => one.includes(id + letter)));
+    if (!free || !/^FR.*\d$/.test(id) || first?.block.kind !== kind || first.text === words) return [];
+    lines[line - 1] = lines[line - 1]?.replace(id, id + free) ?? "";
+    const message = `${id} is declared twice, so this one is known as ${id}${free}`;
+    return warning("repeated_id", message, { file, line, fix: "renumber one" });
+  });
+  return { text: { file, text: lines.join("\n") }, diagnostics };
 }
 
 const wordsUnder = (block: MarkdownBlock): string =>
@@ -127,10 +152,26 @@ function readOpenSpec({ file, text }: SpecText): SpecContent {
 
 const binds = /\b(?:SHALL|MUST)\b|\bshall\b/;
 
+const numbering =
+  /^([ \t]*)(\*\*)?(?:(\d+[a-z]?\\?\.\d+[a-z]?)(?:\\?[.):])?|\\?\(?(\d+[a-z]?)(?:\\?[.):]|[．、]| [-–]))(?:\*\*)?[ \t]*(?=[\p{L}*_`])/u;
+const opensRule = /^[*_]*(?:WHEN|IF|WHILE|WHERE|GIVEN|THE)\b/;
+
+/** People number a rule in ways that Markdown takes for more of the rule before: `1\.`, `2.IF`, `(3)`, `4a.`. */
+function asListItem(line: string): { line: string; typed?: string } {
+  const plain = /^\s*(\d+)[.)] /.exec(line)?.[1];
+  const [mark, indent = "", bold = "", dotted, typed] = numbering.exec(line) ?? [];
+  const rest = line.slice(mark?.length);
+  if (!mark || !(opensRule.test(rest) || (binds.test(rest) && /^[*_]*\p{Lu}|^\p{Lo}/u.test(rest))))
+    return { line, typed: plain };
+  // Only a list that starts at 1 can interrupt a paragraph.
+  const opening = mark.trimEnd().endsWith("**") ? "" : bold;
+  return { line: `${indent}1. ${opening}${dotted ? `${dotted} ` : ""}${rest}`, typed };
+}
+
 /** A requirement is a heading that says so, or the nearest one above a list of SHALLs. Other languages keep those words. */
 function readKiro({ file, text }: SpecText): SpecContent {
-  const blocks = outlineMarkdown(text, file);
-  const lines = text.split(/\r\n?|\n/);
+  const lines = text.split(/\r\n?|\n/).map(asListItem);
+  const blocks = outlineMarkdown(lines.map(({ line }) => line).join("\n"), file);
   const isLabel = ({ text: words }: MarkdownBlock): boolean =>
     /acceptance|criteri|受け?入|验收|驗收|수락|критери/i.test(words) && !/^requirement/i.test(words);
   const isRequirement = (block: MarkdownBlock): boolean =>
@@ -153,25 +194,27 @@ function readKiro({ file, text }: SpecText): SpecContent {
 
   const placed = new Set<MarkdownBlock>();
   const features = headings.flatMap((heading, index): FeatureDraft[] => {
-    const number = /^\D{0,20}?(\d+(?:\.\d+)*)/.exec(heading.text)?.[1] ?? `${index + 1}`;
+    const number = /^\D{0,20}?(\d+(?:\.\d+)*(?:[a-z]\b)?)/i.exec(heading.text)?.[1] ?? `${index + 1}`;
     const own = descendantsOf(heading).filter((block) => ownerOf(block) === heading && !isInItem(block));
     for (const block of descendantsOf(heading)) placed.add(block);
     const [story, criteria]: [string[], string[]] = [[], []];
     for (const block of own.filter(({ kind }) => kind !== "heading")) {
-      const typed = /^\s*(\d+)[.)] /.exec(lines[block.line - 1] ?? "")?.[1];
+      const typed = lines[block.line - 1]?.typed;
       const words = isRule(block) ? wordsOf(block) : block.text;
-      const isNumbered = /^\d+\.\d+\.? /.test(words);
+      const isNumbered = /^\d+[a-z]?\.\d+[a-z]?\.? /.test(words);
       if (isRule(block) && !isNumbered && (typed || binds.test(words)))
         criteria.push(withSource(words, `${number}.${typed ?? criteria.length + 1}`));
       else if (!isNumbered) story.push(words);
       else
-        for (const [, id = "", rest = ""] of words.matchAll(/(\d+\.\d+)\.? (.*?)(?= \d+\.\d+\.? \p{Lu}{2}|$)/gu))
+        for (const [, id = "", rest = ""] of words.matchAll(
+          /(\d+[a-z]?\.\d+[a-z]?)\.? (.*?)(?= \d+\.\d+\.? \p{Lu}{2}|$)/gu,
+        ))
           criteria.push(withSource(rest, id));
     }
     const description = story.filter((words) => !/^acceptance criteria:?$/i.test(words)).join("\n");
     if (criteria.length === 0 && description === "") return [];
     const named =
-      heading.text.replace(/^\D{0,20}?[\d.]+\W*/, "") ||
+      heading.text.replace(/^\D{0,20}?[\d.]+(?:(?<=\d)[a-z]\b)?\W*/i, "") ||
       /\bI want (?:to )?(.+?)(?:,? so that|$)/i.exec(description)?.[1];
     return [
       {

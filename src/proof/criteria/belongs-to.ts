@@ -35,7 +35,9 @@ export function criteriaCalled(written: string, criteria: readonly Criterion[]):
   const called = criteria.filter(({ id, source = id, testIds }) =>
     [[id], [source], ...testIds].some((ids) => spell(ids.join("/")) === wanted),
   );
-  if (called.length > 0) return called;
+  // Two phrases may differ only in their signs, as "over > 5" and "over < 5" do.
+  const exact = called.filter(({ source }) => source === written.trim());
+  if (called.length > 0) return exact.length > 0 ? exact : called;
   // OpenSpec's ids are phrases: a requirement stands for all its scenarios, and a scenario's name may stand alone.
   const byPart = (part: number) =>
     criteria.filter(({ source }) => source?.includes(" / ") && spell(source.split(" / ").at(part) ?? "") === wanted);

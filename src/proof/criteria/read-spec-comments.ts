@@ -15,7 +15,7 @@ export interface CommentedTests {
   isNew: boolean;
 }
 
-const idShape = /^(?:[a-z]+-?\d+[a-z]?(?:[-./][a-z]*-?\d+)*|\d+(?:\.\d+)+)$/i;
+const idShape = /^(?:[a-z]+-?\d+[a-z]?(?:[-./][a-z]*-?\d+)*|\d+[a-z]?(?:\.\d+[a-z]?)+)$/i;
 
 /** The `spec:` comments of a tree that stand above tests which ran. */
 export async function readSpecComments(
