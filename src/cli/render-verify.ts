@@ -2,16 +2,17 @@ import type { DriftOutcome } from "../actions/drift.js";
 import type { VerifyOutcome } from "../actions/verify.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
 import type { Check, CriterionResult } from "../formats/verdict.js";
-import { toneOf, viewVerdict } from "../report/view-verdict.js";
+import { caveatOf, toneOf, viewVerdict } from "../report/view-verdict.js";
 import { paint, renderTable } from "./terminal.js";
 
 export function renderVerify(result: VerifyOutcome): string {
   const { verdict, criteria, base, validation, recorded, report, ok } = result;
   const strictly = !ok && verdict === "DONE_WITH_CONCERNS" ? ", which --strict refuses" : "";
+  const caveat = caveatOf(result);
   const ending = [
-    `${renderVerdict(verdict)}${strictly}  against ${base.id.slice(0, 7)} (${plainLine(base.chosen)})`,
     ...[validation, report].map((file) => file && paint("dim", `Wrote ${plainLine(file)}`)),
     recorded && `Wrote ${plainLine(recorded)}. Commit it, and specproof drift will watch these criteria.`,
+    `${renderVerdict(verdict)}${strictly}  against ${base.id.slice(0, 7)} (${plainLine(base.chosen)})${caveat ? `; ${caveat}` : ""}`,
   ];
   const blocks = [tellingChecks(result).map(renderCheck), [renderCriteria(criteria)], ending];
   return blocks

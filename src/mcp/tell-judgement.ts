@@ -1,17 +1,18 @@
 import { plainLine } from "../formats/plain-text.js";
 import type { Check, CriterionResult } from "../formats/verdict.js";
 import type { Failure } from "../proof/judgement.js";
-import { viewVerdict } from "../report/view-verdict.js";
+import { caveatOf, viewVerdict } from "../report/view-verdict.js";
 import { clip, firstFew } from "./reply.js";
 
 interface Judged {
   checks: Check[];
   criteria: CriterionResult[];
   failures?: Failure[];
+  proving?: string[];
 }
 
 /** Only what stands between the work and a PASS, the worst first. What went well is a count. */
-export function tellJudgement({ checks, criteria, failures = [] }: Judged): string[] {
+export function tellJudgement({ checks, criteria, failures = [], proving }: Judged): string[] {
   const { objections, proven, unproven } = viewVerdict({ checks, criteria });
   return [
     ...firstFew(objections, 5, (check) => `${check.status} ${check.name}: ${clip(plainLine(evidenceOf(check)), 400)}`),
@@ -24,6 +25,7 @@ export function tellJudgement({ checks, criteria, failures = [] }: Judged): stri
     }),
     ...(criteria.length > 0 ? [`${proven} of ${criteria.length} criteria proven`] : []),
     ...firstFew(unproven, 5, ({ id, state, evidence }) => plainLine(`- ${id} ${state}: ${evidence}`, 200)),
+    ...[caveatOf({ checks, criteria, proving }) ?? []].flat(),
   ];
 }
 

@@ -15,7 +15,7 @@ import {
   type Row,
 } from "./report-document.js";
 import type { RunView, TaskView } from "./view-run.js";
-import { afterWords, beforeWords, fateOfAttempt, viewVerdict } from "./view-verdict.js";
+import { afterWords, beforeWords, caveatOf, fateOfAttempt, viewVerdict } from "./view-verdict.js";
 
 /** All that a report says, in the order that a reviewer needs it. */
 export function composeReport(run: RunView, features: readonly Feature[], diffs: FileDiff[]): ReportDocument {
@@ -55,6 +55,7 @@ export function composeVerifyReport(
   const task: Judged = { title, status: verdict, criteria, checks, gates, testsChanged, deep, steps: [], restored: [] };
   const concerns = concernsOf(task, "");
   const { proven, passed } = viewVerdict(judgement);
+  const caveat = caveatOf(judgement);
   const run = { kind: "verify", tasks: [task] };
   const tests = proving.map((test) => ({ cells: trialCells({ test, before: "fails", after: "passed" }) }));
   const lead =
@@ -64,7 +65,7 @@ export function composeVerifyReport(
   return {
     title: plainLine(title, 200),
     verdict: markOf(verdict),
-    summary: `${count(diffs.length, "file")} changed${criteria.length > 0 ? `, ${proven} of ${count(criteria.length, "criterion", "criteria")} proven` : ""}.`,
+    summary: `${count(diffs.length, "file")} changed${criteria.length > 0 ? `, ${proven} of ${count(criteria.length, "criterion", "criteria")} proven` : ""}${caveat ? `; ${caveat}` : ""}.`,
     facts: [["Base", base]],
     sections: [
       { kind: "list", title: "Concerns", items: concerns, lead: concerns.length > 0 ? undefined : "None." },

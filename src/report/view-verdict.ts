@@ -41,6 +41,17 @@ export function viewVerdict(judged: { checks: readonly Check[]; criteria?: reado
   };
 }
 
+/** What every view adds to a verdict that rests on no criterion and on no test that fails on the old code. */
+export function caveatOf(judged: {
+  checks: readonly Check[];
+  criteria: readonly CriterionResult[];
+  proving?: readonly string[];
+}): string | undefined {
+  const { checks, criteria, proving } = judged;
+  const isUnshown = proving?.length === 0 && criteria.length === 0 && checks.every(({ status }) => status !== "FAIL");
+  return isUnshown ? "no test shows the change" : undefined;
+}
+
 const tones: [Tone, string[]][] = [
   ["good", ["PASS", "proven", "kept", "completed", "passed", "accepted", "terminal"]],
   ["bad", ["FAIL", "failed", "refused", "sent back"]],
@@ -58,7 +69,7 @@ export function toneOf(state: string): Tone {
 export const beforeWords: Record<OldCodeResult, string> = {
   fails: "fails",
   passes: "passes too",
-  asserts_nothing: "asserts nothing",
+  asserts_nothing: "trips over an empty name",
   does_not_run: "does not run",
   does_not_compile: "does not compile",
   in_source: "cannot be run",

@@ -1,24 +1,16 @@
-import { isCode, isTestFile } from "../../languages/index.js";
 import type { Evidence } from "../evidence.js";
 import { conclude, type ProofCheck } from "./check.js";
 
 const maxNamed = 5;
 
-/** With no spec, says which tests show the change. That none does is no objection: a refactor is honest. */
+/** With no spec, names the tests that show the change. Where none does it is left out: a refactor is honest, but not proven. */
 export const changeProven: ProofCheck = {
   judge(evidence) {
-    const { criteria, changes, oldTests, onOldCode } = evidence;
-    if (criteria || !oldTests || !changes.some(({ file }) => isCode(file) && !isTestFile(file))) return undefined;
     const proving = listProving(evidence);
+    if (evidence.criteria || proving.length === 0) return undefined;
     const named = proving.slice(0, maxNamed).map((name) => `"${name}"`);
     const more = proving.length > maxNamed ? ` and ${proving.length - maxNamed} more` : "";
-    const untried = [...onOldCode.values()].some((result) => /^(?:does_not|in_source)/.test(result));
-    const none = untried
-      ? "its tests cannot run on the old code, so none is shown to notice the change"
-      : "no added or changed test notices the change to the code";
-    return conclude("change_proven", {
-      otherwise: proving.length > 0 ? `failing on the old code: ${named.join(", ")}${more}` : none,
-    });
+    return conclude("change_proven", { otherwise: `failing on the old code: ${named.join(", ")}${more}` });
   },
 };
 

@@ -12,7 +12,7 @@ export const criteriaProven: ProofCheck = { judge: judgeCriteriaProven, blame: b
 function judgeCriteriaProven(evidence: Evidence): Check | undefined {
   if (!evidence.criteria) return undefined;
   const judged = judgeCriteria(evidence);
-  const { faults, concerns } = weighCriteria(judged);
+  const { faults, concerns, finished } = weighCriteria(judged);
   const describe = ({ result }: JudgedCriterion) => `${result.id} is ${result.state}: ${result.evidence}`;
   const proven = judged.filter(({ result }) => result.state === "proven").length;
   const check = conclude("criteria_proven", {
@@ -20,12 +20,19 @@ function judgeCriteriaProven(evidence: Evidence): Check | undefined {
     concerns: [
       ...(evidence.weakened ?? []),
       ...(judged.length === 0 ? ["there is no criterion to prove"] : concerns.map(describe)),
+      ...(finished.length > 0 ? [describeFinished(finished)] : []),
     ],
     otherwise: `${proven} of ${judged.length} proven${proven < judged.length ? "; the others only had to hold" : ""}`,
   });
   // A link that leads nowhere is no objection in itself, and is told once.
   const untold = evidence.links.dangling.map(({ message }) => message).filter((one) => !check.evidence.includes(one));
   return { ...check, evidence: [check.evidence, ...new Set(untold.slice(0, 5))].join("\n") };
+}
+
+function describeFinished(finished: readonly JudgedCriterion[]): string {
+  const ids = finished.map(({ result }) => result.id);
+  const named = ids.slice(0, 5).join(", ") + (ids.length > 5 ? ` and ${ids.length - 5} more` : "");
+  return `${named} ${ids.length === 1 ? "is" : "are"} held by tests that passed before the change too; for proof, give --base a commit from before the work`;
 }
 
 /** Tests are blamed for proving nothing only once all of them load and pass. */

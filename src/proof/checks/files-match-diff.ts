@@ -2,6 +2,7 @@ import { claimsOf } from "../../formats/builder/claims-of.js";
 import type { Check } from "../../formats/verdict.js";
 import { isBookkeeping } from "../../workspace/list-changes.js";
 import { relativePath } from "../../workspace/project-path.js";
+import { judgeCriteria, weighCriteria } from "../criteria/judge-criteria.js";
 import type { Evidence } from "../evidence.js";
 import type { Failure } from "../judgement.js";
 import type { ProofCheck } from "./check.js";
@@ -17,7 +18,7 @@ function judgeFilesMatchDiff(evidence: Evidence): Check {
   const hint = evidence.sprint ? "" : "; if the work is committed, name an earlier commit with --base";
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   const why = beside ? `nothing changed in this project, only beside it: ${beside}${more}` : `nothing changed${hint}`;
-  const empty = changes.length === 0 ? [why] : [];
+  const empty = changes.length === 0 && !asksAboutFinishedWork(evidence) ? [why] : [];
   // A reopened sprint may find that its earlier work already meets what is now asked.
   const excused = criteriaChanges.length > 0 || beside !== undefined;
   return conclude("files_match_diff", {
@@ -29,6 +30,12 @@ function judgeFilesMatchDiff(evidence: Evidence): Check {
     concerns: excused ? empty : [],
     otherwise: `${changes.length} ${changes.length === 1 ? "file" : "files"} changed${contract ? ", as listed" : ""}`,
   });
+}
+
+/** Then no change is expected, and `criteria_proven` has the concern. */
+function asksAboutFinishedWork(evidence: Evidence): boolean {
+  const { faults, finished } = weighCriteria(judgeCriteria(evidence));
+  return finished.length > 0 && faults.length === 0;
 }
 
 function mismatches({ root, changes }: Evidence, document: unknown): string[] {

@@ -11,6 +11,8 @@ export interface JudgedCriterion {
   result: CriterionResult;
   /** Old and new cannot be told apart, which is no fault of the change. */
   cannotProve?: boolean;
+  /** It is held by a test that already passed on the base. A sprint is asked for more, so there this is never set. */
+  heldBefore?: boolean;
 }
 
 type Finding = Pick<CriterionResult, "state" | "evidence"> & Pick<JudgedCriterion, "cannotProve">;
@@ -42,7 +44,9 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
       ...finding,
       evidence: said.join("; "),
     };
-    return { criterion, cannotProve, result };
+    const isOld = (test: TestResult) => test.status === "passed" && !evidence.newTests.includes(test);
+    const heldBefore = !evidence.sprint && result.state === "held" && tests.some(isOld);
+    return { criterion, cannotProve, heldBefore, result };
   });
 }
 
@@ -91,7 +95,7 @@ function whyHeld(test: TestResult, { onOldCode, newTests }: Evidence): string {
     case "passes":
       return "it also passes on the old code, with the new names declared but empty; assert a result that only the change gives";
     case "asserts_nothing":
-      return "it asserts nothing; assert a result that only the change gives";
+      return "on the old code it only trips over a name that is declared but empty; assert a result that only the change gives";
     case "does_not_run":
       return "it does not run on the old code; call the new code inside the test, not while its file loads";
     default:
@@ -118,8 +122,10 @@ function whyUntested(criterion: Criterion, tests: TestResult[], { runs }: Eviden
   return `no new test of it ran${note}; link one to it, as by the comment \`spec: ${criterion.id}\` above it, or add a test named ${name}`;
 }
 
-/** The criteria that fail the change, and those that are only a concern. */
-export function weighCriteria(judged: readonly JudgedCriterion[]): Record<"faults" | "concerns", JudgedCriterion[]> {
+/** The criteria that fail the change, those that are only a concern, and those of features that the base had finished. */
+export function weighCriteria(
+  judged: readonly JudgedCriterion[],
+): Record<"faults" | "concerns" | "finished", JudgedCriterion[]> {
   const backedFeatures = new Set(
     judged
       .filter(({ result, cannotProve }) => result.state === "proven" || cannotProve)
@@ -134,5 +140,15 @@ export function weighCriteria(judged: readonly JudgedCriterion[]): Record<"fault
     if (state === "held") return !backedFeatures.has(criterion.feature);
     return state === "failed" || criterion.method === "test";
   };
-  return { faults: open.filter(isFault), concerns: open.filter((one) => !isFault(one)) };
+  const unfinished = new Set(
+    open
+      .filter(({ criterion, heldBefore }) => !heldBefore && criterion.method !== "manual")
+      .map(({ criterion }) => criterion.feature),
+  );
+  const finished = open.filter(
+    ({ criterion, heldBefore }) =>
+      heldBefore && !unfinished.has(criterion.feature) && !backedFeatures.has(criterion.feature),
+  );
+  const others = open.filter((one) => !finished.includes(one));
+  return { faults: others.filter(isFault), concerns: others.filter((one) => !isFault(one)), finished };
 }
