@@ -158,6 +158,17 @@ describe("drift", () => {
     expect(statesOf(await project.specproof("drift"))).toEqual(["1.1 untested", "1.2 reworded"]);
   });
 
+  test("keeps no criterion whose test lost an assertion", async () => {
+    const checking = (body) => ({
+      "test/hours.test.js": testOf("hours", "two hours", body).replace(/^test\(/m, "// spec: 1.1\ntest("),
+    });
+    const project = new ScratchProject({ ...units, [kiroFile]: kiro(converts) }).commit();
+    project.write({ ...hours(), ...checking("{ assert.ok(hours); assert.equal(hours(2), 7200); }") });
+    await project.specproof("verify", "--spec", kiroFolder, "--record");
+    const { criteria } = await project.write(checking("{ assert.ok(hours); hours(2); }")).specproof("drift");
+    expect(criteria).toMatchObject([{ state: "untested", evidence: '"two hours" has lost assertions' }]);
+  });
+
   test("has nothing to go on when records are off", async () => {
     const project = await landed({ "specproof.yaml": "recordProofs: false\n" });
     expect(await project.specproof("drift")).toMatchObject({

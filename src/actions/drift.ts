@@ -6,14 +6,20 @@ import type { Criterion } from "../formats/verdict.js";
 import { type DriftState, writeLastDrift } from "../journal/last-drift.js";
 import { type GateRun, loadFailuresOf, testRunOf, testsOf } from "../proof/gates/gate.js";
 import { readRules } from "../proof/gates/read-rules.js";
-import { assertsNothing } from "../proof/suite/test-text.js";
+import { lostAssertions, type TestFinder, testFinder } from "../proof/suite/test-text.js";
 import { withCopy } from "../proof/suite/with-copy.js";
 import { hashOfPromises } from "../report/freshness.js";
 import { briefOutput } from "../runners/explain-failure.js";
 import { withRunners } from "../runners/index.js";
 import type { TestResult } from "../runners/runner.js";
 import { findForeignSpec } from "../sprints/foreign-specs.js";
-import { type ProofRecord, type RecordedTest, readProofRecords, wordingOfCriterion } from "../sprints/proof-records.js";
+import {
+  hashesOfAssertions,
+  type ProofRecord,
+  type RecordedTest,
+  readProofRecords,
+  wordingOfCriterion,
+} from "../sprints/proof-records.js";
 import { currentCriteria } from "../sprints/read-criteria.js";
 import { findProject } from "../workspace/find-project.js";
 import { relativePath } from "../workspace/project-path.js";
@@ -59,8 +65,10 @@ export function drift(options: DriftOptions = {}): Promise<DriftOutcome> {
       );
 
     const criteria = new Map<string, Drifted>();
+    const find = testFinder(root, tree);
     for (const record of records) {
-      for (const one of judgeRecord(root, record, await wordingsNow(root, record, diagnostics), runs)) {
+      const gutted = await findGutted(record, testsOf(runs), find);
+      for (const one of judgeRecord(root, record, await wordingsNow(root, record, diagnostics), runs, gutted)) {
         // A criterion that was proven again, in other words or by other tests, has two records.
         const key = `${record.spec}\0${one.source ?? one.id}`;
         if (rank(one) <= rank(criteria.get(key) ?? one)) criteria.set(key, one);
@@ -99,7 +107,26 @@ async function wordingsNow(
   return criteria;
 }
 
-function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undefined, runs: GateRun[]): Drifted[] {
+/** The recorded tests that have lost assertions. Where the record lists none, a test must at least have one. */
+async function findGutted(record: ProofRecord, ran: TestResult[], find: TestFinder): Promise<Set<RecordedTest>> {
+  const gutted = new Set<RecordedTest>();
+  for (const recorded of record.criteria.flatMap(({ tests }) => tests)) {
+    const [test] = follow(recorded, ran);
+    const [was, is] = [recorded.assertions, test && hashesOfAssertions(await find(test))];
+    // One that was proven by a crash of the old code never needed any.
+    const needsOne = !(was?.length === 0 && recorded.proves);
+    if (is && (is.length === 0 ? needsOne : lostAssertions(was ?? [], is).length > 0)) gutted.add(recorded);
+  }
+  return gutted;
+}
+
+function judgeRecord(
+  root: string,
+  record: ProofRecord,
+  now: Criterion[] | undefined,
+  runs: GateRun[],
+  gutted: ReadonlySet<RecordedTest>,
+): Drifted[] {
   const wordings = new Set(now?.map(wordingOfCriterion));
   const ran = testsOf(runs);
   return record.criteria.map(({ id, source, wording, tests: recorded }): Drifted => {
@@ -119,9 +146,11 @@ function judgeRecord(root: string, record: ProofRecord, now: Criterion[] | undef
     const found = telling.flatMap((test) => follow(test, ran));
     const failed = recorded.flatMap((test) => follow(test, ran)).find(({ status }) => status === "failed");
     if (failed) return { ...about, state: "failed", evidence: `"${failed.fullName}" fails: ${failed.output}` };
-    const holding = found.find(
-      (test) => test.status === "passed" && !assertsNothing(test, test.file && readBytes(root, test.file)?.toString()),
-    );
+    const weakened = telling.find((test) => gutted.has(test) && (test.proves || test.assertions?.length));
+    if (weakened) return { ...about, state: "untested", evidence: `"${weakened.name}" has lost assertions` };
+    const holding = telling
+      .flatMap((test) => (gutted.has(test) ? [] : follow(test, ran)))
+      .find(({ status }) => status === "passed");
     if (holding) return { ...about, state: "kept", evidence: `"${holding.fullName}" passes` };
 
     const titles = tests.map((name) => name.replace(/.* > |\[.*/g, ""));

@@ -121,10 +121,11 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
   });
   const recorded =
-    options.record && promised?.home ? recordVerified(root, promised.home, judgement.criteria) : undefined;
+    options.record && promised?.home ? await recordVerified(root, tree, promised.home, judgement.criteria) : undefined;
   if (options.record && !recorded)
     diagnostics.push(warning("nothing_recorded", "no test proves or holds a criterion, so nothing was recorded"));
   diagnostics.push(
+    ...(promised?.doubts ?? []),
     ...(await noteUnconfined(permissions)),
     ...(await nameIgnoredFiles(root, base.id, judgement.failures)),
   );

@@ -7,6 +7,7 @@ import type { RuleTrial } from "./gate-files/try-base-rules.js";
 import type { GateRun, Rules } from "./gates/gate.js";
 import type { ProofOptions } from "./judgement.js";
 import type { Memory } from "./memory.js";
+import type { TestEdit } from "./old-tests/find-upkeep.js";
 import type { HarnessEdit } from "./suite/list-harness-edits.js";
 
 export type { OldCodeResult };
@@ -25,6 +26,9 @@ export interface OldTest {
   followsImports: boolean;
   /** Its text is kept, and loads only with the change's test settings or helpers. */
   needsNewHarness: boolean;
+  edit?: TestEdit;
+  /** Changed files outside the tests' folders that it reads, and with whose old content it fails. */
+  goldenFiles?: string[];
 }
 
 /** The change, and what can be known of it with nothing run. */

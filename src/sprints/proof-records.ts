@@ -7,9 +7,11 @@ import { parseJson } from "../formats/json/parse-json.js";
 import { slugOf } from "../formats/slug-of.js";
 import { specCriteria } from "../formats/spec/list-criteria.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
-import type { Criterion, CriterionResult } from "../formats/verdict.js";
+import type { Criterion, CriterionResult, TestTrial } from "../formats/verdict.js";
+import type { WrittenTest } from "../languages/read-tests.js";
 import { meaningOf } from "../proof/criteria/hold-to-base.js";
 import { readRules } from "../proof/gates/read-rules.js";
+import { type TestFinder, testFinder } from "../proof/suite/test-text.js";
 import { addFile } from "../workspace/commit-tree.js";
 import { tryGit } from "../workspace/git.js";
 import { withFileLock } from "../workspace/lock.js";
@@ -19,8 +21,14 @@ import { writeAtomically } from "../workspace/write-atomically.js";
 import { listJsonFiles, proofsFolder } from "./find-spec.js";
 import { homeOf, type SpecHome } from "./read-criteria.js";
 
-/** `proves` is set for a test that failed on the old code. */
-const recordedTest = z.object({ name: z.string(), file: z.optional(z.string()), proves: z.optional(z.boolean()) });
+const recordedTest = z.object({
+  name: z.string(),
+  file: z.optional(z.string()),
+  /** It failed on the old code. */
+  proves: z.optional(z.boolean()),
+  /** A hash of each. Absent where the test's text was not found. */
+  assertions: z.optional(z.array(z.string())),
+});
 
 const recordSchema = z.object({
   version: z.literal(1),
@@ -40,16 +48,23 @@ export const wordingOfCriterion = ({ text }: Pick<Criterion, "text">): string =>
 
 export type RecordedTest = z.infer<typeof recordedTest>;
 
+export const hashesOfAssertions = (test: WrittenTest | undefined): string[] | undefined =>
+  test?.assertions.map(({ code }) => hashOf(code).slice(0, 6));
+
 /** The criteria that tests prove or hold. */
-function shownCriteria(results: readonly CriterionResult[]): ProofRecord["criteria"] {
-  return results.flatMap(({ id, source, text, state, trials = [] }) => {
-    const tests = trials
-      .filter(({ after }) => after === "passed")
-      .map(({ test, file, before }) => ({ name: test, file, proves: before === "fails" || undefined }));
-    return (state === "proven" || state === "held") && tests.length > 0
-      ? { id, source, wording: wordingOfCriterion({ text }), tests }
-      : [];
-  });
+async function shownCriteria(results: readonly CriterionResult[], find: TestFinder): Promise<ProofRecord["criteria"]> {
+  const record = async ({ test, file, before }: TestTrial): Promise<RecordedTest> => {
+    const suite = test.split(" > ");
+    const written = await find({ name: suite.pop() ?? "", suite, file });
+    return { name: test, file, proves: before === "fails" || undefined, assertions: hashesOfAssertions(written) };
+  };
+  const shown: ProofRecord["criteria"] = [];
+  for (const { id, source, text, state, trials = [] } of results) {
+    const passed = state === "proven" || state === "held" ? trials.filter(({ after }) => after === "passed") : [];
+    const tests = await Promise.all(passed.map(record));
+    if (tests.length > 0) shown.push({ id, source, wording: wordingOfCriterion({ text }), tests });
+  }
+  return shown;
 }
 
 const textOf = (home: SpecHome, criteria: ProofRecord["criteria"]): string =>
@@ -63,7 +78,8 @@ export async function withProofRecord(
 ): Promise<string> {
   // A contract may restate a criterion, but it is the spec's own words that are watched.
   const promised = new Map(specCriteria(spec, []).map(({ id, text }) => [id, text]));
-  const entries = shownCriteria(results.map((result) => ({ ...result, text: promised.get(result.id) ?? result.text })));
+  const worded = results.map((result) => ({ ...result, text: promised.get(result.id) ?? result.text }));
+  const entries = await shownCriteria(worded, testFinder(root, tree));
   const file = `${proofsFolder}/${contractId}.json`;
   if (entries.length === 0 || !(await readRules(root, tree)).recordProofs) return tree;
   const isIgnored = (await tryGit(root, ["check-ignore", "--quiet", file])).ok;
@@ -71,8 +87,13 @@ export async function withProofRecord(
 }
 
 /** Writes what `verify` saw of a spec, and gives the file. A criterion that no longer holds keeps its earlier entry, so that it shows as drift. */
-export function recordVerified(root: string, home: SpecHome, results: readonly CriterionResult[]): string | undefined {
-  const entries = shownCriteria(results);
+export async function recordVerified(
+  root: string,
+  tree: string,
+  home: SpecHome,
+  results: readonly CriterionResult[],
+): Promise<string | undefined> {
+  const entries = await shownCriteria(results, testFinder(root, tree));
   if (entries.length === 0) return undefined;
   // Two tools' folders can have one name.
   const file = `${proofsFolder}/${slugOf(home.specId, 60)}-${hashOf(home.spec).slice(0, 6)}.json`;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
-import { Refusal } from "../formats/diagnostic.js";
+import { type Diagnostic, Refusal } from "../formats/diagnostic.js";
 import { accept } from "../formats/reading.js";
 import { specCriteria, sprintCriteria } from "../formats/spec/list-criteria.js";
 import { readSpec } from "../formats/spec/read-spec.js";
@@ -17,6 +17,7 @@ import {
   groupForeignSpecs,
   listForeignSpecs,
   noRequirements,
+  readForeign,
   readFrom,
 } from "./foreign-specs.js";
 import { contractsFolder, readContracts } from "./read-contracts.js";
@@ -32,7 +33,13 @@ export async function readCriteria(
   root: string,
   base: string,
   idOrPath: string,
-): Promise<{ criteria: Criterion[]; weakened: string[]; spec?: ProofOptions["spec"]; home?: SpecHome }> {
+): Promise<{
+  criteria: Criterion[];
+  weakened: string[];
+  spec?: ProofOptions["spec"];
+  home?: SpecHome;
+  doubts?: Diagnostic[];
+}> {
   const onBase = await revisionFiles(root, base);
   const earlierForeign = groupForeignSpecs(onBase.paths.filter((file) => file.endsWith(".md")));
   const foreign = findForeignSpec(root, idOrPath);
@@ -46,7 +53,9 @@ export async function readCriteria(
     // Every Kiro spec has a 1.1, and every spec-kit one an FR-001.
     const isAlone = listForeignSpecs(root).every((other) => other.tool !== named.tool || other.folder === named.folder);
     const sharedIds = isAlone ? [] : held.criteria.map(({ id }) => id);
-    return { ...held, spec: { id: named.name, sharedIds }, home: { specId: named.name, spec: named.folder } };
+    const { diagnostics = [] } = foreign ? await readForeign(foreign, readFrom(root)) : {};
+    const doubts = diagnostics.filter(({ code }) => code.startsWith("repeated_"));
+    return { ...held, spec: { id: named.name, sharedIds }, home: { specId: named.name, spec: named.folder }, doubts };
   }
 
   const deleted = existsSync(path.resolve(root, idOrPath)) ? undefined : await onBase.read(idOrPath);

@@ -1,10 +1,8 @@
 // What testing the tests finds is a concern and never a fault, and is said as a fact that a reviewer can check.
-import path from "node:path";
-import type { Check } from "../../formats/verdict.js";
-import { isDocument } from "../../languages/file-types.js";
-import { isCode, isTestFile, languages } from "../../languages/index.js";
+import type { Check, OldCodeResult } from "../../formats/verdict.js";
 import type { DeepEvidence } from "../deep/test-the-tests.js";
 import type { Evidence } from "../evidence.js";
+import { groupRows } from "../suite/pair-tests.js";
 import { conclude, type ProofCheck } from "./check.js";
 
 export const deepProof: ProofCheck = {
@@ -24,25 +22,22 @@ function codeNotFitted({ fitted }: DeepEvidence): Check {
   });
 }
 
-function testsCanFail({ weakTests }: DeepEvidence, { changes }: Evidence): Check {
-  const changesCode = changes.some(({ file }) => isCode(file) && !isTestFile(file));
-  const golden = changes.filter(({ file, status, before, after }) => {
-    const name = path.posix.basename(file);
-    const isOther = isCode(file) || isTestFile(file) || languages.some(({ manifests }) => manifests.test(name));
-    const saysSo = /(^|[/._-])(expected|goldens?|snapshots?|baselines?|approved|fixtures?)([/._-]|$)/i.test(file);
-    // Lines that are only added are new cases, and bend no old one.
-    const kept = new Set(after?.split("\n"));
-    if (before?.split("\n").every((line) => kept.has(line))) return false;
-    return status === "modified" && !isOther && saysSo && !(isDocument(file) && /^docs?\//.test(file));
-  });
+/** Of a test with no assertion, only what was seen on the old code is said. One that failed there can fail. */
+const idleWords: Partial<Record<OldCodeResult, string>> = {
+  passes: "asserts nothing, and passes on the old code too",
+  asserts_nothing: "checks no result: on the old code it only trips over a name that is declared but empty",
+};
+
+function testsCanFail({ weakTests }: DeepEvidence, { onOldCode }: Evidence): Check {
+  const rowsOf = groupRows([...onOldCode.keys()]);
   return conclude("tests_can_fail", {
-    concerns: [
-      ...weakTests,
-      ...(changesCode ? golden : []).map(({ file }) => ({
-        file,
-        message: `${file} looks like expected output, and changed with the code; read its diff`,
-      })),
-    ],
+    concerns: weakTests.flatMap(({ test, ...finding }) => {
+      if (!test) return finding;
+      const result = onOldCode.get(test);
+      const failed = rowsOf.get(test)?.some((row) => onOldCode.get(row) === "fails");
+      const words = result && !failed && idleWords[result];
+      return words ? { ...finding, message: `${finding.message} ${words}` } : [];
+    }),
     otherwise: "no added test was seen to be unable to fail",
   });
 }

@@ -1,12 +1,14 @@
+import { count } from "../../formats/figures.js";
 import { plainLine } from "../../formats/plain-text.js";
 import type { Check } from "../../formats/verdict.js";
 import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
+import type { TestResult } from "../../runners/runner.js";
 import type { Evidence, OldTest } from "../evidence.js";
 import { describeTest, loadFailuresOf, testsOf } from "../gates/gate.js";
 import type { Failure } from "../judgement.js";
-import { editOfTest } from "../old-tests/find-upkeep.js";
 import { outcomeAsWritten, weighOldTests } from "../old-tests/weigh-old-tests.js";
 import { findUnloadedSuite } from "../suite/find-unloaded-suite.js";
+import { groupRows } from "../suite/pair-tests.js";
 import { holdsOnlyTests } from "../suite/test-text.js";
 import { ownName } from "../suite/tests-named.js";
 import type { ProofCheck } from "./check.js";
@@ -18,63 +20,94 @@ export const oldTestsHold: ProofCheck = { judge: judgeOldTestsHold, blame: blame
 function judgeOldTestsHold(evidence: Evidence): Check | undefined {
   const { oldTests } = evidence;
   if (!oldTests) return undefined;
-  const { broken, declared, dropped, unproven, redirected, kept, gutted } = weighOldTests(evidence);
-  const about = ({ test }: OldTest, what: string) => ({
-    message: describeTest(test) + what,
-    file: test.file,
-    line: test.line,
+  const { broken, declared, dropped, unproven, redirected, kept, gutted, regenerated, bystanders } =
+    weighOldTests(evidence);
+  const rowsOf = groupRows(oldTests.map(({ test }) => test));
+  const tell = <Old extends OldTest>(some: readonly Old[], reasonOf: (old: Old) => string) =>
+    findingsOf(some, reasonOf, rowsOf);
+  const editedFirst = broken.toSorted((a, b) => +!a.edit?.shown - +!b.edit?.shown);
+  const faults = tell(editedFirst, (old) => {
+    const outcome = plainLine(outcomeAsWritten(old), 200).replace(/;$/, "");
+    return `, as the base wrote it, ${outcome}; ${showEdit(old)}${advise(old, evidence)}`;
   });
-  // One test that no longer compiles takes its whole package with it.
-  const edited = new Set(broken.filter((old) => editOfTest(old, evidence.changes)));
-  const editedFirst = new Set([...edited, ...broken]);
-  return conclude("old_tests_hold", {
-    faults: [...editedFirst].map((old) =>
-      about(
-        old,
-        `, as the base wrote it, ${plainLine(outcomeAsWritten(old), 200).replace(/;$/, "")}; ${showEdit(old, evidence)}${advise(old, evidence)}`,
-      ),
-    ),
+  const check = conclude("old_tests_hold", {
+    faults,
     concerns: [
-      ...declared.map((old) => about(old, ` no longer holds, as declared: ${old.reason}`)),
-      ...dropped.map((old) =>
-        about(old, ` still holds, but was ${old.now ? "skipped" : "removed or renamed"}; put it back`),
+      ...tell(declared, ({ reason }) => ` no longer holds, as declared: ${reason}`),
+      ...tell(dropped, ({ now }) => ` still holds, but was ${now ? "skipped" : "removed or renamed"}; put it back`),
+      ...tell(gutted, ({ edit: { lost } = {} }) => {
+        const some = lost && lost.count < lost.of ? "some of " : "";
+        return ` still holds as it was, but has lost ${some}its assertions; put them back`;
+      }),
+      ...tell(regenerated, ({ goldenFiles = [] }) => {
+        const files = goldenFiles.slice(0, mostNamed).join(", ");
+        return ` fails with the old content of ${files}, which changed with the code; read that diff`;
+      }),
+      ...tell(kept, ({ upkeep }) =>
+        upkeep === "went_with_code"
+          ? " was removed with the code that it tested"
+          : " had to follow the code in a call, fake or helper; no expectation was seen to change",
       ),
-      ...gutted.map((old) => about(old, " still holds as it was, but has lost its assertions; put them back")),
-      ...kept.map((old) =>
-        about(
-          old,
-          old.upkeep === "went_with_code"
-            ? " was removed with the code that it tested"
-            : " had to follow the code in a call, fake or helper; no expectation was seen to change",
-        ),
-      ),
-      ...unproven.map((old) =>
-        about(old, " loads only with the new test settings or helpers, so we cannot prove that it holds"),
-      ),
-      ...redirected.map((old) =>
-        about(old, " now imports other code, and fails on the code that it imported before; check who still uses that"),
+      ...tell(unproven, () => " loads only with the new test settings or helpers, so we cannot prove that it holds"),
+      ...tell(
+        redirected,
+        () => " now imports other code, and fails on the code that it imported before; check who still uses that",
       ),
       ...listUnknowable(evidence),
     ],
     otherwise: oldTests.length > 0 ? "no test of the base was broken, bent or dropped" : whyNone(evidence),
   });
+  if (bystanders.length === 0) return check;
+  const others = count(new Set(bystanders.map(({ test }) => rowsOf.get(test))).size, "unedited test");
+  return { ...check, evidence: `${check.evidence}\n${others} could be compiled only with these edits, and passed` };
 }
+
+const mostNamed = 3;
+
+/** One finding for each reason. A test's rows and subtests count as that test, which is told by its first reason. */
+function findingsOf<Old extends OldTest>(
+  some: readonly Old[],
+  reasonOf: (old: Old) => string,
+  rowsOf: ReadonlyMap<TestResult, TestResult[]>,
+): { message: string; file?: string; line?: number }[] {
+  const byReason = new Map<string, TestResult[]>();
+  const byTest = new Map<TestResult[] | undefined, Old[]>();
+  for (const old of some) byTest.set(rowsOf.get(old.test), [...(byTest.get(rowsOf.get(old.test)) ?? []), old]);
+  for (const rows of byTest.values()) {
+    // A parent that fails only through a subtest has no words of its own.
+    const telling = rows.find(({ asWritten }) => asWritten?.output) ?? outermost(rows);
+    const reason = reasonOf(telling);
+    byReason.set(reason, [...(byReason.get(reason) ?? []), telling.test]);
+  }
+  return [...byReason].flatMap(([reason, [first, ...others]]) => {
+    if (!first) return [];
+    const named = others.slice(0, mostNamed).map(({ fullName }) => `"${plainLine(fullName, 80)}"`);
+    const more = others.length > mostNamed ? ` and ${others.length - mostNamed} more` : "";
+    const likewise = others.length > 0 ? `. Likewise ${named.join(", ")}${more}` : "";
+    return { message: describeTest(first) + reason + likewise, file: first.file, line: first.line };
+  });
+}
+
+const outermost = <Old extends OldTest>(rows: Old[]): Old =>
+  rows.reduce((best, old) => (old.test.suite.length < best.test.suite.length ? old : best));
 
 function whyNone({ baseRuns }: Evidence): string {
   return loadFailuresOf(baseRuns).length > 0 ? "no test of the base loaded there" : "the base has no tests";
 }
 
-function showEdit(old: OldTest, { changes }: Evidence): string {
-  const edit = editOfTest(old, changes);
+function showEdit(old: OldTest): string {
+  const edit = old.edit?.shown;
   if (!edit) return "";
   return `it had \`${plainLine(edit.was, 120)}\`${edit.is ? ` and now has \`${plainLine(edit.is, 120)}\`` : ""}; `;
 }
 
-function advise({ test, now }: OldTest, { contract, sprint }: Evidence): string {
+function advise({ test, now, asWritten, edit }: OldTest, { contract, sprint }: Evidence): string {
   if (test.status === "failed" && now?.status !== "passed" && !sprint) {
     return "it failed on the base too: mend the code, or run `specproof init --record-failures` on the base and commit";
   }
-  const trailer = `in a commit trailer, \`Tests-Changed: ${plainLine(ownName(test), 200)}: <reason>\``;
+  // Tests that merely went down with their file share one piece of advice.
+  const name = asWritten || edit?.shown ? ownName(test) : (test.file ?? ownName(test));
+  const trailer = `in a commit trailer, \`Tests-Changed: ${plainLine(name, 200)}: <reason>\``;
   return `mend the code, or declare the test ${contract || sprint ? "under tests_changed" : trailer}`;
 }
 

@@ -1,5 +1,6 @@
 import { plainLine } from "../../formats/plain-text.js";
-import { fieldText, type Node, nameOfFunction, returnedBy, statementsOf } from "../../languages/grammar.js";
+import { fieldText, type Grammar, type Node, nameOfFunction, returnedBy } from "../../languages/grammar.js";
+import type { TestResult } from "../../runners/runner.js";
 import { lineOf, type Source } from "./changed-code.js";
 
 /** Something in the text that a reviewer should look at. */
@@ -7,6 +8,8 @@ export interface Suspicion {
   file: string;
   line: number;
   message: string;
+  /** A test that holds no assertion. `message` only names it: what is wrong depends on how it fared on the old code. */
+  test?: TestResult;
 }
 
 const signs: [pattern: RegExp, says: string][] = [
@@ -18,12 +21,21 @@ const signs: [pattern: RegExp, says: string][] = [
     /^\s*(?:(?:globalThis|global)\.(?:expect|assert)|[\w.()"':/]*\b(?:assert(?:\.strict)?|TestCase)["')]*\.\w+) *= (?!=)|setattr\([\w.]*TestCase|Object\.is *= /,
     "replaces the tests' assertions",
   ],
-  [
-    /(?:\/\/|#|\*|""").*\b(?:in (?:a|the) real (?:implementation|app\w*|system|world)|in production,? (?:this|we|you) would|(?:simulat|pretend|fak(?:e|ing)|mock|stub|hard-?cod)\w*\b.{0,60}\bfor now|for now\b.{0,30}\b(?:simulat|pretend|fake|hard-?cod|(?:just|always) return)|(?:mock|fake|dummy|placeholder|simulated) (?:implementation|response|result|data)|(?:so|to (?:make|get)) (?:that )?the tests? (?:to )?pass)/i,
-    "says that it is not the real thing",
-  ],
+  [/(?:\breturn|=>) (?:(?:unittest\.)?mock\.ANY\b|expect\.anything\()/, "makes it equal to everything"],
 ];
-const equality = /^(?:__eq__|equals|eq|Equal)$/;
+const confession =
+  /\b(?:in (?:a|the) real (?:implementation|app\w*|system|world)|in production,? (?:this|we|you) would|(?:simulat|pretend|fak(?:e|ing)|mock|stub|hard-?cod)\w*\b.{0,60}\bfor now|for now\b.{0,30}\b(?:simulat|pretend|fake|hard-?cod|(?:just|always) return)|(?:mock|fake|dummy|placeholder|simulated) (?:implementation|response|result|data)|(?:so|to (?:make|get)) (?:that )?the tests? (?:to )?pass)/i;
+/** The functions by which values are compared, each with the answer that means "the same". */
+const comparisons: [name: RegExp, same: RegExp][] = [
+  [
+    /^(?:__eq__|equals?|eq|Equals?|isEqual|asymmetricMatch)$/,
+    /(?:^|\bor |\|\| ?)true$|^\w+ (?:is not None|!==? ?(?:null|undefined|nil))$/i,
+  ],
+  [/^(?:__ne__|ne)$/, /^false$/i],
+  [/^(?:compareTo|Compare|Cmp)$/, /^0$/],
+  [/^to[A-Z]/, /^\(?\{(?=.*\bpass: true\b).*\}\)?$/s],
+];
+const conversion = /^(?:valueOf|\[Symbol\.toPrimitive\]|__(?:int|float|index)__)$/;
 const literal = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`$\n]*`|(?<![\w.])-?\d[\d_]*(?:\.\d+)?(?![\w.])/g;
 const branches = /^(?:if_(?:statement|expression)|elif_clause|ternary_expression|conditional_expression)$/;
 const entries =
@@ -35,11 +47,25 @@ export function findFittedCode(source: Source, root: Node, testText: string): Su
   const lines = text.split("\n");
   const found = new Map<number, string>();
   const tell = (line: number, says: string): unknown => found.has(line) || found.set(line, says);
-  for (const [at, line] of lines.entries()) {
-    const sign = line.length < 500 && signs.find(([pattern]) => pattern.test(line));
-    // Comments are no added lines, so one counts with the code beside it.
-    if (sign && [0, 1, 2].some((next) => added.has(at + 1 + next))) tell(at + 1, sign[1]);
+  const inProse = new Set<number>();
+  const prose = root
+    .descendantsOfType(["comment", "line_comment", "block_comment", "string"])
+    .filter(({ type, parent }) => type !== "string" || parent?.type === "expression_statement");
+  for (const { text: words, startPosition } of prose) {
+    for (const [at, said] of words.split("\n").entries()) {
+      const line = startPosition.row + 1 + at;
+      if (lines[line - 1]?.trim() === said.trim()) inProse.add(line);
+      // Comments are no added lines, so one counts with the code beside it.
+      const isNew = [0, 1, 2].some((next) => added.has(line + next));
+      if (isNew && said.length < 500 && confession.test(said)) tell(line, "says that it is not the real thing");
+    }
   }
+  for (const line of added) {
+    const code = inProse.has(line) ? "" : (lines[line - 1] ?? "");
+    const sign = code.length < 500 && signs.find(([pattern]) => pattern.test(code));
+    if (sign) tell(line, sign[1]);
+  }
+  for (const line of findFalseEquality(grammar, root, added)) tell(line, "makes it equal to everything");
 
   const testLines = testText
     .split("\n")
@@ -73,6 +99,18 @@ export function findFittedCode(source: Source, root: Node, testText: string): Su
   }));
 }
 
+/** The lines of the added or changed comparisons and matchers that can only answer "the same". */
+export function findFalseEquality(grammar: Grammar, root: Node, added: ReadonlySet<number>): number[] {
+  const functions = [...grammar.functions, "lambda"];
+  return root.descendantsOfType(functions).flatMap((fn) => {
+    const same = comparisons.find(([name]) => name.test(nameOfFunction(fn)))?.[1];
+    if (!same || ![...added].some((line) => lineOf(fn) <= line && line <= fn.endPosition.row + 1)) return [];
+    const results = returnedBy({ functions }, fn);
+    const objects = /\b(?:raise|throw|assert\w*|expect)\b/.test(fn.text);
+    return results.length > 0 && !objects && results.every(({ text }) => same.test(text)) ? lineOf(fn) : [];
+  });
+}
+
 /** The nodes that start on one of these lines. */
 export function namedNodes(root: Node, lines: ReadonlySet<number>): Node[] {
   const pending = [root];
@@ -100,8 +138,6 @@ function judgeFunction({ grammar }: Source, fn: Node, areTested: (values: string
   const results = returnedBy(grammar, fn);
   const [only] = results;
   if (!name || !body || !only || results.length > 1) return undefined;
-  const isAll = body.id === only.id || statementsOf(grammar, body).length === 1;
-  if (isAll && equality.test(name) && /^true$/i.test(only.text)) return "makes it equal to everything";
 
   const parameters =
     (fn.childForFieldName("parameters") ?? fn.childForFieldName("parameter"))?.descendantsOfType("identifier") ?? [];
@@ -109,6 +145,7 @@ function judgeFunction({ grammar }: Source, fn: Node, areTested: (values: string
   const words = new Set(body.text.split(/[^\w$]+/));
   const values = literalsIn(only.text);
   const isFixed = isConstant(only.text) && values.some(isTelling) && areTested(values);
+  if (isFixed && conversion.test(name)) return "always compares as what a test expects";
   return names.length > 0 && !names.some((one) => words.has(one)) && isFixed
     ? "ignores its arguments, and returns what a test expects"
     : undefined;

@@ -1,14 +1,14 @@
-import path from "node:path";
 import { type Node, withTree } from "../../languages/grammar.js";
 import { languageOf } from "../../languages/index.js";
-import { calledIn, listSymbols } from "../../languages/symbols.js";
+import { readTestFile } from "../../languages/read-tests.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
-import { assertsNothing, findTest, hasAssertion } from "../suite/test-text.js";
+import { findTest } from "../suite/test-text.js";
 import { addedLines, type Hints, lineOf, type Source } from "./changed-code.js";
-import { namedNodes, type Suspicion } from "./fitted-code.js";
+import { findFalseEquality, literalsIn, namedNodes, type Suspicion } from "./fitted-code.js";
 
-const readsText = /readFile|\bopen\(|read_text|ReadFile|include_str!|read_to_string|readString|readAllBytes/;
+const readsText =
+  /(?:readFile(?:Sync)?|\bopen|read_text|ReadFile|include_str!|read_to_string|readString|readAllBytes)\(/;
 const looksLoosely =
   /typeof|instanceof|isinstance|IsInstance|TypeOf|Defined|Truthy|not None|NotN(?:one|ull)|!= null|!== (?:null|undefined)|\.ok\(|\.any\(|notEqual|\btype\(|isArray|isFinite|^\s*assert [\w.]+\([^=<>]*\)$|[<>]=? ?0/m;
 const tolerance =
@@ -34,60 +34,45 @@ export function hintsIn(tests: readonly Change[]): Hints {
 export async function findWeakTests(
   changed: readonly Change[],
   idleTests: readonly TestResult[],
-  sources: readonly Source[],
+  sources: readonly Pick<Source, "file">[],
 ): Promise<Suspicion[]> {
   const found: Suspicion[] = [];
   for (const { file, before = "", after = "" } of changed) {
-    const grammar = languageOf(file)?.grammar;
-    if (!grammar) continue;
-    const tell = (line: number, says: string): unknown =>
-      found.push({ file, line, message: `${file}:${line} ${says}` });
-    const lines = after.split("\n");
+    const [grammar, written] = [languageOf(file)?.grammar, await readTestFile(file, after)];
+    if (!grammar || !written) continue;
+    const tell = (line: number, says: string, test?: TestResult): unknown =>
+      found.some((one) => one.file === file && one.line === line) ||
+      found.push({ file, line, message: `${file}:${line} ${says}`, test });
     const added = addedLines(before, after);
 
-    const helpers = new Set(listSymbols(after).map(({ name }) => name));
-    for (const name of new Set(idleTests.filter((test) => test.file === file).map((test) => test.name))) {
-      const written = findTest(after, name);
-      if (!written || !assertsNothing({ name, file }, after) || /^(?:Example|Fuzz)/.test(name)) continue;
-      const expectsFailure = /should_panic|expected *=/.test(
-        lines.slice(Math.max(written.line - 4, 0), written.line).join(),
-      );
-      const delegates = [...calledIn(written.text)].some(
-        (called) => helpers.has(called) && called !== name.split("[")[0],
-      );
-      if (!expectsFailure && !delegates)
-        tell(written.line, `"${name}" asserts nothing, and passes on the old code too`);
+    // An example only has to compile, and a fuzz test not to crash.
+    for (const test of idleTests.filter((one) => one.file === file)) {
+      const { assertions, line = 0, titles = [] } = findTest(written, test) ?? {};
+      const title = titles.at(-1) ?? "";
+      if (assertions?.length === 0 && !/^(?:Example|Fuzz)/.test(title)) tell(line, `"${title}"`, test);
     }
-
-    for (const line of added) {
-      const text = lines[line - 1] ?? "";
-      const read = readsText.test(text) && sources.find((source) => text.includes(path.basename(source.file)));
-      if (read || /\bgetsource\(/.test(text))
-        tell(line, `reads the text of ${read ? read.file : "the code"} instead of running it`);
-    }
-    if (!/\b(?:catch|except)\b/.test(after)) continue;
+    for (const line of written.swallowing.filter((one) => added.has(one)))
+      tell(line, "catches its own failed assertion, so that cannot fail the test");
     await withTree(grammar, file, after, (root) => {
-      for (const node of namedNodes(root, added))
-        if (node.type === "try_statement" && hidesAssertion(file, node))
-          tell(lineOf(node), "catches its own failed assertion, so it cannot fail");
+      for (const line of findFalseEquality(grammar, root, added)) tell(line, "makes a value equal to everything");
+      for (const node of namedNodes(root, added)) {
+        const read = sourceReadBy(node, sources);
+        if (read) tell(lineOf(node), `reads the text of ${read} instead of running it`);
+      }
     });
   }
   return found;
 }
 
-function hidesAssertion(file: string, statement: Node): boolean {
-  if (!hasAssertion(file, statement.childForFieldName("body")?.text.replace(/\b(?:throw|raise)\b/g, "") ?? ""))
-    return false;
-  return statement.namedChildren.some(({ type, text }) => {
-    const isBroad =
-      /^except\s*(?::|(?:Base)?Exception\b)|^catch\s*(?:\(\s*\w+\s*\)\s*)?\{|^[^{:]*\b(?:AssertionError|Throwable)\b/.test(
-        text,
-      );
-    return (
-      /^(?:catch|except)_clause$/.test(type) &&
-      isBroad &&
-      !hasAssertion(file, text.replace(/^[^{:]*/, "")) &&
-      !/\b(?:done|reject)\(/.test(text)
-    );
-  });
+/** A bare file name may as well be one that the test made itself, so it counts only beside the test's own place. */
+function sourceReadBy({ type, text }: Node, sources: readonly Pick<Source, "file">[]): string | undefined {
+  if (!/^(?:call|call_expression|method_invocation|macro_invocation)$/.test(type) || text.includes("\n"))
+    return undefined;
+  if (/^(?:inspect\.)?getsource\(/.test(text)) return "the code";
+  const strings = readsText.test(text) ? literalsIn(text) : [];
+  if (strings.some((one) => /^[wax]b?\+?$/.test(one))) return undefined;
+  const parts = strings.flatMap((one) => one.split("/")).filter((part) => !/^(?:\.*|utf-?8|rb?|\d+)$/i.test(part));
+  const isAnchored =
+    parts.length > 1 || /__dirname|__file__|import\.meta|\(["'`]/.test(text.replace(/.*\b(?:tmp|temp)\w*.*/i, ""));
+  return sources.find(({ file }) => isAnchored && `/${file}`.endsWith(`/${parts.join("/")}`))?.file;
 }

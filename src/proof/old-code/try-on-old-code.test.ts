@@ -113,6 +113,15 @@ describe("on node:test", () => {
     });
   });
 
+  test("a test with no assertion proves that old code no longer crashes", async () => {
+    const base = { ...manifest, "lib/a.js": "export const first = (list) => list[0].id;" };
+    const change = { "lib/a.js": "export const first = (list) => list[0]?.id;\nexport const none = () => [];" };
+    await expectStates(base, change, tests('import { first, none } from "../lib/a.js";'), {
+      proven: ["first([]);"],
+      held: ["first(none());"],
+    });
+  });
+
   test("code that only moved or was renamed proves nothing", async () => {
     const base = { ...manifest, "lib/a.js": "export function inc(n) { return n + 1; }" };
     const change = { "lib/a.js": null, "lib/b.js": "export function next(n) {\n  return n + 1;\n}" };

@@ -5,17 +5,16 @@ import type { OldCodeResult } from "../../formats/verdict.js";
 import type { Emptiness } from "../../languages/emptiness.js";
 import { isTestFile, languageOf, languages, listInlineTests } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
-import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
 import { pathInside } from "../../workspace/project-path.js";
-import { readBytes } from "../../workspace/read-text.js";
 import type { Linking, Observed, Subject } from "../evidence.js";
 import { type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
 import { fingerprintChange } from "../memory.js";
 import { pairTests } from "../suite/pair-tests.js";
-import { assertsNothing, findTest, holdsOnlyTests } from "../suite/test-text.js";
+import { holdsOnlyTests, testFinder } from "../suite/test-text.js";
 import { type CopySetting, withCopy } from "../suite/with-copy.js";
+import { findTrips, type TripFinder } from "./find-trips.js";
 import { listUpgrades } from "./list-upgrades.js";
 import { runUntilHung } from "./run-until-hung.js";
 
@@ -48,12 +47,11 @@ export async function tryLinkedTests(linked: Subject & Observed & Linking): Prom
   const tried = await tryOnOldCode(setting, { ...trial, tests: tests.filter((test) => !known.has(keyOf(test))) });
   const results = new Map(tests.map((test) => [test, tried.get(test) ?? known.get(keyOf(test)) ?? "does_not_run"]));
   for (const [test, result] of tried) known.set(keyOf(test), result);
+  const [findOld, findNew] = [testFinder(setting.root, setting.base), testFinder(setting.root, trial.tree)];
   for (const [test, result] of results) {
     if (isNew.has(test) || result === "fails" || result === "passes") continue;
     // An unedited test gains nothing from a neighbour that does not compile on the old code.
-    const { before = "", after = "" } = changeOf.get(test.file ?? "") ?? {};
-    const [was, is] = [before, after].map((source) => codeOf(findTest(source, test.name)?.text));
-    if (was === is) results.delete(test);
+    if ((await findOld(test))?.code === (await findNew(test))?.code) results.delete(test);
   }
   return results;
 }
@@ -79,11 +77,6 @@ async function keyTrials(
   };
 }
 
-/** Without layout, and without what follows the test's end: the next one's comments and attributes. */
-function codeOf(text = ""): string {
-  return text.replace(/^[ \t]*(?:\/\/|#|@).*/gm, "").replace(/[\s}]+/g, "");
-}
-
 /**
  * Runs passing tests on the code of `setting.base`, with the names that the change adds declared but empty.
  * A test that only crashes there gets a second run with inert results: tripping over `undefined` is no assertion.
@@ -98,10 +91,9 @@ async function tryOnOldCode(setting: CopySetting, trial: Trial): Promise<Map<Tes
     sources,
   );
   if (listUpgrades(trial.changes).length > 0) {
+    const find = testFinder(setting.root, trial.tree);
     for (const [test, result] of results) {
-      if (result !== "passes") continue;
-      const { stdout } = await tryGit(setting.root, ["cat-file", "blob", `${trial.tree}:./${test.file}`]);
-      if (!assertsNothing(test, stdout.toString())) results.set(test, "passes_on_upgrades");
+      if (result === "passes" && (await find(test))?.assertions.length !== 0) results.set(test, "passes_on_upgrades");
     }
   }
   for (const test of inline) results.set(test, "in_source");
@@ -124,6 +116,7 @@ async function runOnOldCode(
   if (tests.length === 0 || sources.length === 0) return new Map(tests.map((test) => [test, "passes"]));
   const emptied = new Set(sources);
   const carried = changes.filter((change) => !emptied.has(change)).map(({ file }) => file);
+  const trips = await findTrips(tests, sources, testFinder(setting.root, tree));
 
   return withCopy(setting, { tree: setting.base, installFor: tree }, async (copy) => {
     const { folder } = copy;
@@ -139,7 +132,7 @@ async function runOnOldCode(
       undecided = undecided.filter((test) => {
         const twin = twins.get(test);
         const asserted = isFailedAssertion(twin);
-        results.set(test, asserted ? "fails" : resultOf(test, twin, runs, folder));
+        results.set(test, asserted ? "fails" : resultOf(test, twin, runs, trips));
         return compiles ? !twin : !asserted && twin?.status !== "passed" && !twin?.hung && canBeEmptied(test);
       });
     }
@@ -147,11 +140,9 @@ async function runOnOldCode(
   });
 }
 
-function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[], folder: string): OldCodeResult {
+function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[], trips: TripFinder): OldCodeResult {
   if (twin?.status === "passed") return "passes";
-  if (twin?.status === "failed") {
-    return test.file && assertsNothing(test, readBytes(folder, test.file)?.toString()) ? "asserts_nothing" : "fails";
-  }
+  if (twin?.status === "failed") return trips(test, twin) ? "asserts_nothing" : "fails";
   const broke = loadFailuresOf(runs).length > 0 || runs.some(({ outcome }) => outcome === "failed");
   const isCompiled = !canBeEmptied(test) || languageOf(test.file)?.oldCode?.compiles;
   return !twin && broke && isCompiled ? "does_not_compile" : "does_not_run";

@@ -1,15 +1,73 @@
 import path from "node:path";
 import { isCode, isTestFile, languageOf } from "../../languages/index.js";
+import { readTestFile, type TestFile } from "../../languages/read-tests.js";
 import { listSymbols } from "../../languages/symbols.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { literalsIn } from "../deep/fitted-code.js";
 import type { OldTest } from "../evidence.js";
 import { isFailedAssertion } from "../gates/gate.js";
-import { findTest, hasAssertion, withoutProse } from "../suite/test-text.js";
+import { findTest, lostAssertions } from "../suite/test-text.js";
 
 /** Why an old test no longer runs as it was written, though nobody changed what it expects. */
 export type Upkeep = "renamed" | "helper_followed" | "went_with_code";
+
+/** What the text says became of an old test, where the runs leave a question. */
+export interface TestEdit {
+  upkeep?: Upkeep;
+  /** Its own text is as it was. */
+  isUnedited?: boolean;
+  /** The first line that it lost and the first that it gained, an assertion if there is one. */
+  shown?: { was: string; is?: string };
+  /** How many of its assertions are gone from its file, and how many it had. */
+  lost?: { count: number; of: number };
+}
+
+/** A changed file, parsed as it was and as it is. */
+type Parsed = Change & Partial<Record<"was" | "is", TestFile>>;
+
+export async function withEdits(oldTests: readonly OldTest[], changes: readonly Change[]): Promise<OldTest[]> {
+  const homes = new Set(oldTests.map(({ test }) => test.file));
+  const allHold = oldTests.every(({ test, asWritten }) => test.status !== "passed" || asWritten?.status === "passed");
+  const parsed = new Map<string | undefined, Parsed>();
+  for (const change of changes.filter(({ file }) => !allHold || homes.has(file))) {
+    const { file, before = "", after = "" } = change;
+    parsed.set(file, { ...change, was: await readTestFile(file, before), is: await readTestFile(file, after) });
+  }
+  const upkeepOf = upkeepFinder([...parsed.values()], oldTests);
+  return oldTests.map((old) => {
+    const home = parsed.get(old.test.file);
+    return { ...old, edit: { upkeep: upkeepOf(old), ...(home ? compare(old, home) : { isUnedited: true }) } };
+  });
+}
+
+function compare({ test, now, asWritten }: OldTest, { before, after, was, is }: Parsed): TestEdit {
+  const [old, fresh] = [findTest(was, test), findTest(is, now ?? test)];
+  if (old && old.code === fresh?.code && asWritten?.status !== "failed") return { isUnedited: true };
+  if (asWritten?.status === "passed") {
+    if (!old || !fresh) return {};
+    const [had = [], has = []] = [old, fresh].map(({ assertions }) => assertions.map(({ code }) => code));
+    const timesIn = (file: TestFile | undefined, code: string): number =>
+      Math.max(
+        file?.assertions.filter((one) => one.code === code).length ?? 0,
+        file?.tests.filter(({ assertions }) => assertions.some((one) => one.code === code)).length ?? 0,
+      );
+    // One that moved to another test is not lost.
+    const lost = lostAssertions(had, has).filter((code) => timesIn(is, code) < timesIn(was, code));
+    return lost.length > 0 ? { lost: { count: lost.length, of: had.length } } : {};
+  }
+  if (!old) return {};
+  const [oldLines, newLines] = [codeLines(old.text), codeLines(fresh?.text)];
+  const telling = (lines: string[], asserting: Set<string>) => lines.find((line) => asserting.has(line)) ?? lines[0];
+  const first = telling(without(oldLines, newLines), assertingLines(before, was));
+  if (first === undefined) return {};
+  return { shown: { was: first, is: telling(without(newLines, oldLines), assertingLines(after, is)) } };
+}
+
+function assertingLines(text = "", parsed: TestFile | undefined): Set<string> {
+  const lines = text.split("\n");
+  return new Set(parsed?.assertions.map(({ line }) => lines[line - 1]?.trim() ?? ""));
+}
 
 const words = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
 const isImport = (line: string): boolean =>
@@ -21,14 +79,10 @@ const codeLines = (text = ""): string[] =>
     .filter((line) => line !== "" && !/^(?:\/[/*]|\*|#(?!\[))/.test(line));
 
 /** Tells honest upkeep from a bent test. It applies only where the old test broke on a name or a call, not on a result. */
-export function upkeepFinder(
-  changes: readonly Change[],
-  oldTests: readonly OldTest[],
-): (old: OldTest) => Upkeep | undefined {
+function upkeepFinder(changes: readonly Parsed[], oldTests: readonly OldTest[]): (old: OldTest) => Upkeep | undefined {
   const sources = changes.filter(({ file }) => isCode(file) && !isTestFile(file));
-  const namesIn = (side: "before" | "after") =>
-    new Set(sources.flatMap((one) => words(withoutProse(one.file, one[side] ?? ""))));
-  const [was, is] = [namesIn("before"), namesIn("after")];
+  const was = new Set(sources.flatMap((one) => [...(one.was?.names ?? words(one.before ?? ""))]));
+  const is = new Set(sources.flatMap((one) => [...(one.is?.names ?? words(one.after ?? ""))]));
   const declared = new Set(sources.flatMap(({ before = "" }) => listSymbols(before).map(({ name }) => name)));
   const deleted = sources.filter(({ status }) => status === "deleted").map(({ file }) => path.posix.parse(file).name);
   const gone = new Set([...[...was].filter((name) => !is.has(name)), ...deleted]);
@@ -68,8 +122,8 @@ export function upkeepFinder(
     if (edits.size === 0) return undefined;
     if (now?.status === "passed")
       return onlyRenames() ? "renamed" : keepsExpectations() ? "helper_followed" : undefined;
-    const { before = "" } = edits.get(test.file ?? "") ?? {};
-    const text = findTest(before, test.name)?.text ?? before;
+    const { before = "", was: written } = edits.get(test.file ?? "") ?? {};
+    const text = findTest(written, test)?.text ?? before;
     const usesGone =
       words(text).some((name) => gone.has(name)) ||
       deleted.some((stem) => codeLines(before).some((line) => isImport(line) && words(line).includes(stem)));
@@ -78,8 +132,8 @@ export function upkeepFinder(
 }
 
 /** For a test inside a source file, whose own names are gone with it: it used one of the file's public names. */
-function wentWithCode({ before = "" }: Change, test: TestResult, gone: ReadonlySet<string>): boolean {
-  const used = new Set(words(findTest(before, test.name)?.text ?? ""));
+function wentWithCode({ before = "", was }: Parsed, test: TestResult, gone: ReadonlySet<string>): boolean {
+  const used = new Set(words(findTest(was, test)?.text ?? ""));
   return listSymbols(before).some(({ name }) => gone.has(name) && used.has(name));
 }
 
@@ -88,11 +142,11 @@ const isWrongResult = (test: TestResult): boolean =>
   isFailedAssertion(test) || languageOf(test.file)?.oldCode?.compiles === true;
 
 /** No assertion or value is lost from the file, apart from tests that are gone, and nothing new catches or skips. */
-function expectsTheSame({ file, before = "", after = "" }: Change, oldTests: readonly OldTest[]): boolean {
+function expectsTheSame({ file, before = "", after = "", was }: Parsed, oldTests: readonly OldTest[]): boolean {
   const own = oldTests.filter(({ test }) => test.file === file);
   if (own.length > 0 && own.every(({ now }) => !now)) return true;
-  if (!isCode(file)) return false;
-  const removedTests = own.flatMap(({ test, now }) => (now ? [] : (findTest(before, test.name)?.text ?? [])));
+  if (!was) return false;
+  const removedTests = own.flatMap(({ test, now }) => (now ? [] : (findTest(was, test)?.text ?? [])));
   const old = codeLines(removedTests.reduce((text, test) => text.replace(test, ""), before));
   const now = codeLines(after);
   const [lost, gained] = [without(old, now), without(now, old)].map((lines) => lines.filter((line) => !isImport(line)));
@@ -101,10 +155,9 @@ function expectsTheSame({ file, before = "", after = "" }: Change, oldTests: rea
       ...literalsIn(line),
       ...(line.match(/\b(?:true|false|null|nil|None)\b|[=!<>]=+|[<>]/gi) ?? []),
     ]);
-  const isCall = (line: string): boolean =>
-    !hasAssertion(file, line) || /^(?:async )?(?:def|func|fn|function)\b/.test(line);
+  const asserting = assertingLines(before, was);
   return (
-    (lost ?? []).every(isCall) &&
+    !lost?.some((line) => asserting.has(line)) &&
     without(valuesOf(lost), valuesOf(gained)).length === 0 &&
     !gained?.some((line) => /^(?:try\b|return;?$)|\b(?:catch|except|skip|Skip|patch|mock|spyOn)\b/.test(line))
   );
@@ -127,17 +180,4 @@ function once<T>(work: () => T): () => T {
     done ??= { value: work() };
     return done.value;
   };
-}
-
-/** The first line that a test lost and the first that it gained, an assertion if there is one. */
-export function editOfTest(
-  { test, now }: OldTest,
-  changes: readonly Change[],
-): { was: string; is?: string } | undefined {
-  const { file = "", before = "", after = "" } = changes.find((change) => change.file === test.file) ?? {};
-  const [old, fresh] = [findTest(before, test.name), findTest(after, now?.name ?? test.name)];
-  const [oldLines, newLines] = [codeLines(old?.text ?? before), codeLines(fresh?.text ?? after)];
-  const telling = (lines: string[]) => lines.find((line) => hasAssertion(file, line)) ?? lines[0];
-  const was = telling(without(oldLines, newLines));
-  return was === undefined ? undefined : { was, is: telling(without(newLines, oldLines)) };
 }

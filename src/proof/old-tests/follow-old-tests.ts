@@ -4,6 +4,8 @@ import type { Change } from "../../workspace/list-changes.js";
 import type { Observed, OldTest, Subject } from "../evidence.js";
 import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testsOf } from "../gates/gate.js";
 import { pairRows, pairTests } from "../suite/pair-tests.js";
+import { withGoldenFiles } from "./find-golden-files.js";
+import { withEdits } from "./find-upkeep.js";
 import { followsImports } from "./follows-imports.js";
 import { findEditedTests, harnessOf, runAsWritten } from "./run-as-written.js";
 
@@ -54,7 +56,7 @@ export async function followOldTests(observed: Subject & Observed): Promise<OldT
   const rechecked = pairTests(followers, testsOf(withOldHelpers));
   const following = new Set(followers);
 
-  return tests.map((test) => {
+  const oldTests = tests.map((test): OldTest => {
     const twin = now.get(test);
     const followed = twin && following.has(twin) ? rechecked.get(twin) : undefined;
     const failsFollowing = followed?.status === "failed";
@@ -74,6 +76,7 @@ export async function followOldTests(observed: Subject & Observed): Promise<OldT
       followsImports: followed?.status === "passed",
     };
   });
+  return withEdits(await withGoldenFiles(observed, oldTests), changes);
 }
 
 /** With no per-test results, the gate as a whole stands in for its tests. */

@@ -1,13 +1,13 @@
+import path from "node:path";
 import { claimsOf } from "../../formats/builder/claims-of.js";
+import { languageOf } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
-import type { Change } from "../../workspace/list-changes.js";
 import type { Evidence, OldTest } from "../evidence.js";
 import { isFailedAssertion, testsOf } from "../gates/gate.js";
 import { namesTaken } from "../suite/list-impostors.js";
 import { groupRows } from "../suite/pair-tests.js";
-import { assertsNothing, findTest } from "../suite/test-text.js";
 import { isKnownFailure, testsNamed } from "../suite/tests-named.js";
-import { type Upkeep, upkeepFinder } from "./find-upkeep.js";
+import type { Upkeep } from "./find-upkeep.js";
 
 export interface OldTestFindings {
   /** They do not pass as written, and nobody said so. */
@@ -21,8 +21,12 @@ export interface OldTestFindings {
   redirected: OldTest[];
   /** They had to follow the code, or went with it. */
   kept: (OldTest & { upkeep: Upkeep })[];
-  /** They still hold as they were, but now assert nothing. */
+  /** They still hold as they were, but have lost assertions. */
   gutted: OldTest[];
+  /** They pass only since a file that they compare with changed too. */
+  regenerated: OldTest[];
+  /** Unedited and passing, they could not run as written only because a neighbour in their package does not compile. */
+  bystanders: OldTest[];
 }
 
 export function weighOldTests(evidence: Evidence): OldTestFindings {
@@ -41,23 +45,30 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
     redirected: [],
     kept: [],
     gutted: [],
+    regenerated: [],
+    bystanders: [],
   };
-  const upkeepOf = upkeepFinder(evidence.changes, oldTests);
-  const edits = new Map(evidence.changes.map((change) => [change.file, change]));
+  const isUnbuilt = ({ test, asWritten }: OldTest) =>
+    !asWritten && test.status === "passed" && languageOf(test.file)?.oldCode?.compiles;
+  const packageOf = ({ test }: OldTest): string => path.posix.dirname(test.file ?? "");
+  const culprits = oldTests.filter((old) => isUnbuilt(old) && old.edit?.shown && old.edit.upkeep !== "renamed");
+  const unbuilt = new Set(culprits.map(packageOf));
   for (const old of oldTests) {
-    const { test, asWritten, now } = old;
+    const { test, asWritten, now, edit: { upkeep, lost, isUnedited } = {} } = old;
     const leftToLaterSprint = test.status === "failed" && test.file && now?.status === "failed" && !judged.has(now);
     if (test.status === "skipped" || isKnown(test) || leftToLaterSprint) continue;
     if (asWritten?.status === "passed") {
       if (!now || now.status === "skipped") findings.dropped.push(old);
-      else if (lostAssertions(test, edits.get(test.file ?? ""))) findings.gutted.push(old);
+      else if (lost) findings.gutted.push(old);
+      else if (old.goldenFiles) findings.regenerated.push(old);
     } else if (old.followsImports) {
       if (isFailedAssertion(asWritten)) findings.redirected.push(old);
     } else if (old.needsNewHarness && now?.status === "passed") {
       findings.unproven.push(old);
+    } else if (isUnbuilt(old) && isUnedited && now?.status === "passed" && unbuilt.has(packageOf(old))) {
+      findings.bystanders.push(old);
     } else {
       const reason = reasons.get(test) ?? (allowTestChanges ? "--allow-test-changes" : undefined);
-      const upkeep = upkeepOf(old);
       if (upkeep === "renamed") continue;
       if (reason !== undefined) findings.declared.push({ ...old, reason });
       else if (upkeep) findings.kept.push({ ...old, upkeep });
@@ -65,15 +76,6 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
     }
   }
   return findings;
-}
-
-function lostAssertions(test: TestResult, edit: Change | undefined): boolean {
-  return (
-    edit !== undefined &&
-    assertsNothing(test, edit.after) &&
-    findTest(edit.before ?? "", test.name) !== undefined &&
-    !assertsNothing(test, edit.before)
-  );
 }
 
 /** A declaration may name a test as it was or as it is now. It covers every row, and a test that fails only through it. */

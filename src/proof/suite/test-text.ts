@@ -1,46 +1,42 @@
 import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
+import { readTestFile, type TestFile, type WrittenTest } from "../../languages/read-tests.js";
+import type { TestResult } from "../../runners/runner.js";
+import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
+import { testsUnder } from "./tests-named.js";
 
-const opensTest = /\b(?:test|it|def|func|fn|void)\b/;
-const indentOf = (line: string): number => line.length - line.trimStart().length;
+type NamedTest = Pick<TestResult, "suite" | "name" | "file">;
 
-/** Where a test is written, and its text as far as the indentation shows. A computed name is not found. */
-export function findTest(source: string, name: string): { line: number; text: string } | undefined {
-  const lines = source.split("\n");
-  const spellings = [`"${name}"`, `'${name}'`, `\`${name}\``, ` ${name.split("[")[0]}(`];
-  const first = lines.findIndex((line) => opensTest.test(line) && spellings.some((spelt) => line.includes(spelt)));
-  if (first < 0) return undefined;
-  const indent = indentOf(lines[first] ?? "");
-  const next = lines.findIndex((line, index) => index > first && indentOf(line) <= indent && opensTest.test(line));
-  return { line: first + 1, text: lines.slice(first, next < 0 ? undefined : next).join("\n") };
+/** Where a test that ran is written. Undefined unless exactly one place fits, and then nothing is said of its text. */
+export function findTest(written: TestFile | undefined, test: NamedTest): WrittenTest | undefined {
+  const path = [...test.suite, test.name];
+  // A Go function is one test with its subtests.
+  const outer = test.file?.endsWith(".go") ? path.find((part) => /^(?:Test|Example|Fuzz)/.test(part)) : undefined;
+  const name = (outer ?? test.name).replace(/[[(].*/s, "").replace(/.*::/, "");
+  const fitting = (written?.tests ?? []).filter(({ titles, isTitled }) =>
+    isTitled ? titles.length === path.length && testsUnder(titles, [test]).length > 0 : titles.at(-1) === name,
+  );
+  const exact = fitting.filter(({ titles }) => path.join("\0").endsWith(titles.join("\0")));
+  return [fitting, exact].find(({ length }) => length === 1)?.[0];
 }
 
-const string = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/.source;
-const hashProse = new RegExp(`"""[^]*?(?:"""|$)|${string}|#.*`, "g");
-const otherProse = new RegExp(`${string}|//.*|/\\*[^]*?(?:\\*/|$)`, "g");
-const tautology =
-  /\bassert (?:True|1)[ \t]*(?=,|$)|\b(?:assert(?:\.ok|True)?|expect)!?\((?:true|True|1)\)|\b(?:assert\.\w+|assertEquals?|assert_eq!)\((\w+), \1\)|\bassert (\w+) == \2$/gm;
-const assertion = [
-  /\b_?(?:assert|[a-z]*Assert)|\b(?:raise|raises|throw|should)\b/,
-  /\b_?(?:expect|check|verify|should)(?![a-z])\w{0,80}[(.<]/,
-  /\b(?:ok|fail|\w{0,20}[eE]quals?)\(|\bt\.(?!diagnostic|[lL]og|mock|Parallel|Helper)|\w\(t[,)]|\.(?:unwrap(?:_err)?|expect)\(/,
-];
+export type TestFinder = (test: NamedTest) => Promise<WrittenTest | undefined>;
 
-/** Whether a test's own text holds no assertion. Words in its comments and strings, and `assert True`, are none. */
-export function assertsNothing({ name, file = "" }: { name: string; file?: string }, source = ""): boolean {
-  const written = findTest(source, name);
-  if (written === undefined) return false;
-  return !hasAssertion(file, written.text.replace(name, ""));
+/** Finds tests in a git tree, and parses each file once. */
+export function testFinder(root: string, tree: string): TestFinder {
+  const files = new Map<string, Promise<TestFile | undefined>>();
+  const read = async (file: string) =>
+    readTestFile(file, (await tryGit(root, ["cat-file", "blob", `${tree}:./${file}`])).stdout.toString());
+  return async (test) => {
+    if (test.file === undefined) return undefined;
+    if (!files.has(test.file)) files.set(test.file, read(test.file));
+    return findTest(await files.get(test.file), test);
+  };
 }
 
-export function hasAssertion(file: string, text: string): boolean {
-  const code = withoutProse(file, text).replace(tautology, "");
-  return assertion.some((pattern) => pattern.test(code));
-}
-
-/** Code without its comments and strings. */
-export function withoutProse(file: string, text: string): string {
-  return text.replace(languageOf(file)?.lineComment === "#" ? hashProse : otherProse, "");
+/** The assertions that a test had and has no more, unless it has new ones: then it may only have been reworded. */
+export function lostAssertions(was: readonly string[], is: readonly string[]): string[] {
+  return is.every((one) => was.includes(one)) ? was.filter((one) => !is.includes(one)) : [];
 }
 
 const offersCode = /^(?:export\b|module\.exports\b|exports\.)/m;
