@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { codeOf, feature, spec, specFile, testOf, units } from "./kit/documents.js";
+import { hasSandbox } from "./kit/has-sandbox.js";
 import { sampleBuilder } from "./kit/sample-formats.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { scriptedServer } from "./kit/scripted-server.js";
@@ -91,12 +92,13 @@ describe("init", () => {
   });
 });
 
-test("--offline keeps the tests from a server that they otherwise reach", async () => {
+test.runIf(hasSandbox)("tests reach a server only with --allow-net, which --offline overrules", async () => {
   const { url } = await scriptedServer({});
   const reach = `import test from "node:test";\ntest("reaches", () => fetch("${url}/models"));\n`;
   const project = new ScratchProject(units).commit().write({ "test/reach.test.js": reach });
-  const verdicts = [await project.specproof("verify"), await project.specproof("verify", "--offline")];
-  expect(verdicts.map(({ verdict }) => verdict)).toEqual(["PASS", "FAIL"]);
+  const allowed = ["verify", "--allow-net", new URL(url).host];
+  expect((await project.specproof(...allowed)).verdict).toBe("PASS");
+  expect((await project.shell(...allowed, "--offline")).stdout).toMatch(/FAIL.*--allow-net/s);
   expect((await project.specproof("verify", "--offline", "--no-sandbox")).diagnostics).toMatchObject([
     { code: "no_sandbox" },
   ]);
