@@ -19,7 +19,7 @@ export function declarePythonNames(before: string, after: string, emptiness: Emp
   if (lines.length === 0 && insertions.length === 0) return before;
   // Moved code may have been written for annotations that are never evaluated.
   const future = before === "" ? ["from __future__ import annotations"] : [];
-  return `${[...future, insertAll(before, insertions), inertPython, ...lines].join("\n")}\n`;
+  return `${[...future, insertAll(before, insertions), inertPython, plainBases, ...lines].join("\n")}\n`;
 }
 
 /** The fingerprint of each top-level declaration, by name. */
@@ -45,19 +45,30 @@ function addMembers(was: PythonName | undefined, before: string, now: PythonName
   const assigned = new Set(before.slice(block.start, block.end).match(/(?<=\bself\.)\w+(?=\s*[:=])/g));
   const members = listPythonNames(now.block.body);
   const inherits = was.bases !== "";
-  const lines = members
+  const added = members
     .filter(({ name }) => !had.has(name) && !assigned.has(name))
-    .filter(({ name }) => !(name === "__init__" && (inherits || block.decorators.length > 0)))
-    .flatMap((member) => emptyPythonName(member, emptiness, { inherits }));
+    .filter(({ name }) => !(name === "__init__" && (inherits || block.decorators.length > 0)));
+  // A base may make a field or a column of what the body assigns, so those are set once the class is made.
+  const late = inherits && block.decorators.length === 0 ? added.filter((member) => member.kind === "value") : [];
+  const lines = added.flatMap((member) =>
+    late.some((one) => one === member) ? [] : emptyPythonName(member, emptiness, { inherits }),
+  );
+  const settings = late
+    .filter(({ name }) => !machinery.test(name))
+    .map(({ name, value }) => `\n${block.indent}type.__setattr__(${was.name}, "${name}", ${emptyValue(value, true)})`)
+    .join("");
   const indent = block.body[0]?.indent ?? `${block.indent}    `;
   const text = lines.map((line) => `\n${indent}${line}`).join("");
   const nested = members.flatMap((member) => addMembers(had.get(member.name), before, member, emptiness));
-  if (lines.length === 0) return nested;
-  if (block.body.length > 0) return [...nested, { at: block.end, text }];
+  if (text + settings === "") return nested;
+  if (block.body.length > 0 || text === "") return [...nested, { at: block.end, text: text + settings }];
   // `class Empty: pass` has no block to add to, so its one statement moves to a line of its own.
   const colon = before.indexOf(":", before.indexOf(`${was.name}`, block.start));
   const statement = colon + 1 + (/^[ \t]*/.exec(before.slice(colon + 1, block.end))?.[0].length ?? 0);
-  return [{ at: statement, text: `${text}\n${indent}` }];
+  return [
+    { at: statement, text: `${text}\n${indent}` },
+    { at: block.end, text: settings },
+  ];
 }
 
 /** A name's own value is truthy, since it exists. Whatever is got from it is falsy, since it is empty. */
@@ -77,6 +88,11 @@ const inertPython = `class _Inert:
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __call__
     __lt__ = __le__ = __gt__ = __ge__ = __call__`;
 
+/** A base with a metaclass of its own, such as an ORM's, turns a class body into behaviour, or refuses an empty one. */
+const plainBases = `def _plain_bases(*bases, **options):
+    kept = [base for base in bases if type(base).__name__ in ("type", "ABCMeta", "_GenericAlias", "GenericAlias") and "Protocol" not in repr(base)]
+    return kept if len(kept) == len(bases) else [type("_Open", (), {"__init__": lambda *args, **kwargs: None})]`;
+
 /** Python rejects any other type from these. */
 const fixedResults = new Map([
   ["__init__", "None"],
@@ -90,8 +106,6 @@ const fixedResults = new Map([
 ]);
 /** Emptied, these would break the object itself, and every test would fail for that alone. */
 const machinery = /^__(new|getattr|getattribute|setattr|init_subclass|slots|next|getitem|all)__$/;
-/** These turn a class body into behaviour, or refuse an empty one. */
-const generatingBase = /\b(NamedTuple|TypedDict|BaseModel|BaseSettings|\w*Enum|\w*Flag|Protocol)\b/;
 const bindingDecorator = /^@(staticmethod|classmethod|property|\w+\.(setter|deleter))$/;
 
 /** Lines that declare a name with none of its behaviour or content. `owner` is the class that it is a member of. */
@@ -119,12 +133,13 @@ function emptyPythonName(entry: PythonName, emptiness: Emptiness, owner?: { inhe
       return [...decorators, head, ...(mayOverride ? [inherited] : []), ...bounded, `    return ${result}`];
     }
     case "class": {
-      const generated = generatingBase.test(entry.bases);
-      const bases = generated ? "" : entry.bases;
+      // A class inside an old one is made before our function is, so it gets no bases.
+      const bases = entry.bases && !owner ? `*_plain_bases(${entry.bases})` : "";
       const members = listPythonNames(block.body).flatMap((member) =>
         emptyPythonName(member, emptiness, { inherits: bases !== "" }),
       );
-      const first = generated || block.decorators.length > 0 ? "def __init__(*args, **kwargs): pass" : "pass";
+      const first =
+        block.decorators.length > 0 || (owner && entry.bases) ? "def __init__(*args, **kwargs): pass" : "pass";
       return [`class ${name}(${bases}):`, ...[first, ...members].map((line) => `    ${line}`)];
     }
   }

@@ -144,6 +144,24 @@ describe.skipIf(spawnSync("python3", ["-m", "pytest", "--version"]).status !== 0
     ),
   });
 
+  test("a new field or table does not keep the old code from loading under an ORM", async () => {
+    const orm = `class Columns(type):
+    def __new__(meta, name, bases, body, **options):
+        if any(not isinstance(value, tuple) for key, value in body.items() if key[0] != "_"): raise TypeError(name)
+        return super().__new__(meta, name, bases, body)
+class Table(metaclass=Columns): pass
+def column(): return ("column",)
+`;
+    const tables = "from orm import Table, column\nclass Hand(Table, table=True):\n    id: int = column()\n";
+    const change = {
+      "tables.py": `${tables}    bid: int = column()\nclass Bid(Table, table=True):\n    id: int = column()\n`,
+    };
+    await expectStates({ ...base, "orm.py": orm, "tables.py": tables }, change, tests("from tables import Bid, Hand"), {
+      proven: ['assert Hand.bid == ("column",)', 'assert Bid.id == ("column",)'],
+      held: ['assert hasattr(Hand, "bid")'],
+    });
+  });
+
   test("new packages, constants, classes and methods prove only what is asserted of them", async () => {
     const change = {
       "deck/pile.py": `${base["deck/pile.py"].replace("\nclass Joker: pass\n", "")}\t@property\n\tdef size(self):\n\t\treturn len(self.cards)\n\nclass Joker:\n\tdef wild(self): return True\n`,
