@@ -14,8 +14,10 @@ export interface Grammar {
   isStatement?(node: Node): boolean;
   /** A function that cannot take added code, or that a test run is not expected to reach. */
   isExempt?(fn: Node, file: string): boolean;
-  /** A statement that creates the folder `mark`, with what the file needs for it. */
+  /** A statement that creates the folder or file `mark`, also if that comes and goes, with what the file needs for it. */
   probe(mark: string): string;
+  /** What goes before and after a value, or a statement outside any block, so that the probe runs first. */
+  enclose?(node: Node, probe: string): [open: string, close: string] | undefined;
   beforeProbes?(root: Node): Splice;
   /** A statement that leaves a function with this value, and lets the code after it compile. */
   leave(value: string): string;

@@ -16,6 +16,7 @@ const grammar: Grammar & { declarations: Declarations } = {
   isStatement: ({ type }) => type !== "explicit_constructor_invocation" && type !== "switch_label",
   isExempt: (fn) => fn.type === "constructor_declaration" && /^private\b/.test(fn.text),
   probe: (mark) => `new java.io.File(${JSON.stringify(mark)}).mkdir();`,
+  enclose: ({ type }, probe) => (type.endsWith("statement") ? [`{ ${probe} `, " }"] : undefined),
   leave: (value) => `if (true) return ${value};`,
   neutralValues: (fn) =>
     fn.type === "constructor_declaration"

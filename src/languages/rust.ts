@@ -19,6 +19,7 @@ const grammar: Grammar & { declarations: Declarations } = {
   isExempt: (fn) => /^[^(]*\bconst\b/.test(fn.text) || isConditional(fn),
   // The crate may do without std.
   probe: (mark) => `{ extern crate std as specproof; let _ = specproof::fs::create_dir(${JSON.stringify(mark)}); };`,
+  enclose: (_node, probe) => [`{ ${probe} `, " }"],
   leave: (value) => `if true { return ${value}; }`,
   neutralValues(fn) {
     const zero = zeroOf(fieldText(fn, "return_type"));

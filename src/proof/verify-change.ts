@@ -37,7 +37,12 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
     gates: evidence.runs.map(summariseGate),
     proving: listProving(evidence),
     ...(deep && {
-      deep: { unexecuted: deep.unexecuted, survivors: deep.survivors, killed: deep.killed, leftOut: deep.leftOut },
+      deep: {
+        unexecuted: deep.unexecuted,
+        survivors: deep.survivors.map(({ file, line, says }) => ({ file, line, says })),
+        killed: deep.killed,
+        leftOut: deep.leftOut,
+      },
     }),
     failures: listFailures(evidence, results),
     ...(testsChanged.length > 0 && { testsChanged }),

@@ -62,13 +62,16 @@ export function judgeClaim(job: Job, claim: Claim): Promise<Judgement | Stop> {
   });
 }
 
-/** What would land as a concern, and what a better test could mend. */
-function listWeaknesses({ criteria: results, checks }: Judgement, criteria: readonly Criterion[]): string[] {
+/** What would land as a concern, and what a better test could mend. The rest of a check's evidence is for a reviewer. */
+export function listWeaknesses(
+  { criteria: results, checks }: Pick<Judgement, "criteria" | "checks">,
+  criteria: readonly Criterion[],
+): string[] {
   const deep = checks.filter(({ name, status }) => status === "WARN" && deepChecks.includes(name));
   const unproven = results.flatMap(({ id, state, evidence }) => {
     const { method, preservesBehaviour } = criteria.find((criterion) => criterion.id === id) ?? {};
     const isWeak = method === "test" && (state === "untested" || (state === "held" && !preservesBehaviour));
     return isWeak ? `- ${id} is ${state}: ${evidence}` : [];
   });
-  return [...unproven, ...deep.flatMap(({ evidence }) => evidence.split("\n").map((line) => `- ${line}`))];
+  return [...unproven, ...deep.flatMap(({ findings = [] }) => findings.map(({ message }) => `- ${message}`))];
 }

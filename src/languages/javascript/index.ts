@@ -17,15 +17,18 @@ const functions = [
   "method_definition",
 ];
 const neutral = { number: ["0"], text: ['""'], truth: ["true", "false"], list: ["[]"] };
-/** As a string, it passes any type checker and needs no import. */
-const markOnce = "try{globalThis[p]??=[process.getBuiltinModule('fs').mkdirSync(p,{recursive:true})]}catch{}";
+/** As a string, it passes any type checker and needs no import. It rests for 2 ms, by a clock that tests do not fake. */
+const leaveMark =
+  "try{var t=process.uptime();if(!(globalThis[p]>t)){globalThis[p]=t+.002;process.getBuiltinModule('fs').mkdirSync(p,{recursive:true})}}catch{}";
 
 const grammar: Grammar = {
   nameFor: (file) => (/\.[cm]?ts$/.test(file) ? "typescript" : file.endsWith(".tsx") ? "tsx" : "javascript"),
   functions,
   blocks: ["statement_block", "switch_case", "switch_default"],
   isStatement: (node) => /statement|lexical|variable_decl/.test(node.type) && !/^(?:["']use |super\()/.test(node.text),
-  probe: (mark) => `Function("p", "${markOnce}")(${JSON.stringify(mark)});`,
+  probe: (mark) => `Function("p", "${leaveMark}")(${JSON.stringify(mark)});`,
+  enclose: ({ type }, probe) =>
+    type.endsWith("statement") ? [`{ ${probe} `, " }"] : [`(${probe.replace(/;$/, "")}, `, ")"],
   leave: (value) => `return ${value};`,
   neutralValues: (fn, wide) => guessNeutralValues(returnedBy({ functions }, fn), neutral, wide),
 };

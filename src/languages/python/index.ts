@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { ProjectFiles } from "../../workspace/project-files.js";
-import { type Grammar, guessNeutralValues, returnedBy } from "../grammar.js";
+import { type Grammar, guessNeutralValues, type Node, returnedBy } from "../grammar.js";
 import type { Formatting, Language } from "../language.js";
 import { withDepthLimit } from "../syntax.js";
 import { checkPython } from "./check-syntax.js";
@@ -15,6 +15,8 @@ const steersPytest =
 const functions = ["function_definition"];
 const neutral = { number: ["0"], text: ['""'], truth: ["True", "False"], list: ["[]"] };
 
+const isInString = ({ parent }: Node): boolean => parent !== null && (parent.type === "string" || isInString(parent));
+
 const grammar: Grammar = {
   nameFor: () => "python",
   functions,
@@ -26,7 +28,11 @@ const grammar: Grammar = {
     type !== "case_clause" &&
     !(type === "expression_statement" && firstNamedChild?.type === "string"),
   isExempt: (_fn, file) => file.endsWith(".pyi"),
-  probe: (mark) => `__import__("os").makedirs(${JSON.stringify(mark)}, exist_ok=True)`,
+  // Not through `os` or `open`, which tests often replace.
+  probe: (mark) =>
+    `__import__("posix").access(${JSON.stringify(mark)}, 0) or __import__("_io").FileIO(${JSON.stringify(mark)}, "a").close()`,
+  // Before Python 3.12, a formatted string cannot hold its own quotes.
+  enclose: (node, probe) => (isInString(node) ? undefined : [`(${probe}, `, ")[1]"]),
   leave: (value) => `return ${value}`.trim(),
   neutralValues: (fn, wide) => guessNeutralValues(returnedBy({ functions }, fn), neutral, wide),
 };

@@ -16,6 +16,7 @@ import {
 } from "../../languages/grammar.js";
 import { isTestFile, languageOf } from "../../languages/index.js";
 import type { Change } from "../../workspace/list-changes.js";
+import { addedBranches, type Branch, listBareBranches, listBranches } from "./branches.js";
 
 /** A source file with lines that the change adds. */
 export interface Source {
@@ -28,6 +29,8 @@ export interface Source {
   had: ReadonlySet<string>;
   /** Fingerprints of every changed file's functions before the change. */
   known: ReadonlySet<string>;
+  /** The branches that the change adds to it. */
+  branches: readonly Branch[];
 }
 
 export interface ChangedFunction {
@@ -38,7 +41,7 @@ export interface ChangedFunction {
   /** The function that it lies in. */
   outer?: ChangedFunction;
   entry: Probe;
-  /** One for each statement with an added line. */
+  /** One for each statement with an added line and for each added branch, the outer before the inner. */
   probes: Probe[];
   /** It is made to return at once, the emptiest value first. */
   hollow: Mutant[];
@@ -49,8 +52,11 @@ export interface ChangedFunction {
 export interface Probe {
   /** The added lines that belong to the statement. */
   lines: number[];
-  /** They hold `markSlot` where the mark's path goes. */
-  splices: Splice[];
+  /** It holds `markSlot` where the mark's path goes. */
+  open: Splice;
+  close?: Splice;
+  /** The added branch that starts here. */
+  branch?: Branch;
 }
 
 export interface Mutant {
@@ -75,7 +81,8 @@ export async function listSources(
   suiteFiles: ReadonlySet<string | undefined>,
 ): Promise<Source[]> {
   const known = new Set<string>();
-  const sources: Source[] = [];
+  const sources: Omit<Source, "branches">[] = [];
+  const [oldBranches, newBranches]: [Branch[], Branch[]] = [[], []];
   for (const { file, before: old = "", after: text = "" } of changes) {
     const language = languageOf(file);
     const grammar = language?.grammar;
@@ -94,11 +101,16 @@ export async function listSources(
         had.add(nameOfFunction(fn));
         known.add(printOf(fn));
       }
+      oldBranches.push(...listBranches(grammar, file, root));
     });
+    await withTree(grammar, file, text, (root) => newBranches.push(...listBranches(grammar, file, root)));
     const added = addedLines(old, text);
     if (added.size > 0) sources.push({ file, text, grammar, added, had, known });
   }
-  return sources;
+  const isOnAddedLine = ({ file, line }: Branch): boolean =>
+    sources.some((one) => one.file === file && one.added.has(line));
+  const branches = addedBranches(oldBranches, newBranches, isOnAddedLine);
+  return sources.map((source) => ({ ...source, branches: branches.filter(({ file }) => file === source.file) }));
 }
 
 const printOf = (fn: Node): string => fingerprint(nameOfFunction(fn), fn.text);
@@ -130,7 +142,7 @@ export interface Hints {
 
 /** The named functions in which the change adds a line, each with its probes and mutants. */
 export function listFunctions(source: Source, root: Node, hints: Hints): ChangedFunction[] {
-  const { file, grammar, added, had, known } = source;
+  const { file, grammar, added, had, known, branches } = source;
   const found = new Map<number, ChangedFunction>();
   const ownerOf = (node: Node | null): Node | null =>
     node && (grammar.functions.includes(node.type) && nameOfFunction(node) ? node : ownerOf(node.parent));
@@ -147,24 +159,30 @@ export function listFunctions(source: Source, root: Node, hints: Hints): Changed
 
     // Blocks come outermost first, so a line ends up with its innermost statement.
     const byLine = new Map(statements.flatMap((node) => linesOf(node).map((line) => [line, node] as const)));
+    const bare = listBareBranches(grammar, body).filter((node) => ownerOf(node)?.id === fn.id);
     const probes = new Map<Node, Probe>();
     const probeOf = (node: Node): Probe => {
-      const probe = probes.get(node) ?? {
-        lines: [],
-        splices: probeSplices(grammar, node, isExpression && node === first),
-      };
+      const probe =
+        probes.get(node) ?? probeFor(grammar, node, bare.includes(node) || (isExpression && node === first));
       probes.set(node, probe);
       return probe;
     };
     const entry = probeOf(first);
     for (const [line, node] of byLine) if (added.has(line)) probeOf(node).lines.push(line);
+    for (const branch of branches) {
+      const node = [...bare, ...statements].find(({ startIndex }) => startIndex === branch.start);
+      if (node) probeOf(node).branch = branch;
+    }
     const isNew = !had.has(name);
     if (!isNew && [...probes.values()].every(({ lines }) => lines.length === 0)) continue;
 
     const place = { file, line: lineOf(fn), probe: entry };
     const onlyTalks = statements.every(({ text }) => talk.test(text));
     found.set(fn.id, {
-      ...{ file, name, line: place.line, isNew, entry, probes: [...probes.values()] },
+      ...{ file, name, line: place.line, isNew, entry },
+      probes: [...probes]
+        .sort(([a], [b]) => a.startIndex - b.startIndex || b.endIndex - a.endIndex)
+        .map(([, one]) => one),
       outer: found.get(ownerOf(fn.parent)?.id ?? -1),
       hollow: onlyTalks ? [] : hollowMutants(grammar, fn, first, hints).map((mutant) => ({ ...place, ...mutant })),
       lineMutants: mutateLines(source, body, (node) => {
@@ -176,10 +194,11 @@ export function listFunctions(source: Source, root: Node, hints: Hints): Changed
   return [...found.values()];
 }
 
-function probeSplices(grammar: Grammar, node: Node, isExpression: boolean): Splice[] {
+function probeFor(grammar: Grammar, node: Node, isBare: boolean): Probe {
   const probe = grammar.probe(markSlot);
-  if (!isExpression) return [before(grammar, node, probe)];
-  return [insertAt(node.startIndex, `(${probe.replace(/;$/, "")}, `), insertAt(node.endIndex, ")")];
+  const around = isBare ? grammar.enclose?.(node, probe) : undefined;
+  if (!around) return { lines: [], open: before(grammar, node, probe) };
+  return { lines: [], open: insertAt(node.startIndex, around[0]), close: insertAt(node.endIndex, around[1]) };
 }
 
 /** A statement that logs, or words an error. Nobody should have to test that. */

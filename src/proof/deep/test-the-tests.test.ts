@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { criterion, judgeChange, nodeTests } from "../../../test/kit/judge-change.js";
+import { criterion, judgeChange, judgeProject, nodeTests } from "../../../test/kit/judge-change.js";
 import { lacks } from "../../../test/kit/run-test-gate.js";
+import { type Files, ScratchProject } from "../../../test/kit/scratch-project.js";
+import { createMemory } from "../memory.js";
 
 const node = {
   "package.json": { type: "module", scripts: { test: "node --test" } },
@@ -57,6 +59,71 @@ test("a mutant that loops for ever is noticed", async () => {
     deep: true,
   });
   expect([verdict, deep.survivors]).toEqual(["PASS", []]);
+});
+
+const loose = 'assert.equal(typeof wage(8, 15), "number");';
+
+test("a file that one run leaves or spoils kills no later mutant", async () => {
+  const check = `const fs = await import("node:fs");
+  fs.writeFileSync("app.db", "", { flag: "wx" });
+  assert.equal(fs.readFileSync("rates.txt", "utf8"), "15");
+  fs.writeFileSync("rates.txt", "16");
+  ${loose}`;
+  const { evidence } = await judgeChange({ ...node, "rates.txt": "15" }, wage(right, check), { deep: true });
+  expect(evidence).toContain("`wage` returning `0` at once, every test still passes");
+});
+
+test("a test that fails apart from the one before it kills nothing", async () => {
+  const file = (tests) => nodeTests('import * as pay from "../wage.js";\nconst { wage } = pay;\nlet isOpen;', tests);
+  const opens = { opens: "isOpen = true;" };
+  const base = { ...node, "wage.js": "export {};\n", "test/wage.test.js": file(opens) };
+  const change = { ...wage(right, ""), "test/wage.test.js": file({ ...opens, pays: `${loose} assert.ok(isOpen);` }) };
+  const { evidence } = await judgeChange(base, change, { deep: true });
+  expect(evidence).toContain("`wage` returning `0` at once, every test still passes");
+});
+
+test("a function that leaves no mark is left out alone", async () => {
+  const change = {
+    "wage.js": `export function wage(hours, rate) {\n  ${right}\n}
+export function inPage(rate) {\n  return rate * 2;\n}
+export function unused(rate) {\n  return rate * 3;\n}\n`,
+    "test/wage.test.js": nodeTests('import vm from "node:vm";\nimport { inPage, wage } from "../wage.js";', {
+      pays: `${loose} assert.equal(vm.runInNewContext("(" + inPage + ")(2)"), 4);`,
+    }),
+  };
+  const { evidence } = await judgeChange(node, change, { deep: true });
+  expect(evidence).toContain("no test executes `unused`");
+  expect(evidence).toContain("`wage` returning `0` at once");
+  expect(evidence).not.toContain("inPage");
+});
+
+test("where no test shows the change, an added branch that none takes is a concern", async () => {
+  const code = `if (hours > 50) return 0\n  if (rate > 0) return hours < 0 ? rate : hours * rate\n  ${right}`;
+  const { checks } = await judgeChange({ ...node, ...wage(right, exact) }, wage(code, exact), { deep: true });
+  expect(checks.find(({ name }) => name === "code_executed")?.evidence.split("\n")).toEqual([
+    "wage.js:2 no test takes the added branch to `return 0`",
+    "wage.js:3 no test takes the added branch to `rate`",
+  ]);
+});
+
+test("judged again, only what rests on an edited test file is repeated", async () => {
+  const project = new ScratchProject(node).commit().write(wage(right, exact));
+  const memory = createMemory();
+  const judge = async (files: Files) => {
+    let [isDeep, runs] = [false, 0];
+    const onStage = (stage: string) => {
+      isDeep = stage === "Testing the tests";
+    };
+    const onGate = () => {
+      if (isDeep) runs++;
+    };
+    const { deep } = await judgeProject(project.write(files), { deep: true, memory, onStage, onGate });
+    return { runs, killed: deep?.killed, survivors: deep?.survivors.length };
+  };
+  expect(await judge({})).toMatchObject({ killed: 3, survivors: 0 });
+  const other = { "test/other.test.js": nodeTests("", { other: "assert.ok(3);" }) };
+  expect(await judge(other)).toEqual({ runs: 1, killed: 3, survivors: 0 });
+  expect(await judge(wage(right, loose))).toMatchObject({ survivors: 1 });
 });
 
 const junit =

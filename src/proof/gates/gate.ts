@@ -61,6 +61,8 @@ export interface GateRunOptions extends GateOptions {
   stopsAtFailure?: boolean;
   /** A lower limit for each suite alone, which leaves the build and the migrations their time. */
   suiteSeconds?: number;
+  /** Python may keep its bytecode for the next run in this folder, since no edit will come within the same second. */
+  keepsBytecode?: boolean;
   /** Run the files of failed tests once more, to tell a flaky test from a broken one. Off by default. */
   retry?: boolean;
 }

@@ -9,15 +9,7 @@ import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/sh
 import { folderFiles } from "../../workspace/project-files.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
-import {
-  filesOf,
-  type GateOptions,
-  type GateRun,
-  type GateRunOptions,
-  type Rules,
-  ranNoTest,
-  testRunOf,
-} from "./gate.js";
+import { filesOf, type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
 import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
 import { isWithin, splitBySuite, suitesOf } from "./suites.js";
@@ -67,12 +59,17 @@ async function runAfresh(folder: string, rules: Rules, options: GateRunOptions):
 }
 
 /** Readies an environment's databases. Gives the runs of the commands that failed. */
-export async function runMigrations(environment: Environment, rules: Rules, options: GateOptions): Promise<GateRun[]> {
+export async function runMigrations(
+  environment: Environment,
+  rules: Rules,
+  options: Omit<GateRunOptions, "root">,
+): Promise<GateRun[]> {
   const failed: GateRun[] = [];
   for (const { command, folder: cwd } of environment.prepare) {
     options.onGate?.(command);
-    const script = inVirtualenv(command, environment.variablesIn(cwd).VIRTUAL_ENV, environment.folder);
-    const ended = await environment.exec(script, { cwd, timeoutSeconds: rules.timeoutSeconds });
+    const env = variablesFor(environment, cwd, options);
+    const script = inVirtualenv(command, env.VIRTUAL_ENV, environment.folder);
+    const ended = await environment.exec(script, { cwd, env, timeoutSeconds: rules.timeoutSeconds });
     if (ended.exitCode === 0) continue;
     const output = localise(ended.output, environment.folder);
     const gate = { name: "build", command, script: command } as const;
@@ -139,7 +136,7 @@ async function runGate(
   const tests = only && chosenIn(gate, only, options.tests);
   const setting = { gate, root, projectFolder: environment.folder, folder, scratch, only, tests, stopsAtFailure };
   const script = await scriptIn(folder, gate, options);
-  const env = environment.variablesIn(gate.folder);
+  const env = variablesFor(environment, gate.folder, options);
   const plain = { script: inVirtualenv(script, env.VIRTUAL_ENV, environment.folder), env };
   const adapters = knownRunners().filter((one) => one === runner || (one.sharesRecords && runner?.sharesRecords));
   const invocation = adapters.reduce((so, adapter) => adapter.instrument(so, setting), plain);
@@ -164,6 +161,14 @@ async function runGate(
   const said = [...(report?.tests ?? []), ...(report?.loadFailures ?? [])].map((one) => one.output);
   const cause = outcome === "passed" ? undefined : environment.explain([output, ...said].join("\n"));
   return { gate, outcome, output, implicated, milliseconds, peakMb: ended.peakMb, cause, loadFailures: [], ...report };
+}
+
+function variablesFor(
+  environment: Environment,
+  cwd: string | undefined,
+  { keepsBytecode }: Pick<GateRunOptions, "keepsBytecode">,
+): NodeJS.ProcessEnv {
+  return { ...environment.variablesIn(cwd), ...(keepsBytecode && { PYTHONDONTWRITEBYTECODE: "" }) };
 }
 
 /** The tests that lie in a suite's share of the files, with paths that start at its folder. */
