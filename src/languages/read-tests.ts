@@ -111,7 +111,7 @@ function calleeOf(call: Node): string[] {
 }
 
 const assertingWord =
-  /^(?:assert\w*|expect|check|verify|ensure|should|must|ok|fail|equals?|raises?|throws|rejects|warns|deprecated|unwrap|panic|snapshot|wait|simplefilter|filterwarnings)$/;
+  /^(?:assert\w*|expect|check|verify|ensure|should|must|ok|fail|eq|equals?|raises?|throws|rejects|warns|deprecated|unwrap|panic|snapshot|wait|simplefilter|filterwarnings)$/;
 /** What a runner hands a test to fail with, and those of its methods that cannot. */
 const handle = /^(?:t|tb|done|reject)$/;
 const harmless = /^(?:Logf?|log|diagnostic|mock|Parallel|Helper|Run|test|Cleanup|after|TempDir|Setenv|Skip\w*|skip)$/;
@@ -186,12 +186,20 @@ function listHelperCalls(root: Node, grammar: Grammar, assertions: readonly Node
   const own = new Set(functions.map(({ name }) => name));
   const isElsewhere = (call: Node, [first = "", second, third]: string[]): boolean => {
     if (/^(?:self|this|cls)$/.test(first)) return third === undefined && !own.has(second ?? "");
+    if (/^super\b/.test(call.text)) return !/^(?:super|__init__|setUp|tearDown)$/.test(second ?? first);
     if (call.type === "macro_invocation") return !/^(?:e?print(?:ln)?|vec|format|dbg|assert\w*)$/.test(first);
     const isFixture = (fn: Node): boolean => fieldText(fn, "parameters").split(/\W+/).includes(first);
     const isUnseen = !own.has(first) && (imported.has("*") || call.type === "method_invocation");
     return imported.has(first) || (second === undefined && (isUnseen || ancestorsOf(call).some(isFixture)));
   };
-  const made = root.descendantsOfType(calls).map((node) => ({ node, callee: calleeOf(node) }));
+  const made = root.descendantsOfType(calls).map((node) => ({
+    node,
+    callee: calleeOf(node),
+    // A helper may be handed to another function to call.
+    given: (node.childForFieldName("arguments")?.namedChildren ?? []).map(({ text }) =>
+      text.replace(/^(?:self|this)\./, ""),
+    ),
+  }));
   const found = new Set(
     made.filter(({ node, callee }) => callee.length > 0 && !titleOf(node) && isElsewhere(node, callee)),
   );
@@ -202,7 +210,8 @@ function listHelperCalls(root: Node, grammar: Grammar, assertions: readonly Node
       return name !== "" && places.some((at) => startIndex <= at && at < endIndex);
     });
     const names = new Set(asserting.map(({ name }) => name));
-    for (const call of made) if (names.has(call.callee.at(-1) ?? "")) found.add(call);
+    for (const call of made)
+      if ([call.callee.at(-1), ...call.given].some((name) => names.has(name ?? ""))) found.add(call);
   }
   const known = new Set(assertions.map(({ id }) => id));
   return [...found]

@@ -34,6 +34,7 @@ test.each([
   [python, "self.assertEqual(size(1), 2)"],
   [python, "self.inherited(size(1))"],
   [python, "run(size(1))"],
+  [python, "in_thread(sized)", "def sized():\n    assert size(1)"],
   [python, "outer(1)", "def inner(n):\n    assert n\ndef outer(n):\n    inner(size(n))"],
   [script, 'expect(size("//")).toBe(2);'],
   [script, "size(1).should.be.true;"],
