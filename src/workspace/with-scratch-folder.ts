@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
@@ -8,10 +8,16 @@ import { errorCode } from "./project-path.js";
 
 /** A new private folder. Its name holds our process id, so that a later process can clear up after a kill. */
 export async function createScratchFolder(): Promise<string> {
-  const parent = cacheFolder("scratch", hashOf(hostname()).slice(0, 8));
+  const parent = cacheFolder("scratch", processSpace());
   const abandoned = readdirSync(parent).filter((name) => hasEnded(Number.parseInt(name, 10)));
   await Promise.allSettled(abandoned.map((name) => removeFolder(path.join(parent, name))));
   return mkdtempSync(path.join(parent, `${process.pid}-`));
+}
+
+/** Tells apart the places in which a process id means something. From another container, a live one looks ended. */
+export function processSpace(): string {
+  const namespace = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : "";
+  return hashOf(hostname() + namespace).slice(0, 8);
 }
 
 export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {

@@ -1,12 +1,11 @@
 import { execFile } from "node:child_process";
 import { existsSync, lstatSync, mkdtempSync, renameSync, statSync, utimesSync } from "node:fs";
-import { hostname } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import { hashOf } from "../../formats/hash-of.js";
 import { cacheFolder } from "../../workspace/cache-folder.js";
 import { isAlive, namesIn } from "../../workspace/lock.js";
-import { removeFolder, withScratchFolder } from "../../workspace/with-scratch-folder.js";
+import { processSpace, removeFolder, withScratchFolder } from "../../workspace/with-scratch-folder.js";
 
 const keptDays = 30;
 
@@ -17,7 +16,7 @@ const run = promisify(execFile);
  * server that gives up root could not get there. Its name holds our process id, for clearing up after a kill.
  */
 export async function createServersFolder(): Promise<string> {
-  const start = `specproof-${hashOf(hostname()).slice(0, 8)}-`;
+  const start = `specproof-${processSpace()}-`;
   const isAbandoned = (name: string): boolean =>
     name.startsWith(start) &&
     !isAlive(Number.parseInt(name.slice(start.length), 10)) &&
