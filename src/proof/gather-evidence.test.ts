@@ -165,3 +165,16 @@ test("a change may bring the first preparation and a new variable, but not anoth
   const { objections } = await judgeChange({ ...base, "specproof.yaml": "env: { OLD: 2 }\n" }, change);
   expect(objections.gates_pass).toBeUndefined();
 });
+
+test("declaring an edited fixture covers the tests that read it, and no test that was edited itself", async () => {
+  const reads = nodeTests('import fs from "node:fs";\nimport { half } from "../lib/half.js";', {
+    reads: 'assert.equal(half(6), +fs.readFileSync("test/half.txt"));',
+  });
+  const before = { ...base, "test/read.test.js": reads, "test/half.txt": "3" };
+  const change = { ...broken, "test/half.txt": "2", "test/half.test.js": halves("4 / 3") };
+  const { checks } = await judgeChange(before, change, { testsChanged: [{ test: "test/half.txt", reason: "thirds" }] });
+  expect(checks.find(({ name }) => name === "old_tests_hold").findings).toMatchObject([
+    { status: "FAIL", file: "test/half.test.js" },
+    { status: "WARN", file: "test/read.test.js" },
+  ]);
+});

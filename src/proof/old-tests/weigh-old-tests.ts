@@ -1,6 +1,6 @@
 import path from "node:path";
 import { claimsOf } from "../../formats/builder/claims-of.js";
-import { languageOf } from "../../languages/index.js";
+import { isTestFile, languageOf } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Evidence, OldTest } from "../evidence.js";
 import { isFailedAssertion, testsOf } from "../gates/gate.js";
@@ -33,6 +33,13 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
   const { oldTests = [], rules, runs, contract, testsChanged = [], allowTestChanges } = evidence;
   const declarations = [...testsChanged, ...(contract ? claimsOf(contract.document).testsChanged : [])];
   const reasons = reasonsByTest(declarations, oldTests);
+  const suiteFiles = new Set(oldTests.map(({ test }) => test.file));
+  // Whichever tests read an edited fixture or helper, they changed with it.
+  const ofFixture = declarations.find(({ test: file }) =>
+    evidence.changes.some(
+      (one) => one.file === file && one.status !== "added" && isTestFile(file) && !suiteFiles.has(file),
+    ),
+  )?.reason;
   const taken = namesTaken(evidence);
   const isKnown = (test: TestResult) =>
     isKnownFailure(test, rules.knownFailures) && (test.status === "failed" || !isKnownFailure(test, taken));
@@ -68,7 +75,10 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
     } else if (isUnbuilt(old) && isUnedited && now?.status === "passed" && unbuilt.has(packageOf(old))) {
       findings.bystanders.push(old);
     } else {
-      const reason = reasons.get(test) ?? (allowTestChanges ? "--allow-test-changes" : undefined);
+      const reason =
+        reasons.get(test) ??
+        (isUnedited !== false && now?.status === "passed" ? ofFixture : undefined) ??
+        (allowTestChanges ? "--allow-test-changes" : undefined);
       if (upkeep === "renamed") continue;
       if (reason !== undefined) findings.declared.push({ ...old, reason });
       else if (upkeep) findings.kept.push({ ...old, upkeep });
