@@ -77,7 +77,7 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
     } else {
       const reason =
         reasons.get(test) ??
-        (isUnedited !== false && now?.status === "passed" ? ofFixture : undefined) ??
+        ((isUnedited || !evidence.changes.some(({ file }) => file === test.file)) && now?.status === "passed" ? ofFixture : undefined) ??
         (allowTestChanges ? "--allow-test-changes" : undefined);
       if (upkeep === "renamed") continue;
       if (reason !== undefined) findings.declared.push({ ...old, reason });
