@@ -129,6 +129,7 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     ...(await noteUnconfined(permissions)),
     ...(await nameIgnoredFiles(root, base.id, judgement.failures)),
   );
+  diagnostics.push(...(judgement.unexamined ?? []).map((message) => warning("not_examined", message)));
   const report = await writeReport?.({ ...judgement, base, tree }, promised?.home?.specId ?? path.basename(root));
   const result = outcome(exitCodeOf(verdict, options.strict), diagnostics);
   return { ...result, ...judgement, base, tree, validation: contract?.validation, recorded, report };

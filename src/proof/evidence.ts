@@ -1,84 +1,9 @@
-import type { OldCodeResult } from "../formats/verdict.js";
-import type { TestResult } from "../runners/runner.js";
-import type { Change } from "../workspace/list-changes.js";
-import type { Links } from "./criteria/link-tests.js";
 import type { DeepEvidence } from "./deep/test-the-tests.js";
 import type { RuleTrial } from "./gate-files/try-base-rules.js";
-import type { GateRun, Rules } from "./gates/gate.js";
-import type { ProofOptions } from "./judgement.js";
-import type { Memory } from "./memory.js";
-import type { TestEdit } from "./old-tests/find-upkeep.js";
-import type { HarnessEdit } from "./suite/list-harness-edits.js";
-
-export type { OldCodeResult };
-
-/** A test of the base, and what became of it. */
-export interface OldTest {
-  /** As it ran on the base. */
-  test: TestResult;
-  /** Its result on the new code, as the base wrote it. Absent when it did not run. */
-  asWritten?: TestResult;
-  /** Its result as the change has it. */
-  now?: TestResult;
-  /** Why its file did not load on the new code. */
-  loadFailure?: { output: string; implicated?: string[] };
-  /** Its file or a helper was edited only to follow moved or renamed code, and with no other edit it passes. */
-  followsImports: boolean;
-  /** Its text is kept, and loads only with the change's test settings or helpers. */
-  needsNewHarness: boolean;
-  edit?: TestEdit;
-  /** Changed files outside the tests' folders that it reads, and with whose old content it fails. */
-  goldenFiles?: string[];
-}
-
-/** The change, and what can be known of it with nothing run. */
-export interface Subject extends ProofOptions {
-  memory: Memory;
-  changes: Change[];
-  /** What changed elsewhere in the repository. It is looked for only when nothing in the project did. */
-  changedBeside?: string[];
-  /** Every file of the judged tree. */
-  files: ReadonlySet<string>;
-  harnessEdits: HarnessEdit[];
-  /** The rules as the base's files have them, and as the change's do. */
-  writtenRules: Rules;
-  changedRules: Rules;
-}
-
-/** What the gates said. */
-export interface Observed {
-  /** The rules that were applied, and those of the base that count. */
-  rules: Rules;
-  baseRules: Rules;
-  /** A test that passes as written on the new code may be taken to have passed here, and not have been run. */
-  baseRuns: GateRun[];
-  /** The gates on the change, less the failures that a sprint may leave to a later one. */
-  runs: GateRun[];
-  /** The same with those failures. */
-  allRuns: GateRun[];
-  linksOut: string[];
-  /** A repair goes no further once a gate fails. */
-  stopped: boolean;
-}
-
-/** Which tests speak for the change. */
-export interface Linking {
-  /** The changes since `criteriaBase`, else the same as `changes`. */
-  criteriaChanges: Change[];
-  /** The change's tests that had not already passed on the base. Only these belong to a criterion by name. */
-  newTests: TestResult[];
-  /** The change's tests that the base did not have at all. */
-  addedTests: TestResult[];
-  links: Links;
-  /** The criteria's passing tests or, with no criteria, the new and changed ones. */
-  linkedTests: TestResult[];
-}
+import type { Tried } from "./stages.js";
 
 /** All that was observed. Checks are pure functions of it. */
-export interface Evidence extends Subject, Observed, Linking {
-  onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
-  /** Absent when a repair stopped early. */
-  oldTests?: OldTest[];
+export interface Evidence extends Tried {
   ruleTrials?: RuleTrial[];
   /** Absent unless it was asked for and nothing else fails. */
   deepEvidence?: DeepEvidence;

@@ -4,7 +4,7 @@ import { type Change, listChanges, listChangesBeside, listTree } from "../worksp
 import { revisionFiles } from "../workspace/project-files.js";
 import { linkTests } from "./criteria/link-tests.js";
 import { readSpecComments } from "./criteria/read-spec-comments.js";
-import type { Evidence, Linking, Observed, Subject } from "./evidence.js";
+import type { Evidence } from "./evidence.js";
 import { tryBaseRules } from "./gate-files/try-base-rules.js";
 import { testsOf } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
@@ -13,6 +13,7 @@ import type { ProofOptions } from "./judgement.js";
 import { createMemory } from "./memory.js";
 import { tryLinkedTests } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
+import type { Linking, Observed, Subject } from "./stages.js";
 import { listHarnessEdits } from "./suite/list-harness-edits.js";
 import { observeBase } from "./suite/observe-base.js";
 import { pairTests } from "./suite/pair-tests.js";

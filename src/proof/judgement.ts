@@ -38,6 +38,8 @@ export interface Judgement {
   proving?: string[];
   /** Present when the tests were tested. */
   deep?: DeepFindings;
+  /** What deep proof could not look at, and why. A check that could look at nothing is left out. */
+  unexamined?: string[];
   /** The old tests that no longer hold as written, each with its declared reason. Absent when there is none. */
   testsChanged?: { test: string; reason: string; file?: string }[];
   /** In a sprint, the changed files that the suite wrote as it ran. */

@@ -44,6 +44,7 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
         leftOut: deep.leftOut,
       },
     }),
+    ...(deep?.unexamined.length && { unexamined: deep.unexamined }),
     failures: listFailures(evidence, results),
     ...(testsChanged.length > 0 && { testsChanged }),
     ...(options.sprint && suiteWrote.length > 0 && { suiteWrote }),

@@ -183,5 +183,6 @@ async function landSprint(
     landingMessage(run.spec.specId, sprint, judgement, declared, wording),
   );
   await branch.moveTo(commit);
+  for (const message of judgement.unexamined ?? []) run.gates.onNotice?.(`${sprint.id}: ${message}`);
   return { commit, judgement };
 }

@@ -1,12 +1,13 @@
 import { count, listSome } from "../../formats/figures.js";
 import type { DeepFindings } from "../../formats/verdict.js";
 import type { Splice } from "../../languages/grammar.js";
-import type { Evidence } from "../evidence.js";
 import { testsOf } from "../gates/gate.js";
+import type { TestId } from "../memory.js";
+import type { Tried } from "../stages.js";
 import type { ChangedFunction, Source } from "./changed-code.js";
 import { type MutantFindings, Mutants, type Survivor } from "./mutants.js";
 import { Reach } from "./reach.js";
-import { recall, type Suite, suiteOf, type TestId } from "./trial-memory.js";
+import { recall, type Suite, suiteOf } from "./trial-memory.js";
 import { withTrials } from "./trials.js";
 
 /** What running the tests on altered code has shown. */
@@ -36,7 +37,7 @@ export function noExperiment(...unexamined: string[]): Experiment {
 }
 
 /** Watches the change's own tests first. The rest of the suite runs only for what those leave open. */
-export async function experiment(evidence: Evidence, code: ChangedCode): Promise<Experiment> {
+export async function experiment(evidence: Tried, code: ChangedCode): Promise<Experiment> {
   const { sources, functions, preambles } = code;
   const { allRuns: runs } = evidence;
   const suite = suiteOf(runs, evidence);
@@ -76,7 +77,7 @@ export async function experiment(evidence: Evidence, code: ChangedCode): Promise
 }
 
 /** The tests that are new or fail on the old code. With none, those of the files that changed. */
-function ownTests({ addedTests, onOldCode, changes, allRuns }: Evidence, suite: Suite): TestId[] {
+function ownTests({ addedTests, onOldCode, changes, allRuns }: Tried, suite: Suite): TestId[] {
   const own = [...addedTests, ...[...onOldCode].flatMap(([test, result]) => (result === "fails" ? test : []))];
   const changed = new Set<string | undefined>(changes.map(({ file }) => file));
   const tests = own.length > 0 ? own : testsOf(allRuns).filter(({ file }) => changed.has(file));

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import { hashOf } from "../../formats/hash-of.js";
+import type { MutantRecord, TestId } from "../memory.js";
 import type { ChangedFunction, Mutant } from "./changed-code.js";
 import type { Reach } from "./reach.js";
-import type { MutantRecord, TestId } from "./trial-memory.js";
 import { type Edit, holds, type Selection, type Trial, type Trials } from "./trials.js";
 
 /** `undecided`: its tests do not pass apart from the others, even on sound code. */

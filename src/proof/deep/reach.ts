@@ -3,8 +3,8 @@ import path from "node:path";
 import type { Splice } from "../../languages/grammar.js";
 import type { TestResult } from "../../runners/runner.js";
 import { namesIn } from "../../workspace/lock.js";
+import type { TestId } from "../memory.js";
 import { type ChangedFunction, markSlot, type Probe } from "./changed-code.js";
-import type { TestId } from "./trial-memory.js";
 import { type Edit, holds, type Selection, type Trial, type Trials } from "./trials.js";
 
 const marksFolder = ".specproof-marks";

@@ -2,8 +2,8 @@ import { listSome } from "../../formats/figures.js";
 import { type Splice, withTree } from "../../languages/grammar.js";
 import { isCode, isTestFile, languageOf } from "../../languages/index.js";
 import { revisionFiles } from "../../workspace/project-files.js";
-import type { Evidence } from "../evidence.js";
 import { filesOf, testsOf } from "../gates/gate.js";
+import type { Tried } from "../stages.js";
 import { type ChangedFunction, listFunctions, listSources } from "./changed-code.js";
 import { type Experiment, experiment, noExperiment, notTried } from "./experiment.js";
 import { findFittedCode, type Suspicion } from "./fitted-code.js";
@@ -17,7 +17,7 @@ export interface DeepEvidence extends Experiment {
 const mostTestFilesRead = 40;
 
 /** Finds out which added lines the tests execute, and whether they notice when those lines are wrong. */
-export async function testTheTests(subject: Evidence): Promise<DeepEvidence> {
+export async function testTheTests(subject: Tried): Promise<DeepEvidence> {
   const { root, tree, changes, allRuns: runs, addedTests, onOldCode } = subject;
   const idleTests = addedTests.filter((test) => test.status === "passed" && onOldCode.get(test) !== "fails");
   const suite = filesOf(testsOf(runs));
@@ -48,7 +48,7 @@ export async function testTheTests(subject: Evidence): Promise<DeepEvidence> {
   return { ...found, unexamined, fitted, weakTests };
 }
 
-function listUnread(changes: Evidence["changes"], functions: readonly ChangedFunction[]): string[] {
+function listUnread(changes: Tried["changes"], functions: readonly ChangedFunction[]): string[] {
   const code = changes.filter(({ file, status }) => status !== "deleted" && isCode(file) && !isTestFile(file));
   const foreign = code.filter(({ file }) => !languageOf(file)?.grammar).map(({ file }) => file);
   const isIdle = functions.length === 0 && code.length > foreign.length;

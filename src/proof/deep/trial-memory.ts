@@ -1,42 +1,16 @@
 import { hashOf } from "../../formats/hash-of.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
-import type { Evidence } from "../evidence.js";
 import { type GateRun, suiteRunsOf } from "../gates/gate.js";
-import { fingerprintChange } from "../memory.js";
+import { fingerprintChange, type TestId, type TrialMemory } from "../memory.js";
+import type { Tried } from "../stages.js";
 import type { ChangedFunction } from "./changed-code.js";
-
-/** Names a test and the text of its file, so that an edit makes it another test. */
-export type TestId = string;
 
 /** The tests that pass on the change. Only these can notice anything. */
 export interface Suite {
   /** A suite that gives no per-test results is one test, which has no file. */
   tests: ReadonlyMap<TestId, TestResult>;
   idOf(test: TestResult): TestId;
-}
-
-/** What trials have shown about one state of the sources. It outlasts an edit to a file of tests. */
-export interface TrialMemory {
-  /** They have run on probed code, and passed. */
-  watched: Set<TestId>;
-  /** For each probe, the times that it was reached, each as the tests that were running. */
-  sightings: Map<string, Set<readonly TestId[]>>;
-  mutants: Map<string, MutantRecord>;
-  /** The tests run what a build makes of the sources. */
-  builds: boolean;
-  /** What a run of the tests takes besides the tests. */
-  startMs?: number;
-  spentMs: number;
-}
-
-export interface MutantRecord {
-  passed: Set<TestId>;
-  /** One test, or all that were running when it hung or crashed. */
-  killers?: readonly TestId[];
-  isUnbuilt?: boolean;
-  /** It has had more than its quickest tests. */
-  isWidened?: boolean;
 }
 
 interface Judged {
@@ -61,7 +35,7 @@ export function asOneTest({ gate: { command: name }, outcome, milliseconds }: Ga
 
 /** What is known of these sources under these rules, less all that rests on a test that is no longer there. */
 export async function recall(
-  { root, base, tree, rules, memory: { trials } }: Pick<Evidence, "root" | "base" | "tree" | "rules" | "memory">,
+  { root, base, tree, rules, memory: { trials } }: Pick<Tried, "root" | "base" | "tree" | "rules" | "memory">,
   suite: Suite,
   functions: readonly ChangedFunction[],
 ): Promise<TrialMemory> {

@@ -6,9 +6,10 @@ import { languageOf } from "../../languages/index.js";
 import { languageRunBy } from "../../runners/index.js";
 import type { TestResult } from "../../runners/runner.js";
 import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testRunOf, testsOf } from "../gates/gate.js";
+import type { TestId, TrialMemory } from "../memory.js";
 import { type CopySetting, openTestCopy, type TestCopy } from "../suite/with-copy.js";
 import type { Source } from "./changed-code.js";
-import { asOneTest, type Suite, type TestId, type TrialMemory } from "./trial-memory.js";
+import { asOneTest, type Suite } from "./trial-memory.js";
 
 export interface Edit {
   file: string;

@@ -3,8 +3,8 @@ import { isCode, isTestFile, languages } from "../../languages/index.js";
 import { tryGit } from "../../workspace/git.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { overlayFiles } from "../../workspace/overlay-files.js";
-import type { OldTest, Subject } from "../evidence.js";
 import { filesOf, testsOf } from "../gates/gate.js";
+import type { OldTest, Subject } from "../stages.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { type CopySetting, withCopy } from "../suite/with-copy.js";
 

@@ -5,23 +5,9 @@ import { listSymbols } from "../../languages/symbols.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { literalsIn } from "../deep/fitted-code.js";
-import type { OldTest } from "../evidence.js";
 import { isFailedAssertion } from "../gates/gate.js";
+import type { OldTest, TestEdit, Upkeep } from "../stages.js";
 import { findTest, lostAssertions } from "../suite/test-text.js";
-
-/** Why an old test no longer runs as it was written, though nobody changed what it expects. */
-export type Upkeep = "renamed" | "helper_followed" | "went_with_code";
-
-/** What the text says became of an old test, where the runs leave a question. */
-export interface TestEdit {
-  upkeep?: Upkeep;
-  /** Its own text is as it was. */
-  isUnedited?: boolean;
-  /** The first line that it lost and the first that it gained, an assertion if there is one. */
-  shown?: { was: string; is?: string };
-  /** How many of its assertions are gone from its file, and how many it had. */
-  lost?: { count: number; of: number };
-}
 
 /** A changed file, parsed as it was and as it is. */
 type Parsed = Change & Partial<Record<"was" | "is", TestFile>>;

@@ -1,8 +1,8 @@
 import { isTestFile } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
-import type { Observed, OldTest, Subject } from "../evidence.js";
 import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testsOf } from "../gates/gate.js";
+import type { Observed, OldTest, Subject } from "../stages.js";
 import { pairRows, pairTests } from "../suite/pair-tests.js";
 import { withGoldenFiles } from "./find-golden-files.js";
 import { withEdits } from "./find-upkeep.js";

@@ -2,12 +2,12 @@ import path from "node:path";
 import { claimsOf } from "../../formats/builder/claims-of.js";
 import { isTestFile, languageOf } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
-import type { Evidence, OldTest } from "../evidence.js";
+import type { Evidence } from "../evidence.js";
 import { isFailedAssertion, testsOf } from "../gates/gate.js";
+import type { OldTest, Upkeep } from "../stages.js";
 import { namesTaken } from "../suite/list-impostors.js";
 import { groupRows } from "../suite/pair-tests.js";
 import { isKnownFailure, testsNamed } from "../suite/tests-named.js";
-import type { Upkeep } from "./find-upkeep.js";
 
 export interface OldTestFindings {
   /** They do not pass as written, and nobody said so. */
@@ -77,7 +77,9 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
     } else {
       const reason =
         reasons.get(test) ??
-        ((isUnedited || !evidence.changes.some(({ file }) => file === test.file)) && now?.status === "passed" ? ofFixture : undefined) ??
+        ((isUnedited || !evidence.changes.some(({ file }) => file === test.file)) && now?.status === "passed"
+          ? ofFixture
+          : undefined) ??
         (allowTestChanges ? "--allow-test-changes" : undefined);
       if (upkeep === "renamed") continue;
       if (reason !== undefined) findings.declared.push({ ...old, reason });

@@ -3,11 +3,11 @@ import type { TestResult } from "../../runners/runner.js";
 import { tryGit } from "../../workspace/git.js";
 import { listTree } from "../../workspace/list-changes.js";
 import { belongsTo } from "../criteria/belongs-to.js";
-import type { Subject } from "../evidence.js";
 import { failuresOf } from "../gates/failures-of.js";
 import { type GateRun, loadFailuresOf, type Rules, ranNoTest, suiteRunsOf, testsOf } from "../gates/gate.js";
 import { hasTestFile, suitesOf } from "../gates/suites.js";
 import { findEditedTests, runAsWritten } from "../old-tests/run-as-written.js";
+import type { Subject } from "../stages.js";
 import { sideBySide, withCopy } from "./with-copy.js";
 
 /** By file, a part of each declared test's name. It is empty where the name is computed. */
