@@ -178,3 +178,18 @@ test("declaring an edited fixture covers the tests that read it, and no test tha
     { status: "WARN", file: "test/read.test.js" },
   ]);
 });
+
+test("a second suite that never started is a concern, and one that the change stops is a fault", async () => {
+  const suites = {
+    "specproof.yaml": {
+      gates: { test: [{ command: "npm test" }, { name: "more", command: "node --env-file=more --test" }] },
+    },
+  };
+  const stillAbsent = await judgeChange({ ...base, ...suites }, { "README.md": "Hi.\n" });
+  expect(stillAbsent).toMatchObject({
+    objections: { gates_pass: "WARN" },
+    verdict: "DONE_WITH_CONCERNS",
+    evidence: expect.stringContaining("reaches no test"),
+  });
+  expect((await judgeChange({ ...base, ...suites, more: "" }, { more: null })).verdict).toBe("FAIL");
+});

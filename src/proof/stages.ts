@@ -33,6 +33,8 @@ export interface Observed {
   runs: GateRun[];
   /** The same with those failures. */
   allRuns: GateRun[];
+  /** Suites that count as none, since they reach no test on the base either. */
+  unstarted?: GateRun[];
   linksOut: string[];
   /** A repair goes no further once a gate fails. */
   stopped: boolean;

@@ -33,6 +33,7 @@ interface GateEvidence {
   /** Changed source files that no suite can reach. */
   uncovered?: readonly string[];
   leftOut?: readonly LeftOutSuite[];
+  unstarted?: readonly GateRun[];
 }
 
 const maxListed = 5;
@@ -46,6 +47,7 @@ export const gatesPass: ProofCheck = {
       addedButNotRun: listUnrunTests(evidence),
       uncovered: listUncovered(evidence),
       leftOut: evidence.rules.leftOut,
+      unstarted: evidence.unstarted,
     }),
   blame: gateFailures,
 };
@@ -59,6 +61,7 @@ export function judgeGates({
   impostors = [],
   uncovered = [],
   leftOut = [],
+  unstarted = [],
 }: GateEvidence): Check {
   const name = "gates_pass";
   const testRun = testRunOf(runs);
@@ -100,6 +103,9 @@ export function judgeGates({
       ({ gate, tests }) =>
         tests === undefined &&
         `${gate.command} gave no per-test results: set gates.test.junit in specproof.yaml to its report's path`,
+    ),
+    ...unstarted.map(
+      ({ gate, output }) => `${gate.command} reaches no test, with the change or without: ${plainLine(output, 200)}`,
     ),
     concern("changed, but no suite covers them (add one under gates.test in specproof.yaml)", uncovered),
     concern(

@@ -2,6 +2,7 @@ import { withAddedNeeds } from "../../environment/needs.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { isTestFile } from "../../languages/index.js";
 import { briefOutput } from "../../runners/explain-failure.js";
+import type { Gate } from "../../runners/runner.js";
 import { pathInside } from "../../workspace/project-path.js";
 import { refuseLackOfService } from "../check-base.js";
 import { failuresOf } from "../gates/failures-of.js";
@@ -33,12 +34,16 @@ export async function runSuites(subject: Subject): Promise<Observed> {
   const isSettled = early !== undefined && JSON.stringify(early.rules.gates) === JSON.stringify(rules.gates);
   const endsEarly = failFast && testsOf(onBase.runs).length > 0 ? fails : undefined;
   const change = isSettled ? early : await runChange(subject, rules, endsEarly);
-  const allRuns = change.runs.filter(({ gate }) => !onBase.guesses.some((one) => one.gate.command === gate.command));
+  const unstarted = listUnstarted(onBase.runs, change.runs);
+  const counts = ({ gate }: { gate: Gate }): boolean =>
+    ![...onBase.guesses, ...unstarted].some((one) => one.gate.command === gate.command);
+  const allRuns = change.runs.filter(counts);
   if (!sprint) await refuseBrokenEnvironment(subject, allRuns);
 
   const stopped = failFast === true && fails(allRuns);
-  const base = { baseRules: onBase.rules, baseRuns: onBase.runs };
-  return { ...base, rules, runs: excuse(allRuns), allRuns, linksOut: change.linksOut, stopped };
+  const base = { baseRules: onBase.rules, baseRuns: onBase.runs.filter(counts) };
+  const applied = { ...rules, gates: rules.gates.filter((gate) => counts({ gate })) };
+  return { ...base, rules: applied, unstarted, runs: excuse(allRuns), allRuns, linksOut: change.linksOut, stopped };
 }
 
 /**
@@ -97,6 +102,14 @@ function leaves(folder: string, link: string): boolean {
     // A loop of links leads to no file of the project.
     return true;
   }
+}
+
+/** Beside suites that work, those that reach no test, with the change or without, and say the same both times. */
+function listUnstarted(baseRuns: readonly GateRun[], runs: readonly GateRun[]): GateRun[] {
+  const isUnstarted = ({ gate, outcome, tests }: GateRun): boolean => outcome === "failed" && !!gate.runner && !tests;
+  const wordsOf = ({ gate, output }: GateRun): string => gate.command + output.replace(/\S*[\d/]\S*/g, "");
+  const before = new Set(baseRuns.filter(isUnstarted).map(wordsOf));
+  return testsOf(runs).length === 0 ? [] : runs.filter((run) => isUnstarted(run) && before.has(wordsOf(run)));
 }
 
 /** A gate that starts neither before the change nor after it says nothing about the change. */
