@@ -8,11 +8,13 @@ test("what was added, changed or removed is undone, and bytecode is kept", () =>
   const project = new ScratchProject({ "a.py": "a", "data/seed": "1", "node_modules/left/index.js": "" });
   const at = (file: string): string => path.join(project.root, file);
   const slate = recordSlate(project.root);
-  editFile(at("a.py"), "b");
+  editFile(slate, at("a.py"), "b");
+  const edited = fs.statSync(at("a.py")).mtimeMs;
   fs.rmSync(at("data/seed"));
   project.write({ "data/app.db": "", "node_modules/.cache/app.db": "", "__pycache__/a.pyc": "" });
   expect(restoreSlate(slate)).toBe(true);
   expect(["a.py", "data/seed"].map((file) => fs.readFileSync(at(file), "utf8"))).toEqual(["a", "1"]);
+  expect(fs.statSync(at("a.py")).mtimeMs).toBeGreaterThanOrEqual(edited + 1000);
   expect(["data/app.db", "node_modules/.cache", "__pycache__"].filter((file) => project.exists(file))).toEqual([
     "__pycache__",
   ]);

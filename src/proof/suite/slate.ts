@@ -8,9 +8,11 @@ interface Entry {
   stats: fs.Stats;
   /** Of a file that is small enough to keep. */
   content?: Buffer;
+  /** A compiler may have cached our edit, and notices only a file that is newer. */
+  isEdited?: boolean;
 }
 
-const mostKept = { perFile: 2 ** 21, inAll: 2 ** 27 };
+const mostKept = { perFile: 2 ** 21, inAll: 2 ** 26 };
 
 export function recordSlate(top: string): Slate {
   const slate: Slate = new Map();
@@ -41,7 +43,7 @@ export function restoreSlate(slate: Slate): boolean {
         for (const child of added) fs.rmSync(child, { recursive: true, force: true });
       } else if (!now || !isSame(was, now)) {
         if (content === undefined) return false;
-        entry.stats = replaceFile(file, content, was.mode, was.mtime);
+        entry.stats = replaceFile(file, content, was.mode, entry.isEdited ? nextSecond() : was.mtime);
       }
     }
     return true;
@@ -51,13 +53,19 @@ export function restoreSlate(slate: Slate): boolean {
   }
 }
 
+export function editFile(slate: Slate, file: string, text: string): void {
+  const entry = slate.get(file);
+  if (entry) entry.isEdited = true;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  replaceFile(file, text, entry?.stats.mode, nextSecond());
+}
+
 let lastSecond = 0;
 
 /** Each edit gets a second of its own, since Python tells fresh bytecode from stale by no finer a time. */
-export function editFile(file: string, text: string): void {
+function nextSecond(): Date {
   lastSecond = Math.max(lastSecond, Math.ceil(Date.now() / 1000)) + 1;
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  replaceFile(file, text, fs.lstatSync(file, { throwIfNoEntry: false })?.mode, new Date(lastSecond * 1000));
+  return new Date(lastSecond * 1000);
 }
 
 function replaceFile(file: string, content: Buffer | string, mode: number | undefined, time: Date): fs.Stats {

@@ -77,8 +77,10 @@ export async function openTestCopy(
       const gate = { name: "build", command, script: command } as const;
       return [{ gate, outcome: "missing", output, implicated: [], milliseconds: 0, loadFailures: [] }];
     }
-    if (edits) slate ??= recordSlate(top);
-    for (const [file, text] of edits ?? []) editFile(path.join(folder, file), text);
+    if (edits) {
+      slate ??= recordSlate(top);
+      for (const [file, text] of edits) editFile(slate, path.join(folder, file), text);
+    }
 
     const gates = rules.gates.filter(({ name }) => limits?.gates.includes(name) ?? true);
     const asked = { ...setting, ...options, keepsBytecode: edits !== undefined };
