@@ -56,7 +56,8 @@ function makeFolders(top: string, folder: string): boolean {
 
 /** This runs for each of tens of thousands of files, so in a folder that `isNew` it does not look for what is there. */
 async function mirrorEntry(file: string, kind: fs.Dirent | fs.Stats, mirror: Mirror, isNew = false): Promise<void> {
-  if (leftOut.test(file)) return;
+  // A package's bytecode fits its source wherever that lies, and compiling it all again takes seconds.
+  if (leftOut.test(file) && !(mirror.isVirtualenv && /site-packages\/.+\/__pycache__$/.test(file))) return;
   const source = `${mirror.from}/${file}`;
   const target = `${mirror.to}/${file}`;
   const existing = isNew ? undefined : fs.lstatSync(target, { throwIfNoEntry: false });
