@@ -98,7 +98,7 @@ export async function listSources(
     const had = new Set<string>();
     await withTree(grammar, file, old, (root) => {
       for (const fn of root.descendantsOfType(grammar.functions)) {
-        had.add(nameOfFunction(fn));
+        had.add(labelOf(fn));
         known.add(printOf(fn));
       }
       oldBranches.push(...listBranches(grammar, file, root));
@@ -111,6 +111,15 @@ export async function listSources(
     sources.some((one) => one.file === file && one.added.has(line));
   const branches = addedBranches(oldBranches, newBranches, isOnAddedLine);
   return sources.map((source) => ({ ...source, branches: branches.filter(({ file }) => file === source.file) }));
+}
+
+/** A handler that no function holds has no name, and is known by what it is given to: `app.get("/notes", …)`. */
+function labelOf(fn: Node): string {
+  const [name, call] = [nameOfFunction(fn), fn.parent?.parent];
+  const topic = fn.parent?.type === "arguments" ? fn.parent.firstNamedChild : undefined;
+  if (name || !call || topic?.type !== "string") return name;
+  for (let outer = call.parent; outer; outer = outer.parent) if (/function|method/.test(outer.type)) return "";
+  return `${call.childForFieldName("function")?.text.replace(/.*\)\s*/s, "")}(${topic.text}, …)`;
 }
 
 const printOf = (fn: Node): string => fingerprint(nameOfFunction(fn), fn.text);
@@ -145,10 +154,10 @@ export function listFunctions(source: Source, root: Node, hints: Hints): Changed
   const { file, grammar, added, had, known, branches } = source;
   const found = new Map<number, ChangedFunction>();
   const ownerOf = (node: Node | null): Node | null =>
-    node && (grammar.functions.includes(node.type) && nameOfFunction(node) ? node : ownerOf(node.parent));
+    node && (grammar.functions.includes(node.type) && labelOf(node) ? node : ownerOf(node.parent));
 
   for (const fn of root.descendantsOfType(grammar.functions)) {
-    const [name, body] = [nameOfFunction(fn), fn.childForFieldName("body")];
+    const [name, body] = [labelOf(fn), fn.childForFieldName("body")];
     if (!name || !body || !linesOf(fn).some((line) => added.has(line))) continue;
     if (known.has(printOf(fn)) || fn.hasError || grammar.isExempt?.(fn, file)) continue;
     const blocks = body.descendantsOfType(grammar.blocks).filter((block) => ownerOf(block)?.id === fn.id);
@@ -206,7 +215,7 @@ const talk =
   /^(?:throw|raise|assert|debug_assert)\b|^[\w.:]*?\b(?:console|log(?:ger|ging)?|LOG(?:GER)?|warnings|tracing|debug|e?print(?:ln|f)?|Print(?:ln|f)|panic|warn|info|trace)\b|^return\b.*\b(?:Errorf|errors\.New)\(/;
 
 function hollowMutants(grammar: Grammar, fn: Node, first: Node, hints: Hints): Pick<Mutant, "says" | "splices">[] {
-  const name = nameOfFunction(fn);
+  const name = labelOf(fn);
   const values = grammar.neutralValues(fn, hints.loose);
   // It does no more than that already.
   const isAll = (value: string): boolean => first.text.replace(/^return\b|;$/g, "").trim() === value;

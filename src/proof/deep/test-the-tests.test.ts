@@ -23,6 +23,22 @@ test("honest work passes, with the tests that prove it and the lines that none e
   });
 });
 
+test("a route's handler is examined, and named by its route", async () => {
+  const routes = `export const routes = new Map();
+routes.set("/pay", (hours) => {
+  return hours * 15;
+});
+routes.set("/tax", (pay) => {
+  return pay / 5;
+});
+`;
+  const pays = nodeTests('import { routes } from "../routes.js";', {
+    pays: 'assert.equal(routes.get("/pay")(8), 120);',
+  });
+  const { evidence } = await judgeChange(node, { "routes.js": routes, "test/routes.test.js": pays }, { deep: true });
+  expect(evidence).toBe('routes.js:5 no test executes `routes.set("/tax", …)`');
+});
+
 test.each([
   [
     "a test of the type alone",
