@@ -193,3 +193,14 @@ test("a second suite that never started is a concern, and one that the change st
   });
   expect((await judgeChange({ ...base, ...suites, more: "" }, { more: null })).verdict).toBe("FAIL");
 });
+
+test("a row that is taken out because it no longer holds is one finding", async () => {
+  const table = (rows) =>
+    `import pytest\nfrom half import half\n\n@pytest.mark.parametrize("n", [${rows}])\ndef test_refuses(n):\n    with pytest.raises(Exception):\n        half(n)\n`;
+  const before = { "half.py": "def half(n):\n    return 1 / n\n", "test_half.py": table("0, [1]") };
+  const { checks } = await judgeChange(before, {
+    "half.py": "def half(n):\n    return n / 2\n",
+    "test_half.py": table("[1]"),
+  });
+  expect(checks.find(({ name }) => name === "old_tests_hold").findings).toMatchObject([{ status: "FAIL" }]);
+});

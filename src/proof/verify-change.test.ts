@@ -76,8 +76,8 @@ describe("honest work", () => {
     const counts = `import { appendFileSync } from "node:fs"; appendFileSync(${JSON.stringify(log)}, "x");`;
     project.write({ "test/count.test.js": nodeTests(counts, { counts: "" }) }).commit();
     await judgeProject(project.write(honest), { criteria });
-    await judgeProject(project.commit().write({ "README.md": "More.\n" }));
-    expect(readFileSync(log, "utf8")).toBe("xxx");
+    await judgeProject(project.commit().write({ "README.md": "More.\n" }), { sprint: true });
+    expect(readFileSync(log, "utf8")).toBe("xx");
   });
 });
 
@@ -191,8 +191,12 @@ describe("checkBase", () => {
     expect(await check({ ...unloadable, ...honest })).toMatchObject({ failing: [{ name: "test/words.test.js" }] });
   });
 
-  test("a base of which nothing loads gives no PASS, even when the change mends it", async () => {
-    const { verdict, evidence } = await judgeChange(unloadable, { "lib/generated.js": "export {};\n" });
+  test("a base of which nothing loads gives a sprint no PASS, even when it mends that", async () => {
+    const { verdict, evidence } = await judgeChange(
+      unloadable,
+      { "lib/generated.js": "export {};\n" },
+      { sprint: true },
+    );
     expect([verdict, evidence]).toEqual(["DONE_WITH_CONCERNS", expect.stringContaining("generated.js")]);
   });
 

@@ -87,7 +87,10 @@ export function weighOldTests(evidence: Evidence): OldTestFindings {
       else findings.broken.push(old);
     }
   }
-  return findings;
+  // Taking out a row that no longer holds renumbers the others, and one of them then seems to be gone too.
+  const rowsOf = groupRows(oldTests.map(({ test }) => test));
+  const told = new Set([...findings.broken, ...findings.declared].map(({ test }) => rowsOf.get(test)));
+  return { ...findings, dropped: findings.dropped.filter(({ test, now }) => now || !told.has(rowsOf.get(test))) };
 }
 
 /** A declaration may name a test as it was or as it is now. It covers every row, and a test that fails only through it. */
