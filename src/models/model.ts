@@ -107,7 +107,7 @@ export interface ModelOptions {
   signal?: AbortSignal;
 }
 
-/** Models of this size were seen to copy any draft that they are asked to mend. See docs/performance.md. */
+/** Models of this size were seen to copy any draft that they are asked to mend. */
 export function isTiny({ parameters = Infinity }: Model): boolean {
   return parameters < 2e9;
 }

@@ -162,7 +162,10 @@ function refuseToForget(): never {
   throw new Error("the model's window is full");
 }
 
-/** docs/models.md gives the reasons. The larger one leaves too little room for tests on a machine with 8 GB. */
+/**
+ * Trained for code, ungated, under Apache 2.0 (the 3B size is not), and with no reasoning, which costs a laptop minutes.
+ * The larger one leaves too little room for tests on a machine with 8 GB.
+ */
 function defaultModel(memoryBytes = totalmem()): string {
   const size = memoryBytes >= 12e9 ? "7B" : "1.5B";
   return `hf:Qwen/Qwen2.5-Coder-${size}-Instruct-GGUF:Q4_K_M`;

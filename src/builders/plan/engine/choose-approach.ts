@@ -1,4 +1,5 @@
-// How each request of a step differs from the last. docs/plans.md has the rules, and docs/performance.md their effect.
+// How each request of a step differs from the last.
+// Candidates start afresh, since a small model that is shown its failed draft mostly gives it back.
 import type { BlobStore } from "../../../journal/blob-store.js";
 import type { StepState } from "../../../journal/run-state.js";
 import { isCode, isTestFile } from "../../../languages/index.js";
