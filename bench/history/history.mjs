@@ -1,4 +1,4 @@
-// Tries specproof on the commits of other people's repositories. docs/performance.md has the method.
+// Tries specproof on the commits of other people's repositories. bench/README.md has the method.
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";

@@ -1,4 +1,4 @@
-// Has specproof and three rivals solve the same problems with the same model. docs/performance.md has the method.
+// Has specproof and three rivals solve the same problems with the same model. bench/README.md has the method.
 import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
