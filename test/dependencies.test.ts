@@ -146,6 +146,24 @@ describe("JavaScript", () => {
     expect(registry.requests).not.toContain("/called");
   });
 
+  test.skipIf(!confines || !has("yarn"))("a dependency that is a folder does not bring the user's token", async () => {
+    const registry = await Registry.start();
+    const home = new ScratchProject({ ".npmrc": `${registry.url.replace("http:", "")}/:_authToken=madeup-token\n` });
+    vi.stubEnv("npm_config_userconfig", home.path(".npmrc"));
+    const packageManager = "yarn@1.22.22";
+    const builder = await building({
+      "package.json": manifest({ packageManager }),
+      ".yarnrc": `registry "${registry.url}/"\n`,
+    });
+    builder.write(
+      "package.json",
+      JSON.stringify(manifest({ packageManager, dependencies: { mine: `file:${home.root}` } })),
+    );
+    expect(
+      await builder.judged(`node -e 'require("mine")'; ls -d node_modules/mine; cat node_modules/mine/.npmrc`),
+    ).toMatch(/^node_modules\/mine\ncat: .*No such file/m);
+  });
+
   test.skipIf(!confines)("--offline forbids an install", async () => {
     const registry = await withCents();
     const builder = await building(shop(registry), { offline: true });

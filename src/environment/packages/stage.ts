@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { quote } from "shell-quote";
@@ -12,7 +12,7 @@ import { scrubEnvironment } from "../variables.js";
 import type { Manifests } from "./manifests.js";
 import { InstallFailure, type PackageRoot, type Stage, type StageOptions } from "./package-manager.js";
 import { readAccess } from "./registries.js";
-import { fetchedFolder } from "./user-folders.js";
+import { fetchedFolder, textOf } from "./user-folders.js";
 
 /** For whom dependencies are installed. */
 export interface Installing extends Omit<Place, "ownNetwork" | "folder"> {
@@ -87,10 +87,24 @@ export function openStage(installing: Installing, root: PackageRoot, top: string
       const { addresses, files, redact, ...access } = readAccess(ecosystem, trusted, passEnv);
       const network = allowNet.includes("all") ? "all" : [...addresses, ...allowNet];
       const options = { variables: { ...access.variables, ...variables }, reads: [...files, ...reads] };
-      return run(quote(words), options, { network, writes: [top, caches], redact });
+      const output = await run(quote(words), options, { network, writes: [top, caches], redact });
+      const withLogins = files.filter((file) => redact(textOf(file)) !== textOf(file));
+      for (const copy of findCopies(top, withLogins)) if (!trusted.files.has(path.relative(top, copy))) rmSync(copy);
+      return output;
     },
     build: (script, options = {}) => run(script, options, { network: [], writes: [top], redact: (text) => text }),
   };
+}
+
+/** A manager can read the user's logins, and copies a dependency that is a folder whole, even if that is their home. */
+function findCopies(folder: string, originals: readonly string[]): string[] {
+  if (originals.length === 0) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) return findCopies(file, originals);
+    const isCopyOf = (one: string): boolean => path.basename(one) === entry.name && textOf(one) === textOf(file);
+    return entry.isFile() && originals.some(isCopyOf) ? file : [];
+  });
 }
 
 interface Reach extends Pick<SandboxOptions, "network" | "writes"> {
