@@ -30,12 +30,16 @@ test("what a test run writes stays out, but for snapshots, lockfiles and code", 
   expect(leftovers.list()).toEqual([]);
 });
 
-test.each(["npm run seed", "npm test -- --update", "echo a > out.txt; npm test"])(
-  "what `%s` writes is meant",
-  async (command) => {
-    expect(await (await open()).run(command, { "out.txt": "a" })).toEqual({ changed: ["out.txt"], leftOut: [] });
-  },
-);
+test.each([
+  "npm run seed",
+  "npm test -- --update",
+  "echo a > out.txt; npm test",
+  "echo 'a { b: c; }' > out.txt && npm test",
+  "echo a | tee out.txt; npm test",
+  "ls lib > out.txt; npm test",
+])("what `%s` writes is meant", async (command) => {
+  expect(await (await open()).run(command, { "out.txt": "a" })).toEqual({ changed: ["out.txt"], leftOut: [] });
+});
 
 test("after a command that did more than test, the judged run tells which files are the suite's", async () => {
   const { project, leftovers, snapshot, run } = await open();

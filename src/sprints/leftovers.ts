@@ -73,7 +73,7 @@ export class Leftovers {
     const runsTests = (line: string): boolean =>
       gates.some((gate) => `${line} `.startsWith(`${gate} `)) ||
       commandsOf(pinScripts(line, scripts)).every((words) => runnerIn(words.join(" ")) !== undefined);
-    const saves = /(^|\s)(echo|cat|grep|head|tail)\b[^|;&]*(?<!\d)>/.test(command);
+    const saves = savesOwnText.test(command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"/gs, "''"));
     return acting.length > 0 && acting.every(runsTests) && !saves && !asksForUpdate.test(command);
   }
 
@@ -88,6 +88,8 @@ export class Leftovers {
 }
 
 const onlyLooks = /^(cd|echo|cat|grep|head|tail|tee|ls|wc|true|\d)( |$)/;
+/** A pipeline that starts with no test and ends in a file. */
+const savesOwnText = /(^|[;&(\n]|\|\|)\s*(echo|cat|grep|head|tail|ls|wc)\b[^;&]*((?<!\s2)>|\|\s*tee\b)/;
 const asksForUpdate = /(^|\s)(-u|-[\w-]*(update|regen|record)[\w=-]*|\w*(UPDATE|REGEN|RECORD)\w*=\S*)(\s|$)/;
 const snapshot = /snap|golden|approved|cassette|expected|baseline|(^|\/)testdata\//i;
 
