@@ -1,5 +1,5 @@
 import type { TestResult } from "../../runners/runner.js";
-import { filesOf, type GateRun, testRunOf, testsOf } from "../gates/gate.js";
+import { filesOf, type GateRun, isFailedAssertion, testRunOf, testsOf } from "../gates/gate.js";
 import { pairTests } from "../suite/pair-tests.js";
 import type { TestCopy } from "../suite/with-copy.js";
 
@@ -8,7 +8,8 @@ const [patience, graceSeconds] = [3, 4];
 
 /**
  * Runs the files of these tests in a few times what they took `onChange`. One that hangs keeps the rest from running,
- * so each with no result is then run alone. One that hangs there too comes back as failed.
+ * so those with no result are then run by name: one alone, and ever more at once while none hangs. One that hangs alone
+ * comes back as failed.
  */
 export async function runUntilHung(
   { run }: TestCopy,
@@ -17,18 +18,33 @@ export async function runUntilHung(
 ): Promise<GateRun[]> {
   const only = filesOf(tests);
   const neighbours = testsOf(onChange).filter(({ file }) => only?.includes(file ?? "") ?? true);
-  const runs = await run({ only, suiteSeconds: secondsFor(neighbours, onChange) });
-  if (only === undefined || testRunOf(runs)?.outcome !== "timed_out") return runs;
+  const first = await run({ only, suiteSeconds: secondsFor(neighbours, onChange) });
+  if (only === undefined || testRunOf(first)?.outcome !== "timed_out") return first;
 
+  const runs = first.map(withoutCutOff);
   const ended = pairTests(tests, testsOf(runs));
-  for (const test of tests.filter((one) => !ended.has(one))) {
-    const alone = await run({ tests: [test], suiteSeconds: secondsFor([test], onChange) + graceSeconds });
-    const result = testRunOf(alone);
-    const hung: TestResult = { ...test, status: "failed", output: "it does not end", hung: true };
-    const twin = pairTests([test], testsOf(alone)).get(test) ?? (result?.outcome === "timed_out" ? hung : undefined);
-    if (result && twin) runs.push({ ...result, tests: [twin] });
+  let open = tests.filter((test) => !ended.has(test));
+  for (let size = 1; open.length > 0; ) {
+    const some = open.slice(0, size);
+    const ran = await run({ tests: some, suiteSeconds: secondsFor(some, onChange) + graceSeconds });
+    const result = testRunOf(ran);
+    const hasHung = result?.outcome === "timed_out";
+    const isAlone = some.length === 1;
+    const twins = pairTests(some, testsOf(isAlone ? ran : ran.map(withoutCutOff)));
+    const unended = hasHung ? some.filter((test) => !twins.has(test)) : [];
+    if (result) runs.push({ ...result, tests: [...twins.values(), ...(isAlone ? unended.map(asHung) : [])] });
+    open = [...(isAlone ? [] : unended), ...open.slice(size)];
+    size = hasHung ? 1 : size * 4;
   }
   return runs;
+}
+
+const asHung = (test: TestResult): TestResult => ({ ...test, status: "failed", output: "it does not end", hung: true });
+
+/** Go calls every test failed that had begun when its run was stopped, also one that only waited for its turn. */
+function withoutCutOff(run: GateRun): GateRun {
+  if (run.outcome !== "timed_out") return run;
+  return { ...run, tests: run.tests?.filter((test) => test.status !== "failed" || isFailedAssertion(test)) };
 }
 
 /** What is no test's own time is the runner's start. Where tests run side by side, that cannot be told. */
