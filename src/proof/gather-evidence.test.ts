@@ -137,6 +137,29 @@ describe("with nothing cached", () => {
     const before = flagged('test("feat-1/AC1 is off", () => assert.equal(on, false));');
     expect((await judge(before, off, { criteria: [criterion(1)] })).states).toEqual(["proven"]);
   });
+
+  test.each([
+    ["a comment", "// spec: feat-1/AC1", []],
+    ["a contract", "", [{ criterion: "feat-1/AC1", tests: ["is off"] }]],
+  ])("and so does one that is tied to it by %s", async (_, comment, criteriaTests) => {
+    const before = flagged(`${comment}\ntest("is off", () => assert.equal(on, false));`);
+    expect((await judge(before, off, { criteria: [criterion(1)], criteriaTests })).states).toEqual(["proven"]);
+  });
+
+  test("an old test that goes with the data that it was made from is still missed", async () => {
+    const each = `for (const line of fs.readFileSync("examples/halves.csv", "utf8").trim().split("\\n")) {
+      const [name, n, expected] = line.split(",");
+      test(name, () => assert.equal(half(+n), +expected));
+    }`;
+    const imports = 'import fs from "node:fs";\nimport { half } from "../lib/half.js";';
+    const before = {
+      ...base,
+      "examples/halves.csv": "even,4,2\nodd,5,2.5\n",
+      "test/examples.test.js": nodeTests(imports, {}) + each,
+    };
+    const change = { "lib/half.js": "export const half = (n) => n >> 1;\n", "examples/halves.csv": "even,4,2\n" };
+    expect((await judge(before, change)).evidence).toContain("odd");
+  });
 });
 
 test("a second judgement runs only the suite and the test file that was edited", async () => {

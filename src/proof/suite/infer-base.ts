@@ -1,8 +1,9 @@
-import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
+import { isCode, isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
 import { tryGit } from "../../workspace/git.js";
-import { listTree } from "../../workspace/list-changes.js";
-import { belongsTo } from "../criteria/belongs-to.js";
+import { type Change, listTree } from "../../workspace/list-changes.js";
+import { linkTests } from "../criteria/link-tests.js";
+import { readSpecComments } from "../criteria/read-spec-comments.js";
 import { failuresOf } from "../gates/failures-of.js";
 import { type GateRun, loadFailuresOf, type Rules, ranNoTest, suiteRunsOf, testsOf } from "../gates/gate.js";
 import { hasTestFile, suitesOf } from "../gates/suites.js";
@@ -21,7 +22,7 @@ type Declared = ReadonlyMap<string, string[]>;
 export async function prepareInference(
   subject: Subject & { rules: Rules },
 ): Promise<((runs: Promise<GateRun[]>) => Promise<GateRun[] | undefined>) | undefined> {
-  const { root, base, changes, harnessEdits, writtenRules, rules, criteria = [] } = subject;
+  const { root, base, changes, harnessEdits, writtenRules, rules } = subject;
   const suites = suitesOf(writtenRules);
   const isUsual = JSON.stringify(suites) === JSON.stringify(suitesOf(rules)) && suites.every(({ runner }) => runner);
   if (!isUsual || suites.length === 0 || harnessEdits.length > 0) return undefined;
@@ -47,14 +48,12 @@ export async function prepareInference(
 
     const kept = testsOf(runs).filter(({ file = "" }) => existed.has(file) && !rerun.includes(file));
     const tests = [...kept, ...testsOf(reruns)];
-    // One that is named for a criterion may have been waiting for this change.
-    const isDoubtful = ({ status, file = "", fullName }: TestResult): boolean =>
-      status !== "passed" ||
-      (changed.has(file) && !rerun.includes(file)) ||
-      criteria.some((criterion) => belongsTo(fullName, criterion));
+    const isDoubtful = ({ status, file = "" }: TestResult): boolean =>
+      status !== "passed" || (changed.has(file) && !rerun.includes(file));
+    const unsure = [...tests.filter(isDoubtful), ...(await listClaimed(subject, tests))];
     const doubtful = new Set([
-      ...[...tests.filter(isDoubtful), ...loadFailuresOf([...runs, ...reruns])].flatMap(({ file }) => file ?? []),
-      ...listIncomplete(declared, tests),
+      ...[...unsure, ...loadFailuresOf([...runs, ...reruns])].flatMap(({ file }) => file ?? []),
+      ...listIncomplete(declared, tests, changes.some(takesDataAway)),
       ...mayHaveLostTests,
     ]);
     const seen = await runOnBase(
@@ -112,13 +111,34 @@ async function listDeclared(root: string, base: string): Promise<Declared> {
   return declared;
 }
 
-/** The files that declare a test for which there is no result. */
-function listIncomplete(declared: Declared, tests: readonly TestResult[]): string[] {
+/** A test that belongs to a criterion may have been failing, in wait for this change. */
+async function listClaimed(subject: Subject, tests: TestResult[]): Promise<TestResult[]> {
+  if (!subject.criteria?.length || subject.changes.length === 0) return [];
+  const comments = await readSpecComments(subject, tests, subject.changes);
+  return [...linkTests(subject, { tests, newTests: tests, comments }).tests.values()].flat();
+}
+
+const isProseOrSettings = /(^|\/)(\.|package\.json$|pyproject\.toml$|go\.(mod|sum)$)|[.-]lock\b|\.(md|rst)$/;
+
+function takesDataAway({ file, status, before, after }: Change): boolean {
+  if (status === "added" || isCode(file) || isTestFile(file)) return false;
+  if (status === "deleted") return true;
+  const kept = new Set(after?.split("\n"));
+  return !isProseOrSettings.test(file) && (before?.split("\n").some((line) => !kept.has(line)) ?? true);
+}
+
+/**
+ * The files that declare a test for which there is no result. A declaration that makes its tests from data does not say
+ * how many, so with `lostData` nothing vouches for its file.
+ */
+function listIncomplete(declared: Declared, tests: readonly TestResult[], lostData: boolean): string[] {
   const names = new Map<string | undefined, string[]>();
   for (const { file, fullName } of tests) if (!names.get(file)?.push(fullName)) names.set(file, [fullName]);
   return [...declared].flatMap(([file, parts]) => {
     const ran = names.get(file) ?? [];
     const text = ran.join("\n");
+    const isSpeltOut = (part: string): boolean => part !== "" && ran.some((name) => name.endsWith(part));
+    if (lostData && (ran.length > parts.length || !parts.every(isSpeltOut))) return file;
     return ran.length >= parts.length && parts.every((part) => text.includes(part)) ? [] : file;
   });
 }
