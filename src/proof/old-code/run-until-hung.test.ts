@@ -26,17 +26,22 @@ async function tryTests(names, cutOff) {
   };
   const results = testsOf(await runUntilHung({ run }, all, [runOf("passed", all)]));
   const having = (wanted) => results.flatMap(({ name, status }) => (status === wanted ? name : []));
-  return { starts, failed: having("failed"), passed: having("passed") };
+  return {
+    starts,
+    failed: having("failed"),
+    passed: having("passed"),
+    hung: results.filter(({ hung }) => hung).length,
+  };
 }
 
 test("the tests behind one that hangs do not get a start each", async () => {
   const rest = Array.from({ length: 200 }, (_, at) => `t${at}`);
   const { starts, ...results } = await tryTests(["hangs", ...rest], () => []);
-  expect(results).toEqual({ failed: ["hangs"], passed: rest });
+  expect(results).toEqual({ failed: ["hangs"], passed: rest, hung: 1 });
   expect(starts).toBeLessThan(10);
 });
 
 test("a test that was only cut off by a neighbour's hang has not failed", async () => {
   const results = await tryTests(["hangs", "waits its turn"], (one) => ({ ...one, status: "failed" }));
-  expect(results).toMatchObject({ failed: ["hangs"], passed: ["waits its turn"] });
+  expect(results).toMatchObject({ failed: ["hangs"], passed: ["waits its turn"], hung: 1 });
 });

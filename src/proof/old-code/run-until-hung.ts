@@ -21,7 +21,7 @@ export async function runUntilHung(
   const first = await run({ only, suiteSeconds: secondsFor(neighbours, onChange) });
   if (only === undefined || testRunOf(first)?.outcome !== "timed_out") return first;
 
-  const runs = first.map(withoutCutOff);
+  const runs = first.map((one) => withoutCutOff(one));
   const ended = pairTests(tests, testsOf(runs));
   let open = tests.filter((test) => !ended.has(test));
   for (let size = 1; open.length > 0; ) {
@@ -30,7 +30,7 @@ export async function runUntilHung(
     const result = testRunOf(ran);
     const hasHung = result?.outcome === "timed_out";
     const isAlone = some.length === 1;
-    const twins = pairTests(some, testsOf(isAlone ? ran : ran.map(withoutCutOff)));
+    const twins = pairTests(some, testsOf(ran.map((one) => withoutCutOff(one, isAlone))));
     const unended = hasHung ? some.filter((test) => !twins.has(test)) : [];
     if (result) runs.push({ ...result, tests: [...twins.values(), ...(isAlone ? unended.map(asHung) : [])] });
     open = [...(isAlone ? [] : unended), ...open.slice(size)];
@@ -42,9 +42,11 @@ export async function runUntilHung(
 const asHung = (test: TestResult): TestResult => ({ ...test, status: "failed", output: "it does not end", hung: true });
 
 /** Go calls every test failed that had begun when its run was stopped, also one that only waited for its turn. */
-function withoutCutOff(run: GateRun): GateRun {
+function withoutCutOff(run: GateRun, isAlone = false): GateRun {
   if (run.outcome !== "timed_out") return run;
-  return { ...run, tests: run.tests?.filter((test) => test.status !== "failed" || isFailedAssertion(test)) };
+  const hasEnded = (test: TestResult): boolean =>
+    test.status !== "failed" || (isAlone ? test.output !== "" : isFailedAssertion(test));
+  return { ...run, tests: run.tests?.filter(hasEnded) };
 }
 
 /** What is no test's own time is the runner's start. Where tests run side by side, that cannot be told. */
