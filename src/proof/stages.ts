@@ -70,6 +70,8 @@ export interface OldTest {
   now?: TestResult;
   /** Why its file did not load on the new code. */
   loadFailure?: { output: string; implicated?: string[] };
+  /** What the runner said, if it stopped before any test of the run that was to show this one as written. */
+  stoppedBy?: string;
   /** Its file or a helper was edited only to follow moved or renamed code, and with no other edit it passes. */
   followsImports: boolean;
   /** Its text is kept, and loads only with the change's test settings or helpers. */

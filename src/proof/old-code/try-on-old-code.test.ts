@@ -229,4 +229,14 @@ def score(
     };
     expect((await judgeChange(base, change)).objections).toEqual({ old_tests_hold: "FAIL" });
   });
+
+  test("old tests whose conftest.py no longer loads are told of with the runner's error", async () => {
+    const deck = (name) => ({
+      "deck/shoe.py": `${name} = 6\n`,
+      "tests/conftest.py": `from deck.shoe import ${name}\n`,
+      "tests/test_shoe.py": `from deck import shoe\n\ndef test_shoe():\n    assert shoe.${name} == 6\n`,
+    });
+    const { evidence } = await judgeChange({ ...base, ...deck("DECKS") }, deck("PACKS"));
+    expect(evidence).toMatch(/"test_shoe".*its runner stops first: .*cannot import name 'DECKS'/);
+  });
 });

@@ -1,4 +1,5 @@
 import { isTestFile } from "../../languages/index.js";
+import { briefOutput } from "../../runners/explain-failure.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testsOf } from "../gates/gate.js";
@@ -42,6 +43,9 @@ export async function followOldTests(observed: Subject & Observed): Promise<OldT
     return pairs.get(test) ?? (rows?.every(({ status }) => status === "passed") ? rows[0] : undefined);
   };
 
+  const stopped = suiteRunsOf(reruns).find(({ outcome, tests }) => outcome === "failed" && !tests?.length);
+  const stoppedBy = stopped && briefOutput(stopped.output);
+
   const follows = importFollower(changes);
   const otherHelpers = helpers.filter((file) => !follows(file, file));
   const followers = tests.flatMap((test) => {
@@ -70,6 +74,7 @@ export async function followOldTests(observed: Subject & Observed): Promise<OldT
       now: twin,
       asWritten: failsFollowing ? followed : asWritten(test),
       loadFailure,
+      stoppedBy: isAffected(test) ? stoppedBy : undefined,
       needsNewHarness:
         needsNewHelpers ||
         (harness.length > 0 && loadFailure !== undefined && !failsFollowing && !edited.has(test.file ?? "")),

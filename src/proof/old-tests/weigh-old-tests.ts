@@ -119,8 +119,9 @@ function reasonsByTest(
 }
 
 /** What an old test did on the new code. */
-export function outcomeAsWritten({ asWritten, loadFailure }: OldTest): string {
+export function outcomeAsWritten({ asWritten, loadFailure, stoppedBy }: OldTest): string {
   if (asWritten?.status === "failed") return `fails: ${asWritten.output}`;
   if (loadFailure) return `does not load: ${loadFailure.output}`;
-  return asWritten ? "is skipped" : "does not run";
+  if (asWritten) return "is skipped";
+  return stoppedBy ? `does not run, as its runner stops first: ${stoppedBy}` : "does not run";
 }
