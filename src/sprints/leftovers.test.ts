@@ -4,9 +4,9 @@ import { readRules } from "../proof/gates/read-rules.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { Leftovers } from "./leftovers.js";
 
-async function open() {
+async function open(settings = {}) {
   const scripts = { test: "node --test", unit: "node --test unit", seed: "node seed.js" };
-  const project = new ScratchProject({ "package.json": { scripts }, "cart.json": "[]" }).commit();
+  const project = new ScratchProject({ "package.json": { scripts }, "cart.json": "[]", ...settings }).commit();
   const { root } = project;
   const start = project.git("rev-parse", "HEAD");
   const leftovers = new Leftovers({ root, folder: root, start }, await readRules(root, start));
@@ -39,6 +39,15 @@ test.each([
   "ls lib > out.txt; npm test",
 ])("what `%s` writes is meant", async (command) => {
   expect(await (await open()).run(command, { "out.txt": "a" })).toEqual({ changed: ["out.txt"], leftOut: [] });
+});
+
+test.each([
+  ["make", "make docs", "make"],
+  ["npm run seed && make check", "npm run seed", "make check V=1"],
+])("with the suite `%s`, what `%s` writes is meant, and what `%s` writes is not", async (suite, other, testing) => {
+  const { run } = await open({ "specproof.yaml": `gates:\n  test: ${suite}\n` });
+  expect((await run(other, { "out.txt": "a" })).leftOut).toEqual([]);
+  expect((await run(testing, { "trace.txt": "a" })).leftOut).toEqual(["trace.txt"]);
 });
 
 test("after a command that did more than test, the judged run tells which files are the suite's", async () => {

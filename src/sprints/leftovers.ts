@@ -66,12 +66,14 @@ export class Leftovers {
   }
 
   private async onlyRunsTests(command: string): Promise<boolean> {
-    const gates = suitesOf(this.rules).flatMap((suite) => commandsOf(suite.command).map((words) => words.join(" ")));
+    // What a suite's command does before its last step may be a build, whose files are meant.
+    const gates = suitesOf(this.rules).map((suite) => commandsOf(suite.command).at(-1) ?? []);
     const scripts = await scriptsIn(folderFiles(this.copy.folder));
     const lines = commandsOf(command).map((words) => words.join(" ").replace(/^(\w+=\S* |timeout \S+ )+/, ""));
     const acting = lines.filter((line) => !onlyLooks.test(line));
     const runsTests = (line: string): boolean =>
-      gates.some((gate) => `${line} `.startsWith(`${gate} `)) ||
+      // After a lone program, such as `make`, one more word names another job.
+      gates.some((gate) => line === gate.join(" ") || (gate.length > 1 && line.startsWith(`${gate.join(" ")} `))) ||
       commandsOf(pinScripts(line, scripts)).every((words) => runnerIn(words.join(" ")) !== undefined);
     const saves = savesOwnText.test(command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"/gs, "''"));
     return acting.length > 0 && acting.every(runsTests) && !saves && !asksForUpdate.test(command);
