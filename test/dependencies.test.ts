@@ -20,7 +20,8 @@ afterEach(() => void vi.unstubAllEnvs());
 async function building(files: Files, { folder = ".", sandbox = confines, offline = false, setup = "" } = {}) {
   const placed = Object.entries(files).map(([file, content]) => [path.posix.join(folder, file), content]);
   const project = new ScratchProject({ ".gitignore": "node_modules\n.venv\ntarget\n", ...Object.fromEntries(placed) });
-  const site = { root: project.commit().root, sandbox, offline };
+  const notices = [];
+  const site = { root: project.commit().root, sandbox, offline, onNotice: (notice) => notices.push(notice) };
   const rules = { gates: [{ command: "make", script: "make", folder }], timeoutSeconds, setup: setup || undefined };
   const copyOf = async (tree: string) => {
     const dependencies = await prepareDependencies(site, rules, { base: "HEAD", tree });
@@ -33,6 +34,7 @@ async function building(files: Files, { folder = ".", sandbox = confines, offlin
   const work = () => snapshotTree(site.root, { folder: copy.folder, base: "HEAD" });
   return {
     project,
+    notices,
     write: (file: string, text: string) => fs.writeFileSync(path.join(copy.folder, folder, file), text),
     run: async (script: string) => (await environment.exec(`cd ${folder} && ${script}`, { timeoutSeconds })).output,
     changed: async () => project.git("diff", "--name-only", "HEAD", await work()).split("\n"),
@@ -110,6 +112,7 @@ describe("JavaScript", () => {
     });
     expect(await builder.judged(useCents)).toBe("cents: 100\n");
     expect(builder.project.exists("node_modules")).toBe(false);
+    expect(builder.notices).toEqual(["Installing the dependencies with npm"]);
   });
 
   test("a configured set-up installs through the same stand-ins", async () => {
