@@ -103,6 +103,8 @@ def pytest_collection_modifyitems(items):
     items[:] = [item for item in items if names_of(item.nodeid) in NAMES or table_of(names_of(item.nodeid)) in tables]
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_ignore_collect(collection_path):
+    """The first answer counts, and a project's own hook may answer for every file."""
     unwanted = ONLY is not None and collection_path.is_file() and str(collection_path) not in ONLY
     return True if unwanted and collection_path.name != "__init__.py" else None

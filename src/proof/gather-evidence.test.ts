@@ -133,6 +133,21 @@ describe("with nothing cached", () => {
     });
   });
 
+  test.each([
+    ["the project's hook", ""],
+    ["a hook that goes before ours", "@pytest.hookimpl(tryfirst=True)\n"],
+  ])("no test seems to be gone where %s has pytest collect every file", async (_, first) => {
+    const before = {
+      "pytest.ini": "[pytest]\n",
+      "tests/conftest.py": `import pytest\n\n${first}def pytest_ignore_collect():\n    return False\n`,
+      "tests/test_a.py": "def test_a():\n    assert 1\n",
+      "tests/test_b.py": "def test_b():\n    assert 2\n",
+      "tests/test_c.py": "import pytest\n\n@pytest.mark.skip\ndef test_c():\n    assert 3\n",
+    };
+    const change = { "tests/test_a.py": `${before["tests/test_a.py"]}# Still so.\n` };
+    expect((await judge(before, change)).objections).toEqual({});
+  });
+
   test("an old test that was waiting for its criterion's code proves it", async () => {
     const before = flagged('test("feat-1/AC1 is off", () => assert.equal(on, false));');
     expect((await judge(before, off, { criteria: [criterion(1)] })).states).toEqual(["proven"]);

@@ -47,7 +47,7 @@ export async function prepareInference(
     if (isSilent || failuresOf(runs, rules.knownFailures).length > 0) return undefined;
 
     const kept = testsOf(runs).filter(({ file = "" }) => existed.has(file) && !rerun.includes(file));
-    const tests = [...kept, ...testsOf(reruns)];
+    const tests = [...kept, ...testsOf(besides(kept, reruns))];
     const isDoubtful = ({ status, file = "" }: TestResult): boolean =>
       status !== "passed" || (changed.has(file) && !rerun.includes(file));
     const unsure = [...tests.filter(isDoubtful), ...(await listClaimed(subject, tests))];
@@ -67,9 +67,15 @@ export async function prepareInference(
       const own = assumed.filter(({ ranIn }) => ranIn === run.tests?.[0]?.ranIn);
       return { ...run, outcome: "passed", tests: own, loadFailures: [] };
     });
-    const all = [...inferred, ...suiteRunsOf(seen)].filter((run) => !ranNoTest(run) || run.tests?.length);
+    const all = [...inferred, ...besides(assumed, seen)].filter((run) => !ranNoTest(run) || run.tests?.length);
     return all.every(ranNoTest) ? undefined : all;
   };
+}
+
+/** A runner may run more files than it was asked to, and no test is to be counted twice. */
+function besides(known: readonly TestResult[], runs: readonly GateRun[]): GateRun[] {
+  const files = new Set(known.map(({ file }) => file));
+  return suiteRunsOf(runs).map((run) => ({ ...run, tests: run.tests?.filter(({ file }) => !files.has(file)) }));
 }
 
 const declarations = [
