@@ -31,10 +31,10 @@ test("plain SQL files need no tool, and no container is started for them", async
     ...ci({ run: "make migrate" }, { run: "go test" }),
   });
   expect(await prepared(project("migrate: ; migrate up"))).toEqual([
-    expect.stringMatching(/^.: make .* \|\| for file in migrations/),
+    expect.stringMatching(/^.: make .* \|\| ls migrations.*psql/),
   ]);
   expect(await prepared(project("migrate: ; docker run migrate up"))).toEqual([
-    expect.stringMatching(/^.: for file in migrations/),
+    expect.stringMatching(/^.: ls migrations.*psql/),
   ]);
 });
 
