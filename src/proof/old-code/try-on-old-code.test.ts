@@ -230,13 +230,16 @@ def score(
     expect((await judgeChange(base, change)).objections).toEqual({ old_tests_hold: "FAIL" });
   });
 
-  test("old tests whose conftest.py no longer loads are told of with the runner's error", async () => {
-    const deck = (name) => ({
-      "deck/shoe.py": `${name} = 6\n`,
+  test("old tests whose conftest.py no longer loads may follow a rename, but not a new result", async () => {
+    const deck = (name, size = 6) => ({
+      "deck/shoe.py": `${name} = ${size}\n`,
       "tests/conftest.py": `from deck.shoe import ${name}\n`,
-      "tests/test_shoe.py": `from deck import shoe\n\ndef test_shoe():\n    assert shoe.${name} == 6\n`,
+      "tests/test_shoe.py": `from deck import shoe\n\ndef test_shoe():\n    assert shoe.${name} == ${size}\n`,
     });
-    const { evidence } = await judgeChange({ ...base, ...deck("DECKS") }, deck("PACKS"));
+    const before = { ...base, ...deck("DECKS") };
+    expect((await judgeChange(before, deck("PACKS"))).objections).toEqual({});
+    const { objections, evidence } = await judgeChange(before, deck("PACKS", 8));
+    expect(objections).toEqual({ old_tests_hold: "FAIL" });
     expect(evidence).toMatch(/"test_shoe".*its runner stops first: .*cannot import name 'DECKS'/);
   });
 });

@@ -98,10 +98,10 @@ function upkeepFinder(changes: readonly Parsed[], oldTests: readonly OldTest[]):
   );
   const keepsExpectations = once(() => [...edits.values()].every((edit) => expectsTheSame(edit, oldTests)));
 
-  return ({ test, asWritten, loadFailure, now }) => {
+  return ({ test, asWritten, loadFailure, stoppedBy, now }) => {
     const brokeOnCall = asWritten
       ? asWritten.status === "failed" && !isWrongResult(asWritten)
-      : loadFailure !== undefined || languageOf(test.file)?.oldCode?.compiles;
+      : (loadFailure ?? stoppedBy) !== undefined || languageOf(test.file)?.oldCode?.compiles;
     if (test.status !== "passed" || !brokeOnCall) return undefined;
     const home = sources.find(({ file }) => file === test.file);
     if (home) return !now && wentWithCode(home, test, gone) ? "went_with_code" : undefined;
