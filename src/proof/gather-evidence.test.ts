@@ -103,6 +103,12 @@ test("the base is linted only to learn whether a linter that does not start ever
   await expect(judge("no-such-linter")).rejects.toThrow(/with the change or without/);
 });
 
+test.each(["test", "await test"])("a file of `%s(…)` added where the gate does not look is a concern", async (call) => {
+  const change = { "lib/deep/more.test.js": `import test from "node:test";\n${call}("more", () => {});\n` };
+  const { evidence } = await judgeChange({ ...base, ...manifest("node --test test/*.test.js") }, change);
+  expect(evidence).toContain("added, but did not run: lib/deep/more.test.js");
+});
+
 describe("with nothing cached", () => {
   const flagged = (body) => ({
     ...base,

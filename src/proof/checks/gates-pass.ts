@@ -154,7 +154,7 @@ function list(items: readonly string[], separator: string): string {
   return [...items.slice(0, maxListed), ...more].join(separator);
 }
 
-const declaresTest = /^[ \t]*(?:(?:test|it)(?:\.\w+)?\(\s*["'`]|(?:async )?def test_)/m;
+const declaresTest = /^[ \t]*(?:(?:await )?(?:test|it)(?:\.\w+)?\(\s*["'`]|(?:async )?def test_)/m;
 const holdsSamples = /(^|\/)(_*fixtures_*|testdata)\/|conftest\.py$/;
 
 /** The tests that the change adds and skips, and the test files that it adds where the gate does not look. */
