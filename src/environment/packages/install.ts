@@ -90,8 +90,13 @@ export async function prepareDependencies(
   const installs: Installs = { installing, known, current, isJudged: false };
 
   async function fetch(plan: Plan): Promise<void> {
+    const { manager, folder } = plan.root;
+    const choices = { known: known(plan.root) };
+    // This can take minutes. Go and Cargo mostly find all that they need in the user's cache.
+    if (!manager.ecosystem.isInCache && findInstall(installing, plan.root, choices) === undefined)
+      site.onNotice?.(`Installing the dependencies${folder === "." ? "" : ` in ${folder}`} with ${manager.name}`);
     try {
-      plan.installed = await install(installing, plan.root, { known: known(plan.root) });
+      plan.installed = await install(installing, plan.root, choices);
     } catch (thrown) {
       if (!(thrown instanceof InstallFailure)) throw thrown;
       plan.failure = thrown;

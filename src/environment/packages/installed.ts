@@ -54,14 +54,12 @@ function recordOf({ root: project, repository }: Installing, root: PackageRoot, 
 
 async function installAnew(installing: Installing, root: PackageRoot, choices: Choices): Promise<string> {
   const { manager, lockfile } = root;
-  const where = root.folder === "." ? "" : ` in ${root.folder}`;
-  // This can take minutes. Go and Cargo mostly find all that they need in the user's cache.
-  if (!manager.ecosystem.isInCache) installing.onNotice?.(`Installing the dependencies${where} with ${manager.name}`);
   try {
     return await installInStage(installing, root, { ...choices, frozen: lockfile !== undefined });
   } catch (thrown) {
     if (!(thrown instanceof InstallFailure && thrown.isStale && lockfile)) throw thrown;
     if (await wasStale(installing, root)) return installInStage(installing, root, { ...choices, frozen: false });
+    const where = root.folder === "." ? "" : ` in ${root.folder}`;
     const fix = `Run \`${manager.stale?.fix}\`${where}, and keep the lockfile that it writes.`;
     throw new InstallFailure(`${lockfile} no longer fits its manifest. ${fix}\n${thrown.message}`.trim(), true);
   }
