@@ -3,7 +3,7 @@ import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
-import { locateRepository } from "../workspace/git.js";
+import { locateRepository, topOf } from "../workspace/git.js";
 import { pathInside } from "../workspace/project-path.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { refuseUnconfined } from "./consent.js";
@@ -172,8 +172,9 @@ async function viewOf(place: Place, variables: NodeJS.ProcessEnv) {
     const view = await viewInPlace(place, keepText(root, ""));
     return { ...view, reads: [...view.reads, ...toolchains, ...allowed] };
   }
-  const { top, commonDir, prefix } = await locateRepository(root);
-  const copyTop = path.resolve(folder, path.relative(`/${prefix}`, "/"));
+  const repository = await locateRepository(root);
+  const { top, commonDir } = repository;
+  const copyTop = topOf(folder, repository);
   const objects = objectFolders(path.join(commonDir, "objects"));
   return { reads: [...objects, ...toolchains, ...allowed], writes: [copyTop], covers: [{ file: top }] };
 }

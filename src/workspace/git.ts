@@ -96,6 +96,11 @@ export interface Repository {
   objectFormat: string;
 }
 
+/** The top of the copy that holds the project's `folder`. */
+export function topOf(folder: string, { prefix }: Pick<Repository, "prefix">): string {
+  return path.resolve(folder, path.relative(`/${prefix}`, "/"));
+}
+
 export async function locateRepository(root: string): Promise<Repository> {
   const questions = ["--show-toplevel", "--show-prefix", "--git-dir", "--git-common-dir", "--show-object-format"];
   const answers = await git(root, ["rev-parse", "--path-format=absolute", ...questions]);
@@ -117,7 +122,7 @@ const detached = [
  * A copy's own .git is never consulted: tests can write to it.
  */
 export function gitOver({ gitDir, prefix }: Repository, folder: string, index: string, options: GitOptions = {}) {
-  const workTree = path.resolve(folder, path.relative(`/${prefix}`, "/"));
+  const workTree = topOf(folder, { prefix });
   const env = { ...options.env, GIT_DIR: gitDir, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index };
   return (args: string[], paths?: string[]): Promise<string> =>
     git(folder, [...detached, ...args], { ...options, env, input: paths?.map((file) => `${file}\0`).join("") });

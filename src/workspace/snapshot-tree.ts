@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { entriesOf, locateRepository, type Repository, tryGit } from "./git.js";
+import { entriesOf, locateRepository, type Repository, topOf, tryGit } from "./git.js";
 import {
   copyUsersIndex,
   type Difference,
@@ -37,7 +37,7 @@ export async function snapshotTree(root: string, options: SnapshotOptions): Prom
   const { folder = root, base, ignore = [], whole = folder === root, store = true } = options;
   const repository = await locateRepository(root);
   const isCopy = folder !== root;
-  const top = path.resolve(folder, path.relative(`/${repository.prefix}`, "/"));
+  const top = topOf(folder, repository);
   const prefix = rawName(repository.prefix);
   const asBase = [...bookkeeping, ...ignore]
     .map((file) => path.posix.join(repository.prefix, file))

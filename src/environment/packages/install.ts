@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../../formats/diagnostic.js";
-import { locateRepository, tryGit } from "../../workspace/git.js";
+import { locateRepository, topOf, tryGit } from "../../workspace/git.js";
 import { type Environment, placeOf, withEnvironment } from "../environment.js";
 import type { Site } from "../provision.js";
 import { findRoots, isManifest, rootsOver, twinOf } from "./index.js";
-import { findInstall, install, placeInstall, topOf } from "./installed.js";
+import { findInstall, install, placeInstall } from "./installed.js";
 import { folderManifests, type Manifests, revisionManifests } from "./manifests.js";
 import { InstallFailure, type PackageRoot } from "./package-manager.js";
 import { type Installs, nameOf } from "./provide-installs.js";

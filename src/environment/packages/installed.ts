@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, mkdtempSync, statSync, utimesSync } from "node:f
 import path from "node:path";
 import { hashOf } from "../../formats/hash-of.js";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
-import type { Repository } from "../../workspace/git.js";
 import { mirrorPath } from "../../workspace/mirror-path.js";
 import { pathInside } from "../../workspace/project-path.js";
 import { removeFolder } from "../../workspace/with-scratch-folder.js";
@@ -119,11 +118,6 @@ export async function placeInstall(
       await mirrorPath(path.join(folder, name), { ...mirror, isVirtualenv: name !== "node_modules" });
   }
   return (finish?.(root, installing) ?? []).map((script) => `(${script}\n)`).join(" && ");
-}
-
-/** The top of the copy that holds the project's `folder`. */
-export function topOf(folder: string, { prefix }: Repository): string {
-  return path.resolve(folder, path.relative(`/${prefix}`, "/"));
 }
 
 function modifiedAt(file: string): number {

@@ -3,7 +3,7 @@ import { prepareDependencies } from "../../environment/packages/install.js";
 import { disguiseFor } from "../../environment/settings/disguise.js";
 import type { GateName } from "../../formats/verdict.js";
 import { createCopy } from "../../workspace/create-copy.js";
-import { locateRepository } from "../../workspace/git.js";
+import { locateRepository, topOf } from "../../workspace/git.js";
 import type { GateOptions, GateRun, GateRunOptions, Rules } from "../gates/gate.js";
 import { runGates } from "../gates/run-gates.js";
 import { editFile, recordSlate, restoreSlate, type Slate } from "./slate.js";
@@ -57,7 +57,7 @@ export async function openTestCopy(
     return { dependencies, ...(await createCopy(root, { tree, commit: base, base, folder: top, ...carried })) };
   };
   let { dependencies, folder, remove } = await create();
-  const top = path.resolve(folder, path.relative(`/${(await locateRepository(root)).prefix}`, "/"));
+  const top = topOf(folder, await locateRepository(root));
   let installed: Promise<string | undefined> | undefined;
   let slate: Slate | undefined;
 
