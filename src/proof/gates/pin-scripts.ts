@@ -18,7 +18,13 @@ const launcher = /^(c8|nyc|dotenv|dotenvx|env-cmd|xvfb-run)$/;
 const quietFlags = ["-s", "--silent", "--if-present"];
 const ownCommands = ["install", "add", "exec", "dlx", "workspace", "workspaces", "publish", "pack"];
 
-/** The command, with each call of a package script replaced by that script and its pre- and post-scripts. */
+/**
+ * The command, with each call of a package script replaced by that script and its pre- and post-scripts.
+ *
+ * Trying the base's files (`gate-files/`) cannot stand in for this. Only this text shows which runner a script starts,
+ * and so gives results by test. And that trial comes after the run and can only raise a concern: with the change's
+ * own scripts deciding the run, `"test": "true"` over broken code would no longer fail.
+ */
 export function pinScripts(command: string, scripts: Scripts, callers: string[] = []): string {
   let inOtherPackage = false;
   const pinned = mapCommands(command, (words) => {
