@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openEnvironment } from "../src/environment/environment.js";
 import { readNeeds } from "../src/environment/needs.js";
-import { findProgram } from "../src/environment/services/find-program.js";
+import { findServer } from "../src/environment/services/find-server.js";
 import { kinds } from "../src/environment/services/index.js";
 import { readSettings } from "../src/formats/settings/read-settings.js";
 import { createCopy } from "../src/workspace/create-copy.js";
@@ -13,7 +13,7 @@ import { revisionFiles } from "../src/workspace/project-files.js";
 import { hasSandbox } from "./kit/has-sandbox.js";
 import { bin, ScratchProject } from "./kit/scratch-project.js";
 
-const has = (...names) => names.every((name) => findProgram(kinds[name]) !== undefined);
+const has = (...names) => names.every((name) => findServer(kinds[name]) !== undefined);
 
 async function open(project, options) {
   const { root } = project;

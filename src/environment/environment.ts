@@ -4,7 +4,7 @@ import { error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { locateRepository, topOf } from "../workspace/git.js";
-import { pathInside } from "../workspace/project-path.js";
+import { isWithin, pathInside } from "../workspace/project-path.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { refuseUnconfined } from "./consent.js";
 import { guardInPlace, viewInPlace } from "./in-place.js";
@@ -15,7 +15,7 @@ import type { Cause, Place, Provision, Site } from "./provision.js";
 import { findObstacle } from "./sandbox/bubblewrap.js";
 import { openSandbox } from "./sandbox/open-sandbox.js";
 import type { ProcessResult, RunOptions, SandboxOptions } from "./sandbox/sandbox.js";
-import { isWithin, toolchainReads } from "./sandbox/toolchains.js";
+import { toolchainReads } from "./sandbox/toolchains.js";
 import { provideNeeds } from "./settings/provide-needs.js";
 import { joinSharedNetwork } from "./shared-network.js";
 import { inheritVariables } from "./variables.js";
@@ -147,7 +147,7 @@ function placeFiles({ root, folder }: Place, files: Record<string, string>): Req
     const file = path.resolve(folder, name);
     if (folder === root) return existsSync(file) ? { file, source: keepText(root, text) } : [];
     const parent = path.dirname(file);
-    const isAbove = isWithin(folder, parent) && realpathSync(parent) === parent;
+    const isAbove = isWithin(parent, folder) && realpathSync(parent) === parent;
     if (!isAbove && pathInside(folder, parent) === undefined) return [];
     mkdirSync(parent, { recursive: true });
     // The project's code may have left a link here, to a file of the user's.
@@ -167,7 +167,7 @@ function keepText(root: string, text: string): string {
 async function viewOf(place: Place, variables: NodeJS.ProcessEnv) {
   const { root, folder, allowRead = [] } = place;
   const allowed = allowRead.map((file) => path.resolve(root, file));
-  const toolchains = toolchainReads(variables).filter((file) => !isWithin(root, file));
+  const toolchains = toolchainReads(variables).filter((file) => !isWithin(file, root));
   if (folder === root) {
     const view = await viewInPlace(place, keepText(root, ""));
     return { ...view, reads: [...view.reads, ...toolchains, ...allowed] };

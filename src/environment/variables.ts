@@ -31,12 +31,16 @@ const harmless = [
   /^GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)$/,
 ];
 const secretName = /TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|(^|_)KEY($|_)/i;
-const loginInUrl = /:\/\/[^/\s@]{1,2000}@/;
+
+/** Each `user:password@` of the URLs in a text. */
+export function loginsIn(text: string): string[] {
+  return text.match(/(?<=:\/\/)[^/\s@]{1,2000}@/g) ?? [];
+}
 
 /** The environment for code that we do not trust. `passEnv` names further variables, which pass unchecked. */
 export function scrubEnvironment(env: NodeJS.ProcessEnv, passEnv: readonly string[] = []): NodeJS.ProcessEnv {
   const isSafe = (name: string, value: string) =>
-    harmless.some((pattern) => pattern.test(name)) && !secretName.test(name) && !loginInUrl.test(value);
+    harmless.some((pattern) => pattern.test(name)) && !secretName.test(name) && loginsIn(value).length === 0;
   return Object.fromEntries(
     Object.entries(env).filter(([name, value = ""]) => passEnv.includes(name) || isSafe(name, value)),
   );

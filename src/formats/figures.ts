@@ -43,3 +43,6 @@ export function listSome(names: readonly string[]): string {
   const more = names.length > namesShown ? ` and ${names.length - namesShown} more` : "";
   return `${names.slice(0, namesShown).join(", ")}${more}`;
 }
+
+/** In milliseconds. A timer that is set for longer fires at once. */
+export const longestTimer = 2 ** 31 - 1;

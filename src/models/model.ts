@@ -1,5 +1,6 @@
 import type { Price, Settings } from "../config/settings.js";
 import { error, Refusal } from "../formats/diagnostic.js";
+import { longestTimer } from "../formats/figures.js";
 
 export interface ToolDefinition {
   name: string;
@@ -174,9 +175,6 @@ export function requirePrice({ budget, builder, planner, stronger }: Settings): 
     "give --price, --planner-price or --stronger-price: US dollars for a million tokens in and out, as in 3,15";
   throw new Refusal(error("no_price", "--max-usd needs a price, and no model has one", { fix }));
 }
-
-/** A timer that is set for longer fires at once. */
-const longestTimer = 2 ** 31 - 1;
 
 export function abortAfterMinutes(minutes: number): AbortSignal {
   return AbortSignal.timeout(Math.min(Math.ceil(minutes * 60_000), longestTimer));

@@ -9,6 +9,11 @@ export function relativePath(root: string, file: string): string {
   return path.relative(root, path.resolve(root, file)).split(path.sep).join("/");
 }
 
+/** Whether `file` is that folder or below it, by name alone. Both start at one place, and no folder means the top. */
+export function isWithin(folder: string | undefined, file: string): boolean {
+  return folder === undefined || folder === "." || folder === "/" || `${file}/`.startsWith(`${folder}/`);
+}
+
 /** Where `file` really is, relative to the project, or undefined when it leaves it, by name or through a link. */
 export function pathInside(root: string, file: string): string | undefined {
   const relative = relativePath(realpathSync(root), followLinks(path.resolve(root, file)));

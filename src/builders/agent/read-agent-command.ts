@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "shell-quote";
 import type { AgentSource } from "../../config/settings.js";
-import { isExecutable } from "../../environment/services/find-program.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
+import { findProgram, foldersOnPath } from "../../workspace/find-program.js";
 
 /** An agent either changes the files of a copy, or only gives an answer. */
 export type Errand = "building" | "answering";
@@ -64,7 +64,7 @@ export function readAgentCommand(
   // A word after the name, as in `opencode run`, makes it a command of the user's own.
   const known = prefix === "" && (rest[0] ?? "-").startsWith("-") ? knownAgents.get(first) : undefined;
   const [name = first, ...fixed] = known?.argv ?? [];
-  const program = findProgram(name, folder, env);
+  const program = locateAgent(name, folder, env);
   const argvFor = (errand: Errand): string[] => [program, ...fixed, ...(known?.[errand] ?? []), ...rest];
   return {
     name: path.basename(first),
@@ -93,9 +93,8 @@ function wordsOf(command: string, env: NodeJS.ProcessEnv): string[] {
 }
 
 /** By its full path, so that no file of the copy is ever taken for it. */
-function findProgram(name: string, folder: string, env: NodeJS.ProcessEnv): string {
-  const places = name.includes("/") ? [folder] : (env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
-  const program = places.map((place) => path.resolve(place, name)).find(isExecutable);
+function locateAgent(name: string, folder: string, env: NodeJS.ProcessEnv): string {
+  const program = findProgram(name, name.includes("/") ? [folder] : foldersOnPath(env));
   if (program !== undefined) return program;
   const message = `the agent's program ${name} is ${name.includes("/") ? "no executable file" : "not on the PATH"}`;
   throw new Refusal(error("no_agent", message, { fix: `install it, or give ${choices}` }));

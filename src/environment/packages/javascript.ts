@@ -2,14 +2,14 @@ import { existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, writeFi
 import path from "node:path";
 import { quote } from "shell-quote";
 import { stringify } from "yaml";
+import { findProgram } from "../../workspace/find-program.js";
 import { mirrorPath } from "../../workspace/mirror-path.js";
-import { pathInside } from "../../workspace/project-path.js";
+import { isWithin, pathInside } from "../../workspace/project-path.js";
 import { removeFolder } from "../../workspace/with-scratch-folder.js";
-import { isWithin } from "../sandbox/toolchains.js";
 import { type Manifests, parseTable, stringsOf, type Table, tableOf, valueAt } from "./manifests.js";
 import { type Ecosystem, InstallFailure, type PackageRoot, type Stage } from "./package-manager.js";
 import { withoutLogins } from "./registries.js";
-import { fetchedFolder, findProgram, inCache, inConfig, inHome, namesIn, textOf } from "./user-folders.js";
+import { fetchedFolder, inCache, inConfig, inHome, namesIn, textOf } from "./user-folders.js";
 
 export const dependencyKeys = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 const installHooks = ["preinstall", "install", "postinstall"];
@@ -132,7 +132,7 @@ function ownScripts({ manifests, folder, members }: PackageRoot): string[] {
 function linkedFolders(root: string, folder: string): string[] {
   return packagesIn(path.join(root, folder, "node_modules")).flatMap(({ place, isLink }) => {
     const target = isLink ? path.resolve(path.dirname(place), readlinkSync(place)) : root;
-    const isPackage = !isWithin(target, root) && !isWithin(root, target) && existsSync(`${target}/package.json`);
+    const isPackage = !isWithin(root, target) && !isWithin(target, root) && existsSync(`${target}/package.json`);
     return isPackage ? [target, realpathSync(target)] : [];
   });
 }

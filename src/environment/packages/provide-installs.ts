@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { quote } from "shell-quote";
 import { messageOf } from "../../formats/diagnostic.js";
+import { findProgram } from "../../workspace/find-program.js";
 import { topOf } from "../../workspace/git.js";
 import { packageFile } from "../../workspace/package-file.js";
 import { pathInside } from "../../workspace/project-path.js";
@@ -14,7 +15,7 @@ import { copyManifests, readOwnFile } from "./manifests.js";
 import { InstallFailure, type PackageManager, type PackageRoot, type Request } from "./package-manager.js";
 import { packageFolders } from "./provide-packages.js";
 import { type Installing, openStage } from "./stage.js";
-import { findProgram, namesIn } from "./user-folders.js";
+import { namesIn } from "./user-folders.js";
 
 /** What an environment needs for install commands to work in it. */
 export interface Installs {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { quote } from "shell-quote";
+import { findProgram } from "../../workspace/find-program.js";
 import { removeIfEmpty } from "../../workspace/lock.js";
 import { mirrorPath } from "../../workspace/mirror-path.js";
 import { packageFile } from "../../workspace/package-file.js";
@@ -11,7 +12,7 @@ import { listOf, type Manifests, parseTable, stringsOf, tableOf, valueAt } from 
 import { type Ecosystem, InstallFailure, type PackageRoot, type Stage } from "./package-manager.js";
 import { indexLogins } from "./python-logins.js";
 import { withoutLogins } from "./registries.js";
-import { fetchedFolder, findProgram, inCache, inConfig, inHome, namesIn, textOf } from "./user-folders.js";
+import { fetchedFolder, inCache, inConfig, inHome, namesIn, textOf } from "./user-folders.js";
 
 const requirementsFile = /(^|\/)(requirements\/[^/]+|[^/]*(requirements|constraints)[^/]*)\.txt$/;
 const lockedKeys = [

@@ -1,3 +1,4 @@
+import { loginsIn } from "../variables.js";
 import type { Manifests } from "./manifests.js";
 import type { Ecosystem } from "./package-manager.js";
 import { textOf } from "./user-folders.js";
@@ -17,7 +18,6 @@ const url = /https?:\/\/[^\s"',|;<>\]]+/g;
 const namesRegistry =
   /"resolved":|^\s*resolved |tarball:|\b(url|registry|index)\s*=|index-url|find-links|^-[if] |"@[^"]*", "http/;
 const secretSetting = /(?:token|password|_auth|authident|secret)["']?[ \t]*[=: ][ \t]*["']?([^\s"']{6,})/gi;
-const loginInUrl = /(?<=:\/\/)[^/\s@"']{1,2000}@/g;
 
 /** The registries are the defaults, and those that the user or the base names. A change can name none. */
 export function readAccess({ registries, manifests, settings }: Ecosystem, base: Manifests, passEnv: string[]): Access {
@@ -37,7 +37,7 @@ export function readAccess({ registries, manifests, settings }: Ecosystem, base:
   const urls = [...registries.defaults, users, ...ofBase].flatMap((text) => text.match(url) ?? []);
   const certificates = [...users.matchAll(/(?:ca_?file|cainfo|cert|CaFilePath)\w*["']?\s*[=: ]\s*["']?(\/[^\s"']+)/gi)];
 
-  const logins = (users.match(loginInUrl) ?? []).map((login) => login.slice(login.indexOf(":") + 1, -1));
+  const logins = loginsIn(users).map((login) => login.slice(login.indexOf(":") + 1, -1));
   const secrets = [...[...users.matchAll(secretSetting)].map(([, secret = ""]) => secret), ...logins];
   return {
     addresses: [...new Set(urls.flatMap(addressOf))],

@@ -2,12 +2,15 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { quote } from "shell-quote";
+import { foldersOnPath } from "../../workspace/find-program.js";
 import type { Repository } from "../../workspace/git.js";
 import { packageFile } from "../../workspace/package-file.js";
+import { isWithin } from "../../workspace/project-path.js";
 import type { Place } from "../provision.js";
 import { openSandbox } from "../sandbox/open-sandbox.js";
 import type { SandboxOptions } from "../sandbox/sandbox.js";
-import { isWithin, toolchainReads } from "../sandbox/toolchains.js";
+import { commandNotFound } from "../sandbox/sandbox.js";
+import { toolchainReads } from "../sandbox/toolchains.js";
 import { scrubEnvironment } from "../variables.js";
 import type { Manifests } from "./manifests.js";
 import { InstallFailure, type PackageRoot, type Stage, type StageOptions } from "./package-manager.js";
@@ -22,7 +25,6 @@ export interface Installing extends Omit<Place, "ownNetwork" | "folder"> {
   timeoutSeconds: number;
 }
 
-const commandNotFound = 127;
 const shownLength = 4000;
 
 /**
@@ -45,10 +47,10 @@ export function openStage(installing: Installing, root: PackageRoot, top: string
   for (const [file, bytes] of trusted.files) if (ecosystem.settings?.test(file)) write(file, bytes);
   mkdirSync(path.join(top, cwd), { recursive: true });
 
-  const tools = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
+  const tools = foldersOnPath();
   const env = {
     ...scrubEnvironment(process.env),
-    PATH: tools.filter((folder) => !isWithin(folder, repository.top)).join(path.delimiter),
+    PATH: tools.filter((folder) => !isWithin(repository.top, folder)).join(path.delimiter),
     ...{ PYTHONPATH: undefined, NODE_PATH: undefined, NODE_ENV: undefined, VIRTUAL_ENV: undefined, NO_COLOR: "1" },
   };
   const caches = fetchedFolder(installing.root, ".");

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { projectCacheFolder } from "../../workspace/cache-folder.js";
@@ -37,10 +37,4 @@ export function namesIn(folder: string): string[] {
   } catch {
     return [];
   }
-}
-
-/** On the user's PATH, and never from a relative entry, which would be the project's to fill. */
-export function findProgram(name: string): string | undefined {
-  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
-  return folders.map((folder) => path.join(folder, name)).find(existsSync);
 }

@@ -3,11 +3,12 @@ import fs from "node:fs";
 import { homedir, hostname } from "node:os";
 import path from "node:path";
 import { isLoopback } from "../../formats/settings/network-address.js";
-import { errorCode } from "../../workspace/project-path.js";
+import { findProgram } from "../../workspace/find-program.js";
+import { errorCode, isWithin } from "../../workspace/project-path.js";
 import type { Route } from "./routes.js";
 import type { SandboxOptions } from "./sandbox.js";
 import { supervisorFile } from "./supervise.js";
-import { isWithin, systemFolders, toolchainReads } from "./toolchains.js";
+import { systemFolders, toolchainReads } from "./toolchains.js";
 
 /** PostgreSQL refuses root, and so do many installers. */
 const [uid, gid] = [process.getuid?.() || 1000, process.getgid?.() || 1000];
@@ -53,11 +54,7 @@ function fixRefusal(): string {
   return "allow user namespaces: `sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`";
 }
 
-/** Never from a relative entry of PATH, which would be the project's to fill. */
-function findBubblewrap(): string {
-  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
-  return folders.map((folder) => path.join(folder, "bwrap")).find(fs.existsSync) ?? "/usr/bin/bwrap";
-}
+const findBubblewrap = (): string => findProgram("bwrap") ?? "/usr/bin/bwrap";
 
 /** What `file` is inside. It is read-only unless it says otherwise, and with no source it is an empty folder. */
 interface Mount {
@@ -112,7 +109,7 @@ function withReads(fixed: readonly Mount[], reads: readonly string[]): Mount[] {
   const wanted = new Set(reads.flatMap((file) => spellings(file)).map((file): Mount => ({ file, source: file })));
   const mounts: Mount[] = [];
   for (const mount of [...fixed, ...wanted].sort((a, b) => a.file.length - b.file.length)) {
-    const above = mounts.findLast(({ file }) => isWithin(mount.file, file));
+    const above = mounts.findLast(({ file }) => isWithin(file, mount.file));
     const isShown = above !== undefined && above.source === above.file;
     const isLink = above !== undefined && mount.source === mount.file && fs.realpathSync(mount.file) !== mount.file;
     const hidesNothing = mount.source === undefined && !isShown;

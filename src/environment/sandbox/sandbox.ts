@@ -71,3 +71,6 @@ export interface ProcessResult {
   /** The most memory that the sandbox was seen to hold meanwhile. */
   peakMb: number;
 }
+
+/** The shell's exit code for a program that is not there. */
+export const commandNotFound = 127;

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { Server } from "node:net";
 import * as z from "zod/mini";
 import { error, Refusal } from "../../formats/diagnostic.js";
+import { longestTimer } from "../../formats/figures.js";
 import { packageFile } from "../../workspace/package-file.js";
 import type { Limits, ProcessResult, RunOptions, Sandbox, Started, StartOptions } from "./sandbox.js";
 
@@ -30,7 +31,6 @@ const messageSchema = z.union([
 type Ending = Pick<ProcessResult, "exitCode" | "peakMb"> & { note?: string };
 
 const killed: Ending = { exitCode: null, peakMb: 0, note: "The environment has ended, and all that ran in it." };
-const longestTimer = 2 ** 31 - 1;
 
 /** Starts a sandbox's first process behind `prefix`, which is empty where nothing confines it. */
 export async function supervise(prefix: string[], limits: Limits): Promise<Supervisor> {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { errorCode } from "../../workspace/project-path.js";
+import { errorCode, isWithin } from "../../workspace/project-path.js";
 
 /** Not /run or /var, which hold the sockets and the data of the user's own servers. */
 export const systemFolders = [
@@ -28,14 +28,10 @@ export function toolchainReads(env: NodeJS.ProcessEnv): string[] {
     ...located.map((file) => path.resolve(file)),
     ...(env.HOME ? versionsInHome.map((name) => path.join(homedir(), name)) : []),
   ];
-  return [...new Set(found)].filter((file) => !isWithin(homedir(), file) && file !== "/tmp");
+  return [...new Set(found)].filter((file) => !isWithin(file, homedir()) && file !== "/tmp");
 }
 
-export function isWithin(file: string, folder: string): boolean {
-  return folder === "/" || file === folder || file.startsWith(`${folder}/`);
-}
-
-const isSystem = (file: string): boolean => systemFolders.some((folder) => isWithin(file, folder));
+const isSystem = (file: string): boolean => systemFolders.some((folder) => isWithin(folder, file));
 
 /** A folder on PATH, with the installations that it and the links in it belong to. */
 function programsIn(folder: string): string[] {
@@ -64,7 +60,7 @@ function installationOf(folder: string): string[] {
   const has = (name: string): boolean => fs.existsSync(path.join(parent, name));
   if (path.basename(folder) === "shims") return [parent];
   if (path.basename(folder) !== "bin") return [folder];
-  if (path.basename(parent) === ".local" || isWithin(homedir(), parent)) return [folder, path.join(parent, "lib")];
+  if (path.basename(parent) === ".local" || isWithin(parent, homedir())) return [folder, path.join(parent, "lib")];
   const isInstalled = ["lib", "libexec", "pkg/tool"].some(has) && !has(".git");
   return [isInstalled ? parent : folder];
 }

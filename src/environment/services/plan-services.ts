@@ -1,10 +1,10 @@
 import { type KindName, serviceKinds } from "../../formats/settings/needs-schema.js";
-import { readNetworkAddress } from "../../formats/settings/network-address.js";
+import { isThisMachine, readNetworkAddress } from "../../formats/settings/network-address.js";
 import type { Place } from "../provision.js";
 import type { Values } from "../settings/env-file.js";
 import { choosePorts } from "./choose-ports.js";
 import { type Address, findAddresses, type Known } from "./find-addresses.js";
-import { findProgram } from "./find-program.js";
+import { findServer } from "./find-server.js";
 import { kinds } from "./index.js";
 import type { DeclaredService } from "./service-kind.js";
 
@@ -41,7 +41,6 @@ export interface Expectations {
   commands: string[];
 }
 
-const loopback = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1\]?)$/;
 const isName = (name: string): boolean => /^\w[\w.@-]{0,62}$/.test(name);
 const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1024 && port <= 65535;
 export const isPlaced = ({ host, port }: Address): boolean => Boolean(host || port);
@@ -94,17 +93,17 @@ function describe(kind: KindName, allDeclared: DeclaredService[], addresses: Add
   const published = declared.flatMap(({ ports }) => publishedPorts(ports));
   // On its own network, a container is reached by its name and its usual port.
   const ports = unique([...published, ...addresses.map(({ port }) => Number(port)), kinds[kind].port].filter(isPort));
-  const local = addresses.find(({ host, port }) => loopback.test(host ?? "localhost") && isPort(Number(port)));
+  const local = addresses.find(({ host, port }) => isThisMachine(host ?? "localhost") && isPort(Number(port)));
   // An image makes a database of its user's name, unless it is told another.
   const ofUsers =
     said("database").length === 0 ? said("user") : ofContainers.flatMap((one) => one.database || one.user || []);
   return {
     kind,
-    program: findProgram(kinds[kind]),
+    program: findServer(kinds[kind]),
     hosts: unique([
       ...declared.flatMap(({ hosts }) => hosts),
       ...said("host").filter((host) => !host.includes(".")),
-    ]).filter((host) => isName(host) && !loopback.test(host)),
+    ]).filter((host) => isName(host) && !isThisMachine(host)),
     ports,
     usualPort: Number(local?.port ?? published[0] ?? kinds[kind].port),
     users: unique([...declared.flatMap(({ users = [] }) => users), ...said("user")].filter(isName)),
@@ -128,5 +127,5 @@ function allows({ allowNet = [] }: Place, host: string, port: number): boolean {
   return allowNet
     .flatMap((entry) => readNetworkAddress(entry) ?? [])
     .filter((allowed) => allowed.port === undefined || allowed.port === port)
-    .some((allowed) => allowed.host === host || (loopback.test(allowed.host) && loopback.test(host)));
+    .some((allowed) => allowed.host === host || (isThisMachine(allowed.host) && isThisMachine(host)));
 }

@@ -9,7 +9,7 @@ import type { Sandbox, Started, StartOptions } from "../sandbox/sandbox.js";
 import type { Values } from "../settings/env-file.js";
 import { lendPort } from "./choose-ports.js";
 import { createServersFolder, fillFromTemplate, handOver } from "./data-folder.js";
-import { installationOf } from "./find-program.js";
+import { installationOf } from "./find-server.js";
 import { kinds } from "./index.js";
 import type { Service } from "./plan-services.js";
 import { command, type Server } from "./service-kind.js";

@@ -2,9 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import type { Disguise } from "../../workspace/carry-files.js";
 import { mayBeSecret } from "../../workspace/list-needed-files.js";
-import { relativePath } from "../../workspace/project-path.js";
+import { isWithin, relativePath } from "../../workspace/project-path.js";
 import type { Site } from "../provision.js";
-import { isWithin } from "../sandbox/toolchains.js";
 import { createStandIn, isSecretName } from "./stand-in.js";
 
 const holdsSettings = /settings|conf|local|database|\.(ini|ya?ml|toml|properties|cfg)$/i;
@@ -22,10 +21,10 @@ export function disguiseFor({ root, byModel, allowRead = [] }: Omit<Site, "folde
   if (!byModel) return undefined;
   const standIn = createStandIn(root);
   const isSecretAt = (file: string): boolean =>
-    isWithin(file, root) && file !== root && (mayBeSecret(relativePath(root, file)) || isSecretAt(path.dirname(file)));
+    isWithin(root, file) && file !== root && (mayBeSecret(relativePath(root, file)) || isSecretAt(path.dirname(file)));
 
   return (file) => {
-    if (allowRead.some((allowed) => isWithin(file, path.resolve(root, allowed)))) return undefined;
+    if (allowRead.some((allowed) => isWithin(path.resolve(root, allowed), file))) return undefined;
     if (isSecretAt(file)) return { text: undefined };
     const stats = holdsSettings.test(relativePath(root, file)) ? statSync(file, { throwIfNoEntry: false }) : undefined;
     const real = stats?.isFile() && stats.size <= largestFile ? readFileSync(file, "utf8") : "";

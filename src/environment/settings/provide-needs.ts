@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isWithin } from "../../workspace/project-path.js";
 import type { Needs } from "../needs.js";
 import type { Place, Provision } from "../provision.js";
 import { type Address, findAddresses } from "../services/find-addresses.js";
@@ -60,8 +61,10 @@ export async function provideNeeds(place: Place, needs: Needs, carry: string[]):
   for (const { folder, values } of ci) {
     for (const [key, value] of Object.entries(forServices(values, plan))) {
       const elsewhere = [...shown.map(({ file, values }) => ({ folder: path.posix.dirname(file), values })), ...ci];
+      // A file above a folder is that folder's too, and CI's variables beat it there as well.
+      const isApart = (other: string): boolean => other !== "." && !isWithin(folder, other);
       const isDisputed = elsewhere.some(
-        (other) => !isWithin(other.folder, folder) && ![undefined, values[key], value].includes(other.values[key]),
+        (other) => isApart(other.folder) && ![undefined, values[key], value].includes(other.values[key]),
       );
       // Every folder gets the same variables, so a value that is for one alone goes into that one's file.
       const own = shown.find(({ file, form }) => form === "given" && file === path.posix.join(folder, ".env"));
@@ -169,7 +172,3 @@ const expandSource = ({ file, values }: SettingsSource, all: SettingsSource[]): 
 
 const isSet = (key: string, sources: SettingsSource[]): boolean =>
   byPrecedence(sources).some(({ values }) => key in values);
-
-/** A file above a folder is that folder's too, and CI's variables beat it there as well. */
-const isWithin = (other: string, folder: string): boolean =>
-  [other, folder].includes(".") || `${other}/`.startsWith(`${folder}/`);

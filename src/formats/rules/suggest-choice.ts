@@ -16,7 +16,7 @@ export function suggestChoice(given: unknown, choices: readonly unknown[]): stri
 export function nearMiss(given: string, choices: readonly string[]): string | undefined {
   const word = fold(given);
   for (let slips = 0; slips <= Math.min(2, Math.floor(word.length / 4)); slips++) {
-    const meant = choices.find((choice) => isWithin(word, fold(choice), slips));
+    const meant = choices.find((choice) => isNear(word, fold(choice), slips));
     if (meant !== undefined) return meant;
   }
   return undefined;
@@ -25,12 +25,12 @@ export function nearMiss(given: string, choices: readonly string[]): string | un
 const fold = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
 
 /** A slip adds, drops or changes a letter, or swaps two. */
-function isWithin(a: string, b: string, slips: number): boolean {
+function isNear(a: string, b: string, slips: number): boolean {
   if (a === b) return true;
   if (slips === 0 || Math.abs(a.length - b.length) > slips) return false;
   let at = 0;
   while (a[at] === b[at]) at++;
-  const skipping = (inA: number, inB: number): boolean => isWithin(a.slice(at + inA), b.slice(at + inB), slips - 1);
+  const skipping = (inA: number, inB: number): boolean => isNear(a.slice(at + inA), b.slice(at + inB), slips - 1);
   const swapped = a[at] === b[at + 1] && a[at + 1] === b[at];
   return skipping(1, 1) || skipping(1, 0) || skipping(0, 1) || (swapped && skipping(2, 2));
 }

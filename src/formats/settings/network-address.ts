@@ -8,3 +8,8 @@ export function readNetworkAddress(text: string): { host: string; port?: number 
 export function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d+){3}|::1)$/.test(host);
 }
+
+/** As a client may spell it: also in a URL's brackets, or as the address on which a server listens. */
+export function isThisMachine(host: string): boolean {
+  return isLoopback(host) || host === "[::1]" || host === "0.0.0.0";
+}

@@ -1,4 +1,4 @@
-const loopback = /^(localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1\])$/;
+import { isThisMachine } from "./network-address.js";
 
 /**
  * A server's address as people type or paste it (no scheme, a last slash, a whole endpoint), in one spelling.
@@ -18,5 +18,5 @@ export function serverAddress(typed: string): string | undefined {
 
 /** Goes by the address alone: a name that resolves to this machine now may not at the next lookup. */
 export function isOnThisMachine(address: string): boolean {
-  return loopback.test(new URL(address).hostname);
+  return isThisMachine(new URL(address).hostname);
 }

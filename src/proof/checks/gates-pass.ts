@@ -2,6 +2,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import type { Check, CheckFinding } from "../../formats/verdict.js";
 import { isCode, isTestFile } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
+import { isWithin } from "../../workspace/project-path.js";
 import { testBlamer } from "../blame-test.js";
 import type { Evidence } from "../evidence.js";
 import { failuresOf } from "../gates/failures-of.js";
@@ -15,7 +16,7 @@ import {
   testRunOf,
   testsOf,
 } from "../gates/gate.js";
-import { isBesideProduct, isWithin, mayRun } from "../gates/suites.js";
+import { isBesideProduct, mayRun } from "../gates/suites.js";
 import type { Failure } from "../judgement.js";
 import { listImpostors } from "../suite/list-impostors.js";
 import { isKnownFailure } from "../suite/tests-named.js";

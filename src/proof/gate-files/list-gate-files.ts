@@ -1,8 +1,8 @@
 import path from "node:path";
 import { findImports, isCode, isTestFile, resolveImport } from "../../languages/index.js";
 import { tryGit } from "../../workspace/git.js";
+import { isWithin } from "../../workspace/project-path.js";
 import type { GateRun } from "../gates/gate.js";
-import { isWithin } from "../gates/suites.js";
 import type { Subject } from "../stages.js";
 import { isShell, type Reach } from "./follow-scripts.js";
 import { readSharedEdit } from "./shared-settings.js";

@@ -3,11 +3,12 @@ import { isTestFile, languageOf } from "../../languages/index.js";
 import { knownRunners, languageRunBy, runnerNamed } from "../../runners/index.js";
 import type { Gate } from "../../runners/runner.js";
 import type { ProjectFiles } from "../../workspace/project-files.js";
+import { isWithin } from "../../workspace/project-path.js";
 import { onlyDrivesBrowser } from "./expand-workspaces.js";
 import { findOwnCommands, type OwnCommand } from "./find-own-commands.js";
 import type { LeftOutSuite } from "./gate.js";
 import { filesIn, gateOf, type Package, readPackage } from "./read-package.js";
-import { isBesideProduct, isWithin, languagesOf } from "./suites.js";
+import { isBesideProduct, languagesOf } from "./suites.js";
 
 export interface DetectedSuites {
   suites: Gate[];

@@ -1,18 +1,20 @@
 import { existsSync, mkdtempSync } from "node:fs";
 import path from "node:path";
 import { type Environment, placeOf, withEnvironment } from "../../environment/environment.js";
+import { commandNotFound } from "../../environment/sandbox/sandbox.js";
 import { clearNetwork, inTurn } from "../../environment/shared-network.js";
 import { filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestReport, TestResult } from "../../runners/runner.js";
 import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/shell-commands.js";
 import { folderFiles } from "../../workspace/project-files.js";
+import { isWithin } from "../../workspace/project-path.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
 import { filesOf, type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
 import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
-import { isWithin, splitBySuite, suitesOf } from "./suites.js";
+import { splitBySuite, suitesOf } from "./suites.js";
 
 /** Runs every gate, also after one has failed, so that the tests always have their say. */
 export async function runGates(folder: string, rules: Rules, asked: GateRunOptions): Promise<GateRun[]> {
@@ -115,8 +117,6 @@ async function retryFailures(first: GateRun, folder: string, rules: Rules, optio
 function keyOf({ file, fullName }: TestResult): string {
   return `${file}\0${fullName}`;
 }
-
-const commandNotFound = 127;
 
 /** One run of one gate, with its runner's adapter around it. Its paths, in and out, start at the gate's folder. */
 async function runGate(

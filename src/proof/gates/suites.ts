@@ -2,6 +2,7 @@ import { gateNames } from "../../formats/verdict.js";
 import { isTestFile, languageOf } from "../../languages/index.js";
 import { languageRunBy, runnersIn } from "../../runners/index.js";
 import type { Gate } from "../../runners/runner.js";
+import { isWithin } from "../../workspace/project-path.js";
 import { sameGate } from "./gate.js";
 import { changeTo } from "./read-package.js";
 
@@ -11,10 +12,6 @@ const notProjects =
 /** Whether a file lies in examples, fixtures, docs, scripts or vendored code, and not in the product. */
 export function isBesideProduct(file: string): boolean {
   return notProjects.test(file);
-}
-
-export function isWithin(folder: string | undefined, file: string): boolean {
-  return folder === undefined || folder === "." || `${file}/`.startsWith(`${folder}/`);
 }
 
 export function suitesOf({ gates }: { gates: readonly Gate[] }): Gate[] {

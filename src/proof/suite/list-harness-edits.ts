@@ -4,9 +4,9 @@ import { knownRunners } from "../../runners/index.js";
 import type { Gate } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
 import type { ProjectFiles } from "../../workspace/project-files.js";
+import { isWithin } from "../../workspace/project-path.js";
 import { followScripts } from "../gate-files/follow-scripts.js";
 import { readSharedEdit } from "../gate-files/shared-settings.js";
-import { isWithin } from "../gates/suites.js";
 
 /** A changed file that is no test, but decides which tests run or what counts as passing. */
 export interface HarnessEdit {

@@ -1,16 +1,13 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
+import { findProgram, foldersOnPath } from "../../workspace/find-program.js";
 import { namesIn } from "../../workspace/lock.js";
 import type { ServiceKind } from "./service-kind.js";
 
 /** The server on PATH, or else the newest that a package has put elsewhere. */
-export function findProgram({ programs, folders }: ServiceKind): string | undefined {
-  const onPath = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  const files = [...onPath, ...folders.flatMap(versionsOf)].flatMap((folder) =>
-    programs.map((name) => path.join(folder, name)),
-  );
-  const found = files.find(isExecutable);
+export function findServer({ programs, folders }: ServiceKind): string | undefined {
+  const found = findProgram(programs, [...foldersOnPath(), ...folders.flatMap(versionsOf)]);
   if (found === undefined) return undefined;
   // Its helpers lie beside the real file. But Redis is one program under several names, and acts by the one it is given.
   const real = realpathSync(found);
@@ -31,13 +28,4 @@ function versionsOf(pattern: string): string[] {
     .filter((name) => name.startsWith(start))
     .sort((a, b) => Number(/\d+/.exec(b) ?? 0) - Number(/\d+/.exec(a) ?? 0))
     .map((name) => `${parent}/${name}${rest}`);
-}
-
-export function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
