@@ -80,6 +80,8 @@ describe("a project's file", () => {
     "discover: away.example",
     "passEnv: [TOKEN]",
     "sandbox: false",
+    "deep: false",
+    "builder: plan",
     "allowNet: all",
     "allowRead: /",
     "maxMemoryMb: 99999",
@@ -87,6 +89,10 @@ describe("a project's file", () => {
     const { diagnostics, root: _, ...settings } = load({ project });
     expect(diagnostics).toMatchObject([{ code: "untrusted_setting", file: "specproof.yaml", line: 1 }]);
     expect(load({})).toMatchObject(settings);
+  });
+
+  test("can ask for its tests to be tested", () => {
+    expect(load({ project: "deep: true", user: "deep: false" })).toMatchObject({ deep: true, diagnostics: [] });
   });
 
   test("can name a server on this machine, which gets no key", () => {

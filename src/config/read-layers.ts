@@ -121,6 +121,7 @@ function dropUntrusted(
   };
   for (const key of ["agent", "plannerAgent"] as const) if (file[key]) drop([key], "name a command for you to run");
   for (const key of ["agentTurns", "agentMinutes"] as const) if (file[key]) drop([key], "say what your agent spends");
+  if (file.builder) drop(["builder"], "say how your model builds");
   if (file.discover) drop(["discover"], "say where to look for servers");
   if (file.passEnv?.length) drop(["passEnv"], "pass your variables to its own commands");
   if (file.allowNet?.length) drop(["allowNet"], "open the network to its own commands");
@@ -134,6 +135,7 @@ function dropUntrusted(
     maxUsd: file.maxUsd,
     maxMinutes: file.maxMinutes,
     sandbox: file.sandbox === false ? drop(["sandbox"], "turn the sandbox off") : file.sandbox,
+    deep: file.deep === false ? drop(["deep"], "turn the testing of its tests off") : file.deep,
   };
   return { fields, warnings };
 }
