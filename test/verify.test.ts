@@ -13,6 +13,12 @@ const broken = { "src/minutes.js": codeOf("minutes", "n * 61") };
 const bent = { ...broken, "test/minutes.test.js": units["test/minutes.test.js"].replace("120", "122") };
 const start = (more = {}) => new ScratchProject({ ...units, ...more }).commit();
 
+test("status repeats that no test shows the change", async () => {
+  const project = start().write({ "src/hours.js": hours["src/hours.js"] });
+  await project.specproof("verify");
+  expect((await project.shell("status")).stdout).toMatch(/PASS .*; no test shows the change/);
+});
+
 test("a contract gets a validation.json bound to the tree, and status tells when the verdict is stale", async () => {
   const project = start({ [specFile]: spec([feature(1)]) });
   project.write({ ...hours, "builder.json": sampleBuilder({ files_modified: Object.keys(hours) }) });

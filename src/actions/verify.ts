@@ -14,6 +14,7 @@ import type { Judgement } from "../proof/judgement.js";
 import { nameIgnoredFiles } from "../proof/name-ignored-files.js";
 import { readDeclarations } from "../proof/old-tests/read-declarations.js";
 import { verifyChange } from "../proof/verify-change.js";
+import { caveatOf } from "../report/view-verdict.js";
 import { withRunners } from "../runners/index.js";
 import { recordVerified } from "../sprints/proof-records.js";
 import { readCriteria } from "../sprints/read-criteria.js";
@@ -118,7 +119,16 @@ async function judgeCheckout(options: VerifyOptions): Promise<VerifyOutcome> {
     }
     const at = new Date().toISOString();
     const asked = { baseGiven: options.base, contract: contract?.file, spec };
-    writeLastVerdict(root, { verdict, at, base: base.id, tree, ignored, checks, ...asked });
+    writeLastVerdict(root, {
+      verdict,
+      at,
+      base: base.id,
+      tree,
+      ignored,
+      checks,
+      caveat: caveatOf(judgement),
+      ...asked,
+    });
   });
   const recorded =
     options.record && promised?.home ? await recordVerified(root, tree, promised.home, judgement.criteria) : undefined;

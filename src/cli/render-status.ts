@@ -72,9 +72,10 @@ function runRow({ runId, kind, shown, progress, updatedAt }: RunStatus): string[
   ];
 }
 
-function verdictRow({ verdict, at, stale, objections }: VerdictStatus): string[] {
+function verdictRow({ verdict, at, stale, objections, caveat }: VerdictStatus): string[] {
   const freshness = stale ? paint("yellow", "stale: files have changed since") : "for the files as they are";
-  return [renderVerdict(verdict), ago(at), [freshness, ...objections.map((name) => plainLine(name))].join("; ")];
+  const remarks = objections.concat(caveat ?? []).map((remark) => plainLine(remark));
+  return [renderVerdict(verdict), ago(at), [freshness, ...remarks].join("; ")];
 }
 
 function driftRows({ at, kept, drifted, stale }: DriftStatus): string[][] {

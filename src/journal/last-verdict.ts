@@ -22,6 +22,8 @@ const recordSchema = z.object({
   ignored: z.array(z.string()),
   contract: z.optional(z.string()),
   spec: z.optional(z.string()),
+  /** What a reader must know beside the verdict. */
+  caveat: z.optional(z.string()),
   checks: z.array(z.object({ name: z.string(), status: z.enum(["PASS", "WARN", "FAIL"]), evidence: z.string() })),
 });
 

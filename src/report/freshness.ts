@@ -174,17 +174,19 @@ export interface VerdictStatus {
   stale: boolean;
   /** Names of the checks that did not pass. */
   objections: string[];
+  /** Such as that no test shows the change. */
+  caveat?: string;
   next?: string;
 }
 
 /** A recorded verdict, held against the files as they are now. */
 export async function verdictStatus(root: string, record: VerdictRecord): Promise<VerdictStatus> {
-  const { verdict, at, base, tree, ignored, contract, spec, checks } = record;
+  const { verdict, at, base, tree, ignored, contract, spec, checks, caveat } = record;
   const stale = tree !== (await treeNow(root, base, ignored));
   const words = [contract ?? [], record.baseGiven ? ["--base", record.baseGiven] : [], spec ? ["--spec", spec] : []];
   const again = ["specproof", "verify", ...words.flat().map(shellWord)].join(" ");
   const objections = checks.filter(({ status }) => status !== "PASS").map(({ name }) => name);
-  return { verdict, at, base, tree, stale, objections, next: stale ? again : undefined };
+  return { verdict, at, base, tree, stale, objections, caveat, next: stale ? again : undefined };
 }
 
 export interface DriftStatus {

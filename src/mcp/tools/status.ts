@@ -42,7 +42,7 @@ function tellStatus({ features, specs, runs, lastVerdict, diagnostics }: StatusO
     firstFew(troubled, 3, ({ taskId, verdict, reason }) => plainLine(`${verdict} ${taskId}: ${reason}`, 400)),
     lastVerdict &&
       row(
-        `last verify: ${lastVerdict.stale ? "stale, files have changed" : [lastVerdict.verdict, ...lastVerdict.objections].join(" ")}`,
+        `last verify: ${lastVerdict.stale ? "stale, files have changed" : [lastVerdict.verdict, ...lastVerdict.objections].join(" ")}${lastVerdict.caveat ? `; ${plainLine(lastVerdict.caveat)}` : ""}`,
         lastVerdict.next,
       ),
   );

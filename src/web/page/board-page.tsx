@@ -117,9 +117,17 @@ function driftRows({ at, kept, drifted, stale }: NonNullable<BoardView["drift"]>
   ];
 }
 
-function verdictRow({ verdict, at, base, stale, objections, next }: NonNullable<BoardView["lastVerdict"]>): Row {
+function verdictRow({
+  verdict,
+  at,
+  base,
+  stale,
+  objections,
+  caveat,
+  next,
+}: NonNullable<BoardView["lastVerdict"]>): Row {
   return {
-    id: [moment(at), ...objections].join(" · "),
+    id: [moment(at), ...objections].concat(caveat ?? []).join(" · "),
     title: `The working tree against ${base.slice(0, 7)}`,
     state: <Badge state={stale ? "stale" : verdict} />,
     detail: stale && "edited since",
