@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "./kit/documents.js";
+import { hasSandbox } from "./kit/has-sandbox.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { calling, scriptedServer, silence } from "./kit/scripted-server.js";
 
@@ -100,6 +101,18 @@ test("a killed conversation goes on where it was", async () => {
   expect(server.requests[2].body.messages).toEqual(server.requests[1].body.messages);
 });
 
+test("a file that the tests wrote before a kill does not land after it, and is not taken for a person's edit", async () => {
+  const receipt = `${hoursTest}(await import("node:fs")).writeFileSync("receipt-" + Date.now() + ".txt", "a");\n`;
+  const tested = calling(writeHours()[0], write("test/hours.test.js", receipt), ["run", { command: "npm test" }]);
+  const { project, server, results } = await setUp([tested, silence, calling(finish())]);
+  const first = project.start("run", specId, ...server.flags);
+  await vi.waitUntil(() => server.requests.length === 2, { timeout: 30_000 });
+  await first.kill();
+  const { exitCode, stderr } = await project.shell("run", specId, ...server.flags);
+  expect([exitCode, results()[2]]).toEqual([0, expect.stringContaining("receipt-")]);
+  expect(project.git("diff", "--name-only", "main", branch) + stderr).not.toContain("receipt-");
+});
+
 test("a builder that repeats itself is stopped, and a fix by hand then lands with no request", async () => {
   const { server, run } = await setUp([calling(...writeHours("n * 7"), finish()), calling(finish())]);
   const { verdict, tasks } = await run();
@@ -145,17 +158,20 @@ test.each([
   expect(stderr).toContain(`Building with the plan builder: ${why}`);
 });
 
-test("a builder is shown a mutant that survived, and lands once its test is stronger", async () => {
+test("by default a builder works in the sandbox, is shown a mutant that survived, and lands once its test is stronger", async () => {
   vi.stubEnv("SPECPROOF_DEEP", "");
   onTestFinished(vi.unstubAllEnvs);
   const loose = write(
     "test/hours.test.js",
     hoursTest.replace("assert.equal(hours(2), 7200)", "assert.ok(hours(2) >= 0)"),
   );
-  const turns = [calling(writeHours()[0], loose, finish()), calling(writeHours()[1], finish())];
+  const look = ["run", { command: `test -e ${process.env.TEST_SCRATCH}/outside || echo confined` }];
+  writeFileSync(`${process.env.TEST_SCRATCH}/outside`, "");
+  const turns = [calling(writeHours()[0], loose, look, finish()), calling(writeHours()[1], finish())];
   const { results, run } = await setUp(turns);
   expect((await run()).verdict).toBe("PASS");
-  expect(results()[2]).toContain("with `hours` returning `0` at once, every test still passes");
+  expect(results()[2].includes("confined")).toBe(hasSandbox);
+  expect(results()[3]).toContain("with `hours` returning `0` at once, every test still passes");
   const shallow = await setUp(turns);
   expect([(await shallow.run("--no-deep")).verdict, shallow.server.requests.length]).toEqual(["PASS", 1]);
 });

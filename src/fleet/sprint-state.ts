@@ -6,12 +6,12 @@ import { claimSchema, eventSchema, type JournalEntry, journalVersion, objectId }
 import type { Journal } from "../journal/journal.js";
 import { taskOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
-import { sprintCopyOf } from "../sprints/sprint-copy.js";
+import { listLeftovers } from "../sprints/leftovers.js";
+import { removeSprintCopy, sprintCopyOf } from "../sprints/sprint-copy.js";
 import { createCopy } from "../workspace/create-copy.js";
 import { locateRepository } from "../workspace/git.js";
 import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
-import { removeFolder } from "../workspace/with-scratch-folder.js";
 import { spentSchema } from "./order.js";
 
 const stamp = z.object({ v: z.number().check(z.maximum(journalVersion)), at: z.string() });
@@ -54,14 +54,15 @@ export function unpackEntries(journal: Journal, sprint: string, { entries, blobs
 export const copyOf = (root: string, { run }: Journal, sprint: string): string =>
   sprintCopyOf(root, run.runId, taskOf(run, sprint));
 
-/** The tree of a sprint's copy, if it has one. Files under `carry` are this machine's own, and stay here. */
+/** The tree of a sprint's copy, if it has one. Files under `carry`, and those that tests wrote, stay here. */
 export async function packWork(root: string, journal: Journal, sprint: string): Promise<string | undefined> {
   const { start: base } = taskOf(journal.run, sprint);
   const copy = copyOf(root, journal, sprint);
   if (base === undefined || !existsSync(copy)) return undefined;
   const [{ prefix }, { carry }] = await Promise.all([locateRepository(root), readRules(root, base)]);
-  const ignore = carry.map((entry) => relativePath(root, entry));
-  return snapshotTree(root, { folder: path.resolve(copy, prefix), base, ignore });
+  const folder = path.resolve(copy, prefix);
+  const ignore = [...carry.map((entry) => relativePath(root, entry)), ...listLeftovers({ top: copy, folder })];
+  return snapshotTree(root, { folder, base, ignore });
 }
 
 export async function unpackWork(
@@ -72,7 +73,7 @@ export async function unpackWork(
 ): Promise<void> {
   const { start } = taskOf(journal.run, sprint);
   const folder = copyOf(root, journal, sprint);
-  await removeFolder(folder);
+  await removeSprintCopy(folder);
   if (start === undefined || work === undefined) return;
   mkdirSync(folder, { recursive: true });
   await createCopy(root, { tree: work, commit: start, folder, dependencies: false });

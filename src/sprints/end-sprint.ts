@@ -5,11 +5,10 @@ import type { Journal } from "../journal/journal.js";
 import { taskOf } from "../journal/run-state.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
 import { entriesOf, git } from "../workspace/git.js";
-import { removeFolder } from "../workspace/with-scratch-folder.js";
 import { writeStatus } from "../workspace/write-status.js";
 import { proofsFolder } from "./find-spec.js";
 import type { SpecRun } from "./spec-run.js";
-import { sprintCopyOf } from "./sprint-copy.js";
+import { removeSprintCopy, sprintCopyOf } from "./sprint-copy.js";
 
 export function markSprint(
   root: string,
@@ -45,7 +44,7 @@ export async function endSprint(
         )
       : [];
   const [modified, deleted] = await Promise.all([listed("d"), listed("D")]);
-  if (commit) await removeFolder(sprintCopyOf(root, journal.run.runId, task));
+  if (commit) await removeSprintCopy(sprintCopyOf(root, journal.run.runId, task));
   markEnd(journal.root, sprint, commit !== undefined);
   journal.append({ type: "task_ended", task: task.id, ...end, modified, deleted, hint });
   writeRunFolder(journal.root, journal.run, [task]);

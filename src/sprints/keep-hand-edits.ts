@@ -8,17 +8,20 @@ import { commitTree } from "../workspace/commit-tree.js";
 import { entriesOf, git, locateRepository, tryGit, updateRef } from "../workspace/git.js";
 import { readBytes } from "../workspace/read-text.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
+import { listLeftovers } from "./leftovers.js";
 
 type Work = Pick<TaskState, "id" | "judgement" | "writes"> & { start: string };
 
 /**
  * Before a builder or a clean-up gets at a sprint's copy, git keeps what a person has changed there: whatever is
- * neither as it started, nor as it was last judged, nor as a builder wrote it. The result tells them where it is.
+ * neither as it started, nor as it was last judged, nor as a builder or a test wrote it. The result tells them where it is.
  */
 export async function keepHandEdits(root: string, copy: string, work: Work): Promise<string | undefined> {
   const { id, start, judgement, writes } = work;
   const { top, prefix } = await locateRepository(root);
-  const tree = await snapshotTree(root, { folder: path.resolve(copy, prefix), base: start, whole: true });
+  const folder = path.resolve(copy, prefix);
+  const ignore = listLeftovers({ top: copy, folder });
+  const tree = await snapshotTree(root, { folder, base: start, whole: true, ignore });
   const unlike = async (other: string): Promise<string[]> =>
     entriesOf(await git(top, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", other, tree, "--"]));
   // Git prunes a tree that no ref holds, after some weeks.

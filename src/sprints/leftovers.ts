@@ -1,7 +1,9 @@
 import { lstatSync } from "node:fs";
 import path from "node:path";
+import * as z from "zod/mini";
 import type { Effects } from "../builders/builder.js";
 import { isMigration } from "../environment/services/migrations.js";
+import { parseJson } from "../formats/json/parse-json.js";
 import { isCode, languages } from "../languages/index.js";
 import type { Rules } from "../proof/gates/gate.js";
 import { pinScripts } from "../proof/gates/pin-scripts.js";
@@ -13,22 +15,45 @@ import { commandsOf } from "../runners/shell-commands.js";
 import { type Change, listChanges } from "../workspace/list-changes.js";
 import { overlayFiles } from "../workspace/overlay-files.js";
 import { folderFiles } from "../workspace/project-files.js";
+import { readTextIfPresent } from "../workspace/read-text.js";
+import { writeJson } from "../workspace/write-atomically.js";
 
-/** Tells the files that tests wrote in a sprint's copy from those that its builder meant. */
+/** A sprint's copy: its checkout, and the project's folder in that. */
+interface Place {
+  top: string;
+  folder: string;
+}
+
+const notesSchema = z.object({
+  known: z.array(z.object({ file: z.string(), time: z.optional(z.number()) })),
+  madeByCommands: z.array(z.string()),
+  needed: z.array(z.string()),
+});
+type Notes = z.output<typeof notesSchema>;
+
+/** Beside the copy, since whatever is in it is the project's code's to write. */
+export const notesOn = (top: string): string => `${top}.leftovers.json`;
+
+/** The files that stay out of a copy's work. They stay on disk, where the builder may want to read them. */
+export function listLeftovers({ top, folder }: Place): string[] {
+  return readNotes(top).known.flatMap(({ file, time }) => (modifiedAt(folder, file) === time ? file : []));
+}
+
+/** Tells the files that tests wrote in a sprint's copy from those that its builder meant, also in an earlier process. */
 export class Leftovers {
   /** Each with its modification time: a file that is written again is weighed again. */
-  private readonly known = new Map<string, number | undefined>();
-  private readonly madeByCommands = new Set<string>();
-  private readonly needed = new Set<string>();
+  private readonly known: Map<string, number | undefined>;
+  private readonly madeByCommands: Set<string>;
+  private readonly needed: Set<string>;
 
   constructor(
-    private readonly copy: { root: string; folder: string; start: string },
+    private readonly copy: Place & { root: string; start: string },
     private readonly rules: Rules,
-  ) {}
-
-  /** The files that stay out of the work. They stay on disk, where the builder may want to read them. */
-  list(): string[] {
-    return [...this.known].flatMap(([file, time]) => (this.modifiedAt(file) === time ? file : []));
+  ) {
+    const { known, madeByCommands, needed } = readNotes(copy.top);
+    this.known = new Map(known.map(({ file, time }) => [file, time]));
+    this.madeByCommands = new Set(madeByCommands);
+    this.needed = new Set(needed);
   }
 
   /** Of a command that only runs tests, new files are left out, and files that were there are put back. */
@@ -38,9 +63,10 @@ export class Leftovers {
     const left = changes.length > 0 && (await this.onlyRunsTests(command)) ? changes.filter(mayBeLeftover) : [];
     const edited = left.flatMap(({ file, status }) => (status === "added" ? [] : file));
     await overlayFiles(root, { folder, tree: before, files: edited });
-    for (const { file, status } of left) if (status === "added") this.known.set(file, this.modifiedAt(file));
+    for (const { file, status } of left) if (status === "added") this.known.set(file, modifiedAt(folder, file));
     const changed = changes.filter((change) => !left.includes(change)).map(({ file }) => file);
     for (const file of changed) this.madeByCommands.add(file);
+    if (changes.length > 0) this.save();
     return { changed, leftOut: left.map(({ file }) => file) };
   }
 
@@ -56,12 +82,14 @@ export class Leftovers {
       .filter((one) => written.includes(one.file) && !this.needed.has(one.file) && mayBeLeftover(one) && isUntyped(one))
       .map(({ file }) => file);
     if (left.length === 0) return undefined;
-    for (const file of left) this.known.set(file, this.modifiedAt(file));
+    for (const file of left) this.known.set(file, modifiedAt(this.copy.folder, file));
+    this.save();
     return () => {
       for (const file of left) {
         this.known.delete(file);
         this.needed.add(file);
       }
+      this.save();
     };
   }
 
@@ -79,13 +107,26 @@ export class Leftovers {
     return acting.length > 0 && acting.every(runsTests) && !saves && !asksForUpdate.test(command);
   }
 
-  private modifiedAt(file: string): number | undefined {
-    try {
-      return lstatSync(path.join(this.copy.folder, file)).mtimeMs;
-    } catch {
-      // It is gone, or its folder is.
-      return undefined;
-    }
+  private save(): void {
+    const known = [...this.known].map(([file, time]) => ({ file, time }));
+    const notes: Notes = { known, madeByCommands: [...this.madeByCommands], needed: [...this.needed] };
+    writeJson(notesOn(this.copy.top), notes);
+  }
+}
+
+function readNotes(top: string): Notes {
+  const file = notesOn(top);
+  const text = readTextIfPresent(top, file);
+  const notes = text === undefined ? undefined : notesSchema.safeParse(parseJson(text, file).value).data;
+  return notes ?? { known: [], madeByCommands: [], needed: [] };
+}
+
+function modifiedAt(folder: string, file: string): number | undefined {
+  try {
+    return lstatSync(path.join(folder, file)).mtimeMs;
+  } catch {
+    // It is gone, or its folder is.
+    return undefined;
   }
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
@@ -23,12 +23,17 @@ import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
 import { keepHandEdits } from "./keep-hand-edits.js";
-import { Leftovers } from "./leftovers.js";
+import { Leftovers, listLeftovers, notesOn } from "./leftovers.js";
 import type { SpecRun } from "./spec-run.js";
 
 /** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
 export function sprintCopyOf(root: string, runId: string, { id, start }: Pick<TaskState, "id" | "start">): string {
   return path.join(projectCacheFolder(root, "sprints"), runId, `${id}-${start?.slice(0, 8)}`);
+}
+
+export async function removeSprintCopy(copy: string): Promise<void> {
+  await removeFolder(copy);
+  rmSync(notesOn(copy), { force: true });
 }
 
 /** The project's folder in each copy that still holds work, by sprint. */
@@ -57,12 +62,13 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
     return path.resolve(copy, prefix);
   }
 
-  const tree = base && (await snapshotTree(root, { folder: path.resolve(old, prefix), base }));
+  const folder = path.resolve(old, prefix);
+  const tree = base && (await snapshotTree(root, { folder, base, ignore: listLeftovers({ top: old, folder }) }));
   const carried = base && tree && sameInputs ? await rebaseTree(root, { base, tree, onto: start }) : undefined;
   if (base && tree && !carried) await shelve(run, sprint, base, tree);
 
   // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
-  await removeFolder(copy);
+  await removeSprintCopy(copy);
   if (!carried) begin(false);
   journal.onActivity?.({ kind: "stage", task: task.id, stage: "Making a copy of the project" });
   // Under a name of its own, since the git of a killed process may still be filling the last one.
@@ -70,8 +76,9 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   await createCopy(root, { tree: carried ?? start, commit: start, folder: fresh, dependencies: false });
   mkdirSync(path.dirname(copy), { recursive: true });
   renameSync(fresh, copy);
+  if (carried && existsSync(notesOn(old))) copyFileSync(notesOn(old), notesOn(copy));
   if (carried) begin(true);
-  if (old !== copy) await removeFolder(old);
+  if (old !== copy) await removeSprintCopy(old);
   return path.resolve(copy, prefix);
 }
 
@@ -135,7 +142,7 @@ export async function sprintCopyAt(
     return environment;
   }
 
-  const leftovers = new Leftovers({ root, folder, start }, rules);
+  const leftovers = new Leftovers({ root, top: copyTop, folder, start }, rules);
 
   async function exec(script: string): ReturnType<SprintCopy["exec"]> {
     const before = await snapshot();
@@ -160,7 +167,12 @@ export async function sprintCopyAt(
     const usersOwn = (await ignoredByBase(repository, start, usersToo)).map((file) =>
       file.slice(repository.prefix.length),
     );
-    const ignore = [...guarded, ...usersOwn, ...leftovers.list(), ...added.filter((file) => isCarried(file))];
+    const ignore = [
+      ...guarded,
+      ...usersOwn,
+      ...listLeftovers({ top: copyTop, folder }),
+      ...added.filter((file) => isCarried(file)),
+    ];
     if (guarded.length > 0 && `${guarded}` !== announced)
       gates.onNotice?.(`a builder may not change these files, so they are left as they were: ${listSome(guarded)}`);
     announced = `${guarded}`;
