@@ -1,13 +1,14 @@
 const headLength = 1500;
-const comment = /^\s*(\/\/|\/?\*|#|--|<!--|;|"""|\{\/\*)/;
+/** A block may be cut off at the head's end. A long docstring is prose about the code. */
+const blockComment = String.raw`/\*[^]*?(?:\*/\}?|$)|<!--[^]*?(?:-->|$)|"""[^]{0,300}?"""`;
+const prologue = String.raw`<\?php|<\?xml[^>]*>|["']use \w+["']`;
+const opening = new RegExp(String.raw`^(?:\s|\{?(?:${blockComment})|${prologue}|(?://|#|--|;)[^\n]*)*`);
 const saysGenerated = /@generated\b|\b(file|code) (is|was|has been) (auto-?|automatically )generated/i;
 const forbidsEdits =
   /\b(do not|don't|never|should not) (manually |be )?(edit|modif|chang|make)|will be (lost|overwritten)/i;
 
 /** The comments that open a file, if they say that a program wrote it. */
 export function generatedHeader(text: string): string | undefined {
-  const lines = text.slice(0, headLength).split("\n");
-  const code = lines.findIndex((line) => line.trim() !== "" && !comment.test(line));
-  const header = lines.slice(0, code < 0 ? undefined : code).join("\n");
+  const [header = ""] = opening.exec(text.slice(0, headLength)) ?? [];
   return saysGenerated.test(header) || (/generated/i.test(header) && forbidsEdits.test(header)) ? header : undefined;
 }

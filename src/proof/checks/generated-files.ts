@@ -13,7 +13,9 @@ export const generatedFiles: ProofCheck = { judge: judgeGeneratedFiles };
 /** These are made from a registry, which changes by itself. */
 const lockfile = /[.-]lock\b|(^|\/)(requirements|constraints).*\.txt$/;
 const prose = /\.(md|rst|adoc)$/;
-const generator = /(^|\/)(scripts?|tools?|hack|build)\/|gen/i;
+const generator = /(^|\/)(scripts?|tools?|hack|build)\/|(?<![a-z])(code|re)?gen(?![a-z])|generat|gen\.\w+$/i;
+/** Nothing is generated from these. */
+const housekeeping = /(^|\/)(\.\w*ignore|\.git\w+|\.editorconfig|(CHANGE|HISTORY|LICEN[SC]E|NEWS)[^/]*)$|^\.github\//;
 
 export function judgeGeneratedFiles({ changes, files }: Pick<Evidence, "changes" | "files">): Check | undefined {
   const generated = changes.filter(
@@ -46,7 +48,7 @@ function mayBeRegenerated(change: Change, others: readonly Change[], files: Read
   return others.some((other) => {
     const { file } = other;
     if (isNamed(file)) return true;
-    if (isTestFile(file) || (prose.test(file) && !prose.test(change.file))) return false;
+    if (isTestFile(file) || housekeeping.test(file) || (prose.test(file) && !prose.test(change.file))) return false;
     if (!isCode(file) || generator.test(file)) return true;
     // What is generated from code repeats some of its words, or its file's name.
     const own = [...wordsChanged(other), ...wordsOf(path.posix.parse(file).name)];

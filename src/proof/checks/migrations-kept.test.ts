@@ -24,6 +24,11 @@ test.each([
   ["layout and comments", first, sql, `-- Orders.\n${sql.replace("CREATE", "create").replace("(", "(\n  ")}`, "PASS"],
   ["a formatter", second, python, python.replace("'id'", '\n  "id",  # key\n').replace("Orders", "All"), "PASS"],
   ["an import that follows moved code", second, python, python.replace("from a", "from b.a"), "PASS"],
+  ["Flyway's name in any folder", "sql/V1_2__orders.sql", sql, `${sql}DROP x;`, "WARN"],
+  ["a way up in any folder", "db/schema/0001_orders.up.sql", sql, `${sql}DROP x;`, "WARN"],
+  ["a repeatable step", "db/migration/R__views.sql", sql, `${sql}DROP x;`, undefined],
+  ["a dump of the schema", "migrations/schema.sql", sql, `${sql}DROP x;`, undefined],
+  ["a numbered step's schema", "migrations/001_init/schema.sql", sql, `${sql}DROP x;`, "WARN"],
   ["a test's fixture", `testdata/${first}`, sql, undefined, undefined],
 ])("%s", (_, file, before, after, status) => {
   expect(judgeMigrationsKept({ changes: [change(file, before, after)] })?.status).toBe(status);

@@ -9,9 +9,17 @@ import { conclude, type ProofCheck } from "./check.js";
 
 export const migrationsKept: ProofCheck = { judge: judgeMigrationsKept };
 
+/** Flyway's and golang-migrate's names, which tell a migration in any folder. */
+const namedAsStep = /(^|\/)(V\d[\d._]*__[^/]+|\d+_[^/]+\.(up|down))\.sql$/;
+/** These lie among migrations and are meant to be edited: repeatable steps, callbacks, dumps and seeds. */
+const runsAnew = /(^|\/)(R__[^/]+|(before|after)[A-Z][^/]+|current|schema|structure|seeds?)\.sql$/;
+
+const runsOnce = (file: string): boolean =>
+  namedAsStep.test(file) || (isMigration(file) && (!runsAnew.test(file) || /(^|\/)\d[^/]*\/[^/]+$/.test(file)));
+
 /** Tests start from an empty database, so they cannot see what a database that ran the old text now lacks. */
 export function judgeMigrationsKept({ changes }: Pick<Evidence, "changes">): Check | undefined {
-  const migrations = changes.filter(({ file }) => isMigration(file) && !isTestFile(file) && isForTests(file));
+  const migrations = changes.filter(({ file }) => runsOnce(file) && !isTestFile(file) && isForTests(file));
   if (migrations.length === 0) return undefined;
   const concerns = migrations.flatMap((change) => {
     const { file, status, before } = change;

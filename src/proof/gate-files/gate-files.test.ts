@@ -138,3 +138,13 @@ test("a comment that moves to another file is not added", async () => {
   const line = "a() // nolint:errcheck\n";
   expect(await findSilencers([edit("a.go", line, ""), edit("b.go", "", line)])).toEqual([]);
 });
+
+test.each([
+  ["a.js", "a();\n", "// @generated\n/* eslint-disable */\na();\n", 1],
+  ["a.js", "// @generated\na();\n", "// @generated\n/* eslint-disable */\na();\n", 0],
+  ["a.js", "a();\n", "/* global a, b:writable */\na();\n", 1],
+  ["a.js", "a();\n", "/* global state is kept here */\na();\n", 0],
+  ["a.py", "a()\n", "# mypy: allow-untyped-defs\n# pyright: reportAny=false\na()\n", 2],
+])("in %s, from %j to %j adds %i silencers", async (file, before, after, added) => {
+  expect(await findSilencers([edit(file, before, after)])).toHaveLength(added);
+});
