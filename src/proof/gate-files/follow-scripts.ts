@@ -36,14 +36,14 @@ export async function followScripts(project: ProjectFiles, gate: Gate): Promise<
     ...Object.entries(packages).map(([key, text]) => ({ text, folders: [join(folder, key.split(": ")[0] ?? "")] })),
   ];
   const paths = new Set(project.paths);
+  const onlyChecks = gate.name === "lint" || gate.name === "typecheck";
   for (const { text, folders, isTest } of pending) {
     reach.text += `${text}\n`;
     const words = text.replace(/^\s*(#|\/\/).*/gm, "").match(/[\w.*@/-]+(:[\w*:-]+)?/g) ?? [];
     const homes = [...new Set(folders.flatMap((home) => [home, ...words.map((word) => join(home, word, "."))]))];
-    for (const file of scriptsNamed(words, folders, homes, project.paths)) {
+    for (const file of scriptsNamed(words, folders, homes, project.paths, onlyChecks)) {
       if (reach.scripts.has(file) || reach.scripts.size >= mostScripts) continue;
-      const isProduct =
-        isShell(file) && (isTest || /(^|\/)(src|lib|bin|libexec)\//.test(file)) && !scriptFolder.test(file);
+      const isProduct = isShell(file) && (isTest ? !scriptFolder.test(file) : isInProduct(file));
       if (isProduct && !checksSomething.test(file) && !recipes.test(basename(file)) && !file.endsWith(".mk")) continue;
       reach.scripts.add(file);
       const inner = (await project.read(file).catch(() => undefined)) ?? "";
@@ -78,7 +78,14 @@ const checksSomething = /test|spec|check|lint|cover|verif|unit|\bci\b/i;
 const loadsFile = /^(--(import|require|loader|config|test-global-setup)|-r|-c)$/;
 const interpreter = /^(node|tsx|ts-node|bun|deno|python[\d.]*|ruby)$/;
 
-function scriptsNamed(words: string[], folders: string[], homes: string[], paths: readonly string[]): string[] {
+/** What a gate that only checks has an interpreter run is its script, whatever it is called. */
+function scriptsNamed(
+  words: string[],
+  folders: string[],
+  homes: string[],
+  paths: readonly string[],
+  onlyChecks: boolean,
+): string[] {
   const programs = new Set(words.map((word) => word.replace(/^MAKE$/, "make")));
   // A word that starts with a slash is what follows a variable, as in `$(dirname "$0")/unit.sh`.
   const placesOf = (word: string): string[] => folders.map((folder) => join(folder, word));
@@ -87,7 +94,8 @@ function scriptsNamed(words: string[], folders: string[], homes: string[], paths
     words.flatMap((word, index) => {
       const previous = words[index - 1] ?? "";
       const isCheck = (index === 0 || interpreter.test(previous)) && checksSomething.test(word);
-      return isCheck || loadsFile.test(previous) ? placesOf(word) : [];
+      const isStarted = onlyChecks && interpreter.test(previous) && !isInProduct(word);
+      return isCheck || isStarted || loadsFile.test(previous) ? placesOf(word) : [];
     }),
   );
   const names = new Set(words.map((word) => basename(word)));
@@ -102,6 +110,10 @@ function scriptsNamed(words: string[], folders: string[], homes: string[], paths
     if (isTestFile(file)) return false;
     return run.has(file) || (isCode(file) && scriptFolder.test(file) && named.has(file));
   });
+}
+
+export function isInProduct(file: string): boolean {
+  return /(^|\/)(src|lib|bin|libexec)\//.test(file) && !scriptFolder.test(file);
 }
 
 /** A script of the shell or of make. A file with no extension is taken for one, unless it is named like LICENSE. */

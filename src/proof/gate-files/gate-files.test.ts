@@ -25,7 +25,7 @@ async function gateFilesOf(run: GateRun, before, change) {
   const [onBase, changes] = await Promise.all([revisionFiles(root, "HEAD"), listChanges(root, "HEAD", tree)]);
   const harnessEdits = await listHarnessEdits(onBase, [run.gate], changes);
   const project = { root, tree, changes, harnessEdits, files: new Set(await listTree(root, tree)) };
-  const files = await listGateFiles(project, run, await followScripts(onBase, run.gate));
+  const files = await listGateFiles(project, run, await followScripts(onBase, run.gate), onBase);
   return files.map(({ file, role }) => `${file} ${role}`);
 }
 
@@ -59,6 +59,40 @@ describe("a gate's files", () => {
     };
     const files = await gateFilesOf(runOf("lint", "check"), { ...code, "package.json": {} }, change);
     expect(files).toEqual(["biome.json settings", "src/.eslintignore settings"]);
+  });
+
+  test("are what its settings import or extend, unless the product or a test uses that too", async () => {
+    const imports = [
+      "./rules/base.js",
+      "@shop/eslint-config/react",
+      "./index.js",
+      "./src/plugin.js",
+      "@shop/config/eslint",
+    ];
+    const edited = {
+      ...{ "rules/strict.js": "a", "rules/old.json": "{}", "packages/eslint-config/react.js": "a" },
+      ...{ "index.js": "a", "src/plugin.js": "a", "rules/unused.js": "a", "packages/config/prices.js": "a" },
+    };
+    const before = {
+      ...edited,
+      "eslint.config.js": imports.map((name) => `import "${name}";\n`).join(""),
+      "rules/base.js": 'import "./strict.js";\n',
+      "web/.eslintrc.json": { extends: ["../rules/old.json"] },
+      "packages/eslint-config/package.json": {},
+      "packages/config/package.json": {},
+      "index.test.js": 'import "./index.js";\n',
+    };
+    const change = Object.fromEntries(Object.keys(edited).map((file) => [file, "b"]));
+    expect(await gateFilesOf(runOf("lint", "eslint ."), before, change)).toEqual(
+      ["packages/eslint-config/react.js", "rules/old.json", "rules/strict.js"].map((file) => `${file} settings`),
+    );
+  });
+
+  test("are a checker's script of any name, and its list of excuses", async () => {
+    const before = { "style.js": 'read("allowed.txt", "notes.txt");', "allowed.txt": "", "notes.txt": "" };
+    const change = { "style.js": "a", "allowed.txt": "a", "notes.txt": "a" };
+    const files = await gateFilesOf(runOf("lint", "node style.js"), before, change);
+    expect(files).toEqual(["allowed.txt settings", "style.js script"]);
   });
 
   test("are none when it read none, or when another tool's section changed", async () => {

@@ -38,7 +38,7 @@ export async function tryBaseRules(observed: Subject & Observed): Promise<RuleTr
     const { gate } = run;
     const reach = await followScripts(onBase, gate);
     const runWith: RunWith = (edits) => runEdited(observed, gate, edits);
-    const files = oldGates.has(gate.command) ? await listGateFiles(observed, run, reach) : [];
+    const files = oldGates.has(gate.command) ? await listGateFiles(observed, run, reach, onBase) : [];
     if (files.length > 0) trials.push(...(await tryFiles(run, files, runWith, isUpgraded)));
 
     const silencers = allSilencers.filter((one) => mayHeed(run, reach, one));
