@@ -34,7 +34,7 @@ export interface Assertion {
   code: string;
 }
 
-const calls = ["call", "call_expression", "method_invocation", "macro_invocation", "new_expression"];
+export const calls = ["call", "call_expression", "method_invocation", "macro_invocation", "new_expression"];
 const failing = ["assert_statement", "raise_statement", "throw_statement", "try_expression"];
 const scopes = /^(?:class_definition|class_declaration|mod_item)$/;
 const testCall = /^(?:\w+\.)?[xf]?(?:describe|suite|context|it|test|specify)\b/;
@@ -68,14 +68,14 @@ export async function readTestFile(file: string, text: string): Promise<TestFile
   });
 }
 
-const nameTypes = ["", "type_", "field_", "property_", "package_", "shorthand_property_"]
+export const nameTypes = ["", "type_", "field_", "property_", "package_", "shorthand_property_"]
   .map((kind) => `${kind}identifier`)
   .concat("shorthand_property_identifier_pattern");
 
 const holds = (outer: Node | null | undefined, inner: Node): boolean =>
   !!outer && outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
 
-function listDeclared(root: Node, grammar: Grammar): { node: Node; titles: string[]; isTitled: boolean }[] {
+export function listDeclared(root: Node, grammar: Grammar): { node: Node; titles: string[]; isTitled: boolean }[] {
   const titled = root.descendantsOfType("call_expression").filter((call) => titleOf(call) !== undefined);
   if (titled.length > 0) {
     const titlesOf = (node: Node): string[] => [...ancestorsOf(node), node].flatMap((one) => titleOf(one) ?? []);
@@ -104,7 +104,7 @@ function titleOf(call: Node): string | undefined {
 }
 
 /** The names before a call's arguments, back to the call before it: `assert`, `equal`. */
-function calleeOf(call: Node): string[] {
+export function calleeOf(call: Node): string[] {
   const end = (call.childForFieldName("arguments") ?? call.lastNamedChild ?? call).startIndex - call.startIndex;
   const head = call.text.slice(Math.max(end - 200, 0), end).replace(/<.*>$|!$/s, "");
   return (/[\w$.:?]*$/.exec(head)?.[0] ?? "").split(/[.:?]+/).filter(Boolean);
@@ -118,7 +118,7 @@ const harmless = /^(?:Logf?|log|diagnostic|mock|Parallel|Helper|Run|test|Cleanup
 const tautology =
   /^(?:assert(?:\.ok|True)?|self\.assertTrue)!?\(?(?:true|True|1)(?:,.*)?\)?$|^(?:[\w.]*(?:[eE]quals?|_eq!)\(([\w"']+),\1\)|assert([\w"']+)==\2|expect\(([\w"']+)\)\.to(?:Be|Equal)\(\3\)|expect\((?:true|1)\)\.toBeTruthy\(\))$/;
 
-function listAssertions(root: Node): Node[] {
+export function listAssertions(root: Node): Node[] {
   const asserts = (call: Node): boolean => {
     const callee = calleeOf(call);
     // With no matcher after it, `expect` only wraps its value.
@@ -220,7 +220,7 @@ function listHelperCalls(root: Node, grammar: Grammar, assertions: readonly Node
 }
 
 /** An outcome that stands in an attribute, an annotation or an example's comment. */
-function declaredOutcomes(test: Node): Node[] {
+export function declaredOutcomes(test: Node): Node[] {
   const marks = test.descendantsOfType(["annotation", "comment"]);
   for (let above = test.previousNamedSibling; above?.type === "attribute_item"; above = above.previousNamedSibling)
     marks.push(above);

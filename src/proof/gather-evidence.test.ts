@@ -223,13 +223,17 @@ test("declaring an edited fixture covers the tests that read it, and no test tha
   ]);
 });
 
-test("a second suite that never started is a concern, and one that the change stops is a fault", async () => {
+test("a second suite that never started is a concern only for code that it could run, and one that the change stops is a fault", async () => {
   const suites = {
     "specproof.yaml": {
       gates: { test: [{ command: "npm test" }, { name: "more", command: "node --env-file=more --test" }] },
     },
   };
-  const stillAbsent = await judgeChange({ ...base, ...suites }, { "README.md": "Hi.\n" });
+  expect(await judgeChange({ ...base, ...suites }, { "README.md": "Hi.\n" })).toMatchObject({
+    verdict: "PASS",
+    unexamined: [expect.stringContaining("reaches no test")],
+  });
+  const stillAbsent = await judgeChange({ ...base, ...suites }, { "extra.js": "export const extra = 1;\n" });
   expect(stillAbsent).toMatchObject({
     objections: { gates_pass: "WARN" },
     verdict: "DONE_WITH_CONCERNS",

@@ -38,7 +38,7 @@ export interface Judgement {
   proving?: string[];
   /** Present when the tests were tested. */
   deep?: DeepFindings;
-  /** What deep proof could not look at, and why. A check that could look at nothing is left out. */
+  /** What proof could not look at, and why. A check that could look at nothing is left out. */
   unexamined?: string[];
   /** The old tests that no longer hold as written, each with its declared reason. Absent when there is none. */
   testsChanged?: { test: string; reason: string; file?: string }[];

@@ -91,6 +91,8 @@ export interface TestEdit {
   isUnedited?: boolean;
   /** The first line that it lost and the first that it gained, an assertion if there is one. */
   shown?: { was: string; is?: string };
+  /** It is gone, and this new test of its file has all its assertions. */
+  renamedTo?: string;
   /** How many of its assertions are gone from its file, and how many it had. */
   lost?: { count: number; of: number };
 }

@@ -2,6 +2,7 @@ import type { Check } from "../formats/verdict.js";
 import { verdictOf } from "../formats/verdict.js";
 import { listProving } from "./checks/change-proven.js";
 import { conclude } from "./checks/check.js";
+import { listIdleSuites } from "./checks/gates-pass.js";
 import { checks } from "./checks/index.js";
 import { judgeCriteria } from "./criteria/judge-criteria.js";
 import type { Evidence } from "./evidence.js";
@@ -31,6 +32,7 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
     file: test.file,
   }));
   const suiteWrote = suiteRunsOf(evidence.runs).flatMap(({ wrote = [] }) => wrote);
+  const unexamined = [...listIdleSuites(evidence), ...(deep?.unexamined ?? [])];
   return {
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),
@@ -44,7 +46,7 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
         leftOut: deep.leftOut,
       },
     }),
-    ...(deep?.unexamined.length && { unexamined: deep.unexamined }),
+    ...(unexamined.length > 0 && { unexamined }),
     failures: listFailures(evidence, results),
     ...(testsChanged.length > 0 && { testsChanged }),
     ...(options.sprint && suiteWrote.length > 0 && { suiteWrote }),

@@ -48,7 +48,7 @@ export const gatesPass: ProofCheck = {
       addedButNotRun: listUnrunTests(evidence),
       uncovered: listUncovered(evidence),
       leftOut: evidence.rules.leftOut,
-      unstarted: evidence.unstarted,
+      unstarted: evidence.unstarted?.filter((run) => bearsOn(run, evidence)),
     }),
   blame: gateFailures,
 };
@@ -105,9 +105,7 @@ export function judgeGates({
         tests === undefined &&
         `${gate.command} gave no per-test results: set gates.test.junit in specproof.yaml to its report's path`,
     ),
-    ...unstarted.map(
-      ({ gate, output }) => `${gate.command} reaches no test, with the change or without: ${plainLine(output, 200)}`,
-    ),
+    ...unstarted.map(describeUnstarted),
     concern("changed, but no suite covers them (add one under gates.test in specproof.yaml)", uncovered),
     concern(
       "known failures",
@@ -129,6 +127,17 @@ export function judgeGates({
   );
   if (concerns.length > 0) return { name, status: "WARN", evidence: [...concerns, ...notes].join("\n") };
   return { name, status: "PASS", evidence: [...runs.map(tally), ...notes].join("; ") };
+}
+
+const bearsOn = ({ gate }: GateRun, { changes }: Evidence): boolean =>
+  changes.some(({ file }) => isCode(file) && mayRun(gate, file));
+
+const describeUnstarted = ({ gate, output }: GateRun): string =>
+  `${gate.command} reaches no test, with the change or without: ${plainLine(output, 200)}`;
+
+/** A suite that was broken before, and could run none of the changed code, says nothing of the change. */
+export function listIdleSuites(evidence: Evidence): string[] {
+  return (evidence.unstarted ?? []).filter((run) => !bearsOn(run, evidence)).map(describeUnstarted);
 }
 
 function describe({ test, files, output }: Omit<Failure, "kind">, line?: number): string {

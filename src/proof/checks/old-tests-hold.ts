@@ -35,7 +35,12 @@ function judgeOldTestsHold(evidence: Evidence): Check | undefined {
     faults,
     concerns: [
       ...tell(declared, ({ reason }) => ` no longer holds, as declared: ${reason}`),
-      ...tell(dropped, ({ now }) => ` still holds, but was ${now ? "skipped" : "removed or renamed"}; put it back`),
+      ...tell(dropped, ({ now, edit: { renamedTo } = {} }) => {
+        if (now) return " still holds, but was skipped; put it back";
+        return renamedTo === undefined
+          ? " still holds, but was removed or renamed; unless another test took its place, put it back"
+          : ` still holds, and seems to be named "${plainLine(renamedTo, 80)}" now`;
+      }),
       ...tell(gutted, ({ edit: { lost } = {} }) => {
         const some = lost && lost.count < lost.of ? "some of " : "";
         return ` still holds as it was, but has lost ${some}its assertions; put them back`;
@@ -99,7 +104,12 @@ function whyNone({ baseRuns }: Evidence): string {
 function showEdit(old: OldTest): string {
   const edit = old.edit?.shown;
   if (!edit) return "";
-  return `it had \`${plainLine(edit.was, 120)}\`${edit.is ? ` and now has \`${plainLine(edit.is, 120)}\`` : ""}; `;
+  const { was, is = "" } = edit;
+  // Long lines are quoted from shortly before they differ.
+  const same = was.split("").findIndex((letter, at) => letter !== is[at]);
+  const from = Math.max((same < 0 ? was.length : same) - 80, 0);
+  const quote = (line: string): string => `\`${from > 0 ? "…" : ""}${plainLine(line.slice(from), 120)}\``;
+  return `it had ${quote(was)}${is ? ` and now has ${quote(is)}` : ""}; `;
 }
 
 function advise({ test, now, asWritten, edit }: OldTest, { contract, sprint }: Evidence): string {

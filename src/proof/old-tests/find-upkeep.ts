@@ -1,6 +1,7 @@
 import path from "node:path";
-import { isCode, isTestFile, languageOf } from "../../languages/index.js";
-import { readTestFile, type TestFile } from "../../languages/read-tests.js";
+import { isCode, isTestFile, languageOf, listImports } from "../../languages/index.js";
+import { readSteps, type Step } from "../../languages/read-steps.js";
+import { readTestFile, type TestFile, type WrittenTest } from "../../languages/read-tests.js";
 import { listSymbols } from "../../languages/symbols.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
@@ -8,6 +9,7 @@ import { literalsIn } from "../deep/fitted-code.js";
 import { isFailedAssertion } from "../gates/gate.js";
 import type { OldTest, TestEdit, Upkeep } from "../stages.js";
 import { findTest, lostAssertions } from "../suite/test-text.js";
+import { type CodeWords, followsInterface, without, words } from "./follows-interface.js";
 
 /** A changed file, parsed as it was and as it is. */
 type Parsed = Change & Partial<Record<"was" | "is", TestFile>>;
@@ -20,10 +22,10 @@ export async function withEdits(oldTests: readonly OldTest[], changes: readonly 
     const { file, before = "", after = "" } = change;
     parsed.set(file, { ...change, was: await readTestFile(file, before), is: await readTestFile(file, after) });
   }
-  const upkeepOf = upkeepFinder([...parsed.values()], oldTests);
+  const upkeepOf = allHold ? undefined : await upkeepFinder([...parsed.values()], oldTests);
   return oldTests.map((old) => {
     const home = parsed.get(old.test.file);
-    return { ...old, edit: { upkeep: upkeepOf(old), ...(home ? compare(old, home) : { isUnedited: true }) } };
+    return { ...old, edit: { upkeep: upkeepOf?.(old), ...(home ? compare(old, home) : { isUnedited: true }) } };
   });
 }
 
@@ -31,7 +33,14 @@ function compare({ test, now, asWritten }: OldTest, { before, after, was, is }: 
   const [old, fresh] = [findTest(was, test), findTest(is, now ?? test)];
   if (old && old.code === fresh?.code && asWritten?.status !== "failed") return { isUnedited: true };
   if (asWritten?.status === "passed") {
-    if (!old || !fresh) return {};
+    if (!old) return {};
+    if (!fresh) {
+      const keepsAll = ({ assertions }: WrittenTest): boolean =>
+        old.assertions.every(({ code }) => assertions.some((one) => one.code === code));
+      return {
+        renamedTo: old.assertions.length > 0 ? testsOnlyIn(is, was).findLast(keepsAll)?.titles.at(-1) : undefined,
+      };
+    }
     const [had = [], has = []] = [old, fresh].map(({ assertions }) => assertions.map(({ code }) => code));
     const timesIn = (file: TestFile | undefined, code: string): number =>
       Math.max(
@@ -45,9 +54,9 @@ function compare({ test, now, asWritten }: OldTest, { before, after, was, is }: 
   if (!old) return {};
   const [oldLines, newLines] = [codeLines(old.text), codeLines(fresh?.text)];
   const telling = (lines: string[], asserting: Set<string>) => lines.find((line) => asserting.has(line)) ?? lines[0];
-  const first = telling(without(oldLines, newLines), assertingLines(before, was));
+  const first = telling(withoutLines(oldLines, newLines), assertingLines(before, was));
   if (first === undefined) return {};
-  return { shown: { was: first, is: telling(without(newLines, oldLines), assertingLines(after, is)) } };
+  return { shown: { was: first, is: telling(withoutLines(newLines, oldLines), assertingLines(after, is)) } };
 }
 
 function assertingLines(text = "", parsed: TestFile | undefined): Set<string> {
@@ -55,7 +64,6 @@ function assertingLines(text = "", parsed: TestFile | undefined): Set<string> {
   return new Set(parsed?.assertions.map(({ line }) => lines[line - 1]?.trim() ?? ""));
 }
 
-const words = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];
 const isImport = (line: string): boolean =>
   /^\s*(?:import|from|use|package)\b|\brequire\(|^\s*(?:\w+ )?"[\w./-]+"$/.test(line);
 const codeLines = (text = ""): string[] =>
@@ -65,7 +73,10 @@ const codeLines = (text = ""): string[] =>
     .filter((line) => line !== "" && !/^(?:\/[/*]|\*|#(?!\[))/.test(line));
 
 /** Tells honest upkeep from a bent test. It applies only where the old test broke on a name or a call, not on a result. */
-function upkeepFinder(changes: readonly Parsed[], oldTests: readonly OldTest[]): (old: OldTest) => Upkeep | undefined {
+async function upkeepFinder(
+  changes: readonly Parsed[],
+  oldTests: readonly OldTest[],
+): Promise<(old: OldTest) => Upkeep | undefined> {
   const sources = changes.filter(({ file }) => isCode(file) && !isTestFile(file));
   const was = new Set(sources.flatMap((one) => [...(one.was?.names ?? words(one.before ?? ""))]));
   const is = new Set(sources.flatMap((one) => [...(one.is?.names ?? words(one.after ?? ""))]));
@@ -96,7 +107,20 @@ function upkeepFinder(changes: readonly Parsed[], oldTests: readonly OldTest[]):
         return isCode(file) && old === now;
       }),
   );
-  const keepsExpectations = once(() => [...edits.values()].every((edit) => expectsTheSame(edit, oldTests)));
+  const linesOf = (side: "before" | "after") => sources.flatMap((one) => codeLines(one[side]));
+  const added = withoutLines(linesOf("after"), linesOf("before"));
+  const touched = new Set([...added, ...withoutLines(linesOf("before"), linesOf("after"))].flatMap(words));
+  const strings = new Set(added.flatMap(literalsIn));
+  const code: CodeWords = {
+    has: (name) => was.has(name) || is.has(name),
+    isGone: (name) => gone.has(name),
+    isFresh,
+    isTouched: (word) => touched.has(word),
+    tookOver: (text) => strings.has(text),
+  };
+  const newHelpers = changes.filter(({ file, status }) => isTestFile(file) && status === "added");
+  let keepsExpectations = ![...edits.values()].some((edit) => takesOldNameFrom(newHelpers, edit));
+  for (const edit of edits.values()) keepsExpectations &&= await expectsTheSame(edit, oldTests, code);
 
   return ({ test, asWritten, loadFailure, stoppedBy, now }) => {
     const brokeOnCall = asWritten
@@ -106,8 +130,7 @@ function upkeepFinder(changes: readonly Parsed[], oldTests: readonly OldTest[]):
     const home = sources.find(({ file }) => file === test.file);
     if (home) return !now && wentWithCode(home, test, gone) ? "went_with_code" : undefined;
     if (edits.size === 0) return undefined;
-    if (now?.status === "passed")
-      return onlyRenames() ? "renamed" : keepsExpectations() ? "helper_followed" : undefined;
+    if (now?.status === "passed") return onlyRenames() ? "renamed" : keepsExpectations ? "helper_followed" : undefined;
     const { before = "", was: written } = edits.get(test.file ?? "") ?? {};
     const text = findTest(written, test)?.text ?? before;
     const usesGone =
@@ -127,38 +150,46 @@ function wentWithCode({ before = "", was }: Parsed, test: TestResult, gone: Read
 const isWrongResult = (test: TestResult): boolean =>
   isFailedAssertion(test) || languageOf(test.file)?.oldCode?.compiles === true;
 
-/** No assertion or value is lost from the file, apart from tests that are gone, and nothing new catches or skips. */
-function expectsTheSame({ file, before = "", after = "", was }: Parsed, oldTests: readonly OldTest[]): boolean {
-  const own = oldTests.filter(({ test }) => test.file === file);
-  if (own.length > 0 && own.every(({ now }) => !now)) return true;
-  if (!was) return false;
-  const removedTests = own.flatMap(({ test, now }) => (now ? [] : (findTest(was, test)?.text ?? [])));
-  const old = codeLines(removedTests.reduce((text, test) => text.replace(test, ""), before));
-  const now = codeLines(after);
-  const [lost, gained] = [without(old, now), without(now, old)].map((lines) => lines.filter((line) => !isImport(line)));
-  const valuesOf = (lines: string[] = []) =>
-    lines.flatMap((line) => [
-      ...literalsIn(line),
-      ...(line.match(/\b(?:true|false|null|nil|None)\b|[=!<>]=+|[<>]/gi) ?? []),
-    ]);
-  const asserting = assertingLines(before, was);
-  return (
-    !lost?.some((line) => asserting.has(line)) &&
-    without(valuesOf(lost), valuesOf(gained)).length === 0 &&
-    !gained?.some((line) => /^(?:try\b|return;?$)|\b(?:catch|except|skip|Skip|patch|mock|spyOn)\b/.test(line))
+/** A name that the file already used now comes from a new helper, which may do anything under it. */
+function takesOldNameFrom(helpers: readonly Change[], { file, after = "", was }: Parsed): boolean {
+  const stems = new Set(helpers.map((helper) => path.posix.parse(helper.file).name));
+  return listImports(file, after).some(
+    ({ module, local }) => module.split(/[./]/).some((part) => stems.has(part)) && was?.names.has(local),
   );
 }
 
-/** Each of `others` takes one of `items` away. */
-function without(items: string[], others: string[]): string[] {
-  const left = new Map<string, number>();
-  for (const item of others) left.set(item, (left.get(item) ?? 0) + 1);
-  return items.filter((item) => {
-    const count = left.get(item) ?? 0;
-    left.set(item, count - 1);
-    return count <= 0;
-  });
+/** Tests that went and tests that came are no part of the comparison. */
+async function expectsTheSame(edit: Parsed, oldTests: readonly OldTest[], code: CodeWords): Promise<boolean> {
+  const { file, before = "", after = "", was, is } = edit;
+  const own = oldTests.filter(({ test }) => test.file === file);
+  if (own.length > 0 && own.every(({ now }) => !now)) return true;
+  const [old, now] = was && is ? [await readSteps(file, before), await readSteps(file, after)] : [];
+  if (!old || !now) return false;
+  const staying = own.flatMap(({ test, now }) => (now && findTest(was, test)) || []);
+  const went = testsOnlyIn(was, is)
+    .map(({ titles }) => titles)
+    .filter((titles) => !staying.some((test) => startsWith(test.titles, titles)));
+  // A new class of tests brings its own set-up.
+  const came = testsOnlyIn(is, was).map(({ titles }) =>
+    was?.tests.some((test) => test.titles[0] === titles[0]) ? titles : titles.slice(0, 1),
+  );
+  const outside = (steps: Step[], tests: string[][]): Step[] =>
+    steps.filter(({ owner }) => !tests.some((titles) => startsWith(owner, titles)));
+  return followsInterface(outside(old, went), outside(now, came), code);
 }
+
+const startsWith = (titles: string[], outer: string[]): boolean => outer.every((title, at) => title === titles[at]);
+
+function testsOnlyIn(file: TestFile | undefined, other: TestFile | undefined): WrittenTest[] {
+  const known = new Set(other?.tests.map(({ titles }) => titles.join("\0")));
+  const isTest = ({ isTitled, titles, text }: WrittenTest): boolean =>
+    isTitled || /^(?:test|Test(?!Main$)|Example)/.test(titles.at(-1) ?? "") || /^@\w*Test\b/.test(text);
+  return file?.tests.filter((test) => isTest(test) && !known.has(test.titles.join("\0"))) ?? [];
+}
+
+/** Layout aside. */
+const withoutLines = (lines: string[], others: string[]): string[] =>
+  without(lines, others, (line) => line.replace(/\s+/g, ""));
 
 function once<T>(work: () => T): () => T {
   let done: { value: T } | undefined;
