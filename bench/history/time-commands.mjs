@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
+import { diffArrays } from "diff";
 import { suiteFile } from "./find-tests.mjs";
 import { playSprint, resultOf } from "./modes.mjs";
 import { forgetResults, specproof } from "./open-checkouts.mjs";
@@ -38,8 +39,7 @@ async function finishTwice(root, { commit, plain, files }) {
   const miss = (cause) => ({ ok: false, verdict: "ERROR", seconds: 0, cause });
   const tests = commit.files.find((file) => file.after && suiteFile.test(file.path));
   if (!tests) return miss("the commit changes no test file that could be edited again");
-  const comment = `${tests.path.endsWith(".py") ? "#" : "//"} Edited.\n\n`;
-  const laterEdit = { path: tests.path, before: tests.after, after: Buffer.from(comment + tests.after) };
+  const laterEdit = { path: tests.path, before: tests.after, after: Buffer.from(withTestEdited(tests)) };
   forgetResults(root);
   const { outcome, builder } = await playSprint(root, { commit, plain, files, laterEdit });
   if (!outcome.ok) return resultOf(outcome);
@@ -47,6 +47,16 @@ async function finishTwice(root, { commit, plain, files }) {
   if (builder.refused.length > 0) return miss(builder.refused.join("; "));
   if (second === undefined || first.verdict === "FAIL") return miss("the first finish was not sent back as weak");
   return { ...resultOf(outcome), seconds: second.seconds, first: first.seconds };
+}
+
+/** A comment above the last assertion that the commit adds, or else at the top: what is known of that test no longer counts. */
+function withTestEdited({ path: file, before = "", after }) {
+  const parts = diffArrays(String(before).split("\n"), String(after).split("\n")).filter(({ removed }) => !removed);
+  const lines = parts.flatMap(({ value }) => value);
+  const added = parts.flatMap(({ value, added }) => value.map((line) => (added ? line : "")));
+  const at = added.findLastIndex((line) => /^\s+((self\.)?assert|expect\b|require\.|t\.\w+\()/.test(line));
+  const indentation = /^\s*/.exec(lines[at] ?? "")[0];
+  return lines.toSpliced(Math.max(at, 0), 0, `${indentation}${file.endsWith(".py") ? "#" : "//"} Edited.`).join("\n");
 }
 
 function listFinishes(root, runId) {
