@@ -16,9 +16,14 @@ export function joinSharedNetwork(sandbox: Sandbox): () => void {
   return () => void onThisNetwork.delete(sandbox);
 }
 
-/** Runs that could meet at a port or an allowed address go one at a time. */
-export function inTurn<T>({ ownNetwork, allowNet = [] }: Place, work: () => Promise<T>): Promise<T> {
-  return ownNetwork && allowNet.length === 0 ? work() : oneAtATime(work);
+/** Whether two runs cannot meet at a port or an allowed address. */
+export function runsApart({ ownNetwork, allowNet = [] }: Place): boolean {
+  return ownNetwork && allowNet.length === 0;
+}
+
+/** Runs that could meet go one at a time. */
+export function inTurn<T>(place: Place, work: () => Promise<T>): Promise<T> {
+  return runsApart(place) ? work() : oneAtATime(work);
 }
 
 /** Before a judged run on this machine's network: no other server, a builder's or the user's, may answer its tests. */

@@ -51,6 +51,10 @@ export async function readTestFile(file: string, text: string): Promise<TestFile
       (node) => !isAfterReturn(node) && !swallowing.some((one) => holds(one.childForFieldName("body"), node)),
     );
     const all = [...effective, ...listHelperCalls(root, grammar, effective, helpersImported(file, text))];
+    // Each position of a node is a call into the parser, and a large file would make millions.
+    const spans = all.map((node) => ({ node, from: node.startIndex, to: node.endIndex }));
+    const assertionsIn = ({ startIndex, endIndex }: Node): Node[] =>
+      spans.filter(({ from, to }) => startIndex <= from && to <= endIndex).map(({ node }) => node);
     return {
       tests: listDeclared(root, grammar).map(({ node, titles, isTitled }) => ({
         titles,
@@ -58,7 +62,7 @@ export async function readTestFile(file: string, text: string): Promise<TestFile
         line: node.startPosition.row + 1,
         text: node.text,
         code: codeOf(node),
-        assertions: [...all.filter((one) => holds(node, one)), ...declaredOutcomes(node)].map(assertionOf),
+        assertions: [...assertionsIn(node), ...declaredOutcomes(node)].map(assertionOf),
         calls: new Set(node.descendantsOfType(calls).flatMap((call) => calleeOf(call).slice(-1))),
       })),
       assertions: effective.map(assertionOf),

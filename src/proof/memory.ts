@@ -12,7 +12,7 @@ export interface Memory {
   trials: Map<string, TrialMemory>;
 }
 
-/** Names a test and the text of its file, so that an edit makes it another test. */
+/** Names a test and its text, so that an edit makes it another test. */
 export type TestId = string;
 
 /** What trials have shown about one state of the sources. It outlasts an edit to a file of tests. */

@@ -8,7 +8,7 @@ import type { ChangedFunction, Source } from "./changed-code.js";
 import { type MutantFindings, Mutants, type Survivor } from "./mutants.js";
 import { Reach } from "./reach.js";
 import { recall, type Suite, suiteOf } from "./trial-memory.js";
-import { withTrials } from "./trials.js";
+import { type Trials, withTrials } from "./trials.js";
 
 /** What running the tests on altered code has shown. */
 export interface Experiment extends DeepFindings {
@@ -29,6 +29,8 @@ interface ChangedCode {
   preambles: ReadonlyMap<string, Splice | undefined>;
 }
 
+const neighboursShare = 0.1;
+
 export const notTried = "executed lines and mutants are left out for";
 
 export function noExperiment(...unexamined: string[]): Experiment {
@@ -40,7 +42,7 @@ export function noExperiment(...unexamined: string[]): Experiment {
 export async function experiment(evidence: Tried, code: ChangedCode): Promise<Experiment> {
   const { sources, functions, preambles } = code;
   const { allRuns: runs } = evidence;
-  const suite = suiteOf(runs, evidence);
+  const suite = await suiteOf(runs, evidence);
   if (suite.tests.size === 0) return noExperiment(`${notTried} the change: no test ran and passed`);
   const memory = await recall(evidence, suite, functions);
 
@@ -48,13 +50,12 @@ export async function experiment(evidence: Tried, code: ChangedCode): Promise<Ex
     const reach = new Reach(trials, functions, preambles);
     const near = ownTests(evidence, suite);
     const mutants = new Mutants(trials, reach, near);
-    await reach.watch(near);
+    await reach.watch(withNeighbours(near, trials));
     const tried = await mutants.run(functions);
 
     const isOpen = (fn: ChangedFunction): boolean => fn.probes.some((probe) => !reach.has(probe));
     const unwatched = functions.filter((fn) => isOpen(fn) && !reach.isKnownFor(fn.file));
-    const isUnseen = (fn: ChangedFunction | undefined): boolean => fn !== undefined && !reach.has(fn.entry);
-    const unseen = functions.filter((fn) => isUnseen(fn) && !isUnseen(fn.outer) && !unwatched.includes(fn));
+    const unseen = reach.unseenOf(functions).filter((fn) => !unwatched.includes(fn));
     const unmarked = await mutants.findUnmarked(unseen);
     const isUnmarked = (fn: ChangedFunction | undefined): boolean =>
       fn !== undefined && (unmarked.includes(fn) || isUnmarked(fn.outer));
@@ -82,6 +83,30 @@ function ownTests({ addedTests, onOldCode, changes, allRuns }: Tried, suite: Sui
   const changed = new Set<string | undefined>(changes.map(({ file }) => file));
   const tests = own.length > 0 ? own : testsOf(allRuns).filter(({ file }) => changed.has(file));
   return [...new Set(tests.map(suite.idOf))].filter((id) => suite.tests.has(id));
+}
+
+/**
+ * What a change's own tests leave open, the old tests beside them mostly settle, and then the whole suite need not be
+ * watched. So the closest and quickest of them come along, within a small part of the suite's time.
+ */
+function withNeighbours(near: readonly TestId[], trials: Trials): TestId[] {
+  const { tests } = trials.bench.suite;
+  const groupOf = (id: TestId): string => [tests.get(id)?.file, ...(tests.get(id)?.suite ?? [])].join("\0");
+  const [own, groups, files] = [
+    new Set(near),
+    new Set(near.map(groupOf)),
+    new Set(near.map((id) => tests.get(id)?.file)),
+  ];
+  const others = [...tests]
+    .filter(([id, { file }]) => files.has(file) && !own.has(id))
+    .map(([id]) => ({ id, isClose: groups.has(groupOf(id)), ms: trials.timeOf([id]) }))
+    .sort((a, b) => +b.isClose - +a.isClose || a.ms - b.ms);
+  let left = neighboursShare * trials.suiteMs;
+  const taken = others.filter(({ ms }) => {
+    left -= ms;
+    return left >= 0;
+  });
+  return [...near, ...taken.map(({ id }) => id)];
 }
 
 function describeReach(

@@ -58,7 +58,9 @@ export class Mutants {
     const isReached = ({ probe }: Mutant): boolean => reach.has(probe);
     const early = queue.filter(isReached);
     const isAllReached = functions.every(({ probes }) => probes.every((probe) => reach.has(probe)));
-    await Promise.all([isAllReached || reach.complete(), this.tryQuickly(early, budget.firstMutants)]);
+    const beside =
+      early.length > 0 ? () => this.tryQuickly(early, budget.firstMutants) : () => this.emptyAhead(functions);
+    await Promise.all([isAllReached || reach.complete(), beside()]);
     const later = queue.filter((mutant) => isReached(mutant) && !early.includes(mutant));
     await this.tryQuickly(later, Math.max(budget.firstMutants - early.length, budget.firstOfLaterStages));
 
@@ -104,6 +106,18 @@ export class Mutants {
       return (await Promise.all([search(group.slice(0, half)), search(group.slice(half))])).flat();
     };
     return search(functions.filter(({ hollow }) => hollow.length > 0));
+  }
+
+  /** What the change's own tests miss, the others often miss too. So a copy that is free begins on `findUnmarked`'s question. */
+  private async emptyAhead(functions: readonly ChangedFunction[]): Promise<void> {
+    const { trials, every } = this;
+    const emptied = this.reach.unseenOf(functions).flatMap(({ hollow }) => hollow.slice(0, 1));
+    if (trials.atOnce < 2 || this.near.length === 0 || emptied.length === 0) return;
+    const unmet = this.unmet(emptied, every);
+    if (unmet.length === 0) return;
+    const limitMs = limitFor(this.costOf(unmet));
+    const trial = await trials.inCopy((copy) => trials.run(copy, emptied, trials.select(unmet), { limitMs }));
+    if (holds(trial)) for (const id of trial.passed) this.recordOf(emptied).passed.add(id);
   }
 
   private async tryQuickly(mutants: readonly Mutant[], least: number): Promise<void> {

@@ -42,6 +42,11 @@ export class Reach {
     return this.sightingsOf(probe).size > 0;
   }
 
+  /** The outermost of these functions that no test has been seen to enter. */
+  unseenOf(functions: readonly ChangedFunction[]): ChangedFunction[] {
+    return functions.filter(({ entry, outer }) => !this.has(entry) && (outer === undefined || this.has(outer.entry)));
+  }
+
   testsAt(probe: Probe): TestId[] {
     return [...new Set([...this.sightingsOf(probe)].flat())];
   }

@@ -122,7 +122,7 @@ test("where no test shows the change, an added branch that none takes is a conce
   ]);
 });
 
-test("judged again, only what rests on an edited test file is repeated", async () => {
+test("judged again, only what rests on an edited test is repeated", async () => {
   const project = new ScratchProject(node).commit().write(wage(right, exact));
   const memory = createMemory();
   const judge = async (files: Files) => {
@@ -139,6 +139,8 @@ test("judged again, only what rests on an edited test file is repeated", async (
   expect(await judge({})).toMatchObject({ killed: 3, survivors: 0 });
   const other = { "test/other.test.js": nodeTests("", { other: "assert.ok(3);" }) };
   expect(await judge(other)).toEqual({ runs: 1, killed: 3, survivors: 0 });
+  const added = `${project.read("test/wage.test.js")}// Nothing for no work.\ntest("idles", () => assert.equal(wage(0, 9), 0));\n`;
+  expect(await judge({ "test/wage.test.js": added })).toEqual({ runs: 1, killed: 3, survivors: 0 });
   expect(await judge(wage(right, loose))).toMatchObject({ survivors: 1 });
 });
 

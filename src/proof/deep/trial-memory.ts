@@ -1,9 +1,11 @@
 import { hashOf } from "../../formats/hash-of.js";
+import { readTestFile } from "../../languages/read-tests.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { type GateRun, suiteRunsOf } from "../gates/gate.js";
 import { fingerprintChange, type TestId, type TrialMemory } from "../memory.js";
 import type { Tried } from "../stages.js";
+import { findTest } from "../suite/test-text.js";
 import type { ChangedFunction } from "./changed-code.js";
 
 /** The tests that pass on the change. Only these can notice anything. */
@@ -18,13 +20,14 @@ interface Judged {
   changes: readonly Change[];
 }
 
-export function suiteOf(runs: readonly GateRun[], judged: Judged): Suite {
-  const stamps = new Map(judged.changes.map((change) => [change.file, stampOf(change, judged)]));
-  const idOf = ({ ranIn, file, fullName }: TestResult): TestId =>
-    [file === undefined ? judged.tree : stamps.get(file), ranIn, file, fullName].join("\0");
+export async function suiteOf(runs: readonly GateRun[], judged: Judged): Promise<Suite> {
   const passing = suiteRunsOf(runs)
     .flatMap((run) => run.tests ?? asOneTest(run))
     .filter(({ status }) => status === "passed");
+  const stamps = new Map<string, Stamper>();
+  for (const change of judged.changes) stamps.set(change.file, await stamperOf(change, judged.tree, passing));
+  const idOf = ({ ranIn, file, fullName }: TestResult): TestId =>
+    [file === undefined ? judged.tree : stamps.get(file)?.(fullName), ranIn, file, fullName].join("\0");
   return { idOf, tests: new Map(passing.map((test) => [idOf(test), test])) };
 }
 
@@ -62,8 +65,30 @@ function emptyMemory(): TrialMemory {
   return { watched: new Set(), sightings: new Map(), mutants: new Map(), builds: false, spentMs: 0 };
 }
 
-/** A file whose text we do not have may differ in any other tree. */
-function stampOf({ status, after }: Change, { tree }: Judged): string {
-  if (status === "deleted") return status;
-  return after === undefined ? tree : hashOf(after).slice(0, 16);
+type Stamper = (fullName: string) => string;
+
+/** A test is its own text and all that its file has outside the tests. So it stays the same when another is added. */
+async function stamperOf({ file, after }: Change, tree: string, suite: readonly TestResult[]): Promise<Stamper> {
+  // A file whose text we do not have may differ in any other tree.
+  if (after === undefined) return () => tree;
+  const whole = hashOf(after).slice(0, 16);
+  const own = suite.filter((test) => test.file === file);
+  const parsed = own.length > 0 ? await readTestFile(file, after) : undefined;
+  const written = new Map(own.map((test) => [test.fullName, findTest(parsed, test)]));
+  const tests = [...new Set(written.values())].filter((test) => test !== undefined).sort((a, b) => a.line - b.line);
+  const names = new Set(tests.flatMap(({ titles, isTitled }) => (isTitled ? [] : titles.slice(-1))));
+  if (tests.some(({ calls }) => [...calls].some((name) => names.has(name)))) return () => whole;
+
+  let [shared, from] = ["", 0];
+  for (const { text } of tests) {
+    const at = after.indexOf(text, from);
+    // One test lies inside another.
+    if (at < 0) return () => whole;
+    shared += after.slice(from, at);
+    from = at + text.length;
+  }
+  const lines = (shared + after.slice(from)).split("\n");
+  const setting = hashOf(lines.filter((line) => !/^[\s;]*$|^\s*(\/\/|#) /.test(line)).join("\n"));
+  const stamps = new Map([...written].map(([name, test]) => [name, test && hashOf(setting + test.text).slice(0, 16)]));
+  return (fullName) => stamps.get(fullName) ?? whole;
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import { placeOf } from "../../environment/environment.js";
+import { runsApart } from "../../environment/shared-network.js";
 import { applySplices, type Splice } from "../../languages/grammar.js";
 import { languageOf } from "../../languages/index.js";
 import { languageRunBy } from "../../runners/index.js";
@@ -57,10 +58,10 @@ export interface Bench {
 export const holds = ({ ending, failed }: Trial): boolean => ending === "finished" && failed.length === 0;
 
 export async function withTrials<T>(bench: Bench, use: (trials: Trials) => Promise<T>): Promise<T> {
-  const { ownNetwork, allowNet = [] } = await placeOf({ ...bench.setting, folder: bench.setting.root });
+  const place = await placeOf({ ...bench.setting, folder: bench.setting.root });
   // A second copy of these would be built from nothing, by a compiler that keeps every core busy anyway.
   const buildsLong = bench.runs.some(({ gate }) => /^(rust|java)$/.test(languageRunBy(gate.runner) ?? ""));
-  const isParallel = ownNetwork && allowNet.length === 0 && !buildsLong && availableParallelism() > 1;
+  const isParallel = runsApart(place) && !buildsLong && availableParallelism() > 1;
   const trials = new Trials(bench, isParallel ? 2 : 1);
   try {
     return await use(trials);
