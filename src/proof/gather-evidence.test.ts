@@ -133,10 +133,8 @@ describe("with nothing cached", () => {
     ["no longer declared, under a computed name", "for (const name of on ? ['a'] : [])\n  test(name, () => {});"],
     ["now skipped", 'test("depends", { skip: !on }, () => {});'],
   ])("an old test that is %s because of the code is still missed", async (_, body) => {
-    expect(await judge(flagged(body), off)).toMatchObject({
-      objections: { old_tests_hold: "FAIL" },
-      onBase: ["Running some tests on the base"],
-    });
+    const { objections, onBase } = await judge(flagged(body), off);
+    expect([objections, ...new Set(onBase)]).toEqual([{ old_tests_hold: "FAIL" }, "Running some tests on the base"]);
   });
 
   test.each([

@@ -11,23 +11,29 @@ import { readRules } from "./gates/read-rules.js";
 import { suitesOf } from "./gates/suites.js";
 import type { ProofOptions } from "./judgement.js";
 import { createMemory } from "./memory.js";
+import { beginHeadStart } from "./old-code/head-start.js";
 import { tryLinkedTests } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
 import type { Linking, Observed, Subject } from "./stages.js";
 import { listHarnessEdits } from "./suite/list-harness-edits.js";
 import { observeBase } from "./suite/observe-base.js";
 import { pairTests } from "./suite/pair-tests.js";
-import { runSuites } from "./suite/run-suites.js";
+import { chooseRules, runSuites } from "./suite/run-suites.js";
 import { sideBySide } from "./suite/with-copy.js";
 
 /** Runs all that the checks need, each in a copy of its own, so that no run sees what another left behind. */
 export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
   const subject = await readSubject(options);
-  const observed = { ...subject, ...(await runSuites(subject)) };
-  const linked = { ...observed, ...(await linkCriteria(observed)) };
-  if (observed.stopped) return { ...linked, onOldCode: new Map() };
-  const [onOldCode, oldTests] = await sideBySide(tryLinkedTests(linked), followOldTests(linked));
-  return { ...linked, onOldCode, oldTests, ruleTrials: await tryBaseRules(linked) };
+  const headStart = beginHeadStart(subject, chooseRules(subject, subject.writtenRules));
+  try {
+    const observed = { ...subject, ...(await runSuites(subject)) };
+    const linked = { ...observed, ...(await linkCriteria(observed)) };
+    if (observed.stopped) return { ...linked, onOldCode: new Map() };
+    const [onOldCode, oldTests] = await sideBySide(tryLinkedTests(linked, headStart), followOldTests(linked));
+    return { ...linked, onOldCode, oldTests, ruleTrials: await tryBaseRules(linked) };
+  } finally {
+    await headStart.stop();
+  }
 }
 
 /** What can be known with nothing run. */

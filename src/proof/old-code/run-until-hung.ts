@@ -17,8 +17,7 @@ export async function runUntilHung(
   onChange: readonly GateRun[],
 ): Promise<GateRun[]> {
   const only = filesOf(tests);
-  const neighbours = testsOf(onChange).filter(({ file }) => only?.includes(file ?? "") ?? true);
-  const first = await run({ only, suiteSeconds: secondsFor(neighbours, onChange) });
+  const first = await run({ only, suiteSeconds: secondsForFiles(tests, onChange) });
   if (only === undefined || testRunOf(first)?.outcome !== "timed_out") return first;
 
   const runs = first.map((one) => withoutCutOff(one));
@@ -47,6 +46,15 @@ function withoutCutOff(run: GateRun, isAlone = false): GateRun {
   const hasEnded = (test: TestResult): boolean =>
     test.status !== "failed" || (isAlone ? test.output !== "" : isFailedAssertion(test));
   return { ...run, tests: run.tests?.filter(hasEnded) };
+}
+
+/** The time that the whole files of these tests may take. */
+export function secondsForFiles(tests: readonly TestResult[], onChange: readonly GateRun[]): number {
+  const files = filesOf(tests);
+  return secondsFor(
+    testsOf(onChange).filter(({ file }) => files?.includes(file ?? "") ?? true),
+    onChange,
+  );
 }
 
 /** What is no test's own time is the runner's start. Where tests run side by side, that cannot be told. */

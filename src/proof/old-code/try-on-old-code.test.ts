@@ -1,12 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { criterion, judgeChange, nodeTests } from "../../../test/kit/judge-change.js";
+import { lacks } from "../../../test/kit/run-test-gate.js";
 
 /** Gives each body a criterion of its own, and expects the state that it is listed under. */
-async function expectStates(base, change, write, { proven = [], held = [] }) {
+async function expectStates(base, change, write, { proven = [], held = [], sandbox = false }) {
   const bodies = [...proven, ...held];
   const criteria = bodies.map((_, index) => criterion(index + 1));
-  const { states, evidence } = await judgeChange(base, { ...change, ...write(bodies) }, { criteria });
+  const { states, evidence } = await judgeChange(base, { ...change, ...write(bodies) }, { criteria, sandbox });
   const expected = bodies.map((body, index) => [body, index < proven.length ? "proven" : "held"]);
   expect(
     bodies.map((body, index) => [body, states[index]]),
@@ -20,12 +21,35 @@ describe("on node:test", () => {
     "test/new.test.js": nodeTests(imports, Object.fromEntries(bodies.map((body, at) => [`feat-1/AC${at + 1}`, body]))),
   });
 
+  test.skipIf(lacks("bwrap", "--version"))(
+    "in a sandbox the old code runs beside the suite, and not again",
+    async () => {
+      const commands = [];
+      const write = tests('import { two } from "../lib/two.js";');
+      const change = {
+        "lib/two.js": "export const two = () => 2;",
+        ...write(["assert.equal(two(), 2);", "assert.ok(two);"]),
+      };
+      const options = {
+        criteria: [criterion(1), criterion(2)],
+        sandbox: true,
+        onGate: (command) => commands.push(command),
+      };
+      const old = { ...manifest, "test/old.test.js": nodeTests("", { old: "assert.ok(2);" }) };
+      expect([(await judgeChange(old, change, options)).states, commands.length]).toEqual([["proven", "held"], 1]);
+    },
+  );
+
   test("a test that waits for ever there has failed, and those after it still have their say", async () => {
     const change = { "lib/later.js": "export function later(done) { setImmediate(() => done(7)); }" };
     const waits =
       "const open = setInterval(() => {}, 1000); const got = await new Promise(later); clearInterval(open); assert.equal(got, 7);";
     const write = tests('import { later } from "../lib/later.js";');
-    await expectStates(manifest, change, write, { proven: [waits], held: ["assert.ok(later);"] });
+    await expectStates(manifest, change, write, {
+      proven: [waits],
+      held: ["assert.ok(later);"],
+      sandbox: !lacks("bwrap", "--version"),
+    });
   });
 
   test("an added migration is absent from the old code, not empty", async () => {

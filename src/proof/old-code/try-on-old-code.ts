@@ -1,22 +1,19 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { isMigration } from "../../environment/services/migrations.js";
 import type { OldCodeResult } from "../../formats/verdict.js";
-import type { Emptiness } from "../../languages/emptiness.js";
-import { isTestFile, languageOf, languages, listInlineTests } from "../../languages/index.js";
+import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
-import { overlayFiles } from "../../workspace/overlay-files.js";
-import { pathInside } from "../../workspace/project-path.js";
 import { type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
 import { fingerprintChange } from "../memory.js";
 import type { Linking, Observed, Subject } from "../stages.js";
 import { pairTests } from "../suite/pair-tests.js";
-import { holdsOnlyTests, testFinder } from "../suite/test-text.js";
-import { type CopySetting, withCopy } from "../suite/with-copy.js";
+import { testFinder } from "../suite/test-text.js";
+import type { CopySetting } from "../suite/with-copy.js";
 import { findTrips, type TripFinder } from "./find-trips.js";
+import type { HeadStart } from "./head-start.js";
 import { listUpgrades } from "./list-upgrades.js";
-import { runUntilHung } from "./run-until-hung.js";
+import { type Filling, isCompiled, listFillings, listOldSources, withOldCopy } from "./old-copy.js";
+import { runUntilHung, secondsForFiles } from "./run-until-hung.js";
 
 interface Trial {
   tree: string;
@@ -24,16 +21,28 @@ interface Trial {
   tests: readonly TestResult[];
   /** The gates on the new code. */
   onChange: readonly GateRun[];
+  headStart: HeadStart;
 }
 
 /**
  * Tries the criteria's passing tests on the old code. One that passed on the base is tried as it is now written, if
  * its file or a fixture changed, since it may have gained rows or assertions. Any other is left out of the answer.
  */
-export async function tryLinkedTests(linked: Subject & Observed & Linking): Promise<Map<TestResult, OldCodeResult>> {
+export async function tryLinkedTests(
+  linked: Subject & Observed & Linking,
+  headStart: HeadStart,
+): Promise<Map<TestResult, OldCodeResult>> {
   const { tree, criteriaBase: base = linked.base, criteriaChanges: changes, newTests, linkedTests } = linked;
   const setting = { ...linked, base };
-  const trial = { tree, changes, tests: linkedTests, onChange: linked.allRuns, newTests, suite: testsOf(linked.runs) };
+  const trial = {
+    tree,
+    changes,
+    tests: linkedTests,
+    onChange: linked.allRuns,
+    headStart,
+    newTests,
+    suite: testsOf(linked.runs),
+  };
   const isNew = new Set(trial.newTests);
   const changeOf = new Map(trial.changes.map((change) => [change.file, change]));
   const suiteFiles = new Set(trial.suite.map(({ file }) => file));
@@ -82,8 +91,7 @@ async function keyTrials(
  * A test that only crashes there gets a second run with inert results: tripping over `undefined` is no assertion.
  */
 async function tryOnOldCode(setting: CopySetting, trial: Trial): Promise<Map<TestResult, OldCodeResult>> {
-  const suiteFiles = new Set(trial.tests.map(({ file }) => file));
-  const sources = trial.changes.filter((change) => !servesTests(change.file) && !holdsOnlyTests(change, suiteFiles));
+  const sources = listOldSources(trial.changes, new Set(trial.tests.map(({ file }) => file)));
   const inline = new Set(trial.tests.filter(isInside(sources)));
   const results = await runOnOldCode(
     setting,
@@ -110,96 +118,59 @@ function isInside(sources: readonly Change[]): (test: TestResult) => boolean {
 
 async function runOnOldCode(
   setting: CopySetting,
-  { tree, changes, tests, onChange }: Trial,
+  { tree, changes, tests, onChange, headStart }: Trial,
   sources: readonly Change[],
 ): Promise<Map<TestResult, OldCodeResult>> {
   if (tests.length === 0 || sources.length === 0) return new Map(tests.map((test) => [test, "passes"]));
-  const emptied = new Set(sources);
-  const carried = changes.filter((change) => !emptied.has(change)).map(({ file }) => file);
-  const trips = await findTrips(tests, sources, testFinder(setting.root, tree));
+  const trips = findTrips(sources, testFinder(setting.root, tree));
+  const testFiles = tests.map(({ file }) => file);
+  const compiles = isCompiled(testFiles);
+  const results = new Map<TestResult, OldCodeResult>();
+  let undecided = tests;
 
-  return withCopy(setting, { tree: setting.base, installFor: tree }, async (copy) => {
-    const { folder } = copy;
-    await overlayFiles(setting.root, { folder, tree, files: carried });
-    const results = new Map<TestResult, OldCodeResult>();
-    let undecided = tests;
-    const compiles = tests.every(({ file }) => languageOf(file)?.oldCode?.compiles);
-    for (const returns of compiles ? ([undefined, "nothing"] as const) : (["nothing", "inert"] as const)) {
+  async function learnFrom(runs: GateRun[]): Promise<void> {
+    const twins = pairTests(undecided, testsOf(runs));
+    for (const test of undecided) results.set(test, await resultOf(test, twins.get(test), runs, trips));
+    undecided = undecided.filter((test) => {
+      const twin = twins.get(test);
+      if (compiles) return !twin;
+      return !isFailedAssertion(twin) && twin?.status !== "passed" && !twin?.hung && canBeEmptied(test);
+    });
+  }
+
+  const left: Filling[] = [];
+  for (const filling of await listFillings(testFiles, sources)) {
+    if (undecided.length === 0) break;
+    const question = { ...setting, sources, filling, testFiles: undecided.map(({ file }) => file) };
+    const early = left.length === 0 && (await headStart.take(question, secondsForFiles(tests, onChange)));
+    if (early) await learnFrom(early);
+    else left.push(filling);
+  }
+  await headStart.stop();
+  if (left.length === 0) return results;
+  return withOldCopy(setting, { tree, changes, sources }, async (copy, fill) => {
+    for (const filling of left) {
       if (undecided.length === 0) break;
-      if (returns) await writeOldCode(folder, sources, returns);
-      const runs = await runUntilHung(copy, undecided, onChange);
-      const twins = pairTests(undecided, testsOf(runs));
-      undecided = undecided.filter((test) => {
-        const twin = twins.get(test);
-        const asserted = isFailedAssertion(twin);
-        results.set(test, asserted ? "fails" : resultOf(test, twin, runs, trips));
-        return compiles ? !twin : !asserted && twin?.status !== "passed" && !twin?.hung && canBeEmptied(test);
-      });
+      await fill(filling);
+      await learnFrom(await runUntilHung(copy, undecided, onChange));
     }
     return results;
   });
 }
 
-function resultOf(test: TestResult, twin: TestResult | undefined, runs: GateRun[], trips: TripFinder): OldCodeResult {
+async function resultOf(
+  test: TestResult,
+  twin: TestResult | undefined,
+  runs: GateRun[],
+  trips: TripFinder,
+): Promise<OldCodeResult> {
+  if (isFailedAssertion(twin)) return "fails";
   if (twin?.status === "passed") return "passes";
-  if (twin?.status === "failed") return trips(test, twin) ? "asserts_nothing" : "fails";
+  if (twin?.status === "failed") return (await trips(test, twin)) ? "asserts_nothing" : "fails";
   const broke = loadFailuresOf(runs).length > 0 || runs.some(({ outcome }) => outcome === "failed");
-  const isCompiled = !canBeEmptied(test) || languageOf(test.file)?.oldCode?.compiles;
-  return !twin && broke && isCompiled ? "does_not_compile" : "does_not_run";
+  return !twin && broke && (!canBeEmptied(test) || isCompiled([test.file])) ? "does_not_compile" : "does_not_run";
 }
 
 function canBeEmptied({ file }: TestResult): boolean {
   return file === undefined || languageOf(file)?.oldCode !== undefined;
-}
-
-/** Whether the new tests need this file as the change has it in order to run at all. */
-function servesTests(file: string): boolean {
-  const name = path.posix.basename(file);
-  return isTestFile(file) || name === ".gitignore" || languages.some(({ manifests }) => manifests.test(name));
-}
-
-/** In a copy of the old code, declares every name that these changes add, and leaves it empty. */
-async function writeOldCode(folder: string, changes: readonly Change[], returns: Emptiness["returns"]): Promise<void> {
-  // The old code has the old schema, and a migration that is declared but empty would break its tool.
-  const sources = changes.filter(({ file }) => !servesTests(file) && !isMigration(file));
-  const emptiness = { returns, moved: new Set((await Promise.all(sources.map(leftBehind))).flat()) };
-  for (const change of sources) {
-    const text = await emptied(change, emptiness);
-    if (text === undefined || !hasRoomFor(folder, change.file)) continue;
-    const target = path.join(folder, change.file);
-    mkdirSync(path.dirname(target), { recursive: true });
-    if (change.before === undefined) rmSync(target, { recursive: true, force: true });
-    writeFileSync(target, text);
-  }
-}
-
-async function emptied(
-  { file, status, before = "", after }: Change,
-  emptiness: Emptiness,
-): Promise<string | undefined> {
-  if (after === undefined) return undefined;
-  const oldCode = languageOf(file)?.oldCode;
-  if (oldCode) return oldCode.declare(file, before, after, emptiness);
-  if (status !== "added") return undefined;
-  if (file.endsWith(".json")) return after.trimStart().startsWith("[") ? "[]\n" : "{}\n";
-  return undefined;
-}
-
-/** Fingerprints of the declarations that a file no longer has under their old names. */
-async function leftBehind({ file, before, after = "" }: Change): Promise<string[]> {
-  const oldCode = languageOf(file)?.oldCode;
-  if (before === undefined || !oldCode) return [];
-  const read = (text: string) => oldCode.fingerprints(file, text);
-  const kept = await read(after);
-  return [...(await read(before))].filter(([name]) => !kept.has(name)).map(([, print]) => print);
-}
-
-/** The old tree may have a link or a file where the change has a folder. */
-function hasRoomFor(folder: string, file: string): boolean {
-  try {
-    lstatSync(path.join(folder, file), { throwIfNoEntry: false });
-    return pathInside(folder, path.dirname(file)) !== undefined;
-  } catch {
-    return false;
-  }
 }

@@ -5,10 +5,11 @@ import { type Change, listTree } from "../../workspace/list-changes.js";
 import { linkTests } from "../criteria/link-tests.js";
 import { readSpecComments } from "../criteria/read-spec-comments.js";
 import { failuresOf } from "../gates/failures-of.js";
-import { type GateRun, loadFailuresOf, type Rules, ranNoTest, suiteRunsOf, testsOf } from "../gates/gate.js";
+import { filesOf, type GateRun, loadFailuresOf, type Rules, ranNoTest, suiteRunsOf, testsOf } from "../gates/gate.js";
 import { hasTestFile, suitesOf } from "../gates/suites.js";
 import { findEditedTests, runAsWritten } from "../old-tests/run-as-written.js";
 import type { Subject } from "../stages.js";
+import { pairTests } from "./pair-tests.js";
 import { sideBySide, withCopy } from "./with-copy.js";
 
 /** By file, a part of each declared test's name. It is empty where the name is computed. */
@@ -49,17 +50,18 @@ export async function prepareInference(
     const kept = testsOf(runs).filter(({ file = "" }) => existed.has(file) && !rerun.includes(file));
     const tests = [...kept, ...testsOf(besides(kept, reruns))];
     const isDoubtful = ({ status, file = "" }: TestResult): boolean =>
-      status !== "passed" || (changed.has(file) && !rerun.includes(file));
+      status === "failed" || (changed.has(file) && !rerun.includes(file));
     const unsure = [...tests.filter(isDoubtful), ...(await listClaimed(subject, tests))];
     const doubtful = new Set([
       ...[...unsure, ...loadFailuresOf([...runs, ...reruns])].flatMap(({ file }) => file ?? []),
       ...listIncomplete(declared, tests, changes.some(takesDataAway)),
       ...mayHaveLostTests,
     ]);
-    const seen = await runOnBase(
-      subject,
-      [...doubtful].filter((file) => existed.has(file)),
-    );
+    const skipped = tests.filter(({ status }) => status === "skipped");
+    const mustRun = (): string[] => [...doubtful].filter((file) => existed.has(file));
+    if (mustRun().length > 0 || !(await areSkippedOnBase(subject, skipped)))
+      for (const { file = "" } of skipped) doubtful.add(file);
+    const seen = await runOnBase(subject, mustRun());
     if (seen.some(({ outcome, tests }) => outcome !== "passed" && (outcome !== "failed" || !tests))) return undefined;
 
     const assumed = tests.filter(({ file = "" }) => !doubtful.has(file));
@@ -149,9 +151,16 @@ function listIncomplete(declared: Declared, tests: readonly TestResult[], lostDa
   });
 }
 
-async function runOnBase(subject: Subject, only: string[]): Promise<GateRun[]> {
+/** The new code may be why a test is skipped. Asking for these tests alone spares the rest of their files. */
+async function areSkippedOnBase(subject: Subject, skipped: TestResult[]): Promise<boolean> {
+  const seen = testsOf(await runOnBase(subject, filesOf(skipped) ?? [], skipped));
+  const twins = pairTests(skipped, seen);
+  return skipped.every((test) => twins.get(test)?.status === "skipped");
+}
+
+async function runOnBase(subject: Subject, only: string[], tests?: TestResult[]): Promise<GateRun[]> {
   if (only.length === 0) return [];
   subject.onStage?.("Running some tests on the base");
   const setting = { ...subject, rules: subject.writtenRules };
-  return withCopy(setting, { tree: subject.base }, ({ run }) => run({ only, retry: true }));
+  return withCopy(setting, { tree: subject.base }, ({ run }) => run({ only, tests, retry: !tests }));
 }

@@ -67,7 +67,10 @@ async function learnBase(subject: Subject): Promise<{ onBase: ObservedBase; earl
 }
 
 /** The base sets the rules. The change supplies only the gates and needs that the base lacks, unless it is allowed more. */
-function chooseRules({ writtenRules, changedRules: changed, files, allowGateChanges }: Subject, base: Rules): Rules {
+export function chooseRules(
+  { writtenRules, changedRules: changed, files, allowGateChanges }: Subject,
+  base: Rules,
+): Rules {
   const [paths, isAlone] = [[...files], suitesOf(changed).length === 1];
   const offered = changed.gates.filter(
     (gate) => gate.name !== "test" || (isAlone ? paths.some(isTestFile) : hasTestFile(gate, paths)),
