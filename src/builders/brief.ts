@@ -5,6 +5,12 @@ import type { Failure } from "../proof/judgement.js";
 import type { Job } from "./builder.js";
 
 const failuresShown = 12;
+const aboutBrowserTests = [
+  "Write one short test for each such criterion, and check details in unit tests.",
+  "Chromium is provided: use no other browser, no `channel` and no video, and install none.",
+  "Playwright's `webServer` (in Python, a fixture) must start the application, on an address that the old code serves too.",
+  "Keep them in `e2e/`, and keep that folder from the unit tests' runner.",
+].join(" ");
 
 /** The sprint as Markdown, for a builder that finds its own way. `howToTest` ends the line of a criterion that needs a test. */
 export function describeSprint(
@@ -26,6 +32,7 @@ export function describeSprint(
     ["Notes", contract.generatorNotes],
     ["Existing tests that you may change", list(testsChanged.map(({ test }) => test))],
     ["Test command", tests.testCommand],
+    ["Browser tests", criteria.some(({ needsBrowser }) => needsBrowser) ? aboutBrowserTests : undefined],
     ["Hint", hint],
   ];
   return sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : [])).join("\n\n");
@@ -36,7 +43,8 @@ function describeCriterion(criterion: Criterion, howToTest: (criterion: Criterio
   if (method !== "test")
     return `${id}: ${text}\n  No test: ${method === "manual" ? "a person" : `the ${method} gate`} checks it.`;
   const kept = preservesBehaviour ? "\n  Behaviour stays as it is, so its test passes on the old code too." : "";
-  return `${id}: ${text}${howToTest(criterion)}${kept}`;
+  const page = criterion.needsBrowser ? "\n  Only a Playwright test that opens the page proves it." : "";
+  return `${id}: ${text}${howToTest(criterion)}${page}${kept}`;
 }
 
 /** As many as fit in `length` characters, and at least one. */

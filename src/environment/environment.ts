@@ -6,6 +6,7 @@ import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { locateRepository, topOf } from "../workspace/git.js";
 import { isWithin, pathInside } from "../workspace/project-path.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
+import { explainLackOfBrowser } from "./browsers.js";
 import { refuseUnconfined } from "./consent.js";
 import { guardInPlace, viewInPlace } from "./in-place.js";
 import type { Needs } from "./needs.js";
@@ -190,6 +191,8 @@ const refusal =
   /\b(ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException)\b|connection refused|connect call failed|can(no|')t connect|can't reach|network is unreachable|fetch failed|in name resolution|could not resolve host/i;
 
 function explainFailure(output: string, { ownNetwork }: Place, [missing]: Cause[]): Cause | undefined {
+  const browser = explainLackOfBrowser(output);
+  if (browser) return browser;
   if (missing && refusal.test(output)) return { ...missing, isLack: true };
   if (missing || !ownNetwork || !refusal.test(output)) return missing;
   return {

@@ -35,6 +35,8 @@ export interface Criterion {
   testIds: string[][];
   /** `test` asks for a test of its own; a gate, or the test gate as `suite`, only has to pass; `manual` is left to a person. */
   method: GateName | "suite" | "manual";
+  /** It is about a page, so only a test that opens one in a browser counts. */
+  needsBrowser?: boolean;
   /** Set by a sprint that changes no behaviour, so that no test can fail on the old code. */
   preservesBehaviour?: boolean;
 }
@@ -46,6 +48,7 @@ export const oldCodeResults = [
   "asserts_nothing",
   "does_not_run",
   "does_not_compile",
+  "does_not_start",
   "in_source",
   "passes_on_upgrades",
 ] as const;

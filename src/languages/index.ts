@@ -25,7 +25,16 @@ export function isCode(file: string): boolean {
   return languageOf(file) !== undefined || otherCode.test(file);
 }
 
-const testFolders = new Set(["test", "tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__", "testdata"]);
+const testFolders = new Set([
+  "test",
+  "tests",
+  "e2e",
+  "__tests__",
+  "__mocks__",
+  "__snapshots__",
+  "__fixtures__",
+  "testdata",
+]);
 const testNames = [...languages.map(({ testFiles }) => testFiles), /_(spec|test)\.rb$/, /\.snap(shot)?$/];
 
 /** Whether a project-relative path is a test, or a helper, fixture or snapshot in a test folder. */

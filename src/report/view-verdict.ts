@@ -72,6 +72,7 @@ export const beforeWords: Record<OldCodeResult, string> = {
   asserts_nothing: "trips over an empty name",
   does_not_run: "does not run",
   does_not_compile: "does not compile",
+  does_not_start: "the application does not start",
   in_source: "cannot be run",
   passes_on_upgrades: "passes with the upgrades",
 };

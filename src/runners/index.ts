@@ -10,6 +10,7 @@ import { gradle, maven } from "./jvm.js";
 import { mocha } from "./mocha.js";
 import { nextest } from "./nextest.js";
 import { nodeTest } from "./node-test.js";
+import { playwright } from "./playwright.js";
 import { pytest } from "./pytest.js";
 import type { Runner } from "./runner.js";
 import { innerCommandsOf } from "./shell-commands.js";
@@ -18,7 +19,7 @@ import { vitest } from "./vitest.js";
 
 /** A script is taken for the first that recognises it. Detection starts from the other end. */
 const byLanguage: Record<string, readonly Runner[]> = {
-  js: [nodeTest, vitest, jest, mocha, ava, bunTest],
+  js: [nodeTest, vitest, jest, mocha, ava, bunTest, playwright],
   python: [pytest, unittest, django],
   java: [gradle, maven],
   rust: [cargoTest, nextest],

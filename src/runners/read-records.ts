@@ -21,6 +21,8 @@ const recordSchema = z.discriminatedUnion("type", [
     status: z.enum(["passed", "failed", "skipped"]),
     message: z.string().default(""),
     stack: z.string().default(""),
+    passedOnRetry: z.boolean().optional(),
+    through: z.enum(["page", "server"]).nullish(),
     milliseconds: z.number().nullish(),
     from: z.number().nullish(),
     to: z.number().nullish(),
@@ -35,14 +37,14 @@ const recordSchema = z.discriminatedUnion("type", [
 
 /** Reporters find their input and output beside themselves, so they need no variable that a test would inherit. */
 export function installReporter(setting: RunnerSetting, ...assets: string[]): void {
-  const { folder, scratch, only, tests, stopsAtFailure = false } = setting;
+  const { folder, scratch, only, tests, stopsAtFailure = false, testSeconds = null } = setting;
   for (const asset of assets) {
     mkdirSync(path.dirname(path.join(scratch, asset)), { recursive: true });
     copyFileSync(packageFile(`assets/runners/${path.basename(asset)}`), path.join(scratch, asset));
   }
   const names = tests?.map(({ suite, name }) => [...suite, name]);
   const files = only?.map((file) => path.join(folder, file)) ?? null;
-  const choice = { files, names: names ?? null, pattern: namePattern(names), stopsAtFailure };
+  const choice = { files, names: names ?? null, pattern: namePattern(names), stopsAtFailure, testSeconds };
   writeFileSync(path.join(scratch, "choice.json"), JSON.stringify(choice));
 }
 
@@ -64,7 +66,7 @@ export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSet
       report.loadFailures.push({ file: sourceFile(record.file), ...explainFailure(record, folder) });
     }
     if (record.type === "test") {
-      const { suite, name, status } = record;
+      const { suite, name, status, passedOnRetry, through } = record;
       const file = record.file ? sourceFile(record.file) : undefined;
       const why = status === "failed" ? explainFailure(record, folder) : { output: "" };
       const fullName = [...suite, name].join(" > ");
@@ -73,6 +75,8 @@ export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSet
       const test = { suite, name, fullName, status, file, line, column: record.column, ...why };
       report.tests.push({
         ...test,
+        ...(passedOnRetry && { passedOnRetry }),
+        ...(through && { through }),
         ...timesOf(record.from ?? openedAt.get(record.file), record.to, record.milliseconds),
       });
     }

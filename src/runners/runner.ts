@@ -16,6 +16,8 @@ export interface RunnerSetting {
   tests?: Pick<TestResult, "file" | "suite" | "name">[];
   /** The run may end at its first failure. */
   stopsAtFailure?: boolean;
+  /** A browser test that takes longer has failed, and is not retried. */
+  testSeconds?: number;
 }
 
 /** Makes one test runner say how each test ended. */
@@ -91,6 +93,8 @@ export interface TestResult {
   implicated?: string[];
   /** It failed at first; `status` is that of the second run. */
   passedOnRetry?: boolean;
+  /** Where it drives a running application: whether it opened a page in a browser, or only called the server. */
+  through?: "page" | "server";
   /** @internal It never ended, and was stopped. */
   hung?: boolean;
   /** How long it took, where the runner says. */

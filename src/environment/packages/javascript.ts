@@ -67,12 +67,11 @@ export const javascript: Ecosystem = {
     const fetched = fetchedFolder(root, "corepack");
     const users = process.env.COREPACK_HOME ?? inCache("node/corepack")[0] ?? "";
     const COREPACK_HOME = namesIn(fetched).length > 0 || !existsSync(users) ? fetched : users;
-    const browsers = ["ms-playwright", "Cypress"].flatMap(inCache).filter(existsSync);
+    const browsers = inCache("Cypress").filter(existsSync);
     return {
       reads: [COREPACK_HOME, ...browsers, ...folders.flatMap((folder) => linkedFolders(root, folder))],
       variables: {
         COREPACK_HOME,
-        PLAYWRIGHT_BROWSERS_PATH: process.env.PLAYWRIGHT_BROWSERS_PATH ?? inCache("ms-playwright").find(existsSync),
         // pnpm would see that node_modules has moved, and install again.
         pnpm_config_verify_deps_before_run: "false",
         // With no network, npx would take over a minute to say so.

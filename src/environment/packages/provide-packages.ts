@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { packageFile } from "../../workspace/package-file.js";
 import { virtualenvIn } from "../../workspace/virtualenv.js";
+import { provideBrowsers } from "../browsers.js";
 import type { Place, Provision } from "../provision.js";
 import { ecosystems } from "./index.js";
 import { jvmManifests, provideJvm } from "./jvm.js";
@@ -15,7 +16,7 @@ const unsearched = /^(\.|(node_modules|venv|env|target|vendor|dist|build|__pycac
 const maxDepth = 4;
 
 /** The caches that a project's tools read and write. With `all`, also those of languages that it does not use yet. */
-export function providePackages(place: Place, all = false): Provision {
+export async function providePackages(place: Place, all = false): Promise<Provision> {
   const { root, folder, confined } = place;
   const files = listShallow(folder);
   const provisions = ecosystems.flatMap((ecosystem) => {
@@ -23,13 +24,23 @@ export function providePackages(place: Place, all = false): Provision {
     return folders.length > 0 || all ? ecosystem.provide(place, folders) : [];
   });
   if (files.some((file) => jvmManifests.test(path.basename(file)))) provisions.push(provideJvm(place));
+  const mayBrowse = all || files.some((file) => declaresPlaywright(folder, file));
+  const browsers = mayBrowse ? await provideBrowsers() : {};
+  provisions.push(browsers);
   const caches = toolCache(root);
   const own = confined ? cacheVariables.map((name) => [name, path.join(caches, name.toLowerCase())]) : [];
   return {
     reads: provisions.flatMap(({ reads = [] }) => reads),
-    writes: [caches],
+    writes: [caches, ...(browsers.writes ?? [])],
+    close: browsers.close ?? (async () => {}),
     variables: Object.assign(Object.fromEntries(own), ...provisions.map(({ variables }) => variables)),
   };
+}
+
+function declaresPlaywright(folder: string, file: string): boolean {
+  const isManifest =
+    /(^|\/)(package\.json|pyproject\.toml|setup\.(py|cfg)|Pipfile|conftest\.py)$|requirements.*\.txt$/.test(file);
+  return isManifest && readOwnFile(folder, file)?.includes("playwright") === true;
 }
 
 /** The folders of a project that hold a package of this ecosystem. */

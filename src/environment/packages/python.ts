@@ -83,12 +83,7 @@ export const python: Ecosystem = {
     const virtualenvs = [".", ...folders].flatMap((folder) => usersVirtualenv(path.join(root, folder)) ?? []);
     const outside = folders.flatMap((folder) => poetryVirtualenv(path.join(root, folder)) ?? []);
     return {
-      reads: [
-        fetchedFolder(root, "wheels"),
-        ...inCache("ms-playwright"),
-        ...outside,
-        ...virtualenvs.flatMap(interpreterReads),
-      ],
+      reads: [fetchedFolder(root, "wheels"), ...outside, ...virtualenvs.flatMap(interpreterReads)],
     };
   },
 };

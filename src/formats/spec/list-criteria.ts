@@ -26,6 +26,7 @@ export function specCriteria(spec: Spec, contracts: SprintContract[]): Criterion
       // Restated twice, a promise keeps the test that either asks for.
       if (!restated.has(criterion) || criterion.method !== "test")
         criterion.method = methodOf(verificationMethod, description);
+      Object.assign(criterion, browserNeedOf(verificationMethod));
       if (contract.preservesBehaviour) criterion.preservesBehaviour = true;
       restated.add(criterion);
     }
@@ -53,6 +54,7 @@ export function sprintCriteria(spec: Spec, contract: SprintContract): Criterion[
       mustHave: required && (known?.mustHave ?? essential),
       testIds: [...ownTestIds(criterionId, promise), ...(known?.testIds ?? [])],
       method: methodOf(verificationMethod, description),
+      ...browserNeedOf(verificationMethod),
       ...((contract.preservesBehaviour || marksOf(description).preservesBehaviour) && { preservesBehaviour: true }),
     };
   });
@@ -69,6 +71,7 @@ function criterionOf({ id, label, featureId, text, mustHave, verificationMethod 
     mustHave,
     testIds,
     method: methodOf(verificationMethod, text),
+    ...browserNeedOf(verificationMethod),
     ...(marksOf(text).preservesBehaviour && { preservesBehaviour: true }),
   };
 }
@@ -85,6 +88,10 @@ function methodOf(verificationMethod: string, text: string): Criterion["method"]
   if (method === "typecheck" || method === "lint" || method === "build") return method;
   if (method === "manual" || method === "agent-evaluation") return "manual";
   return marksOf(text).verify === "suite" ? "suite" : "test";
+}
+
+function browserNeedOf(verificationMethod: string): Pick<Criterion, "needsBrowser"> {
+  return verificationMethod.trim().toLowerCase() === "playwright" ? { needsBrowser: true } : {};
 }
 
 /** The id and the method are always shown beside the text, so the text need not repeat them. */

@@ -38,9 +38,9 @@ export const javascript: Language = {
   name: "js",
   tags: ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "javascript", "typescript", "node"],
   lineComment: "//",
-  testFiles: /(?:[.\-_]test|\.spec|^test(-.*)?)\.[cm]?[jt]sx?$/,
+  testFiles: /(?:[.\-_]test|\.spec|\.e2e|^test(-.*)?)\.[cm]?[jt]sx?$/,
   manifests:
-    /^(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig.*\.json|(vite|vitest|jest|babel)\.(config|setup)\.\w+|\.babelrc)$/,
+    /^(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig.*\.json|(vite|vitest|jest|babel|playwright)\.(config|setup)\.\w+|\.babelrc)$/,
   pins: [
     [
       /^package\.json$/,

@@ -123,7 +123,7 @@ export function judgeGates({
   ].filter((text) => typeof text === "string");
   const notes = leftOut.map(
     ({ folder, script }) =>
-      `left out, since it needs a browser: \`${plainLine(script)}\`${folder === "." ? "" : ` in ${folder}`}`,
+      `left out, since Cypress is not run: \`${plainLine(script)}\`${folder === "." ? "" : ` in ${folder}`}`,
   );
   if (concerns.length > 0) return { name, status: "WARN", evidence: [...concerns, ...notes].join("\n") };
   return { name, status: "PASS", evidence: [...runs.map(tally), ...notes].join("; ") };

@@ -64,7 +64,12 @@ function byGate({ method }: Criterion, { runs }: Evidence): Finding {
 function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence): Finding {
   const failed = tests.find(({ status }) => status === "failed");
   if (failed) return { state: "failed", evidence: `${describeTest(failed)} fails` };
-  const passed = tests.filter(({ status }) => status === "passed");
+  const passing = tests.filter(({ status }) => status === "passed");
+  const passed = passing.filter(({ through }) => !criterion.needsBrowser || through === "page");
+  if (passing[0] && passed.length === 0) {
+    const why = `only a browser test proves it, and ${describeTest(passing[0])} opens no page`;
+    return { state: "untested", evidence: `${why}; link a Playwright test to it` };
+  }
   const proving = passed.find((test) => evidence.onOldCode.get(test) === "fails");
   if (proving) return { state: "proven", evidence: `${describeTest(proving)} passes, and fails on the old code` };
   for (const test of passed) {
@@ -78,7 +83,8 @@ function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence):
   }
   const first = passed.find((test) => evidence.onOldCode.has(test)) ?? passed[0];
   if (first) return { state: "held", evidence: `${describeTest(first)} passes, but ${whyHeld(first, evidence)}` };
-  return { state: "untested", evidence: whyUntested(criterion, tests, evidence) };
+  const kind = criterion.needsBrowser ? "only a browser test (Playwright) proves it: " : "";
+  return { state: "untested", evidence: kind + whyUntested(criterion, tests, evidence) };
 }
 
 function whyUnprovable(test: TestResult, { onOldCode, criteriaChanges }: Evidence): string | undefined {
@@ -86,6 +92,8 @@ function whyUnprovable(test: TestResult, { onOldCode, criteriaChanges }: Evidenc
   if (result === "in_source")
     return "it shares a file with the code, so the old code cannot run it; move it to a test file";
   if (result === "does_not_compile") return "on the old code it does not even compile, so it never ran there";
+  if (result === "does_not_start")
+    return "the old code's server does not start or answer, so it never met the old page; have the tests wait for an address that the old code serves too";
   if (result !== "passes_on_upgrades") return undefined;
   return `so does the old code with the upgraded ${listUpgrades(criteriaChanges).slice(0, 3).join(", ")}`;
 }

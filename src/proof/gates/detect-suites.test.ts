@@ -91,12 +91,12 @@ test("browser tests are left out, also behind a workspace's script", async () =>
   const top = workspace({ test: "bun run --filter ./web test", lint: "npm run lint -ws" });
   const rules = await rulesOf({
     ...top,
-    ...under("web", js("bunx playwright test", { lint: "l", build: "b" })),
+    ...under("web", js("bunx cypress run", { lint: "l", build: "b" })),
     ...under("backend", python),
   });
   expect(rules.gates).toHaveLength(1);
   expect(testCommandOf(rules)).toBe("cd backend && python3 -m pytest");
-  expect(rules.leftOut).toEqual([{ folder: "web", script: "bunx playwright test" }]);
+  expect(rules.leftOut).toEqual([{ folder: "web", script: "bunx cypress run" }]);
 });
 
 test("each suite's own checks are gates, and written as settings they read the same", async () => {
@@ -128,7 +128,7 @@ test("a suite is known again when another joins its folder", async () => {
 
 test("test files go to the suites that can run them", async () => {
   const { gates } = await rulesOf({ ...go, ...under("api", go), ...under("web", js()), ...under("backend", python) });
-  const shares = splitBySuite(gates, ["api/a_test.go", "web/src/a.test.js"]);
+  const shares = splitBySuite(gates, ["api/a_test.go", "web/src/a.test.js"], ".");
   expect([...shares].map(([{ suite }, files]) => `${suite}: ${files}`)).toEqual([
     "api: api/a_test.go",
     "web: web/src/a.test.js",

@@ -1,9 +1,11 @@
 import path from "node:path";
 import { isTestFile, languageOf } from "../../languages/index.js";
-import { knownRunners, languageRunBy, runnerNamed } from "../../runners/index.js";
+import { knownRunners, languageRunBy, runnerNamed, runnersIn } from "../../runners/index.js";
+import { playwright } from "../../runners/playwright.js";
 import type { Gate } from "../../runners/runner.js";
 import type { ProjectFiles } from "../../workspace/project-files.js";
 import { isWithin } from "../../workspace/project-path.js";
+import { detectBrowserSuite, runsOnlyPlaywright } from "./detect-browser-suite.js";
 import { onlyDrivesBrowser } from "./expand-workspaces.js";
 import { findOwnCommands, type OwnCommand } from "./find-own-commands.js";
 import type { LeftOutSuite } from "./gate.js";
@@ -50,6 +52,7 @@ export async function detectSuites(project: ProjectFiles): Promise<DetectedSuite
 
   const survey: Survey = { project, projects, ownCommands, suites: [], leftOut: [] };
   for (const folder of projects.keys()) await addSuitesOf(folder, survey);
+  for (const [folder, languages] of projects) if (languages.has("js")) await addBrowserSuiteOf(folder, survey);
   return { suites: survey.suites, leftOut: survey.leftOut };
 }
 
@@ -83,6 +86,25 @@ async function addSuitesOf(folder: string, survey: Survey): Promise<void> {
     const name = [folder === "." ? [] : folder, index > 0 ? (languageRunBy(gate.runner) ?? []) : []].flat().join(" ");
     survey.suites.push(name ? { ...gate, suite: name } : gate);
   }
+}
+
+async function addBrowserSuiteOf(folder: string, { project, suites }: Survey): Promise<void> {
+  const files = filesIn(project, folder);
+  const isMentioned =
+    files.paths.some((file) => file.startsWith("playwright.config.")) ||
+    (await files.read("package.json"))?.includes("playwright test");
+  const isRun = suites.some((suite) => {
+    const key = `${path.posix.relative(suite.folder ?? ".", folder)}: `;
+    const own = Object.entries(suite.packages ?? {}).filter(
+      ([name, text]) => name.startsWith(key) && !onlyDrivesBrowser(text),
+    );
+    const isHere = (suite.folder ?? ".") === folder || entersFolder(suite, folder);
+    return [...own.map(([, text]) => text), isHere ? suite.script : ""].some((text) =>
+      runnersIn(text).includes(playwright),
+    );
+  });
+  const suite = isMentioned && !isRun ? await detectBrowserSuite(await readPackage(project, folder)) : undefined;
+  if (suite) suites.push(suite);
 }
 
 /** Whether a suite of an outer folder already runs this one's tests. */
@@ -153,12 +175,12 @@ async function scriptedSuite(home: Package, survey: Survey): Promise<Gate | unde
     const gate = await gateOf("test", { command }, home);
     const parts = gate.packages ? Object.entries(gate.packages) : [[".: ", gate.script] as const];
     const browsers = parts.filter(([, script]) => onlyDrivesBrowser(script));
-    for (const [key, script] of browsers) {
+    for (const [key, script] of browsers.filter(([, text]) => !runsOnlyPlaywright(text))) {
       const place = path.posix.join(folder, key.slice(0, key.indexOf(": ")));
       if (!survey.leftOut.some((known) => known.folder === place))
         survey.leftOut.push({ folder: place, script: script.trim() });
     }
-    if (browsers.length === parts.length && !gate.runner) continue;
+    if (browsers.length === parts.length && (gate.runner ?? playwright.name) === playwright.name) continue;
     return (await onlyDelegates(gate, home, survey)) ? undefined : gate;
   }
   return undefined;

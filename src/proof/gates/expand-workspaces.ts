@@ -1,7 +1,7 @@
 import path from "node:path";
 import picomatch from "picomatch";
 import { quote } from "shell-quote";
-import { runnerIn } from "../../runners/index.js";
+import { runnersIn } from "../../runners/index.js";
 import { commandsOf, mapCommands } from "../../runners/shell-commands.js";
 import { pinScripts } from "./pin-scripts.js";
 import type { WorkspacePackage } from "./read-workspace.js";
@@ -44,10 +44,10 @@ export function expandWorkspaces(
   return { script: expanded, packages: used };
 }
 
-/** Playwright and Cypress need a browser and a running application, which a gate does not get. */
+/** Playwright's tests are a suite of their own, and Cypress's are left out. */
 export function onlyDrivesBrowser(script: string): boolean {
   const drives = (words: string[]): boolean => /\b(playwright test|cypress (run|open))\b/.test(words.join(" "));
-  return commandsOf(script).some(drives) && runnerIn(script) === undefined;
+  return commandsOf(script).some(drives) && runnersIn(script).every(({ name }) => name === "playwright");
 }
 
 function isSelected({ folder, manifest: { name = "" } }: WorkspacePackage, selectors: string[]): boolean {

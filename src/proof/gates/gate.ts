@@ -8,7 +8,7 @@ import { mapCommands } from "../../runners/shell-commands.js";
 export interface Rules {
   /** In the order in which they run: build, typecheck, lint, test. Each test gate is a suite. */
   gates: Gate[];
-  /** Browser tests that were found, and are no gate. */
+  /** Cypress's tests, which were found and are no gate. */
   leftOut?: LeftOutSuite[];
   /** Only where `gates` has no test gate: the one that will be detected once the project has its first test. */
   firstTestGate?: Gate;
@@ -61,6 +61,8 @@ export interface GateRunOptions extends GateOptions {
   stopsAtFailure?: boolean;
   /** A lower limit for each suite alone, which leaves the build and the migrations their time. */
   suiteSeconds?: number;
+  /** The limit for each browser test, which otherwise waits long for what a page lacks. */
+  testSeconds?: number;
   /** Python may keep its bytecode for the next run in this folder, since no edit will come within the same second. */
   keepsBytecode?: boolean;
   /** Run the files of failed tests once more, to tell a flaky test from a broken one. Off by default. */

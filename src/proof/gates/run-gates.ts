@@ -20,7 +20,7 @@ import { splitBySuite, suitesOf } from "./suites.js";
 export async function runGates(folder: string, rules: Rules, asked: GateRunOptions): Promise<GateRun[]> {
   const only = asked.only ?? (asked.tests && filesOf(asked.tests));
   const options = { ...asked, only };
-  const shares = only && splitBySuite(suitesOf(rules), only);
+  const shares = only && splitBySuite(suitesOf(rules), only, folder);
   const wanted = shares ? rules.gates.filter((gate) => isNeededFor([...shares.keys()], gate)) : rules.gates;
   const runs: GateRun[] = [];
   for (const run of await runAfresh(folder, { ...rules, gates: wanted }, options)) {
@@ -45,7 +45,7 @@ function isNeededFor(suites: readonly Gate[], gate: Gate): boolean {
 async function runAfresh(folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun[]> {
   if (rules.gates.length === 0) return [];
   const place = await placeOf({ ...options, folder });
-  const shares = options.only && splitBySuite(suitesOf(rules), options.only);
+  const shares = options.only && splitBySuite(suitesOf(rules), options.only, folder);
   return inTurn(place, async () => {
     await clearNetwork(place);
     return withEnvironment({ ...place, rules }, async (environment) => {
@@ -132,9 +132,19 @@ async function runGate(
   }
   const scratch = mkdtempSync(path.join(environment.scratch, "gate-"));
   const runner = runnerNamed(gate.runner);
-  const { root, only, stopsAtFailure, suiteSeconds = timeoutSeconds } = options;
+  const { root, only, stopsAtFailure, testSeconds, suiteSeconds = timeoutSeconds } = options;
   const tests = only && chosenIn(gate, only, options.tests);
-  const setting = { gate, root, projectFolder: environment.folder, folder, scratch, only, tests, stopsAtFailure };
+  const setting = {
+    gate,
+    root,
+    projectFolder: environment.folder,
+    folder,
+    scratch,
+    only,
+    tests,
+    stopsAtFailure,
+    testSeconds,
+  };
   const script = await scriptIn(folder, gate, options);
   const env = variablesFor(environment, gate.folder, options);
   const plain = { script: inVirtualenv(script, env.VIRTUAL_ENV, environment.folder), env };

@@ -1,6 +1,9 @@
+import { lstatSync, readFileSync } from "node:fs";
+import path from "node:path";
 import { gateNames } from "../../formats/verdict.js";
 import { isTestFile, languageOf } from "../../languages/index.js";
 import { languageRunBy, runnersIn } from "../../runners/index.js";
+import { isForPlaywright, playwright } from "../../runners/playwright.js";
 import type { Gate } from "../../runners/runner.js";
 import { isWithin } from "../../workspace/project-path.js";
 import { sameGate } from "./gate.js";
@@ -37,12 +40,15 @@ export function hasTestFile(suite: Gate, files: readonly string[]): boolean {
   return files.some((file) => isTestFile(file) && (languageOf(file) || !languagesOf(suite)) && mayRun(suite, file));
 }
 
-/** Each suite's share of some test files. A project's only suite takes them all. */
-export function splitBySuite(suites: readonly Gate[], files: readonly string[]): Map<Gate, string[]> {
+/** Each suite's share of some test files, which lie in `top`. A project's only suite takes them all. */
+export function splitBySuite(suites: readonly Gate[], files: readonly string[], top: string): Map<Gate, string[]> {
   if (suites.length === 1) return new Map(suites.map((suite) => [suite, [...files]]));
   const shares = new Map<Gate, string[]>();
   for (const file of files) {
-    const takers = suites.filter((suite) => mayRun(suite, file));
+    const takers = byFramework(
+      suites.filter((suite) => mayRun(suite, file)),
+      path.join(top, file),
+    );
     // A compiler stops at the next module's manifest. Other runners may collect what lies below it.
     const hasInner = ({ folder }: Gate): boolean =>
       takers.some((other) => other.folder !== folder && isWithin(folder, other.folder ?? "."));
@@ -51,6 +57,16 @@ export function splitBySuite(suites: readonly Gate[], files: readonly string[]):
     }
   }
   return shares;
+}
+
+/** Browser tests share their folder and their language with others, and are slow to start for nothing. */
+function byFramework(suites: Gate[], file: string): Gate[] {
+  const browsers = suites.filter(({ runner }) => runner === playwright.name);
+  if (browsers.length === 0) return suites;
+  const isTheirs = isForPlaywright(
+    lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8") : "",
+  );
+  return isTheirs === undefined ? suites : suites.filter((suite) => browsers.includes(suite) === isTheirs);
 }
 
 /** Finds each gate again among another revision's. Names do not decide, since detection gives them by what else there is. */

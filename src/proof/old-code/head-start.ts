@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { placeOf } from "../../environment/environment.js";
 import { runsApart } from "../../environment/shared-network.js";
 import { isTestFile, languageOf } from "../../languages/index.js";
+import { isForPlaywright, playwright } from "../../runners/playwright.js";
 import { type GateRun, isFailedAssertion, loadFailuresOf, type Rules, testsOf } from "../gates/gate.js";
 import type { Subject } from "../stages.js";
 import { type Filling, isCompiled, listFillings, listOldSources, type OldCode, withOldCopy } from "./old-copy.js";
@@ -24,8 +25,12 @@ interface Question extends Pick<OldCode, "sources"> {
 export function beginHeadStart(subject: Subject, rules: Rules): HeadStart {
   const { root, base, tree, changes, criteriaBase = base, failFast } = subject;
   const sources = listOldSources(changes, new Set());
-  const only = changes.flatMap(({ file, status }) =>
-    status !== "deleted" && isTestFile(file) && languageOf(file) ? file : [],
+  // Browser tests get a limit that only their run on the change can tell.
+  const hasBrowser = rules.gates.some(({ runner }) => runner === playwright.name);
+  const mayDrive = (text: string): boolean =>
+    text.includes("playwright") || (hasBrowser && isForPlaywright(text) !== false);
+  const only = changes.flatMap(({ file, status, after = "" }) =>
+    status !== "deleted" && isTestFile(file) && languageOf(file) && !mayDrive(after) ? file : [],
   );
   const answers = new Map<Filling, GateRun[]>();
   const ending = new AbortController();

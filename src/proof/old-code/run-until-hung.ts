@@ -48,6 +48,12 @@ function withoutCutOff(run: GateRun, isAlone = false): GateRun {
   return { ...run, tests: run.tests?.filter(hasEnded) };
 }
 
+/** The time that each of these browser tests may take. It outlasts the 5 s for which an assertion waits. */
+export function secondsForBrowserTest(tests: readonly TestResult[]): number {
+  const longest = Math.max(0, ...tests.map(({ through, milliseconds = 0 }) => (through ? milliseconds : 0)));
+  return 2 * graceSeconds + Math.ceil((2 * longest) / 1000);
+}
+
 /** The time that the whole files of these tests may take. */
 export function secondsForFiles(tests: readonly TestResult[], onChange: readonly GateRun[]): number {
   const files = filesOf(tests);

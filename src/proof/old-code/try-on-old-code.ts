@@ -14,6 +14,7 @@ import type { HeadStart } from "./head-start.js";
 import { listUpgrades } from "./list-upgrades.js";
 import { type Filling, isCompiled, listFillings, listOldSources, withOldCopy } from "./old-copy.js";
 import { runUntilHung, secondsForFiles } from "./run-until-hung.js";
+import { tryOnOldPages } from "./try-on-old-pages.js";
 
 interface Trial {
   tree: string;
@@ -95,9 +96,14 @@ async function tryOnOldCode(setting: CopySetting, trial: Trial): Promise<Map<Tes
   const inline = new Set(trial.tests.filter(isInside(sources)));
   const results = await runOnOldCode(
     setting,
-    { ...trial, tests: trial.tests.filter((test) => !inline.has(test)) },
+    { ...trial, tests: trial.tests.filter((test) => !inline.has(test) && !test.through) },
     sources,
   );
+  const driving = trial.tests.filter(({ through }) => through);
+  if (sources.length === 0) for (const test of driving) results.set(test, "passes");
+  else
+    for (const [test, result] of await tryOnOldPages(setting, { ...trial, tests: driving, sources }))
+      results.set(test, result);
   if (listUpgrades(trial.changes).length > 0) {
     const find = testFinder(setting.root, trial.tree);
     for (const [test, result] of results) {

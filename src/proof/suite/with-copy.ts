@@ -25,7 +25,10 @@ export interface TestCopy {
 }
 
 export interface CopyRunOptions
-  extends Pick<GateRunOptions, "only" | "tests" | "stopsAtFailure" | "suiteSeconds" | "retry" | "memoryMb" | "onGate"> {
+  extends Pick<
+    GateRunOptions,
+    "only" | "tests" | "stopsAtFailure" | "suiteSeconds" | "testSeconds" | "retry" | "memoryMb" | "onGate"
+  > {
   /** Texts for some files. Such a run starts from a clean slate: nothing is left of an earlier one, or of its edits. */
   edits?: ReadonlyMap<string, string>;
 }
