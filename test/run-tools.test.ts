@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "./kit/documents.js";
 import { hasSandbox } from "./kit/has-sandbox.js";
+import { png } from "./kit/pictures.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { calling, scriptedServer, silence } from "./kit/scripted-server.js";
 
@@ -181,4 +182,25 @@ test("a named .env among the fixtures is test data, and a plain one is still a s
   const { results, run } = await setUp([calling(...fixtures, ...writeHours()), calling(finish())]);
   await run();
   expect(results().slice(0, 2)).toEqual(["Done.", expect.stringContaining("may hold secrets")]);
+});
+
+test("a model sees an ignored screenshot, also after the run was stopped and the file is gone", async () => {
+  const picture = png(640, 480).toString("base64");
+  const { server, run } = await setUp(
+    [
+      calling(
+        ["run", { command: `mkdir shots && echo ${picture} | base64 -d > shots/page.png` }],
+        ["read", { path: "shots/page.png" }],
+        ["run", { command: "rm -r shots" }],
+      ),
+      (response) => response.writeHead(401).end(),
+      calling(["give_up", { reason: "seen enough" }]),
+    ],
+    { files: { ".gitignore": "shots\n" } },
+  );
+  await run();
+  await run();
+  expect(server.requests).toHaveLength(3);
+  expect(server.requests[2].text).toContain("640 by 480");
+  expect(JSON.stringify(server.requests[2].body.messages.at(-1))).toContain(`data:image/png;base64,${picture}`);
 });

@@ -83,6 +83,7 @@ const trial = z.object({
   file: z.optional(z.string()),
   before: z.optional(z.enum(oldCodeResults)),
   after: z.enum(["passed", "failed", "skipped"]),
+  views: z.optional(z.object({ before: z.optional(blob), after: z.optional(blob) })),
 });
 
 const judgement = z.object({
@@ -187,6 +188,7 @@ const buildEventSchema = () =>
       headline: z.string(),
       outcome: z.enum(["ok", "error", "refused", "weak"]),
       result: blob,
+      picture: z.optional(blob),
     }),
     event("work_claimed", { ...inTask, claim: claimSchema }),
     event("write_announced", { ...inStep, write }),

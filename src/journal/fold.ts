@@ -272,8 +272,8 @@ function forgetAttempts(step: StepState): void {
   Object.assign(step, { attempts: 0, repairs: [], spare: isSeeking ? step.spare : 0 });
 }
 
-function addAnswer(step: StepState, { call, headline, outcome, result }: ToolAnswer): void {
-  const answer = { call, headline, outcome, result };
+function addAnswer(step: StepState, { call, headline, outcome, result, picture }: ToolAnswer): void {
+  const answer = { call, headline, outcome, result, ...(picture && { picture }) };
   const reply = step.said.findLast((said) => said.role === "assistant");
   if (reply) reply.attempt.answers = [...(reply.attempt.answers ?? []), answer];
   step.said.push({ role: "tool", ...answer });

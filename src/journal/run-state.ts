@@ -99,7 +99,7 @@ export type Said =
   | { role: "assistant"; attempt: Attempt }
   | ({ role: "tool" } & ToolAnswer);
 
-export type ToolAnswer = Pick<EventOf<"tool_answered">, "call" | "headline" | "outcome" | "result">;
+export type ToolAnswer = Pick<EventOf<"tool_answered">, "call" | "headline" | "outcome" | "result" | "picture">;
 
 export interface Attempt {
   task: string;

@@ -1,6 +1,7 @@
 import type { Price, Settings } from "../config/settings.js";
 import { error, Refusal } from "../formats/diagnostic.js";
 import { longestTimer } from "../formats/figures.js";
+import type { Picture } from "../formats/picture.js";
 
 export interface ToolDefinition {
   name: string;
@@ -21,9 +22,9 @@ export interface ToolCall {
 }
 
 export type Message =
-  | { role: "system" | "user"; content: string }
+  | { role: "system" | "user"; content: string; pictures?: Picture[] }
   | { role: "assistant"; content: string; calls?: ToolCall[] }
-  | { role: "tool"; content: string; call: Pick<ToolCall, "id" | "name"> };
+  | { role: "tool"; content: string; call: Pick<ToolCall, "id" | "name">; pictures?: Picture[] };
 
 export interface ModelRequest {
   messages: Message[];
@@ -139,11 +140,21 @@ export function estimatePrompt(messages: Message[], tools: readonly ToolDefiniti
     ...messages.flatMap(callsOf).map(({ reasoning = "" }) => reasoning),
     ...tools.map(({ name, description, parameters }) => JSON.stringify({ name, description, parameters })),
   ];
-  return texts.reduce((sum, text) => sum + estimateTokens(text), 0);
+  const sizes = [...texts.map(estimateTokens), ...messages.flatMap(picturesOf).map(tokensOfPicture)];
+  return sizes.reduce((sum, size) => sum + size, 0);
 }
 
 export function callsOf(message: Message): ToolCall[] {
   return message.role === "assistant" ? (message.calls ?? []) : [];
+}
+
+export function picturesOf(message: Message): Picture[] {
+  return "pictures" in message ? (message.pictures ?? []) : [];
+}
+
+/** Models charge by area, and scale a large picture down first. */
+export function tokensOfPicture({ width, height }: Picture): number {
+  return Math.min(Math.ceil((width * height) / 750), 4096);
 }
 
 /** A message as a person reads it, with each of its calls on a line. */

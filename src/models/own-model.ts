@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { messageOf } from "../formats/diagnostic.js";
 import { cancelled, estimatePrompt, estimateTokens, type Model, type ModelRequest, type ToolCall } from "./model.js";
+import { inWords, withPicturesFromUser } from "./pictures.js";
 
 /** A caller's own way to a model. If `ask` rejects, the run stops and can be resumed. */
 export interface OwnModel {
@@ -8,6 +9,8 @@ export interface OwnModel {
   /** How many requests it takes at once. The default is one. */
   slots?: number;
   contextTokens?: number;
+  /** User messages may then have `pictures`. Otherwise it is told that it cannot see them. */
+  takesPictures?: boolean;
   ask(request: Pick<ModelRequest, "messages" | "tools" | "schema" | "temperature" | "signal">): Promise<{
     text: string;
     calls?: Pick<ToolCall, "id" | "name" | "input">[];
@@ -22,9 +25,10 @@ export function adoptModel(own: OwnModel): Model {
     const started = performance.now();
     try {
       request.signal?.throwIfAborted();
-      const { text, calls, usage } = await own.ask(request);
+      const messages = own.takesPictures ? withPicturesFromUser(request.messages) : inWords(request.messages);
+      const { text, calls, usage } = await own.ask({ ...request, messages });
       const guess = {
-        promptTokens: estimatePrompt(request.messages),
+        promptTokens: estimatePrompt(messages),
         completionTokens: estimateTokens(text),
         estimated: true,
       };

@@ -42,3 +42,21 @@ test("most requests extend the one before, also once the window is full", () => 
   expect(trims).toBeGreaterThan(0);
   expect(trims).toBeLessThan(12);
 });
+
+const looking = (index, count = 1) =>
+  turn(Array(count).fill(20), index).map((message) =>
+    message.role === "tool" ? { ...message, pictures: [{ width: 1280, height: 720 }] } : message,
+  );
+const picturesIn = (messages) => messages.flatMap(({ pictures = [] }) => pictures).length;
+
+test("old pictures give way before any words do", () => {
+  const fitted = fitWindow([...opening, ...turn([200], 0), ...looking(1), ...looking(2)], 2500);
+  expect([picturesIn(fitted), picturesIn(fitted.slice(-1))]).toEqual([1, 1]);
+  expect(fitted[3].content).toBe("word ".repeat(200));
+});
+
+test("pictures never end a conversation, and few are sent whatever the window", () => {
+  expect(picturesIn(fitWindow([...opening, ...looking(0, 3)], 1500))).toBe(1);
+  expect(fitWindow([...opening, ...looking(0)], 500).at(-1).content).toContain("no room");
+  expect(picturesIn(fitWindow([...opening, ...looking(0, 4), ...looking(1, 9)], Infinity))).toBe(6);
+});

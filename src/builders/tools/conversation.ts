@@ -1,11 +1,16 @@
+import { pictureOf } from "../../formats/picture.js";
 import type { EventOf } from "../../journal/events.js";
 import type { Journal } from "../../journal/journal.js";
 import { type Said, type StepState, stepOf, taskOf } from "../../journal/run-state.js";
 import { replyOf } from "../../models/ask-model.js";
-import { callsOf, estimatePrompt, type Message, type ToolCall, textOf } from "../../models/model.js";
+import { callsOf, estimatePrompt, type Message, picturesOf, type ToolCall, textOf } from "../../models/model.js";
+import { withoutPictures } from "../../models/pictures.js";
 import { readPrompt } from "../../models/read-prompt.js";
 
-export type ToolResult = Pick<EventOf<"tool_answered">, "outcome" | "headline"> & { text: string };
+export type ToolResult = Pick<EventOf<"tool_answered">, "outcome" | "headline"> & {
+  text: string;
+  picture?: Uint8Array;
+};
 
 const turnsBeforeWarning = 3;
 
@@ -59,9 +64,10 @@ export class Conversation {
     this.journal.append({ type: "builder_told", ...this.place, role, text: this.journal.blobs.note(text) });
   }
 
-  answer({ id, name }: ToolCall, { text, ...answer }: ToolResult): void {
+  answer({ id, name }: ToolCall, { text, picture: bytes, ...answer }: ToolResult): void {
     const result = this.journal.blobs.note(text);
-    this.journal.append({ type: "tool_answered", ...this.place, call: { id, name }, result, ...answer });
+    const picture = bytes && this.journal.blobs.keep(bytes);
+    this.journal.append({ type: "tool_answered", ...this.place, call: { id, name }, result, picture, ...answer });
   }
 
   private catchUp(): void {
@@ -80,11 +86,17 @@ export class Conversation {
       const asked = this.heard.findLast(({ role }) => role === "assistant");
       const input = asked && callsOf(asked).find(({ id }) => id === said.call.id)?.input;
       // The same run differs in its timings.
-      const exchange = JSON.stringify([said.call.name, input, content.replace(/\d+/g, "")]);
+      const exchange = JSON.stringify([said.call.name, input, content.replace(/\d+/g, ""), said.picture]);
       if (said.outcome !== "error" && !this.seen.has(exchange)) this.fruitless = 0;
       this.seen.add(exchange);
       const remark = this.fruitless === turnsBeforeWarning ? `\n\n${readPrompt("tools/circling")}` : "";
-      this.heard.push({ role: "tool", content: content + remark, call: said.call });
+      const picture = said.picture && pictureOf(this.journal.blobs.bytes(said.picture));
+      this.heard.push({
+        role: "tool",
+        content: content + remark,
+        call: said.call,
+        ...(picture && { pictures: [picture] }),
+      });
     } else this.heard.push({ role: said.role, content: this.journal.blobs.text(said.text) });
   }
 }
@@ -92,10 +104,13 @@ export class Conversation {
 const leftOut = "(Left out to make room. Ask again if you need it.)";
 /** Making room costs the server its cache, so a good deal is made at once. */
 const shareAfterTrim = 0.6;
+/** Each request sends them all again, and APIs limit its bytes whatever the window. */
+const mostPictures = 6;
 
 /**
- * The messages within `tokens`, or undefined if the opening and the last turn alone are too long. Old results give way
- * first, then old turns. It replays the whole conversation, so each request extends the one before until the next trim.
+ * The messages within `tokens`, or undefined if the opening and the last turn alone are too long. Old pictures give way
+ * first, then old results, then old turns.
+ * It replays the whole conversation, so each request extends the one before until the next trim.
  */
 export function fitWindow(messages: readonly Message[], tokens: number): Message[] | undefined {
   const turns: Message[][] = [[]];
@@ -105,9 +120,16 @@ export function fitWindow(messages: readonly Message[], tokens: number): Message
   }
   const [opening = [], ...later] = turns;
   const room = tokens - estimatePrompt(opening);
-  const kept: Message[][] = [];
+  let kept: Message[][] = [];
   let [size, trimmed] = [0, 0];
-  for (const turn of later) {
+  for (const said of later) {
+    const turn = withinMeans(said, room);
+    const pictures = kept.flat().flatMap(picturesOf).length;
+    const isFull = size + estimatePrompt(turn) > room || pictures + turn.flatMap(picturesOf).length > mostPictures;
+    if (pictures > 0 && isFull) {
+      kept = kept.map((old) => old.map((message) => withoutPictures(message, leftOut)));
+      size = estimatePrompt(kept.flat());
+    }
     kept.push(turn);
     size += estimatePrompt(turn);
     if (size <= room) continue;
@@ -121,6 +143,16 @@ export function fitWindow(messages: readonly Message[], tokens: number): Message
     for (; size > goal && kept.length > 1; trimmed--) size -= estimatePrompt(kept.shift() ?? []);
   }
   return size <= room ? [...opening, ...kept.flat()] : undefined;
+}
+
+/** A turn that read more pictures than there is room for keeps its first ones. */
+function withinMeans(turn: Message[], room: number): Message[] {
+  const fitted = [...turn];
+  for (const [at, message] of [...turn.entries()].reverse()) {
+    if (fitted.flatMap(picturesOf).length <= mostPictures && estimatePrompt(fitted) <= room) break;
+    fitted[at] = withoutPictures(message, "(There is no room to show it. Read fewer or smaller pictures at a time.)");
+  }
+  return fitted;
 }
 
 function withoutResult(message: Message): Message {

@@ -1,12 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
+import { pictureOf } from "../../formats/picture.js";
 import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
 import { tryGit } from "../../workspace/git.js";
 import { isSecret } from "../../workspace/guarded-paths.js";
 import { mayBeSecret } from "../../workspace/list-needed-files.js";
 import { pathInside, relativePath } from "../../workspace/project-path.js";
-import { readText } from "../../workspace/read-text.js";
+import { readBytes, readText } from "../../workspace/read-text.js";
 import { searchFiles } from "../../workspace/search-files.js";
 import { BadCall, callTool, defineTool, type Tool } from "./tool.js";
 
@@ -23,6 +24,10 @@ export interface Sight {
 const longestResult = 16_000;
 const longestLine = 2000;
 const longestMatch = 200;
+const largestPicture = { bytes: 2 * 2 ** 20, side: 8000 };
+
+/** Makes the result of reading a picture, for a conversation that can hold one. */
+type Show<Shown> = (text: string, picture: Uint8Array) => Shown;
 
 /** How many characters one result may have: about a sixth of the window. */
 export function resultLimit(contextTokens = Number.POSITIVE_INFINITY): number {
@@ -30,14 +35,14 @@ export function resultLimit(contextTokens = Number.POSITIVE_INFINITY): number {
 }
 
 /** `read` and `search`. They show no secret file, and nothing outside the folder. */
-export function lookingTools(sight: Sight): Tool[] {
+export function lookingTools<Shown = never>(sight: Sight, show?: Show<Shown>): Tool<Shown>[] {
   const line = z.optional(z.number());
   return [
     defineTool(
       "read",
-      "Show a file, or its lines from..to, or list a folder.",
+      `Show a file${show ? " or picture" : ""}, or its lines from..to, or list a folder.`,
       { path: z.string(), from: line, to: line },
-      (input) => read(sight, input),
+      (input) => read(sight, input, show),
     ),
     defineTool(
       "search",
@@ -66,7 +71,11 @@ async function isIgnoredSecret(root: string, file: string): Promise<boolean> {
   return (await tryGit(root, ["check-ignore", "--quiet", "--", `./${file}`])).ok;
 }
 
-async function read(sight: Sight, input: { path: string; from?: number; to?: number }): Promise<string> {
+async function read<Shown>(
+  sight: Sight,
+  input: { path: string; from?: number; to?: number },
+  show?: Show<Shown>,
+): Promise<string | Shown> {
   const { root, folder, contextTokens } = sight;
   const file = visiblePath(folder, input.path);
   if (folder === root && (await isIgnoredSecret(root, file))) throw new BadCall(`${input.path} may hold secrets.`);
@@ -76,6 +85,15 @@ async function read(sight: Sight, input: { path: string; from?: number; to?: num
     const names = entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();
     const shown = firstLines(names, limit);
     return [...shown, ...(shown.length < names.length ? [`(and ${names.length - shown.length} more)`] : [])].join("\n");
+  }
+  const bytes = readBytes(folder, file);
+  const picture = bytes && pictureOf(bytes);
+  if (picture) {
+    const text = `${file} is a picture of ${picture.width} by ${picture.height} pixels.`;
+    if (!show) return text;
+    if (bytes.length <= largestPicture.bytes && Math.max(picture.width, picture.height) <= largestPicture.side)
+      return show(text, bytes);
+    return `${text} It is too large to show. Make a JPEG, or one of part of the page.`;
   }
   const lines = readText(folder, file)
     .replace(/^\uFEFF|\r?\n$/g, "")

@@ -18,6 +18,9 @@ import { callTool, headlineOf, isError, type Tool } from "./tool.js";
 /** The code of the Stop by which this builder declines a model that turns out not to call tools. */
 export const cannotCallTools = "cannot_call_tools";
 
+/** What a tool gives that is more than words. */
+type Answer = Ending | Omit<ToolResult, "headline">;
+
 /** To the journal, the conversation is this one step, and each turn is an attempt at it. */
 const step = 1;
 const limits = { turns: 100, fruitlessTurns: 5, refusedFinishes: 8 };
@@ -54,8 +57,8 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
   const model = await job.models.builder();
   const { contextTokens } = model;
   const sight = { ...copy, contextTokens };
-  const tools: Tool<Ending>[] = [
-    ...lookingTools(sight),
+  const tools: Tool<Answer>[] = [
+    ...lookingTools<Answer>(sight, (text, picture) => ({ outcome: "ok", text, picture })),
     ...editingTools(job, step),
     runningTool(job, contextTokens),
     ...endingTools(job, { hasBeenWeak: () => conversation.count("weak") > 0, contextTokens }),
@@ -114,7 +117,7 @@ function textToRank({ sprint }: Job): string {
   return [title, description, ...criteria.map(({ text }) => text), ...contract.estimatedFiles].join("\n");
 }
 
-async function carryOut(job: Job, tools: Tool<Ending>[], call: ToolCall): Promise<ToolResult | BuildEnd> {
+async function carryOut(job: Job, tools: Tool<Answer>[], call: ToolCall): Promise<ToolResult | BuildEnd> {
   const headline = headlineOf(call);
   if (wasWritten(job, step)) return { outcome: "ok", headline, text: "Done." };
   const result = await callTool(tools, call);
@@ -146,7 +149,7 @@ async function takeTurn(
   { sprint, journal, budget, signal }: Job,
   model: Model,
   conversation: Conversation,
-  tools: Tool<Ending>[],
+  tools: Tool<Answer>[],
 ): Promise<BuildEnd | undefined> {
   const window = model.contextTokens ?? Infinity;
   const expectedTokens = Math.min(replyRoom, Math.floor(window / 5));

@@ -16,6 +16,7 @@ import {
   type Stop,
   toolsRefused,
 } from "../model.js";
+import { inWords } from "../pictures.js";
 import { queueRequests } from "../queue-requests.js";
 import { recordReply } from "../record-reply.js";
 import { simplifySchema } from "../simplify-schema.js";
@@ -109,7 +110,7 @@ export async function askEmbedded(
   let promptTokens = 0;
   let flaw: string | undefined;
   try {
-    const chatHistory = [...request.messages, { role: "assistant", content: "" } as const].map(historyItem);
+    const chatHistory = [...inWords(request.messages), { role: "assistant", content: "" } as const].map(historyItem);
     promptTokens = chat.chatWrapper
       .generateContextState({ chatHistory })
       .contextText.tokenize(chat.model.tokenizer).length;

@@ -10,12 +10,14 @@ import {
   estimatePrompt,
   type Message,
   type ModelRequest,
+  picturesOf,
   type Reply,
   type Stop,
   type ToolCall,
   toolsRefused,
   type Usage,
 } from "../model.js";
+import { inWords, withPicturesFromUser } from "../pictures.js";
 import { recordReply } from "../record-reply.js";
 import { failureOf, reasonOf, type ServerFailure } from "./failure.js";
 import type { Chat } from "./server-kind.js";
@@ -39,11 +41,14 @@ interface Speaker {
   contextTokens: number | undefined;
   /** What this make of server means by a reply with nothing in it. */
   emptyReply?: string;
+  /** False once the server's listing or a refusal has said so. */
+  takesPictures?: boolean;
 }
 
 /** One request, with no waiting and no second try at a server in trouble. */
 export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<Reply | Stop | ServerFailure> {
   const { chat, model, address, contextTokens, emptyReply } = speaker;
+  const messages = speaker.takesPictures === false ? inWords(request.messages) : withPicturesFromUser(request.messages);
   const started = performance.now();
   const answered = (reply: Awaited<ReturnType<typeof collectReply>>): Reply => ({
     kind: "reply",
@@ -55,13 +60,22 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
   // A reply that we stop reading would otherwise keep the server's slot.
   const done = new AbortController();
   try {
-    const stream = await chat({ ...request, signal: AbortSignal.any([done.signal, request.signal ?? []].flat()) });
+    const stream = await chat({
+      ...request,
+      messages,
+      signal: AbortSignal.any([done.signal, request.signal ?? []].flat()),
+    });
     return answered(await collectReply(stream, request, contextTokens, emptyReply));
   } catch (thrown) {
     const failure = failureOf(thrown);
     const { status = 0, reason } = failure;
     const simpler = [400, 422, 500].includes(status) ? withoutRefused(request, reason) : undefined;
     if (simpler) return await askOnce(speaker, simpler);
+    if (messages.flatMap(picturesOf).length > 0 && mayRefusePictures(status, reason)) {
+      const reply = await askOnce(speaker, { ...request, messages: inWords(request.messages) });
+      if (reply.kind === "reply" && !tooLong.test(reason)) speaker.takesPictures = false;
+      return reply;
+    }
     if (!request.tools?.length || ![400, 404, 422, 500].includes(status)) return failure;
     if (unreadableCall.test(reason)) {
       const promptTokens = estimatePrompt(request.messages, request.tools);
@@ -85,6 +99,12 @@ function withoutRefused(request: ModelRequest, said: string): ModelRequest | und
   return reasoned && /reasoning|thinking/i.test(said)
     ? { ...request, messages: request.messages.map(withoutReasoning) }
     : undefined;
+}
+
+/** Many a refusal says only that a message is not a string. Asking again in words shows whether pictures were the cause. */
+function mayRefusePictures(status: number, reason: string): boolean {
+  if (unreadableCall.test(reason)) return false;
+  return [400, 404, 413, 415, 422].includes(status) || (status === 500 && /image|vision|modal/i.test(reason));
 }
 
 function withoutReasoning(message: Message): Message {

@@ -1,7 +1,7 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 import * as z from "zod";
 import type { ServerSource } from "../../config/settings.js";
-import type { Message, ModelRequest, ToolCall } from "../model.js";
+import { type Message, type ModelRequest, picturesOf, type ToolCall } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
 import { type Connection, parseOrKeep } from "./connect.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
@@ -48,7 +48,10 @@ function promptMessage(message: Message): LanguageModelV3Message {
     return { role, content: [{ type: "tool-result", toolCallId, toolName, output: { type: "text", value: content } }] };
   }
   if (role === "assistant" && message.calls?.length) return callingMessage(content, message.calls);
-  return { role, content: [{ type: "text", text: content }] };
+  const files = picturesOf(message).map(
+    ({ type, base64 }) => ({ type: "file", mediaType: type, data: base64 }) as const,
+  );
+  return { role, content: [{ type: "text", text: content }, ...files] };
 }
 
 /** Each provider reads only the options under its own name. */

@@ -23,6 +23,10 @@ const listedModel = z.object({
   max_model_len: z.number().optional().catch(undefined),
   /** OpenRouter's name for it. */
   context_length: z.number().positive().optional().catch(undefined),
+  architecture: z
+    .object({ input_modalities: z.array(z.string()) })
+    .optional()
+    .catch(undefined),
   meta: z.object({ n_params: z.number().positive() }).optional().catch(undefined),
 });
 const modelList = z.object({
@@ -50,10 +54,11 @@ export async function inspectServer(
     }
     const { data } = modelList.safeParse(document);
     if (data === undefined) continue;
-    const listed = (data.data ?? []).map(({ id, max_model_len, context_length, meta }) => ({
+    const listed = (data.data ?? []).map(({ id, max_model_len, context_length, meta, architecture }) => ({
       name: id,
       contextTokens: max_model_len ?? context_length,
       parameters: meta?.n_params,
+      takesPictures: architecture?.input_modalities.includes("image"),
     }));
     const server: Server = { kind: "server", baseUrl: origin + path, models: listed };
     const ask = askAboutServer(connection, server, signal);

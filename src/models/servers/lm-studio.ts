@@ -7,7 +7,13 @@ const instance = z.object({
 });
 const list = z.object({
   models: z.array(
-    z.object({ key: z.string(), type: z.string(), params_string: parameterCount, loaded_instances: z.array(instance) }),
+    z.object({
+      key: z.string(),
+      type: z.string(),
+      params_string: parameterCount,
+      loaded_instances: z.array(instance),
+      capabilities: z.object({ vision: z.boolean() }).optional().catch(undefined),
+    }),
   ),
 });
 const olderList = z.object({
@@ -27,17 +33,20 @@ export const lmStudio: ServerKind = {
   async inspect(ask) {
     const models = list.safeParse(await ask("/api/v1/models")).data?.models;
     if (models !== undefined) {
-      return models.filter(chats).flatMap(({ key, params_string: parameters, loaded_instances }): ServedModel[] => {
-        if (loaded_instances.length === 0) return [{ name: key, loaded: false, parameters }];
-        return loaded_instances.map(({ id, config }) => ({
-          name: id,
-          aliases: [key],
-          loaded: true,
-          contextTokens: config.context_length,
-          slots: config.parallel,
-          parameters,
-        }));
-      });
+      return models
+        .filter(chats)
+        .flatMap(({ key, params_string: parameters, loaded_instances, capabilities }): ServedModel[] => {
+          if (loaded_instances.length === 0) return [{ name: key, loaded: false, parameters }];
+          return loaded_instances.map(({ id, config }) => ({
+            name: id,
+            aliases: [key],
+            loaded: true,
+            contextTokens: config.context_length,
+            slots: config.parallel,
+            parameters,
+            takesPictures: capabilities?.vision,
+          }));
+        });
     }
     return olderList
       .safeParse(await ask("/api/v0/models"))

@@ -1,7 +1,8 @@
 import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import * as z from "zod";
-import { callsOf, type Message } from "../model.js";
+import { callsOf, type Message, picturesOf } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
+import { HttpError } from "./failure.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
 import { type Chat, type PostToServer, parameterCount, type ServedModel, type ServerKind } from "./server-kind.js";
 
@@ -74,6 +75,7 @@ const event = z.object({
 /** Its `/v1` cuts a long prompt without a word. Its own API can be told to refuse one, and to forget none of it later. */
 function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel): Chat {
   return async ({ messages, temperature, stop, maxTokens = contextTokens, schema, tools, signal }) => {
+    if (messages.flatMap(picturesOf).length > 0) await requireVision(post, name, signal);
     const request = {
       model: name,
       messages: messages.map(ollamaMessage),
@@ -88,9 +90,22 @@ function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel
   };
 }
 
+const shown = z.object({ capabilities: z.array(z.string()) });
+
+/** Some builds drop a picture without a word, and the model then makes up what it shows. */
+async function requireVision(post: PostToServer, model: string, signal: AbortSignal | undefined): Promise<void> {
+  const answer = await post("/api/show", { model }, signal)
+    .then((response) => response.json())
+    .catch(() => undefined);
+  if (shown.safeParse(answer).data?.capabilities.includes("vision") === false)
+    throw new HttpError(400, "the model has no vision");
+}
+
 function ollamaMessage(message: Message): object {
   const { role, content } = message;
   if (role === "tool") return { role, content, tool_name: sendableName(message.call), tool_call_id: message.call.id };
+  const images = picturesOf(message).map(({ base64 }) => base64);
+  if (images.length > 0) return { role, content, images };
   const calls = callsOf(message);
   if (calls.length === 0) return { role, content };
   const tool_calls = calls.map((call) => ({

@@ -50,7 +50,7 @@ export async function reachServer(
   if ("kind" in found) return found;
   const { server, served } = found;
   const { baseUrl, make } = server;
-  const { name, parameters } = served;
+  const { name, parameters, takesPictures } = served;
   const { slots, contextTokens } = limitsOf(source, served);
   if (discovered || (source.model === undefined && (server.models?.length ?? 0) > 1)) {
     options.onNotice?.(`Using ${name} on ${make?.name ?? "the server"} at ${baseUrl}.`);
@@ -61,7 +61,14 @@ export async function reachServer(
   const chat =
     make?.chat?.(postToServer(connection, server), served) ??
     askProvider(await createProvider(source.api, baseUrl, name, connection));
-  const speaker = { chat, model: name, address: source.baseUrl, contextTokens, emptyReply: make?.emptyReply };
+  const speaker = {
+    chat,
+    model: name,
+    address: source.baseUrl,
+    contextTokens,
+    emptyReply: make?.emptyReply,
+    takesPictures,
+  };
   const sharedTokens = make?.sharesWindow ? served.contextTokens : undefined;
   const capacity = { slots, sharedTokens, cold: served.loaded === false };
   return {

@@ -12,6 +12,7 @@ export interface ServedModel {
   contextTokens?: number;
   slots?: number;
   parameters?: number;
+  takesPictures?: boolean;
 }
 
 /** A document from the server's own API, or undefined when it has none there. With a body, it is a POST. */
