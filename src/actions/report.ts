@@ -5,6 +5,7 @@ import type { Verdict } from "../formats/verdict.js";
 import { findRun } from "../journal/find-run.js";
 import type { Judgement } from "../proof/judgement.js";
 import { composeReport, composeVerifyReport } from "../report/compose-report.js";
+import { pictureFinder } from "../report/find-picture.js";
 import { listDiffs, listJudgedDiffs } from "../report/list-diffs.js";
 import { renderHtml } from "../report/render-html.js";
 import { renderMarkdown } from "../report/render-markdown.js";
@@ -52,7 +53,12 @@ export async function report(options: ReportOptions = {}): Promise<ReportOutcome
   const view = await viewRun(root, run.runId);
   // The spec only lends names to the requirements; without it the sprints' titles stand in.
   const spec = run.kind === "spec" ? listSpecs(root).specs.find(({ file }) => file === run.file)?.spec : undefined;
-  const document = composeReport(view, spec?.features ?? [], await listDiffs(root, run));
+  const document = composeReport(
+    view,
+    spec?.features ?? [],
+    await listDiffs(root, run),
+    pictureFinder(root, run.runId),
+  );
   const text = format === "html" ? renderHtml(document) : renderMarkdown(document);
   const result = { ...outcome(0), runId: run.runId, state: view.state, verdict: view.verdict, format };
   if (target === undefined) return { ...result, text };
@@ -79,7 +85,13 @@ export function prepareVerifyReport(
   return async (judged, title) => {
     const { base, tree, deep } = judged;
     const diffs = await listJudgedDiffs(root, base.id, tree, deep);
-    const document = composeVerifyReport(title, `${base.id.slice(0, 7)} (${base.chosen})`, judged, diffs);
+    const document = composeVerifyReport(
+      title,
+      `${base.id.slice(0, 7)} (${base.chosen})`,
+      judged,
+      diffs,
+      pictureFinder(root),
+    );
     writeAtomically(target, `${format === "html" ? renderHtml(document) : renderMarkdown(document)}\n`);
     return relativePath(root, target);
   };

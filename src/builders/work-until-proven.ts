@@ -1,6 +1,7 @@
 import { interrupted } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import type { Failure, Judgement } from "../proof/judgement.js";
+import { findView } from "../workspace/page-views.js";
 import { fullDisk } from "./lack-of-room.js";
 import type { NextMove } from "./plan/engine/pick-repairs.js";
 import type { PlanRun } from "./plan/engine/plan-run.js";
@@ -66,6 +67,13 @@ export function recordJudgement(
   task: string,
   { failures, ...judgement }: Judgement,
 ): void {
+  // The cache lets go of a view in time, and a run's report must not.
+  for (const { before, after } of judgement.criteria.flatMap(({ trials = [] }) =>
+    trials.flatMap(({ views }) => views ?? []),
+  )) {
+    for (const bytes of [before, after].map((id) => id && findView(journal.root, id)))
+      if (bytes) journal.blobs.keep(bytes);
+  }
   journal.append({ type: "task_judged", task, judgement });
 }
 

@@ -60,6 +60,8 @@ export interface TestTrial {
   /** Absent when it was not tried on the old code. */
   before?: OldCodeResult;
   after: "passed" | "failed" | "skipped";
+  /** For a browser test: the hashes of pictures of what it last saw, on the old code and on the change. */
+  views?: { before?: string; after?: string };
 }
 
 export interface CriterionResult {

@@ -29,8 +29,8 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     const observed = { ...subject, ...(await runSuites(subject)) };
     const linked = { ...observed, ...(await linkCriteria(observed)) };
     if (observed.stopped) return { ...linked, onOldCode: new Map() };
-    const [onOldCode, oldTests] = await sideBySide(tryLinkedTests(linked, headStart), followOldTests(linked));
-    return { ...linked, onOldCode, oldTests, ruleTrials: await tryBaseRules(linked) };
+    const [tried, oldTests] = await sideBySide(tryLinkedTests(linked, headStart), followOldTests(linked));
+    return { ...linked, ...tried, oldTests, ruleTrials: await tryBaseRules(linked) };
   } finally {
     await headStart.stop();
   }

@@ -8,6 +8,7 @@ export interface Memory {
   /** Runs of the base's test files on new code, with the files that each ran. */
   asWritten: Map<string, { only: string[] | undefined; runs: GateRun[] }>;
   onOldCode: Map<string, OldCodeResult>;
+  oldViews: Map<string, string | undefined>;
   /** Deep proof, for each state of the sources. */
   trials: Map<string, TrialMemory>;
 }
@@ -39,7 +40,7 @@ export interface MutantRecord {
 }
 
 export function createMemory(): Memory {
-  return { asWritten: new Map(), onOldCode: new Map(), trials: new Map() };
+  return { asWritten: new Map(), onOldCode: new Map(), oldViews: new Map(), trials: new Map() };
 }
 
 /** Gives what tells the change from `base` to `tree` from any other, but for the files that are left aside. */

@@ -56,6 +56,8 @@ export interface Linking {
 /** All that is known before the tests are tested. */
 export interface Tried extends Subject, Observed, Linking {
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
+  /** The `view` that each browser test had there. */
+  oldViews?: ReadonlyMap<TestResult, string | undefined>;
   /** Absent when a repair stopped early. */
   oldTests?: OldTest[];
 }

@@ -5,6 +5,7 @@ import type { CriterionResult, TestTrial } from "../formats/verdict.js";
 import { conversationType, formerBuilderStep, plannerStep } from "../journal/events.js";
 import { describeAnswer } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
+import type { PictureFinder } from "./find-picture.js";
 import {
   type Cell,
   type FileDiff,
@@ -15,10 +16,23 @@ import {
   type Row,
 } from "./report-document.js";
 import type { RunView, TaskView } from "./view-run.js";
-import { afterWords, beforeWords, caveatOf, fateOfAttempt, viewVerdict } from "./view-verdict.js";
+import {
+  afterWords,
+  beforeWords,
+  captionViews,
+  caveatOf,
+  fateOfAttempt,
+  trialInView,
+  viewVerdict,
+} from "./view-verdict.js";
 
 /** All that a report says, in the order that a reviewer needs it. */
-export function composeReport(run: RunView, features: readonly Feature[], diffs: FileDiff[]): ReportDocument {
+export function composeReport(
+  run: RunView,
+  features: readonly Feature[],
+  diffs: FileDiff[],
+  findPicture: PictureFinder,
+): ReportDocument {
   const concerns = listConcerns(run);
   const facts = {
     [run.kind === "spec" ? "Spec" : "Plan"]: run.file,
@@ -34,6 +48,7 @@ export function composeReport(run: RunView, features: readonly Feature[], diffs:
     sections: [
       { kind: "list", title: "Concerns", items: concerns, lead: leadOfConcerns(run, concerns) },
       tabulateProof(run, features),
+      listPages(run, findPicture),
       listChanges(run, diffs),
       tabulateGates(run),
       { kind: "graphs", title: "Steps", items: listGraphs(run) },
@@ -50,6 +65,7 @@ export function composeVerifyReport(
   base: string,
   judgement: Judgement,
   diffs: FileDiff[],
+  findPicture: PictureFinder,
 ): ReportDocument {
   const { verdict, criteria, checks, gates, testsChanged, deep, proving = [] } = judgement;
   const task: Judged = { title, status: verdict, criteria, checks, gates, testsChanged, deep, steps: [], restored: [] };
@@ -72,6 +88,7 @@ export function composeVerifyReport(
       criteria.length > 0
         ? tabulateProof(run, [])
         : { kind: "table", title: "Proof", lead, head: ["Test", "Before", "After"], items: tests },
+      listPages(run, findPicture),
       listChanges(run, diffs),
       tabulateGates(run),
       {
@@ -280,6 +297,23 @@ function trialCells({ test, before, after }: TestTrial): Cell[] {
     before ? { mark: { text: beforeWords[before], tone: proves ? "quiet" : "warn" } } : { note: "not tried" },
     { mark: { ...markOf(after), text: afterWords[after] } },
   ];
+}
+
+function listPages({ tasks }: JudgedRun, findPicture: PictureFinder): ReportSection {
+  const items = tasks
+    .flatMap(({ criteria }) => criteria)
+    .flatMap((criterion) => {
+      const trial = trialInView(criterion);
+      if (!trial) return [];
+      const views = captionViews(trial).map(({ caption, id }) => ({
+        caption,
+        picture: id ? findPicture(id) : undefined,
+      }));
+      const { id, source, state, text } = criterion;
+      const about = { mark: markOf(state), text: source ?? id, note: text };
+      return views.some(({ picture }) => picture) ? { criterion: about, test: trial.test, views } : [];
+    });
+  return { kind: "pages", title: "Pages", items };
 }
 
 const figure = (count: number): string => count.toLocaleString("en-US");

@@ -7,6 +7,7 @@ import {
   countChanges,
   type FileDiff,
   type Mark,
+  type PageViews,
   type ReportDocument,
   type ReportGraph,
   type ReportSection,
@@ -64,6 +65,8 @@ function renderItems(section: ReportSection): string {
             `${graph.title && `<h3>${htmlText(graph.title)}</h3>`}<div class="panel graph" tabindex="0">${drawSvg(graph)}</div>${listNodes(graph)}`,
         )
         .join("\n");
+    case "pages":
+      return section.items.map(renderPage).join("\n");
     case "diffs":
       return section.items.map((diff) => renderDiff(diff, section.items.length <= maxOpenFiles)).join("\n");
   }
@@ -77,6 +80,16 @@ function renderCell({ mark, text, note }: Cell): string {
   return [mark && renderMark(mark), text && htmlText(text), note && `<small>${htmlText(note)}</small>`]
     .filter(Boolean)
     .join(" ");
+}
+
+function renderPage({ criterion, test, views }: PageViews): string {
+  const figures = views.map(({ caption, picture }) => {
+    const shown = picture
+      ? `<img src="data:${picture.type};base64,${picture.base64}" alt="The page as ${htmlText(test)} left it">`
+      : "<small>No picture.</small>";
+    return `<figure><figcaption>${htmlText(caption)}</figcaption>${shown}</figure>`;
+  });
+  return `<div class="panel page"><p>${renderCell(criterion)}<small>Test: ${htmlText(test)}</small></p>${figures.join("")}</div>`;
 }
 
 function renderDiff({ file, note, hunks }: FileDiff, amongFew: boolean): string {

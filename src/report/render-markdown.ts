@@ -20,7 +20,7 @@ const frameRoom = 500;
 const firstShare = 4000;
 
 const signs = { good: "✅ ", warn: "⚠️ ", bad: "❌ ", busy: "⏳ ", quiet: "" };
-const nouns = { table: "row", list: "item", graphs: "graph", diffs: "diff" };
+const nouns = { table: "row", list: "item", graphs: "graph", pages: "page", diffs: "diff" };
 
 interface Piece {
   /** Absent when Markdown cannot show it at all. */
@@ -80,6 +80,11 @@ function piecesOf(section: ReportSection): Piece[] {
       return section.items.map((cell) => ({ text: `- ${renderCell(cell)}` }));
     case "graphs":
       return section.items.map((graph) => ({ text: renderGraph(graph) }));
+    case "pages": {
+      const ids = plainLine(section.items.map(({ criterion }) => criterion.text).join(", "), 1000);
+      const text = `The HTML report shows the page before and after for ${markdownText(ids)}. Name a \`.html\` file to get it.`;
+      return section.items.length > 0 ? [{ text }] : [];
+    }
     case "diffs":
       return section.items.map((diff) => ({ text: renderDiff(diff), urgent: diff.hunks.includes("\n!") }));
   }

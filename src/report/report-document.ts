@@ -1,3 +1,4 @@
+import type { Picture } from "../formats/picture.js";
 import type { Tone } from "./view-verdict.js";
 import { toneOf } from "./view-verdict.js";
 
@@ -36,6 +37,13 @@ export interface FileDiff {
   hunks: string;
 }
 
+/** What one browser test last saw. */
+export interface PageViews {
+  criterion: Cell;
+  test: string;
+  views: { caption: string; picture?: Picture }[];
+}
+
 export interface Row {
   cells: Cell[];
   /** Kept first when not every row fits. */
@@ -51,6 +59,7 @@ export type ReportSection = {
   | { kind: "table"; head: string[]; items: Row[] }
   | { kind: "list"; items: Cell[] }
   | { kind: "graphs"; items: ReportGraph[] }
+  | { kind: "pages"; items: PageViews[] }
   | { kind: "diffs"; items: FileDiff[] }
 );
 

@@ -1,5 +1,5 @@
 // The board runs this in a browser, so it may import types alone.
-import type { Check, CheckFinding, CriterionResult, OldCodeResult } from "../formats/verdict.js";
+import type { Check, CheckFinding, CriterionResult, OldCodeResult, TestTrial } from "../formats/verdict.js";
 
 export type Tone = "good" | "warn" | "bad" | "busy" | "quiet";
 
@@ -77,6 +77,20 @@ export const beforeWords: Record<OldCodeResult, string> = {
   passes_on_upgrades: "passes with the upgrades",
 };
 export const afterWords = { passed: "passes", failed: "fails", skipped: "skipped" };
+
+/** The browser test whose views stand for a criterion: one that fails, else one that proves it, else any. */
+export function trialInView({ trials = [] }: CriterionResult): TestTrial | undefined {
+  const seen = trials.filter(({ views }) => views);
+  return seen.find(({ after }) => after === "failed") ?? seen.find(({ before }) => before === "fails") ?? seen[0];
+}
+
+/** The old code's view and the change's, each with what the test did there. */
+export function captionViews({ before, after, views }: TestTrial): { caption: string; id?: string }[] {
+  return [
+    { caption: `Before: the test ${before ? beforeWords[before] : "was not tried"}`, id: views?.before },
+    { caption: `After: the test ${after === "skipped" ? "is " : ""}${afterWords[after]}`, id: views?.after },
+  ];
+}
 
 export function fateOfAttempt({ problem, sentBack }: { problem?: string; sentBack?: string }): string {
   return problem !== undefined ? "refused" : sentBack !== undefined ? "sent back" : "accepted";

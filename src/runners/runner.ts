@@ -97,6 +97,8 @@ export interface TestResult {
   through?: "page" | "server";
   /** @internal It never ended, and was stopped. */
   hung?: boolean;
+  /** @internal The hash of a picture of the page as the test left it. */
+  view?: string;
   /** How long it took, where the runner says. */
   milliseconds?: number;
   /** It ran at some time between these two, in milliseconds since the epoch. */

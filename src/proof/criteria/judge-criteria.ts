@@ -28,6 +28,7 @@ export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
       file: test.file,
       before: evidence.onOldCode.get(test),
       after: test.status,
+      ...(test.view && { views: { before: evidence.oldViews?.get(test), after: test.view } }),
     }));
     // A link to no criterion may have been meant for one that has no test.
     const dangling = evidence.links.dangling.filter(

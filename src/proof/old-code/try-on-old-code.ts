@@ -5,7 +5,7 @@ import type { TestResult } from "../../runners/runner.js";
 import type { Change } from "../../workspace/list-changes.js";
 import { type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
 import { fingerprintChange } from "../memory.js";
-import type { Linking, Observed, Subject } from "../stages.js";
+import type { Linking, Observed, Subject, Tried } from "../stages.js";
 import { pairTests } from "../suite/pair-tests.js";
 import { testFinder } from "../suite/test-text.js";
 import type { CopySetting } from "../suite/with-copy.js";
@@ -23,6 +23,8 @@ interface Trial {
   /** The gates on the new code. */
   onChange: readonly GateRun[];
   headStart: HeadStart;
+  /** Told of each test as it ran on the old code. */
+  onTwin?(test: TestResult, twin: TestResult): void;
 }
 
 /**
@@ -32,7 +34,7 @@ interface Trial {
 export async function tryLinkedTests(
   linked: Subject & Observed & Linking,
   headStart: HeadStart,
-): Promise<Map<TestResult, OldCodeResult>> {
+): Promise<Pick<Tried, "onOldCode" | "oldViews">> {
   const { tree, criteriaBase: base = linked.base, criteriaChanges: changes, newTests, linkedTests } = linked;
   const setting = { ...linked, base };
   const trial = {
@@ -53,8 +55,13 @@ export async function tryLinkedTests(
   const tests = trial.tests.filter((test) => isNew.has(test) || fixtureChanged || changeOf.has(test.file ?? ""));
   if (tests.length > 0) setting.onStage?.("Trying the new tests on the old code");
   const keyOf = await keyTrials(setting, trial, suiteFiles);
-  const { onOldCode: known } = linked.memory;
-  const tried = await tryOnOldCode(setting, { ...trial, tests: tests.filter((test) => !known.has(keyOf(test))) });
+  const { onOldCode: known, oldViews } = linked.memory;
+  const onTwin = (test: TestResult, { view }: TestResult): void => void oldViews.set(keyOf(test), view);
+  const tried = await tryOnOldCode(setting, {
+    ...trial,
+    onTwin,
+    tests: tests.filter((test) => !known.has(keyOf(test))),
+  });
   const results = new Map(tests.map((test) => [test, tried.get(test) ?? known.get(keyOf(test)) ?? "does_not_run"]));
   for (const [test, result] of tried) known.set(keyOf(test), result);
   const [findOld, findNew] = [testFinder(setting.root, setting.base), testFinder(setting.root, trial.tree)];
@@ -63,7 +70,7 @@ export async function tryLinkedTests(
     // An unedited test gains nothing from a neighbour that does not compile on the old code.
     if ((await findOld(test))?.code === (await findNew(test))?.code) results.delete(test);
   }
-  return results;
+  return { onOldCode: results, oldViews: new Map(tests.map((test) => [test, oldViews.get(keyOf(test))])) };
 }
 
 /** A test fares as it did while all is the same but for other test files, which its own does not name. */
@@ -124,7 +131,7 @@ function isInside(sources: readonly Change[]): (test: TestResult) => boolean {
 
 async function runOnOldCode(
   setting: CopySetting,
-  { tree, changes, tests, onChange, headStart }: Trial,
+  { tree, changes, tests, onChange, headStart, onTwin }: Trial,
   sources: readonly Change[],
 ): Promise<Map<TestResult, OldCodeResult>> {
   if (tests.length === 0 || sources.length === 0) return new Map(tests.map((test) => [test, "passes"]));
@@ -136,6 +143,7 @@ async function runOnOldCode(
 
   async function learnFrom(runs: GateRun[]): Promise<void> {
     const twins = pairTests(undecided, testsOf(runs));
+    for (const [test, twin] of twins) onTwin?.(test, twin);
     for (const test of undecided) results.set(test, await resultOf(test, twins.get(test), runs, trips));
     undecided = undecided.filter((test) => {
       const twin = twins.get(test);

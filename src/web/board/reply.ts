@@ -3,7 +3,7 @@ import { type Diagnostic, error } from "../../formats/diagnostic.js";
 export interface BoardReply {
   status: number;
   type: string;
-  body: string;
+  body: string | Buffer;
 }
 
 /** The body of every reply that is not a success. */

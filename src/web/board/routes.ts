@@ -5,7 +5,8 @@ import { json as readJson } from "node:stream/consumers";
 import * as z from "zod/mini";
 import { answer } from "../../actions/answer.js";
 import { type RunStatus, type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
-import { type RunView, viewRun } from "../../report/view-run.js";
+import { pictureFinder } from "../../report/find-picture.js";
+import { openRun, type RunView, viewRun } from "../../report/view-run.js";
 import { type StepDetail, viewStep } from "../../report/view-step.js";
 import { listSpecs } from "../../sprints/find-spec.js";
 import { packageFile } from "../../workspace/package-file.js";
@@ -57,8 +58,15 @@ export const routes = new Map<string, Route>([
     `GET /api/${name}`,
     async (asked) => json(await view(asked)),
   ]),
+  ["GET /api/picture", getPicture],
   ["POST /api/answer", ({ root, request }) => postAnswer(root, request)],
 ]);
+
+function getPicture({ root, query }: Asked): BoardReply {
+  const picture = pictureFinder(root, openRun(root, query.get("run") ?? "").runId)(query.get("id") ?? "");
+  if (!picture) return failure(404, "not_found", "the run has no such picture");
+  return { status: 200, type: picture.type, body: Buffer.from(picture.base64, "base64") };
+}
 
 const largestBody = 64 * 1024;
 const answerSchema = z.object({ file: z.string(), questionId: z.string(), answer: z.string() });

@@ -40,7 +40,9 @@ export async function serveBoard({ port = 0, signal, ...options }: BoardOptions)
   const token = randomBytes(24).toString("hex");
   const server = createServer(async (request, response) => {
     const { status, type, body } = await replyTo(request, root, token).catch(replyToThrown);
-    response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body);
+    response
+      .writeHead(status, { ...headers, "content-type": typeof body === "string" ? `${type}; charset=utf-8` : type })
+      .end(body);
   });
   await once(server.listen({ host: "127.0.0.1", port, signal }), "listening").catch((thrown: unknown) => {
     const fix = "leave out --port, and a free one is taken";
@@ -62,7 +64,7 @@ async function replyTo(request: IncomingMessage, root: string, token: string): P
 }
 
 function inWords({ status, body }: BoardReply): BoardReply {
-  const { diagnostics }: BoardFailure = JSON.parse(body);
+  const { diagnostics }: BoardFailure = JSON.parse(body.toString());
   return {
     status,
     type: "text/plain",

@@ -48,6 +48,9 @@ type ServerAnswer = { text: string; problems?: undefined } | { text?: undefined;
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
+export const addressOf = (route: string, query: Query): string =>
+  `/api/${route}?${new URLSearchParams({ ...query, token })}`;
+
 let tellConnection = (_connected: boolean): void => {};
 
 /** Whether the last request reached the server. Only the page's root calls it. */
@@ -61,7 +64,7 @@ export function useConnection(): boolean {
 export async function askServer(route: string, query: Query, body?: object): Promise<ServerAnswer> {
   try {
     const post = body && { method: "POST", body: JSON.stringify(body) };
-    const response = await fetch(`/api/${route}?${new URLSearchParams({ ...query, token })}`, post);
+    const response = await fetch(addressOf(route, query), post);
     // A new server on the same port does not know this page's token.
     tellConnection(response.status !== 403);
     if (response.ok) return { text: await response.text() };
