@@ -1,4 +1,5 @@
 import { openRoles } from "../builders/agent/agent.js";
+import { canConverse } from "../builders/choose-builder.js";
 import { loadSettings } from "../config/load-settings.js";
 import type { Settings } from "../config/settings.js";
 import { permitModel } from "../environment/consent.js";
@@ -10,7 +11,7 @@ import { draftQuickSpec, placeDraft } from "../missions/build/draft-quick-spec.j
 import { modelPlanner } from "../missions/build/model-planner.js";
 import { featureOfBuild, gaveUp, maxAttempts, type Planning } from "../missions/build/planning.js";
 import { describeCriterion, type Proposal, proposalOf } from "../missions/build/proposal-of.js";
-import { guessScaffold, isEmptyProject, scaffoldProject } from "../missions/build/scaffold-project.js";
+import { guessScaffold, scaffoldProject } from "../missions/build/scaffold-project.js";
 import { writeDeliverable } from "../missions/build/write-deliverable.js";
 import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
@@ -21,6 +22,7 @@ import { readRules } from "../proof/gates/read-rules.js";
 import { shellWord } from "../report/summarise-run.js";
 import { withRunners } from "../runners/index.js";
 import { findSpec } from "../sprints/find-spec.js";
+import { isEmptyProject, startHistory } from "../workspace/empty-project.js";
 import { findProject } from "../workspace/find-project.js";
 import { git, resolveCommit } from "../workspace/git.js";
 import { takeLock } from "../workspace/lock.js";
@@ -42,7 +44,7 @@ export interface BuildOptions extends Omit<RunOptions, "target"> {
   quick?: boolean;
   /** Approve the criteria unseen, and guess the scaffold. It answers no question. */
   yes?: boolean;
-  /** What an empty folder starts as. */
+  /** An empty folder starts as this, where the builder would otherwise set it up. */
   scaffold?: Scaffold;
   /** Without it, a build that needs a person ends with exit code 3. */
   interview?: BuildInterview;
@@ -172,8 +174,12 @@ async function planBuild(
   }
   const models = openRoles(root, settings, options);
   try {
-    const [model] = await Promise.all([models.planner(), models.builder()]);
-    if (isNew) {
+    const [model, builder] = await Promise.all([models.planner(), models.builder()]);
+    const wish = settings.wish.builder;
+    const isPlain = (record.state.scaffold ?? options.scaffold) !== undefined || wish === "plan";
+    const setsUp = isNew && !isPlain && (wish === "tools" || canConverse(builder));
+    if (setsUp) await startHistory(root);
+    else if (isNew) {
       const scaffold = record.state.scaffold ?? (await chooseScaffold(options));
       const fix = "add --scaffold node or --scaffold python";
       if (!scaffold)
@@ -194,7 +200,18 @@ async function planBuild(
     for (const { message } of warnOfFailures(report)) onNotice?.(message);
     const { gates } = await readRules(root, base);
     const planner = modelPlanner(model, record, settings.budget, signal);
-    const planning = { root, request, record, planner, hint, gates, unattended: options.yes, onNotice, onStage };
+    const planning = {
+      root,
+      request,
+      record,
+      planner,
+      hint,
+      gates,
+      setsUp,
+      unattended: options.yes,
+      onNotice,
+      onStage,
+    };
     return await (options.quick
       ? draftQuickSpec(planning, isNew ? "greenfield" : "brownfield")
       : walkMission(planning, options.interview));

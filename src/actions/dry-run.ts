@@ -1,6 +1,7 @@
 import { previewPlan, type StepPreview } from "../builders/plan/engine/preview-plan.js";
 import { planFileOf, storedPlan } from "../builders/plan/plan-builder.js";
 import { loadSettings } from "../config/load-settings.js";
+import type { BuilderWish } from "../config/settings.js";
 import { error, hasErrors, Refusal } from "../formats/diagnostic.js";
 import { latestRunOf } from "../journal/find-run.js";
 import { storedPlanFaults } from "../sprints/check-readiness.js";
@@ -8,6 +9,7 @@ import { clarificationGate } from "../sprints/clarification-gate.js";
 import type { SpecFile } from "../sprints/find-spec.js";
 import { landedSprints } from "../sprints/landed-sprints.js";
 import { loadSprints } from "../sprints/load-sprints.js";
+import { withSetUp } from "../sprints/set-up-sprint.js";
 import { SpecBranch } from "../sprints/spec-branch.js";
 import { findRunnable } from "./find-runnable.js";
 import { type Outcome, outcome } from "./outcome.js";
@@ -43,7 +45,7 @@ export async function dryRun(options: RunOptions): Promise<DryRunOutcome> {
   if ("specFile" in runnable) {
     const waiting = clarificationGate(runnable.specFile);
     if (waiting.length > 0) return { ...outcome(3, [...diagnostics, ...waiting]), ...nothing, verdict: "BLOCKED" };
-    const { notes, ...preview } = await previewSpec(root, runnable.specFile, options);
+    const { notes, ...preview } = await previewSpec(root, runnable.specFile, options, settings.wish);
     return { ...outcome(0, [...diagnostics, ...notes]), ...nothing, ...preview };
   }
 
@@ -55,11 +57,19 @@ export async function dryRun(options: RunOptions): Promise<DryRunOutcome> {
   return { ...outcome(hasErrors(diagnostics) ? 1 : 0, diagnostics), ...nothing, steps };
 }
 
-async function previewSpec(root: string, specFile: SpecFile, { again = false, allowRead }: RunOptions) {
+async function previewSpec(
+  root: string,
+  specFile: SpecFile,
+  { again = false, allowRead }: RunOptions,
+  wish: BuilderWish,
+) {
   const { specId } = specFile.spec;
   const branch = await SpecBranch.open(root, specId, { fromHead: again });
-  const { sprints, diagnostics: notes } = loadSprints(root, specFile, { write: false });
+  const loaded = loadSprints(root, specFile, { write: false });
   const landings = await landedSprints(root, specId, branch.tip);
+  const start = { tip: branch.tip, landed: landings };
+  const { sprints, diagnostics } = await withSetUp({ root, wish }, specFile, loaded.sprints, start);
+  const notes = [...loaded.diagnostics, ...diagnostics];
   const open = sprints.filter(({ id, inputHash }) => landings.get(id)?.inputHash !== inputHash);
   const faults = storedPlanFaults(root, open, allowRead);
   if (faults.length > 0) throw new Refusal(faults);

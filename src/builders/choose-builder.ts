@@ -1,7 +1,7 @@
 import type { BuilderWish } from "../config/settings.js";
 import type { BuilderName } from "../journal/events.js";
 import { type RunState, taskOf } from "../journal/run-state.js";
-import { isSmall } from "../models/model.js";
+import { isSmall, type Model } from "../models/model.js";
 import { Agent } from "./agent/agent.js";
 import { agentBuilder } from "./agent/agent-builder.js";
 import type { BuildEnd, Builder, Job } from "./builder.js";
@@ -17,6 +17,11 @@ interface Choice {
   reason: string;
   /** It holds for the run's other sprints too. */
   forRun?: boolean;
+}
+
+/** Whether a model can be left to find its own way, as setting a project up takes. */
+export function canConverse(model: Model): boolean {
+  return model instanceof Agent || (!isSmall(model) && (model.contextTokens ?? Infinity) >= leastWindowForTools);
 }
 
 /** The builder that suits each job, which is recorded in the journal. Under `auto`, `tools` can give way to `plan`. */
@@ -37,6 +42,8 @@ export function chooseBuilder(wish: BuilderWish): Builder {
     async build(job) {
       const end = await buildWith(job, await choose(job, wish));
       const declined = isAuto && end.kind === "stop" && end.code === cannotCallTools;
+      if (declined && job.sprint.setUp)
+        return { ...end, fix: "setting a project up takes tools: name another model, or add --builder plan" };
       return declined ? buildWith(job, { name: "plan", reason: end.reason, forRun: true }) : end;
     },
   };
@@ -47,6 +54,7 @@ async function choose({ sprint, models, journal }: Job, { builder, separatePlann
   const model = await models.builder();
   if (model instanceof Agent) return { name: "agent", reason: `${model.name} is named` };
   if (builder !== "auto") return { name: builder, reason: "it was asked for" };
+  if (sprint.setUp) return { name: "tools", reason: "setting a project up takes commands" };
   const earlier = earlierChoice(journal.run, sprint.id);
   if (earlier) return earlier;
   if (storedPlan(journal.root, sprint)) return plan("the sprint has a plan file");

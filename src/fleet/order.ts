@@ -29,6 +29,7 @@ const sprint = z.object({
   criteria: z.array(criterion),
   answers: z.array(z.object({ question: z.string(), answer: z.string() })),
   inputHash: z.string(),
+  setUp: z.optional(z.object({ serves: z.boolean() })),
 });
 
 const landing = z.object({ commit: objectId, inputHash: z.string(), verdict: z.enum(verdicts), origin: objectId });

@@ -11,6 +11,7 @@ import { readSpec } from "../formats/spec/read-spec.js";
 import { findSpec, listSpecs, newSpecId, type SpecFile, sourceOf } from "../sprints/find-spec.js";
 import { type ForeignSpec, noRequirements, readForeign, readFrom } from "../sprints/foreign-specs.js";
 import { updateSpec } from "../sprints/update-spec.js";
+import { isEmptyProject } from "../workspace/empty-project.js";
 import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readBytes, readText, readTextIfPresent } from "../workspace/read-text.js";
@@ -131,7 +132,8 @@ const notCode = /^(?:\.|kitty-specs$|licen[cs]e|specproof\.yaml$|bober\.config\.
 function projectMode(root: string): Pick<SpecDraft, "mode" | "preset"> {
   const text = readTextIfPresent(root, configFile);
   const { mode, preset } = fieldsOf(fieldsOf(text && accept(parseJson(text, configFile))).project);
-  const found = readdirSync(root).every((name) => notCode.test(name)) ? "greenfield" : "brownfield";
+  const found =
+    isEmptyProject(root) || readdirSync(root).every((name) => notCode.test(name)) ? "greenfield" : "brownfield";
   return {
     mode: mode === "greenfield" || mode === "brownfield" ? mode : found,
     preset: typeof preset === "string" ? preset : undefined,

@@ -1,3 +1,4 @@
+import { listUnlocked } from "../environment/packages/install.js";
 import { isTestFile } from "../languages/index.js";
 import type { TestResult } from "../runners/runner.js";
 import { type Change, listChanges, listChangesBeside, listTree } from "../workspace/list-changes.js";
@@ -49,6 +50,7 @@ async function readSubject(options: ProofOptions): Promise<Subject> {
   return {
     ...{ ...options, memory, changes, files: new Set(files), changedRules, writtenRules },
     harnessEdits: await listHarnessEdits(onBase, suitesOf(writtenRules), changes),
+    unlocked: options.setUp && (await listUnlocked(root, tree)),
     changedBeside: changes.length === 0 ? await listChangesBeside(root, base, tree) : undefined,
   };
 }

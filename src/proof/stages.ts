@@ -17,6 +17,8 @@ export interface Subject extends ProofOptions {
   /** Every file of the judged tree. */
   files: ReadonlySet<string>;
   harnessEdits: HarnessEdit[];
+  /** In a set-up: the folders whose dependencies no lockfile fixes. */
+  unlocked?: string[];
   /** The rules as the base's files have them, and as the change's do. */
   writtenRules: Rules;
   changedRules: Rules;

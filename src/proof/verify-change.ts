@@ -4,6 +4,7 @@ import { listProving } from "./checks/change-proven.js";
 import { conclude } from "./checks/check.js";
 import { listIdleSuites } from "./checks/gates-pass.js";
 import { checks } from "./checks/index.js";
+import { listUnseenReach } from "./checks/project-set-up.js";
 import { judgeCriteria } from "./criteria/judge-criteria.js";
 import type { Evidence } from "./evidence.js";
 import { suiteRunsOf, summariseGate, testsOf } from "./gates/gate.js";
@@ -32,7 +33,7 @@ export async function examineChange(options: ProofOptions): Promise<Examination>
     file: test.file,
   }));
   const suiteWrote = suiteRunsOf(evidence.runs).flatMap(({ wrote = [] }) => wrote);
-  const unexamined = [...listIdleSuites(evidence), ...(deep?.unexamined ?? [])];
+  const unexamined = [...listIdleSuites(evidence), ...listUnseenReach(evidence), ...(deep?.unexamined ?? [])];
   return {
     checks: results,
     criteria: judgeCriteria(evidence).map(({ result }) => result),

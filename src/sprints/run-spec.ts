@@ -1,6 +1,7 @@
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import { latestRunOf, type RunSubject, withRunLock } from "../journal/find-run.js";
 import { conductRun, type RunEnd } from "../runs/conduct-run.js";
+import { isEmptyProject, startHistory } from "../workspace/empty-project.js";
 import { checkReadiness } from "./check-readiness.js";
 import { clarificationGate } from "./clarification-gate.js";
 import { endSpec, listSprints, setSpecStatus } from "./end-spec.js";
@@ -9,6 +10,7 @@ import { refuseIfOnFleet } from "./fleet-refs.js";
 import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
 import { runSprints } from "./run-sprints.js";
+import { withSetUp } from "./set-up-sprint.js";
 import { SpecBranch } from "./spec-branch.js";
 import type { SpecSetting } from "./spec-run.js";
 
@@ -34,11 +36,20 @@ export async function runSpec(
 async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFile): Promise<RunEnd> {
   const { root, fleet, again = false } = setting;
   const { file, subject: specId } = subject;
+  if (specFile.spec.mode !== "brownfield" && isEmptyProject(root, file)) await startHistory(root);
   const branch = await SpecBranch.open(root, specId, { fromHead: again });
-  const { sprints, diagnostics: notes } = loadSprints(root, specFile, { write: true });
+  const loaded = loadSprints(root, specFile, { write: true });
   // Loading the sprints may have raised its version and listed them.
   const { spec } = findSpec(root, file);
   const landed = await landedSprints(root, specId, branch.tip);
+  // A fleet's models are its workers' own.
+  const builders = fleet ? { root, wish: setting.wish } : setting;
+  const { sprints, diagnostics } = await withSetUp(builders, { spec, file }, loaded.sprints, {
+    tip: branch.tip,
+    landed,
+  });
+  for (const { message } of diagnostics) setting.gates.onNotice?.(message);
+  const notes = [...loaded.diagnostics, ...diagnostics];
   const open = sprints.filter(({ id, inputHash }) => landed.get(id)?.inputHash !== inputHash);
   const handOver = open.length > 0 ? await fleet?.prepare(root, specId, branch, open) : undefined;
   const tests = open.length > 0 ? await checkReadiness(setting, branch, open, notes) : {};

@@ -1,12 +1,15 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
+import { type Needs, withAddedNeeds } from "../environment/needs.js";
 import { prepareDependencies } from "../environment/packages/install.js";
 import type { Installs } from "../environment/packages/provide-installs.js";
 import { disguiseFor } from "../environment/settings/disguise.js";
 import { inTurn } from "../environment/shared-network.js";
+import { Refusal } from "../formats/diagnostic.js";
 import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
@@ -95,6 +98,8 @@ async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tr
 }
 
 const longestCommandSeconds = 300;
+const renewal = "(The services or variables changed, so this ran in a new environment, with empty databases.)";
+const declaredIn = ({ services, examples }: Needs): unknown => [services, examples];
 
 /** A sprint's copy as its builder gets it. `close` ends its environment, and leaves the files. */
 export async function sprintCopyAt(
@@ -134,21 +139,39 @@ export async function sprintCopyAt(
   const timeoutSeconds = Math.min(rules.timeoutSeconds, longestCommandSeconds);
   let environment: Environment | undefined;
 
-  async function open(): Promise<Environment> {
+  let current = { tree: start, needs: rules.needs };
+
+  /** The environment for these files. It starts anew once they declare other services or variables, as the gates' will. */
+  async function environmentFor(tree: string): Promise<{ opened: Environment; isRenewed: boolean }> {
+    const needs = tree === current.tree ? current.needs : await needsOf(tree);
+    const isRenewed = environment !== undefined && !isDeepStrictEqual(declaredIn(needs), declaredIn(current.needs));
+    current = { tree, needs };
+    if (environment?.isOpen() && !isRenewed) return { opened: environment, isRenewed };
     await (environment ? environment.close() : furnish());
-    environment = await openEnvironment({ ...site, rules, installs });
+    environment = await openEnvironment({ ...site, rules: { ...rules, needs }, installs });
     // If one fails, the builder's own tests will say so.
     await runMigrations(environment, rules, gates);
-    return environment;
+    return { opened: environment, isRenewed };
+  }
+
+  async function needsOf(tree: string): Promise<Needs> {
+    try {
+      return withAddedNeeds(rules.needs, (await readRules(root, tree)).needs);
+    } catch (thrown) {
+      // A file is half edited.
+      if (thrown instanceof Refusal) return current.needs;
+      throw thrown;
+    }
   }
 
   const leftovers = new Leftovers({ root, top: copyTop, folder, start }, rules);
 
   async function exec(script: string): ReturnType<SprintCopy["exec"]> {
     const before = await snapshot();
-    const opened = environment?.isOpen() ? environment : await open();
+    const { opened, isRenewed } = await environmentFor(before);
     const ended = await inTurn(await placeOf(site), () => opened.exec(script, { timeoutSeconds, leavesRunning: true }));
-    return { ...ended, ...(await leftovers.afterCommand(script, before, await snapshot())) };
+    const output = isRenewed ? `${renewal}\n${ended.output}` : ended.output;
+    return { ...ended, output, ...(await leftovers.afterCommand(script, before, await snapshot())) };
   }
 
   const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);

@@ -8,6 +8,8 @@ import { interrupted } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import { formatChange } from "../proof/gates/format-change.js";
 import type { GateOptions } from "../proof/gates/gate.js";
+import { readRules } from "../proof/gates/read-rules.js";
+import { suitesOf, testCommandOf } from "../proof/gates/suites.js";
 import { decide, type Examination, type Judgement, type ProofOptions, type Remark } from "../proof/judgement.js";
 import { createMemory } from "../proof/memory.js";
 import { examineChange } from "../proof/verify-change.js";
@@ -101,10 +103,17 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
     return decide(last.examination, remarks);
   }
 
+  const tests = run.tests.testCommand ? run.tests : await testsAt(root, start);
   const end = await chooseBuilder(run.wish)
-    .build({ ...run, sprint, copy, testsChanged, judge })
+    .build({ ...run, sprint, copy, tests, testsChanged, judge })
     .finally(copy.close);
   return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
+}
+
+/** A project that had no tests when the run began has those of the sprints that have landed since. */
+async function testsAt(root: string, commit: string): Promise<SpecRun["tests"]> {
+  const rules = await readRules(root, commit);
+  return { testCommand: testCommandOf(rules), runner: suitesOf(rules)[0]?.runner };
 }
 
 /** The verifier only has a concern about an empty change, and that would land it. */
@@ -143,8 +152,13 @@ async function examineSprint(
   });
 }
 
-function gatesFor({ gates, journal }: SpecRun, { id }: Sprint): GateOptions {
-  return { ...gates, onGate: (command) => journal.onActivity?.({ kind: "gate", task: id, command }) };
+function gatesFor({ gates, journal }: SpecRun, { id, setUp }: Sprint): GateOptions {
+  // A project with no feature yet has no behaviour whose tests could be tested.
+  return {
+    ...gates,
+    ...(setUp && { setUp, deep: false }),
+    onGate: (command) => journal.onActivity?.({ kind: "gate", task: id, command }),
+  };
 }
 
 type Landable = Pick<SpecBranch, "tip" | "moveTo">;

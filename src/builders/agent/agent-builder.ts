@@ -48,7 +48,7 @@ async function build(job: Job): Promise<BuildEnd> {
 /** All that an agent is told in a turn. Each turn is a fresh session, so each gets the whole of it. */
 function brief(job: Job, failures: string | undefined): string {
   return [
-    readPrompt("agent/sprint"),
+    readPrompt(job.sprint.setUp ? "agent/set-up" : "agent/sprint"),
     describeSprint(job, ({ id }) => `\n  Comment above its test: \`spec: ${id}\``),
     ...(failures ? [readPrompt("agent/repair", { failures })] : []),
   ].join("\n\n");

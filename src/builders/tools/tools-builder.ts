@@ -107,7 +107,8 @@ async function open(job: Job, conversation: Conversation, window = Infinity): Pr
     const failures = describeFailures(judged.failures, window / 2);
     sections.push(readPrompt("tools/resumed", { files, failures }));
   }
-  if (conversation.messages.length === 0) conversation.tell("system", readPrompt("tools/instructions"));
+  if (conversation.messages.length === 0)
+    conversation.tell("system", readPrompt(sprint.setUp ? "tools/set-up" : "tools/instructions"));
   conversation.tell("user", sections.filter(Boolean).join("\n\n"));
   return undefined;
 }

@@ -16,7 +16,9 @@ export function addBuildCommand(program: Command): void {
   )
     .option("--quick", "go straight to a one-feature spec, with no mission")
     .option("-y, --yes", "approve the criteria without being asked")
-    .addOption(new Option("--scaffold <kind>", "what an empty folder starts as").choices(["node", "python"]));
+    .addOption(
+      new Option("--scaffold <kind>", "start an empty folder as a plain scaffold").choices(["node", "python"]),
+    );
   addRunFlags(command).action((words: string[], flags: Flags) => perform(words.join(" "), flags));
 }
 

@@ -161,6 +161,15 @@ export async function prepareDependencies(
   };
 }
 
+/** The folders of a tree whose dependencies could be other versions tomorrow. Where there is no lockfile, pins do. */
+export async function listUnlocked(root: string, tree: string): Promise<string[]> {
+  const repository = await locateRepository(root);
+  return findRoots(await revisionManifests(repository, tree, isManifest))
+    .filter(({ folder }) => `${folder}/`.startsWith(repository.prefix))
+    .filter(({ lockfile, needs }) => lockfile === undefined && !needs.every((need) => need.includes("==")))
+    .map(({ folder }) => path.posix.relative(repository.prefix, folder) || ".");
+}
+
 /** An install that cannot be had is not the fault of a change that asked for none, or that the user has installed. */
 function mayGoOn({ isAsBase, isAsCheckout }: Plan, failure: InstallFailure): boolean {
   return isAsBase || (isAsCheckout && !failure.isStale && !noSuchPackage.test(failure.message));

@@ -69,7 +69,11 @@ export interface Sprint {
   answers: { question: string; answer: string }[];
   /** Of its features, criteria and answers. A landed sprint whose hash has changed is open again. */
   inputHash: string;
+  /** Only on the sprint that sets an empty project up. `serves` says that the project is a server. */
+  setUp?: { serves: boolean };
 }
+
+export const setUpIdOf = (specId: string): string => `sprint-${specId}-set-up`;
 
 /** Older contracts have `id`, `feature` and `expectedChanges`, no number, and criteria that may be plain text. */
 export function moderniseContract(contract: Record<string, unknown>): Record<string, unknown> {

@@ -19,6 +19,8 @@ export interface Planning {
   hint?: string;
   /** The project's gates, which a criterion may be given to. */
   gates: { name: string; command: string }[];
+  /** The project is empty, and will be set up before the first sprint. */
+  setsUp?: boolean;
   /** The user said --yes, so a question would stop a build that was meant to run alone. */
   unattended?: boolean;
   onNotice?(message: string): void;
@@ -31,7 +33,7 @@ export interface Planning {
  * rejection. The size moves in steps, so that requests in a row mostly start alike and a server can reuse its cache.
  */
 export async function openingMessages(
-  { root, request, planner, hint, gates, unattended }: Planning,
+  { root, request, planner, hint, gates, setsUp, unattended }: Planning,
   instructions: string,
   parts: string[],
   most: number,
@@ -39,7 +41,10 @@ export async function openingMessages(
   const commands = gates.map(({ name, command }) => `${name} (\`${command}\`)`).join(", ") || "none";
   const setting = planner.isTiny
     ? []
-    : [`The project's gates: ${commands}.`, unattended && readPrompt("build/unattended")];
+    : [
+        setsUp ? readPrompt("build/empty") : `The project's gates: ${commands}.`,
+        unattended && readPrompt("build/unattended"),
+      ];
   const around = (repository: string): Message[] => [
     { role: "system", content: instructions },
     {

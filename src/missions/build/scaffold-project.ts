@@ -1,30 +1,10 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { git, tryGit } from "../../workspace/git.js";
+import { commitFiles } from "../../workspace/empty-project.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { packageFile } from "../../workspace/package-file.js";
-import { bookkeeping } from "../../workspace/project-path.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { Scaffold } from "./build-record.js";
-
-const incidental = new Set([
-  ...bookkeeping,
-  ".git",
-  ".gitattributes",
-  ".gitignore",
-  ".kittify",
-  ".DS_Store",
-  ".idea",
-  ".vscode",
-  "specproof.yaml",
-]);
-
-/** What a hosting service puts in a new repository. */
-const paperwork = /^(?:readme|(?:un)?licen[cs]e|copying)(?:-[\w-]+)?(?:\.(?:md|markdown|txt|rst|adoc))?$/i;
-
-export function isEmptyProject(root: string): boolean {
-  return readdirSync(root).every((name) => incidental.has(name) || paperwork.test(name));
-}
 
 export function guessScaffold(request: string): Scaffold {
   if (/\b(?:node|javascript|typescript|npm)\b|\.[cm]?[jt]s\b/i.test(request)) return "node";
@@ -46,13 +26,7 @@ export async function scaffoldProject(root: string, scaffold: Scaffold): Promise
       else if (file === ".gitignore") withFileLock(root, () => addLines(path.join(root, file), wanted));
       return file;
     });
-  if (!(await tryGit(root, ["rev-parse", "--git-dir"])).ok) await git(root, ["init", "--quiet"]);
-  await git(root, ["add", "--force", "--", ...files]);
-  if ((await git(root, ["status", "--porcelain", "--", ...files])) === "") return;
-  const known = (await tryGit(root, ["var", "GIT_AUTHOR_IDENT"])).ok;
-  const identity = known ? [] : ["-c", "user.name=specproof", "-c", "user.email=specproof@localhost"];
-  const message = `Start a ${scaffold === "node" ? "Node" : "Python"} project`;
-  await git(root, [...identity, "commit", "--quiet", "--message", message, "--", ...files]);
+  await commitFiles(root, files, `Start a ${scaffold === "node" ? "Node" : "Python"} project`);
 }
 
 function addLines(file: string, lines: string): void {

@@ -12,12 +12,14 @@ import { migrationsKept } from "./migrations-kept.js";
 import { mutantsKilled } from "./mutants-killed.js";
 import { noPlaceholders } from "./no-placeholders.js";
 import { oldTestsHold } from "./old-tests-hold.js";
+import { projectSetUp } from "./project-set-up.js";
 
 /** Every check, in the order in which it is reported. */
 export const checks: readonly ProofCheck[] = [
   contractHolds,
   filesMatchDiff,
   gatesPass,
+  projectSetUp,
   gatesUnchanged,
   oldTestsHold,
   claimsObserved,

@@ -46,6 +46,8 @@ export interface GateRun {
   /** Of the files that were watched, those that it was seen not to read, and those that it wrote. */
   unread?: string[];
   wrote?: string[];
+  /** Where connections were watched: whether there was one to a server that the tests started. */
+  reachedServer?: boolean;
 }
 
 export interface GateRunOptions extends GateOptions {
@@ -72,6 +74,8 @@ export interface GateRunOptions extends GateOptions {
 export interface GateOptions extends Omit<Site, "root" | "folder"> {
   /** Also test the tests. */
   deep?: boolean;
+  /** The change is an empty project's first, and sets its rules. The tests of one that `serves` must reach it. */
+  setUp?: { serves: boolean };
   /** Called as each gate starts. */
   onGate?(command: string): void;
   /** Judged after ours, wherever a change is verified. */

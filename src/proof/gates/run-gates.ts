@@ -3,6 +3,7 @@ import path from "node:path";
 import { type Environment, placeOf, withEnvironment } from "../../environment/environment.js";
 import { commandNotFound } from "../../environment/sandbox/sandbox.js";
 import { clearNetwork, inTurn } from "../../environment/shared-network.js";
+import { watchConnections } from "../../environment/watch-connections.js";
 import { filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestReport, TestResult } from "../../runners/runner.js";
@@ -53,7 +54,13 @@ async function runAfresh(folder: string, rules: Rules, options: GateRunOptions):
       for (const gate of rules.gates) {
         if (gate.name === "test" && !testRunOf(runs)) runs.push(...(await runMigrations(environment, rules, options)));
         const only = shares && (shares.get(gate) ?? []).map((file) => path.posix.relative(gate.folder ?? ".", file));
-        runs.push(placeInProject(await runGate(environment, gate, rules.timeoutSeconds, { ...options, only }), folder));
+        const isWatched = gate.name === "test" && options.setUp?.serves && place.ownNetwork;
+        const reached = isWatched ? await watchConnections(environment) : undefined;
+        const run = placeInProject(
+          await runGate(environment, gate, rules.timeoutSeconds, { ...options, only }),
+          folder,
+        );
+        runs.push(reached ? { ...run, reachedServer: await reached() } : run);
       }
       return runs;
     });

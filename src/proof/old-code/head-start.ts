@@ -41,7 +41,7 @@ export function beginHeadStart(subject: Subject, rules: Rules): HeadStart {
   };
 
   async function run(): Promise<void> {
-    const isWanted = !failFast && criteriaBase === base && sources.length > 0 && only.length > 0;
+    const isWanted = !failFast && !subject.setUp && criteriaBase === base && sources.length > 0 && only.length > 0;
     if (!isWanted || availableParallelism() < 2 || !runsApart(await placeOf({ ...subject, folder: root }))) return;
     await withOldCopy({ ...subject, rules, signal, onGate }, { tree, changes, sources }, async (copy, fill) => {
       for (const filling of await listFillings(only, sources)) {
