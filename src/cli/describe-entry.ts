@@ -1,4 +1,4 @@
-import { duration, speed } from "../formats/figures.js";
+import { duration, listSome, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import { conversationType, type JournalEntry, plannerStep } from "../journal/events.js";
 import { describeAnswer, type RunState, stepOf, taskOf } from "../journal/run-state.js";
@@ -22,6 +22,12 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
   switch (entry.type) {
     case "run_resumed":
       return ["news", "Carrying on from the last run."];
+    case "task_started": {
+      if (!entry.moved) return undefined;
+      const { conflicts } = entry.moved;
+      const left = conflicts.length > 0 ? `; the builder settles conflicts in ${listSome(conflicts)}` : "";
+      return ["news", `Carried the work onto the latest commit${left}.`];
+    }
     case "builder_chosen":
       return ["news", `Building with the ${entry.builder} builder: ${entry.reason}.`];
     case "attempt_started": {

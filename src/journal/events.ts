@@ -78,6 +78,18 @@ const amendment = z.object({
   testsChanged: claimSchema.shape.testsChanged,
 });
 
+/** A sprint's work was carried onto another commit, which gave `tree`. It had begun on `since`. */
+const move = z.object({
+  since: objectId,
+  tree: objectId,
+  /** Of the commits that it now lies on, and the first of the files that they changed. */
+  subjects: z.array(z.string()),
+  files: z.array(z.string()),
+  conflicts: z.array(z.string()),
+  /** Those that were in conflict, and are to be written anew. */
+  lockfiles: z.array(z.string()),
+});
+
 const trial = z.object({
   test: z.string(),
   file: z.optional(z.string()),
@@ -152,12 +164,13 @@ const buildEventSchema = () =>
       start: z.optional(objectId),
       inputHash: z.optional(z.string()),
       carried: z.boolean(),
+      moved: z.optional(move),
     }),
     /** With `forRun`, the reason holds for every sprint of the run. */
     event("builder_chosen", { ...inTask, builder: builderName, reason: z.string(), forRun: z.optional(z.boolean()) }),
     event("task_planned", { ...inTask, steps: z.array(stepOutline) }),
-    /** Unfinished steps, and repairs, get fresh attempts. */
-    event("attempts_renewed", inTask),
+    /** Unfinished steps, and repairs, get fresh attempts. A conversation starts over, unless its work was proven and is only `outdated`. */
+    event("attempts_renewed", { ...inTask, outdated: z.optional(z.boolean()) }),
     /** The prompt is its blobs, joined by blank lines. */
     event("attempt_started", { ...inStep, model: z.string(), prompt: z.array(blob) }),
     /** With `accepted`, the step needs no model again. `over` is the blob of the text that it replaces, or "", and is `formatted` if that was its own. */
@@ -258,6 +271,7 @@ export type EventOf<Type extends JournalEvent["type"]> = Extract<JournalEvent, {
 export type TaskOutline = z.infer<typeof taskOutline>;
 export type StepOutline = z.infer<typeof stepOutline>;
 export type Amendment = z.infer<typeof amendment>;
+export type Move = z.infer<typeof move>;
 export type Write = z.infer<typeof write>;
 export type RecordedCall = z.infer<typeof toolCall>;
 export type RecordedUsage = z.infer<typeof usageSchema>;

@@ -101,6 +101,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "task_started":
       if (entry.inputHash !== task.inputHash) forgetSteps(task);
       if (!entry.carried) forgetWrites(task);
+      if (entry.moved) task.moved = { ...entry.moved };
       task.startedAt ??= entry.at;
       Object.assign(task, { start: entry.start, inputHash: entry.inputHash, end: undefined, restored: undefined });
       return;
@@ -116,7 +117,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       task.steps = new Map(entry.steps.map((outline) => [outline.id, keptOrNew(task.steps.get(outline.id), outline)]));
       return;
     case "attempts_renewed":
-      for (const step of task.steps.values()) renew(step);
+      for (const step of task.steps.values()) renew(step, entry.outdated);
       task.retried = task.end?.verdict === "FAIL";
       Object.assign(task, { end: undefined, question: undefined, questionsSettled: 0, testsRewritten: false });
       return;
@@ -131,6 +132,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       const step = stepAsked(task, entry.step);
       const recorded = { ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] };
       run.attempts.push(recorded);
+      if (task.moved) task.moved.seen = true;
       if (step.type === conversationType) step.said.push({ role: "assistant", attempt: recorded });
       run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
       run.spent.usd += entry.usd ?? 0;
@@ -292,8 +294,11 @@ function forgetSteps(task: TaskState): void {
   Object.assign(task, { amendments: [], question: undefined, questionsSettled: 0 });
 }
 
-function renew(step: StepState): void {
-  if (step.type === conversationType) Object.assign(step, { status: "pending", said: [], openWrite: undefined });
+function renew(step: StepState, keepsSaid = false): void {
+  if (step.type === conversationType) {
+    const said = keepsSaid ? step.said : [];
+    Object.assign(step, { status: "pending", said, renewedAt: said.length, openWrite: undefined });
+  }
   forgetAttempts(step);
   if (step.status === "completed" || step.status === "accepted") return;
   Object.assign(step, { status: "pending", refusal: undefined, reason: undefined });
@@ -301,7 +306,7 @@ function renew(step: StepState): void {
 
 /** The files are as they were before the task, but its outputs are still known and need not be asked for again. */
 function forgetWrites(task: TaskState): void {
-  Object.assign(task, { writes: [], claim: undefined, question: undefined });
+  Object.assign(task, { writes: [], claim: undefined, question: undefined, moved: undefined });
   for (const step of task.steps.values()) {
     if (step.type === conversationType) renew(step);
     if (step.file === undefined || step.output === undefined) continue;

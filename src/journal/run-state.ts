@@ -6,6 +6,7 @@ import type {
   BuilderName,
   Claim,
   EventOf,
+  Move,
   RecordedCall,
   RecordedJudgement,
   RecordedUsage,
@@ -35,6 +36,8 @@ export interface TaskState extends TaskOutline {
   startedAt?: string;
   start?: string;
   inputHash?: string;
+  /** The last move of its work. It is `seen` once a model has answered since. */
+  moved?: Move & { seen?: boolean };
   builder?: { name: BuilderName; reason: string; forRun?: boolean };
   steps: Map<number, StepState>;
   /** In order, since the last rollback. The last one may not have happened. */
@@ -82,8 +85,10 @@ export interface StepState extends StepOutline {
   reason?: string;
   /** The request in flight. */
   asking?: { at: string; model: string; prompt: string[] };
-  /** Its conversation, if it is one, since its attempts were last renewed. */
+  /** Its conversation, if it is one. */
   said: Said[];
+  /** How much had been said when its attempts were last renewed. */
+  renewedAt?: number;
   /** The write of a call that has no result yet. */
   openWrite?: Write;
 }

@@ -10,14 +10,14 @@ import { readBytes } from "../workspace/read-text.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { listLeftovers } from "./leftovers.js";
 
-type Work = Pick<TaskState, "id" | "judgement" | "writes"> & { start: string };
+type Work = Pick<TaskState, "id" | "judgement" | "moved" | "writes"> & { start: string };
 
 /**
  * Before a builder or a clean-up gets at a sprint's copy, git keeps what a person has changed there: whatever is
- * neither as it started, nor as it was last judged, nor as a builder or a test wrote it. The result tells them where it is.
+ * neither as it started, nor as it was last judged or moved, nor as a builder or a test wrote it. The result tells them where it is.
  */
 export async function keepHandEdits(root: string, copy: string, work: Work): Promise<string | undefined> {
-  const { id, start, judgement, writes } = work;
+  const { id, start, judgement, moved, writes } = work;
   const { top, prefix } = await locateRepository(root);
   const folder = path.resolve(copy, prefix);
   const ignore = listLeftovers({ top: copy, folder });
@@ -25,12 +25,16 @@ export async function keepHandEdits(root: string, copy: string, work: Work): Pro
   const unlike = async (other: string): Promise<string[]> =>
     entriesOf(await git(top, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", other, tree, "--"]));
   // Git prunes a tree that no ref holds, after some weeks.
-  const judged = judgement?.tree && (await tryGit(top, ["cat-file", "-e", judgement.tree])).ok ? judgement.tree : start;
-  const [sinceStart, sinceJudged] = [await unlike(start), new Set(await unlike(judged))];
+  let unknown = await unlike(start);
+  for (const known of [judgement?.tree, moved?.tree]) {
+    if (!known || !(await tryGit(top, ["cat-file", "-e", known])).ok) continue;
+    const since = new Set(await unlike(known));
+    unknown = unknown.filter((file) => since.has(file));
+  }
 
   const written = new Set(writes.map(({ file, after }) => `${prefix}${file}\0${after}`));
   const isBuilders = (file: string): boolean => written.has(`${file}\0${versionAt(copy, file)}`);
-  const edited = sinceStart.filter((file) => sinceJudged.has(file) && !isBuilders(file));
+  const edited = unknown.filter((file) => !isBuilders(file));
   if (edited.length === 0) return undefined;
 
   // Named by its content, so that a later edit never takes its place.

@@ -12,12 +12,13 @@ import { inTurn } from "../environment/shared-network.js";
 import { Refusal } from "../formats/diagnostic.js";
 import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
+import type { Move } from "../journal/events.js";
 import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { runMigrations } from "../proof/gates/run-gates.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { carryFiles } from "../workspace/carry-files.js";
-import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
+import { commitTree, treeOf } from "../workspace/commit-tree.js";
 import { createCopy } from "../workspace/create-copy.js";
 import { entriesOf, git, locateRepository, updateRef } from "../workspace/git.js";
 import { isProtected } from "../workspace/guarded-paths.js";
@@ -25,6 +26,7 @@ import { ignoredByBase } from "../workspace/list-needed-files.js";
 import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
+import { carryWork } from "./carry-work.js";
 import { keepHandEdits } from "./keep-hand-edits.js";
 import { Leftovers, listLeftovers, notesOn } from "./leftovers.js";
 import type { SpecRun } from "./spec-run.js";
@@ -53,8 +55,8 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   const { prefix } = await locateRepository(root);
   const old = sprintCopyOf(root, journal.run.runId, task);
   const copy = sprintCopyOf(root, journal.run.runId, { id: task.id, start });
-  const begin = (carried: boolean): void =>
-    journal.append({ type: "task_started", task: task.id, start, inputHash: sprint.inputHash, carried });
+  const begin = (carried: boolean, moved?: Move): void =>
+    journal.append({ type: "task_started", task: task.id, start, inputHash: sprint.inputHash, carried, moved });
 
   const base = existsSync(old) ? task.start : undefined;
   const kept = base && (await keepHandEdits(root, old, { ...task, start: base }));
@@ -67,8 +69,13 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
 
   const folder = path.resolve(old, prefix);
   const tree = base && (await snapshotTree(root, { folder, base, ignore: listLeftovers({ top: old, folder }) }));
-  const carried = base && tree && sameInputs ? await rebaseTree(root, { base, tree, onto: start }) : undefined;
-  if (base && tree && !carried) await shelve(run, sprint, base, tree);
+  const move = base && tree && sameInputs ? await carryWork(root, { base, tree, onto: start }, task.moved) : undefined;
+  const hasConflicts = move !== undefined && move.conflicts.length > 0;
+  // A plan's steps each write one file, so those in conflict are asked again, and the others keep their outputs.
+  const carried = hasConflicts && (task.builder?.name ?? "plan") === "plan" ? undefined : move?.tree;
+  const shelf = base && tree && (hasConflicts || !carried) && (await shelve(root, sprint, base, tree));
+  if (shelf && !carried)
+    run.gates.onNotice?.(`${task.id} starts again from the latest commit; its earlier work is kept as ${shelf}`);
 
   // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
   await removeSprintCopy(copy);
@@ -80,21 +87,21 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   mkdirSync(path.dirname(copy), { recursive: true });
   renameSync(fresh, copy);
   if (carried && existsSync(notesOn(old))) copyFileSync(notesOn(old), notesOn(copy));
-  if (carried) begin(true);
+  if (carried) begin(true, move);
   if (old !== copy) await removeSprintCopy(old);
   return path.resolve(copy, prefix);
 }
 
-/** Work that cannot be carried may still be of use, so git keeps it. */
-async function shelve({ root, gates }: SpecRun, { id }: Sprint, base: string, tree: string): Promise<void> {
-  if (tree === (await treeOf(root, base))) return;
+/** Work that cannot be carried whole may still be of use, so git keeps it. Gives the ref, if there was any work. */
+async function shelve(root: string, { id }: Sprint, base: string, tree: string): Promise<string | undefined> {
+  if (tree === (await treeOf(root, base))) return undefined;
   const ref = `refs/specproof/shelved/${id}`;
   await updateRef(root, [
     "--create-reflog",
     ref,
     await commitTree(root, tree, base, `Unlanded work on ${id}\n`, { sign: false }),
   ]);
-  gates.onNotice?.(`${id} starts again from the latest commit; its earlier work is kept as ${ref}`);
+  return ref;
 }
 
 const longestCommandSeconds = 300;

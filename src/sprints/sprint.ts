@@ -14,6 +14,7 @@ import { decide, type Examination, type Judgement, type ProofOptions, type Remar
 import { createMemory } from "../proof/memory.js";
 import { examineChange } from "../proof/verify-change.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
+import { findUnsettled, relock } from "./carry-work.js";
 import { landingMessage, recentSubjects } from "./commit-message.js";
 import { endSprint, markSprint } from "./end-sprint.js";
 import { withProofRecord } from "./proof-records.js";
@@ -36,7 +37,7 @@ export async function tryBuilding(run: SpecRun, sprint: Sprint, tip: string): Pr
   return "failed";
 }
 
-/** Lands a sprint and ends it, or gives it fresh attempts to be built again on top of what has landed since. */
+/** Lands a sprint and ends it, or gives it fresh attempts to go on, on top of what has landed since. */
 export async function tryLanding(
   run: SpecRun,
   branch: Landable,
@@ -49,7 +50,7 @@ export async function tryLanding(
     return "completed";
   }
   if (run.signal.aborted) return interrupted;
-  run.journal.append({ type: "attempts_renewed", task: sprint.id });
+  run.journal.append({ type: "attempts_renewed", task: sprint.id, outdated: true });
   return "outdated";
 }
 
@@ -73,6 +74,7 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   const copy = await sprintCopyAt(run, await openSprintCopy(run, sprint, start), start);
   let change: SprintChange = { start, tree: start, testsChanged };
 
+  const task = taskOf(run.journal.run, sprint.id);
   const memory = createMemory();
   let last: { question: string; tree: string; examination: Examination } | undefined;
 
@@ -88,7 +90,11 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   }
 
   async function judgeFiles({ summary, ...claim }: Claim, remarks?: Remark[]): Promise<Judgement> {
+    await relock(copy, task);
     const written = await copy.snapshot();
+    // Before the formatter, which would take a conflict's markers for text.
+    const unsettled = await findUnsettled(root, task, { since: start, start, tree: written });
+    if (unsettled) return decide(unsettled, remarks);
     // The gates have nothing new to say of the same files under the same claim.
     const question = JSON.stringify([written, claim]);
     const known = last?.question === question ? last : undefined;
@@ -181,6 +187,8 @@ async function landSprint(
 
   let { judgement } = built;
   if (tip !== change.start) {
+    const task = taskOf(journal.run, sprint.id);
+    if (await findUnsettled(root, task, { since: change.start, start: tip, tree })) return undefined;
     const remarks = judgement.checks.filter(({ byBuilder }) => byBuilder);
     judgement = decide(await examineSprint(run, sprint, { ...change, start: tip, tree }, { failFast: true }), remarks);
     if (judgement.verdict === "FAIL" || run.signal.aborted) return undefined;

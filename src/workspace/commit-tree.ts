@@ -53,6 +53,17 @@ export async function rebaseTree(
   });
 }
 
+/** `tree` with these project-relative files as `other` has them. */
+export async function withFilesOf(root: string, tree: string, other: string, files: string[]): Promise<string> {
+  if (files.length === 0) return tree;
+  return withScratchFolder(async (scratch) => {
+    const env = { GIT_INDEX_FILE: path.join(scratch, "index") };
+    await git(root, ["read-tree", tree], { env });
+    await git(root, ["--literal-pathspecs", "reset", "--quiet", other, "--", ...files], { env });
+    return git(root, ["write-tree"], { env });
+  });
+}
+
 /** `tree` with one more file, or a new text for one. `file` is project-relative. */
 export async function addFile(root: string, tree: string, file: string, text: string): Promise<string> {
   const { top, prefix } = await locateRepository(root);

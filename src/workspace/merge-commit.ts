@@ -1,9 +1,10 @@
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { plainLine } from "../formats/plain-text.js";
 import { treeOf } from "./commit-tree.js";
 import { entriesOf, git, locateRepository, type Repository, tryGit } from "./git.js";
 import { removeIfEmpty } from "./lock.js";
+import { mergeTrees } from "./merge-trees.js";
 import {
   copyUsersIndex,
   type Difference,
@@ -43,8 +44,13 @@ export async function mergeCommit(root: string, { head, commit, message, signal 
   if (bases === null) return { kind: "conflict", reason: "it shares no history with your branch" };
   if (bases[0] === commit) return { kind: "needless" };
   const fastForward = bases[0] === head;
-  const tree = fastForward ? commit : await mergeAside(repository, bases, head, commit);
-  if (typeof tree !== "string") return tree;
+  const merged = fastForward
+    ? { tree: commit, conflicts: [] }
+    : await mergeTrees(repository, bases, [{ id: head }, { id: commit }]);
+  if ("failure" in merged) return { kind: "conflict", reason: merged.failure };
+  const { tree, conflicts } = merged;
+  if (conflicts.length > 0)
+    return { kind: "conflict", reason: `it conflicts with your commits in ${listNames(conflicts)}` };
   if (tree === (await treeOf(top, head))) return { kind: "needless" };
 
   const diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", head, tree];
@@ -59,23 +65,6 @@ export async function mergeCommit(root: string, { head, commit, message, signal 
   const left = await putBack(repository, head, tree, changes);
   if (left.length === 0) return { kind: "failed", reason };
   return { kind: "unfinished", reason: `${reason}\nthese files are not as they were: ${listNames(left)}` };
-}
-
-/** The merged tree, made with an empty folder for a checkout. `git merge-tree` would need git 2.38. */
-function mergeAside(repository: Repository, bases: string[], head: string, commit: string): Promise<string | Merge> {
-  return withScratchFolder(async (scratch) => {
-    const [folder, index] = [path.join(scratch, "files"), path.join(scratch, "index")];
-    mkdirSync(folder);
-    const run = rawGit(repository, folder, index);
-    await run(["read-tree", head]);
-    const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
-    const settings = ["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"];
-    const merge = await tryGit(folder, [...settings, "merge-recursive", ...bases, "--", head, commit], { env });
-    if (merge.ok) return run(["write-tree"]);
-    const unmerged = entriesOf(await run(["ls-files", "-z", "--unmerged"])).map((entry) => entry.replace(/.*?\t/, ""));
-    const reason = unmerged.length > 0 ? `it conflicts with your commits in ${listNames(unmerged)}` : undefined;
-    return { kind: "conflict", reason: reason ?? `${merge.stdout}${merge.stderr}`.trim() };
-  });
 }
 
 async function findObstacles(repository: Repository, head: string, changes: Difference[], fastForward: boolean) {

@@ -4,6 +4,7 @@ import type { Model, Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { describeFailures, describeSprint } from "../brief.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
+import { describeMove } from "../describe-move.js";
 import { workUntilProven } from "../work-until-proven.js";
 import { Agent } from "./agent.js";
 
@@ -50,8 +51,11 @@ function brief(job: Job, failures: string | undefined): string {
   return [
     readPrompt(job.sprint.setUp ? "agent/set-up" : "agent/sprint"),
     describeSprint(job, ({ id }) => `\n  Comment above its test: \`spec: ${id}\``),
-    ...(failures ? [readPrompt("agent/repair", { failures })] : []),
-  ].join("\n\n");
+    describeMove(job),
+    failures && readPrompt("agent/repair", { failures }),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** An agent that crashes with nothing done cannot work at all, as a server that is down, and that costs no turn. */

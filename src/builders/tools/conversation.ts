@@ -56,8 +56,13 @@ export class Conversation {
     return this.messages.slice(this.heard.findLastIndex(({ role }) => role === "assistant") + 1).map(textOf);
   }
 
-  count(outcome: ToolResult["outcome"]): number {
-    return this.state.said.filter((said) => said.role === "tool" && said.outcome === outcome).length;
+  /** Like its turns, since its attempts were last renewed. */
+  get refusals(): number {
+    return this.count("refused", this.state.renewedAt);
+  }
+
+  count(outcome: ToolResult["outcome"], from = 0): number {
+    return this.state.said.slice(from).filter((said) => said.role === "tool" && said.outcome === outcome).length;
   }
 
   tell(role: "system" | "user", text: string): void {

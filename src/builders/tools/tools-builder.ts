@@ -7,6 +7,7 @@ import { readPrompt } from "../../models/read-prompt.js";
 import { listChanges } from "../../workspace/list-changes.js";
 import { describeFailures, describeSprint } from "../brief.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
+import { describeMove } from "../describe-move.js";
 import { describeRepository } from "../repository/describe-repository.js";
 import { Conversation, fitWindow, type ToolResult } from "./conversation.js";
 import { editingTools, wasWritten } from "./editing.js";
@@ -23,7 +24,7 @@ type Answer = Ending | Omit<ToolResult, "headline">;
 
 /** To the journal, the conversation is this one step, and each turn is an attempt at it. */
 const step = 1;
-const limits = { turns: 100, fruitlessTurns: 5, refusedFinishes: 8 };
+const limits = { turns: 250, fruitlessTurns: 5, refusedFinishes: 8 };
 /** In tokens, and at most a share of the window. */
 const [replyRoom, mapRoom] = [4096, 3000];
 
@@ -68,19 +69,22 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
     if (end) return end;
   }
   const hasCalled = (): boolean => journal.run.attempts.some(({ task, calls }) => task === sprint.id && calls);
+  const move = describeMove(job);
+  const untoldMove = (): string => (conversation.messages.some(({ content }) => content.includes(move)) ? "" : move);
 
   for (;;) {
     for (let call = conversation.openCall; call; call = conversation.openCall) {
       const result = await carryOut(job, tools, call);
       // A `finish` that ends the sprint stays open, so that it is judged again if the run is cut short before landing.
       if ("kind" in result) return result;
-      conversation.answer(call, result);
+      conversation.answer(call, { ...result, text: [result.text, untoldMove()].filter(Boolean).join("\n\n") });
     }
     if (mayDecline && conversation.turns > 0 && !hasCalled()) return decline("the model's first reply called no tool");
     const limit = limitReached(conversation);
     if (limit) return endAt(job, conversation, limit);
 
     if (conversation.messages.at(-1)?.role === "assistant") conversation.tell("user", readPrompt("tools/nudge"));
+    if (untoldMove()) conversation.tell("user", move);
     if (hint && !conversation.messages.some(({ role, content }) => role === "user" && content.includes(hint)))
       conversation.tell("user", `## Hint\n\n${hint}`);
     const end = await takeTurn(job, model, conversation, tools);
@@ -107,6 +111,7 @@ async function open(job: Job, conversation: Conversation, window = Infinity): Pr
     const failures = describeFailures(judged.failures, window / 2);
     sections.push(readPrompt("tools/resumed", { files, failures }));
   }
+  sections.push(describeMove(job));
   if (conversation.messages.length === 0)
     conversation.tell("system", readPrompt(sprint.setUp ? "tools/set-up" : "tools/instructions"));
   conversation.tell("user", sections.filter(Boolean).join("\n\n"));
@@ -129,7 +134,7 @@ async function carryOut(job: Job, tools: Tool<Answer>[], call: ToolCall): Promis
 function limitReached(conversation: Conversation): string | undefined {
   if (conversation.fruitlessTurns >= limits.fruitlessTurns)
     return `the builder's last ${limits.fruitlessTurns} turns got it nothing new`;
-  if (conversation.count("refused") >= limits.refusedFinishes)
+  if (conversation.refusals >= limits.refusedFinishes)
     return `the builder's work was refused ${limits.refusedFinishes} times`;
   return conversation.turns >= limits.turns ? `the builder did not finish in ${limits.turns} turns` : undefined;
 }

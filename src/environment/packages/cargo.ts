@@ -67,6 +67,7 @@ export const cargo: PackageManager = {
   ecosystem: crates,
   programs: ["cargo"],
   lockfiles: ["Cargo.lock"],
+  relock: "cargo fetch",
   interpret(args) {
     const [verb = ""] = operandsOf(args);
     if (/^(add|remove|rm|update|generate-lockfile)$/.test(verb)) return { lock: checkArguments(args, options) };

@@ -59,6 +59,7 @@ export const go: PackageManager = {
       : undefined;
   },
   lock: run,
+  relock: "go mod tidy",
   install: (stage) => run(stage, ["mod", "download"]),
 };
 

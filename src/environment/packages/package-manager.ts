@@ -26,6 +26,8 @@ export interface PackageManager {
   addsToUsers?: boolean;
   /** How it says that the lockfile does not fit the manifest, and the command that mends that. */
   stale?: { output: RegExp; fix: string; isEvident?(root: PackageRoot): boolean };
+  /** The command that brings the lockfile up to date, for a manager that has no `stale`. */
+  relock?: string;
 }
 
 /** What the managers of one language share. */

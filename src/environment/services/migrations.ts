@@ -26,6 +26,20 @@ export function isMigration(file: string): boolean {
   );
 }
 
+/** Two migrations with the same place cannot both be next: they have one number, or follow one revision. */
+export function placeOfMigration(file: string, text = ""): string | undefined {
+  const found = migrationFolder.exec(file);
+  if (found === null || !isMigration(file)) return undefined;
+  const parent = /^down_revision\b[^=\n]*=\s*["']?(\w+)/m.exec(text)?.[1];
+  if (parent) return `${path.posix.dirname(file)} after ${parent}`;
+  const names = file.split("/");
+  const first = file.slice(0, found.index + found[0].length).split("/").length - 1;
+  const numbers = names.map((name) => /^(?:v|migration)?(\d+(?:[._-]\d+)*)(?![\da-z])/i.exec(name)?.[1]);
+  // The innermost, since a folder may be a release that holds several.
+  const at = numbers.findLastIndex(Boolean);
+  return at < first ? undefined : `${names.slice(0, at).join("/")} ${numbers[at]?.replace(/^0+/, "")}`;
+}
+
 const migrates =
   /migrat|\bseed|prestart|\bdb[ :_-](push|setup|create|init|reset|prepare)|\balembic upgrade|\b(goose|dbmate)\b|^psql\b/i;
 const doesNot =
