@@ -110,3 +110,15 @@ test("a sprint of 120 turns outgrows its window, is killed twice, and lands with
   const stored = sizes.reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0);
   expect(stored / turns.length).toBeLessThan(3000);
 }, 240_000);
+
+test("a conversation that the server finds too long is trimmed, and goes on", async () => {
+  const notes = ["a", "b", "c", "d", "e"].map((name) => [`notes/${name}.txt`, `On ${name}, at length.\n`.repeat(200)]);
+  const turns = [...notes.map(([path]) => calling(["read", { path }])), calling(["give_up", { reason: "Enough." }])];
+  const tooLong = (response) => response.writeHead(400).end('{"error": "This exceeds the maximum context length"}');
+  const project = new ScratchProject({ ...units, ...Object.fromEntries(notes), [specFile]: spec([feature(1)]) });
+  const server = await scriptedServer({
+    "": (response) => (server.requests.at(-1).text.length > 14_000 ? tooLong : turns.shift())(response),
+  });
+  const { tasks } = await project.commit().specproof("run", specId, ...server.flags);
+  expect([tasks[0].reason, server.requests.length]).toEqual(["Enough.", 7]);
+});

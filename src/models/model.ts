@@ -129,6 +129,11 @@ export function toolsRefused(reason: string): Stop {
   return { kind: "stop", code: "tools_refused", reason, fix };
 }
 
+/** Whether a server's reason for a refusal is that the request does not fit the model's window. */
+export function saysTooLong(reason: string): boolean {
+  return /context (length|size|window)|too long|input token count/i.test(reason);
+}
+
 /** Requests in flight when a budget runs out are paid for, so they may finish. Any other stop cancels them. */
 export function cancelsOthers({ code }: Stop): boolean {
   return code !== "budget_spent";

@@ -16,6 +16,8 @@ const turnsBeforeWarning = 3;
 
 /** A builder's conversation. All that is said goes through the journal, so it is the same after a kill. */
 export class Conversation {
+  /** What a server has shown that it takes, in tokens. After a kill it shows that again, at no cost. */
+  window = Infinity;
   private readonly state: StepState;
   private readonly heard: Message[] = [];
   private folded = 0;

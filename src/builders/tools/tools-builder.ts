@@ -2,7 +2,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { conversationType } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
 import { askModel } from "../../models/ask-model.js";
-import { estimatePrompt, type Model, type Stop, type ToolCall } from "../../models/model.js";
+import { estimatePrompt, type Model, type Stop, saysTooLong, type ToolCall } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { listChanges } from "../../workspace/list-changes.js";
 import { describeFailures, describeSprint } from "../brief.js";
@@ -27,6 +27,8 @@ const step = 1;
 const limits = { turns: 250, fruitlessTurns: 5, refusedFinishes: 8 };
 /** In tokens, and at most a share of the window. */
 const [replyRoom, mapRoom] = [4096, 3000];
+/** Of a request that a server found too long, the share that is then taken for its window. */
+const shareAfterRefusal = 0.85;
 
 /** One conversation in which a model reads, edits and tests the copy, until the verifier accepts its `finish`. */
 export function toolsBuilder({ mayDecline }: { mayDecline: boolean }): Builder {
@@ -157,16 +159,24 @@ async function takeTurn(
   conversation: Conversation,
   tools: Tool<Answer>[],
 ): Promise<BuildEnd | undefined> {
-  const window = model.contextTokens ?? Infinity;
-  const expectedTokens = Math.min(replyRoom, Math.floor(window / 5));
-  const messages = fitWindow(conversation.messages, window - expectedTokens - estimatePrompt([], tools));
+  const window = Math.min(model.contextTokens ?? Infinity, conversation.window);
+  const replyIn = (tokens: number): number => Math.min(replyRoom, Math.floor(tokens / 5));
+  const fitIn = (tokens: number) =>
+    fitWindow(conversation.messages, tokens - replyIn(tokens) - estimatePrompt([], tools));
+  const [messages, expectedTokens] = [fitIn(window), replyIn(window)];
   if (!messages) return { kind: "failed", reason: `the sprint and one turn do not fit a window of ${window} tokens` };
   const temperature = conversation.fruitlessTurns > 1 ? 0.6 : 0.2;
   const reply = await askModel(
     { journal, task: sprint.id, step, model, role: "builder", budget, parts: conversation.news },
     { messages, tools, temperature, expectedTokens, signal },
   );
-  if (reply.kind === "stop") return reply;
+  if (reply.kind === "stop") {
+    // The server's window was not known, or it counts more tokens than we do.
+    const smaller = Math.floor(estimatePrompt(messages, tools) * shareAfterRefusal);
+    if (!saysTooLong(reply.reason) || !fitIn(smaller)) return reply;
+    conversation.window = smaller;
+    return undefined;
+  }
   if (reply.flaw !== undefined && !reply.brokeOff)
     conversation.tell("user", `Your last reply was not used: ${reply.flaw}`);
   return undefined;

@@ -13,6 +13,7 @@ import {
   picturesOf,
   type Reply,
   type Stop,
+  saysTooLong,
   type ToolCall,
   toolsRefused,
   type Usage,
@@ -31,8 +32,6 @@ const refusable = [
 /** The server takes tools, but could not read the call that its model wrote. */
 const unreadableCall = /pars(e|ing) tool.?call|failed to call a function|tool call validation/i;
 const namesTools = /\btools?(\b|_)|function.?call|--jinja/i;
-/** Such a reason may count the tools' tokens among the others. */
-const tooLong = /context (length|size|window)|too long/i;
 
 interface Speaker {
   chat: Chat;
@@ -84,7 +83,8 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
     }
     // A model's name may hold the word too.
     const words = /tool/i.test(model) ? reason.replaceAll(model, "") : reason;
-    return namesTools.test(words) && !tooLong.test(words)
+    // A request that is too long may have the tools' tokens counted among the others.
+    return namesTools.test(words) && !saysTooLong(words)
       ? toolsRefused(`${address} answered ${status}: ${reason}`)
       : failure;
   } finally {
