@@ -72,7 +72,7 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
     if (simpler) return await askOnce(speaker, simpler);
     if (messages.flatMap(picturesOf).length > 0 && mayRefusePictures(status, reason)) {
       const reply = await askOnce(speaker, { ...request, messages: inWords(request.messages) });
-      if (reply.kind === "reply" && !tooLong.test(reason)) speaker.takesPictures = false;
+      if (reply.kind === "reply" && !saysTooLong(reason)) speaker.takesPictures = false;
       return reply;
     }
     if (!request.tools?.length || ![400, 404, 422, 500].includes(status)) return failure;
