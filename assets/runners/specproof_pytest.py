@@ -2,15 +2,18 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
-from specproof_python import HERE, NAMES, ONLY, STOPS_AT_FAILURE, forget, import_from_copy, now, record
+from specproof_python import HERE, NAMES, ONLY, STOPS_AT_FAILURE, TEST_SECONDS, forget, import_from_copy, now, record
 
 # Processes that the tests start must not load this plugin.
 forget("PYTEST_PLUGINS", ",", __name__)
 forget("PYTHONPATH", os.pathsep, HERE)
 import_from_copy()
+
+BROWSER_MARK = "specproof_browser"
 
 
 def explain(report):
@@ -26,11 +29,17 @@ def names_of(nodeid):
     return (*suite, name + bracket + parameters)
 
 
+def uses_browser(report):
+    """pytest-playwright names each test after its browser. That also shows from xdist's workers, which lack this plugin."""
+    return BROWSER_MARK in report.keywords or re.search(r"[\[-](chromium|firefox|webkit)[\]-]", report.nodeid)
+
+
 class Recorder:
     def __init__(self, root):
         self.root = root
         self.outcomes = {}
         self.starts = {}
+        self.browsing = set()
 
     def file_of(self, nodeid):
         return os.path.join(self.root, nodeid.split("::")[0])
@@ -51,6 +60,8 @@ class Recorder:
 
     def pytest_runtest_logreport(self, report):
         """Set-up, the call, subtests and tear-down each report. The first failure stands."""
+        if report.when == "call" and "playwright" in sys.modules and uses_browser(report):
+            self.browsing.add(report.nodeid)
         if self.outcomes.get(report.nodeid, {}).get("status") == "failed":
             return
         if report.failed:
@@ -65,6 +76,8 @@ class Recorder:
         is_here = location[1] is not None and os.path.join(self.root, location[0]) == file
         line = location[1] + 1 if is_here else None
         outcome = self.outcomes.pop(nodeid, {"status": "skipped"})
+        if nodeid in self.browsing:
+            outcome["through"] = "page"
         times = {"from": self.starts.pop(nodeid, None), "to": now()}
         record(type="test", file=file, line=line, suite=suite, name=name, **outcome, **times)
         record(type="closed", file=file)
@@ -101,6 +114,17 @@ def pytest_collection_modifyitems(items):
 
     tables = set(map(table_of, NAMES - {names_of(item.nodeid) for item in items}))
     items[:] = [item for item in items if names_of(item.nodeid) in NAMES or table_of(names_of(item.nodeid)) in tables]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    """Whoever's fixture gave it, a page or a browser is known by its class."""
+    for value in getattr(item, "funcargs", {}).values():
+        kind = type(value)
+        if kind.__module__.startswith("playwright.") and kind.__name__ in ("Page", "BrowserContext", "Browser"):
+            item.keywords[BROWSER_MARK] = True
+            if TEST_SECONDS and kind.__name__ != "Browser":
+                value.set_default_timeout(TEST_SECONDS * 1000)
 
 
 @pytest.hookimpl(tryfirst=True)

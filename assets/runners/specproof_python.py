@@ -16,6 +16,7 @@ def read(name):
 CHOICE = read("choice.json")
 ONLY = CHOICE["files"]
 NAMES = None if CHOICE["names"] is None else set(map(tuple, CHOICE["names"]))
+TEST_SECONDS = CHOICE["testSeconds"]
 STOPS_AT_FAILURE = CHOICE["stopsAtFailure"]
 PLACES = read("places.json")
 

@@ -45,4 +45,6 @@ export interface Cause {
   fix: string;
   /** This machine lacks a program. */
   isLack?: boolean;
+  /** That program, if it is one of Playwright's. */
+  browser?: string;
 }

@@ -89,7 +89,7 @@ export function refuseLackOfService(baseRuns: readonly GateRun[], { knownFailure
   const [failure] = run ? failuresOf([run], knownFailures) : [];
   if (!run?.cause || !failure) return;
   const message = `${run.cause.message}, and the tests fail before any change:\n${failure.output}`;
-  throw new Refusal(error("missing_service", message, { fix: run.cause.fix }));
+  throw new Refusal(error(run.cause.browser ? "missing_browser" : "missing_service", message, { fix: run.cause.fix }));
 }
 
 /** `earlier` are the builds and migrations that failed before the suite. */

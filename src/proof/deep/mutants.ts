@@ -25,6 +25,8 @@ export interface MutantFindings {
 
 /** The first mutants of each stage always run. Another starts only if it can end within this many runs of the suite. */
 const budget = { firstMutants: 6, firstOfLaterStages: 2, suites: 1.5, leastSeconds: 10, mostSeconds: 600 };
+/** Each run in a browser starts the application anew, so there nothing is owed after this long. */
+const mostBrowserSeconds = 60;
 const quickTests = { least: 3, most: 100 };
 const mostSearches = 12;
 
@@ -97,11 +99,11 @@ export class Mutants {
   async findUnmarked(functions: readonly ChangedFunction[]): Promise<ChangedFunction[]> {
     let searches = 0;
     const search = async (group: readonly ChangedFunction[]): Promise<ChangedFunction[]> => {
-      if (group.length === 0 || ++searches > mostSearches || this.isOverdue()) return [...group];
+      if (group.length === 0 || ++searches > mostSearches || this.isOverdue(this.every)) return [...group];
       const emptied = group.flatMap(({ hollow }) => hollow.slice(0, 1));
       const fate = await this.attempt(emptied, this.every);
       if (fate === "survived") return [];
-      if (group.length === 1) return fate === "unbuilt" ? [] : [...group];
+      if (group.length === 1) return fate === "unbuilt" && !this.hasBrowserTest(this.every) ? [] : [...group];
       const half = Math.ceil(group.length / 2);
       return (await Promise.all([search(group.slice(0, half)), search(group.slice(half))])).flat();
     };
@@ -131,10 +133,11 @@ export class Mutants {
     });
   }
 
-  /** A start costs more than most tests, so as many run as take no longer than it does. */
+  /** A start costs more than most tests, so as many run as take no longer than it does. A browser's comes last. */
   private quickestOf(ids: readonly TestId[]): TestId[] {
     const near = new Set(this.near);
-    const timed = ids.map((id) => ({ id, isNear: near.has(id), ms: this.trials.timeOf([id]) }));
+    const direct = ids.filter((id) => !this.hasBrowserTest([id]));
+    const timed = (direct.length > 0 ? direct : ids).map((id) => ({ id, isNear: near.has(id), ms: this.trials.timeOf([id]) }));
     let left = this.trials.bench.memory.startMs ?? 0;
     return timed
       .sort((a, b) => +b.isNear - +a.isNear || a.ms - b.ms)
@@ -212,11 +215,16 @@ export class Mutants {
 
   private mayStart(ids: readonly TestId[], isOwed: boolean): boolean {
     if (ids.length === 0) return true;
-    return !this.isOverdue() && (isOwed || performance.now() - this.started + this.costOf(ids) <= this.allowedMs);
+    return !this.isOverdue(ids) && (isOwed || performance.now() - this.started + this.costOf(ids) <= this.allowedMs);
   }
 
-  private isOverdue(): boolean {
-    return performance.now() - this.started > budget.mostSeconds * 1000;
+  private isOverdue(ids: readonly TestId[]): boolean {
+    const mostMs = this.hasBrowserTest(ids) ? Math.max(mostBrowserSeconds * 1000, this.allowedMs) : Infinity;
+    return performance.now() - this.started > Math.min(mostMs, budget.mostSeconds * 1000);
+  }
+
+  private hasBrowserTest(ids: readonly TestId[]): boolean {
+    return ids.some((id) => this.trials.bench.suite.tests.get(id)?.through);
   }
 
   /** Tests that ran side by side add up to more than their suite took. */

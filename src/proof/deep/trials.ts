@@ -5,9 +5,11 @@ import { runsApart } from "../../environment/shared-network.js";
 import { applySplices, type Splice } from "../../languages/grammar.js";
 import { languageOf } from "../../languages/index.js";
 import { languageRunBy } from "../../runners/index.js";
+import { playwright } from "../../runners/playwright.js";
 import type { TestResult } from "../../runners/runner.js";
 import { filesOf, type GateRun, loadFailuresOf, suiteRunsOf, testRunOf, testsOf } from "../gates/gate.js";
 import type { TestId, TrialMemory } from "../memory.js";
+import { secondsForBrowserTest } from "../old-code/run-until-hung.js";
 import { type CopySetting, openTestCopy, type TestCopy } from "../suite/with-copy.js";
 import type { Source } from "./changed-code.js";
 import { asOneTest, type Suite } from "./trial-memory.js";
@@ -121,14 +123,18 @@ export class Trials {
     }
     const tests = this.testsIn(selection.ids);
     const isMutant = limitMs !== undefined;
+    const testSeconds = tests.some(({ through }) => through) ? secondsForBrowserTest(tests) : undefined;
+    // Pages that are served from a build would each wait in vain without one.
+    const mayLackBuild = testSeconds !== undefined && !builds && runs.some(({ gate }) => gate.name === "build");
     const asked = {
       edits: texts,
       only: filesOf(tests),
       tests: selection.byName ? tests : undefined,
       // A test that fails anyway would end the run early.
-      stopsAtFailure: isMutant && testsOf(runs).every(({ status }) => status !== "failed"),
+      stopsAtFailure: (isMutant || mayLackBuild) && testsOf(runs).every(({ status }) => status !== "failed"),
       // Probes slow a hot loop down.
-      suiteSeconds: (limitMs ?? 20_000 + 4 * this.suiteMs) / 1000,
+      suiteSeconds: (limitMs ?? 20_000 + 4 * this.suiteMs) / 1000 + (testSeconds ?? 0),
+      testSeconds,
       memoryMb: isMutant ? 512 + 2 * Math.max(...runs.map(({ peakMb = 0 }) => peakMb)) : undefined,
     };
     const { timeoutSeconds } = setting.rules;
@@ -150,7 +156,10 @@ export class Trials {
     const isSilent = suites.some((run) => run.outcome !== "passed" && !run.tests?.length && !isOneTest(run));
     const hasCrashed = unloaded.length > 0 || isSilent;
     const isTypeError = [...unloaded, ...suites].some(({ output }) => /\berror\b.{0,20}\bTS\d{4}\b/.test(output));
+    // A server that builds itself does not show what its compiler said.
+    const isUnserved = suites.some(({ gate, tests }) => gate.runner === playwright.name && !tests);
     const isUnbuilt =
+      isUnserved ||
       ran.some(({ gate, outcome }) => gate.name === "build" && outcome !== "passed") ||
       (hasCrashed && (compiles || isTypeError));
     const hasHung = suites.some(({ outcome }) => outcome === "timed_out");

@@ -38,6 +38,7 @@ export async function runSuites(subject: Subject): Promise<Observed> {
   const counts = ({ gate }: { gate: Gate }): boolean =>
     ![...onBase.guesses, ...unstarted].some((one) => one.gate.command === gate.command);
   const allRuns = change.runs.filter(counts);
+  refuseLackOfBrowser(allRuns, Boolean(sprint));
   if (!sprint) await refuseBrokenEnvironment(subject, allRuns);
 
   const stopped = failFast === true && fails(allRuns);
@@ -113,6 +114,12 @@ function listUnstarted(baseRuns: readonly GateRun[], runs: readonly GateRun[]): 
   const wordsOf = ({ gate, output }: GateRun): string => gate.command + output.replace(/\S*[\d/]\S*/g, "");
   const before = new Set(baseRuns.filter(isUnstarted).map(wordsOf));
   return testsOf(runs).length === 0 ? [] : runs.filter((run) => isUnstarted(run) && before.has(wordsOf(run)));
+}
+
+/** Also for a project's first browser test. A builder that has asked for another browser can take Chromium instead. */
+function refuseLackOfBrowser(runs: readonly GateRun[], isBuilders: boolean): void {
+  const cause = runs.find((run) => run.cause?.browser && (!isBuilders || run.cause.browser === "chromium"))?.cause;
+  if (cause) throw new Refusal(error("missing_browser", cause.message, { fix: cause.fix }));
 }
 
 /** A gate that starts neither before the change nor after it says nothing about the change. */
