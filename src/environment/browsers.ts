@@ -71,5 +71,10 @@ export function explainLackOfBrowser(output: string): Cause | undefined {
     name === "chromium" || name === "ffmpeg"
       ? `\`sudo apt-get install ${name}\``
       : "have the tests use Playwright's plain chromium alone";
-  return { message: `Playwright finds no ${name}`, fix: `run \`${command}\`, or ${otherwise}`, isLack: true, browser: name };
+  return {
+    message: `Playwright finds no ${name}`,
+    fix: `run \`${command}\`, or ${otherwise}`,
+    isLack: true,
+    browser: name,
+  };
 }

@@ -137,7 +137,11 @@ export class Mutants {
   private quickestOf(ids: readonly TestId[]): TestId[] {
     const near = new Set(this.near);
     const direct = ids.filter((id) => !this.hasBrowserTest([id]));
-    const timed = (direct.length > 0 ? direct : ids).map((id) => ({ id, isNear: near.has(id), ms: this.trials.timeOf([id]) }));
+    const timed = (direct.length > 0 ? direct : ids).map((id) => ({
+      id,
+      isNear: near.has(id),
+      ms: this.trials.timeOf([id]),
+    }));
     let left = this.trials.bench.memory.startMs ?? 0;
     return timed
       .sort((a, b) => +b.isNear - +a.isNear || a.ms - b.ms)

@@ -99,7 +99,8 @@ function judgeByTests(run: GateRun): GateRun {
 async function retryFailures(first: GateRun, folder: string, rules: Rules, options: GateRunOptions): Promise<GateRun> {
   const isNewFailure = (test: TestResult) => test.status === "failed" && !isKnownFailure(test, rules.knownFailures);
   const failed = first.tests?.filter(isNewFailure) ?? [];
-  if (first.outcome !== "failed" || first.cause?.isLack || first.loadFailures.length > 0 || failed.length === 0) return first;
+  if (first.outcome !== "failed" || first.cause?.isLack || first.loadFailures.length > 0 || failed.length === 0)
+    return first;
 
   const files = failed.flatMap(({ file }) => file ?? []);
   const only = files.length === failed.length ? [...new Set(files)] : options.only;
