@@ -1,5 +1,5 @@
 // A Playwright reporter that records how each test ended, after all its retries.
-const { record } = require("./records.cjs");
+const { record, stopsAtFailure } = require("./records.cjs");
 
 /** The steps by which a test comes to a page, as Playwright's versions have named them. */
 const opensPage = /^(fixture:? "?page\b|Create page|Navigate\b|browser(Context)?\.newPage|page\.goto)/i;
@@ -12,6 +12,12 @@ function explain(errors) {
     message: errors.map(({ message, value }) => message ?? value).join("\n"),
     stack: errors.map(frames).join("\n"),
   };
+}
+
+/** What our preload saw of the test's page. */
+function pageOf({ attachments }) {
+  const seen = attachments.findLast(({ name }) => name === "_specproof");
+  return seen?.body && JSON.parse(seen.body);
 }
 
 function recordTest(test) {
@@ -32,6 +38,7 @@ function recordTest(test) {
     ...explain(last?.errors ?? []),
     passedOnRetry: outcome === "flaky" || undefined,
     through: last?.steps.some(usesPage) ? "page" : "server",
+    page: last && pageOf(last),
     ...(last && { from, to: last.startTime.getTime() + last.duration, milliseconds: last.duration }),
   });
 }
@@ -45,6 +52,8 @@ module.exports = class Reporter {
 
   onBegin(_config, suite) {
     this.suite = suite;
+    // Workers are forked with these flags. Nobody looks at the page of a mutant.
+    if (!stopsAtFailure) process.execArgv.push(`--require=${require.resolve("./playwright-preload.cjs")}`);
   }
 
   onError(error) {

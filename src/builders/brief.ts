@@ -49,11 +49,20 @@ function describeCriterion(criterion: Criterion, howToTest: (criterion: Criterio
 
 /** As many as fit in `length` characters, and at least one. */
 export function describeFailures(failures: readonly Failure[], length = Infinity): string {
-  const all = new Set(failures.map(({ test, output }) => `${test ? `Test: ${test}\n` : ""}${fenceText(output)}`));
+  const all = new Set(
+    failures.map((failure, at) =>
+      describeFailure(failure, failures.findIndex(({ page }) => page === failure.page) === at),
+    ),
+  );
   let used = 0;
   const shown = [...all].slice(0, failuresShown).filter((text, index) => {
     used += text.length;
     return index === 0 || used <= length;
   });
   return [...shown, ...(all.size > shown.length ? [`and ${all.size - shown.length} more`] : [])].join("\n\n");
+}
+
+/** One fault often leaves many tests at the same page, which is told once. */
+function describeFailure({ test, output, page }: Failure, tellsPage: boolean): string {
+  return `${test ? `Test: ${test}\n` : ""}${fenceText(page && tellsPage ? `${output}\n\n${page}` : output)}`;
 }

@@ -24,6 +24,8 @@ export interface Failure {
   files: string[];
   /** What went wrong, short enough for a prompt, with no timings and no path outside the project. */
   output: string;
+  /** For a browser test: the console's errors, and the page's accessibility snapshot. */
+  page?: string;
 }
 
 /** What the verifier saw. Nothing else may call work done. */

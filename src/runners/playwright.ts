@@ -11,7 +11,7 @@ const onCommandLine = defineScriptRunner({
   name: "playwright",
   program: /^(\S*\/)?playwright(@\S+)? test$/,
   settings: { files: /^playwright\.config\.\w+$/ },
-  assets: [reporter],
+  assets: [reporter, "playwright-preload.cjs"],
   dropped:
     /^(-[ux]|all|changed|missing|--(ui|ui-host|ui-port|headed|debug|update-snapshots|reporter|max-failures|last-failed|only-changed)(=.*)?)$/,
   takesValue: /^--(reporter|max-failures|ui-host|ui-port)$/,

@@ -6,6 +6,7 @@ import { packageFile } from "../workspace/package-file.js";
 import { relativePath } from "../workspace/project-path.js";
 import { explainFailure } from "./explain-failure.js";
 import { namePattern } from "./name-pattern.js";
+import { pageSchema, readPage } from "./read-page.js";
 import type { Invocation, RunnerSetting, TestReport, TestResult } from "./runner.js";
 import { mapInnerCommands } from "./shell-commands.js";
 
@@ -24,6 +25,7 @@ const recordSchema = z.discriminatedUnion("type", [
     passedOnRetry: z.boolean().optional(),
     through: z.enum(["page", "server"]).nullish(),
     milliseconds: z.number().nullish(),
+    page: pageSchema.nullish().catch(undefined),
     from: z.number().nullish(),
     to: z.number().nullish(),
   }),
@@ -48,7 +50,12 @@ export function installReporter(setting: RunnerSetting, ...assets: string[]): vo
   writeFileSync(path.join(scratch, "choice.json"), JSON.stringify(choice));
 }
 
-export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSetting): Promise<TestReport | undefined> {
+export async function readRecords({
+  root,
+  folder,
+  scratch,
+  stopsAtFailure,
+}: RunnerSetting): Promise<TestReport | undefined> {
   const log = path.join(scratch, "records.jsonl");
   if (!existsSync(log)) return undefined;
   const report: TestReport = { tests: [], loadFailures: [] };
@@ -75,6 +82,7 @@ export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSet
       const test = { suite, name, fullName, status, file, line, column: record.column, ...why };
       report.tests.push({
         ...test,
+        ...(record.page && readPage(root, record.page, status)),
         ...(passedOnRetry && { passedOnRetry }),
         ...(through && { through }),
         ...timesOf(record.from ?? openedAt.get(record.file), record.to, record.milliseconds),

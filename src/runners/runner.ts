@@ -99,6 +99,8 @@ export interface TestResult {
   hung?: boolean;
   /** @internal The hash of a picture of the page as the test left it. */
   view?: string;
+  /** @internal That page in words, if the test failed. It is the application's text, so nothing is concluded from it. */
+  page?: string;
   /** How long it took, where the runner says. */
   milliseconds?: number;
   /** It ran at some time between these two, in milliseconds since the epoch. */

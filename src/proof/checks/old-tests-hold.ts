@@ -181,6 +181,7 @@ function blameBroken(evidence: Evidence): Failure[] {
         asWritten: true,
         files: [...new Set([old.test.file ?? [], implicated].flat())],
         output: `This test must still pass as it was written before the change, but it ${outcomeAsWritten(old)}`,
+        ...(old.asWritten?.page && { page: old.asWritten.page }),
       };
     });
 }

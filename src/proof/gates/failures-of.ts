@@ -19,12 +19,13 @@ export function failuresOf(runs: readonly GateRun[], knownFailures: readonly str
       ...run.loadFailures.filter(({ file }) => !knownFailures.includes(file)).map(loadFailure),
       ...failed
         .filter((test) => !isKnownFailure(test, knownFailures) && !(test.output === "" && parents.has(test.fullName)))
-        .map(({ fullName, file, implicated = [], output }): Failure => {
+        .map(({ fullName, file, implicated = [], output, page }): Failure => {
           return {
             kind: "code",
             test: fullName,
             files: [...new Set([...(file ? [file] : []), ...implicated])],
             output,
+            ...(page && { page }),
           };
         }),
     ];

@@ -23,7 +23,7 @@ interface Trial {
   /** The gates on the new code. */
   onChange: readonly GateRun[];
   headStart: HeadStart;
-  /** Told of each test as it ran on the old code. */
+  /** Told of each browser test as it ran on the old code. */
   onTwin?(test: TestResult, twin: TestResult): void;
 }
 
@@ -131,7 +131,7 @@ function isInside(sources: readonly Change[]): (test: TestResult) => boolean {
 
 async function runOnOldCode(
   setting: CopySetting,
-  { tree, changes, tests, onChange, headStart, onTwin }: Trial,
+  { tree, changes, tests, onChange, headStart }: Trial,
   sources: readonly Change[],
 ): Promise<Map<TestResult, OldCodeResult>> {
   if (tests.length === 0 || sources.length === 0) return new Map(tests.map((test) => [test, "passes"]));
@@ -143,7 +143,6 @@ async function runOnOldCode(
 
   async function learnFrom(runs: GateRun[]): Promise<void> {
     const twins = pairTests(undecided, testsOf(runs));
-    for (const [test, twin] of twins) onTwin?.(test, twin);
     for (const test of undecided) results.set(test, await resultOf(test, twins.get(test), runs, trips));
     undecided = undecided.filter((test) => {
       const twin = twins.get(test);

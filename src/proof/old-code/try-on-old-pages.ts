@@ -11,6 +11,7 @@ interface PageTrial extends OldCode {
   /** Tests that drive the running application, and pass on the change. */
   tests: readonly TestResult[];
   onChange: readonly GateRun[];
+  onTwin?(test: TestResult, twin: TestResult): void;
 }
 
 const reachedNoServer = /ERR_CONNECTION_REFUSED|NS_ERROR_CONNECTION_REFUSED|ECONNREFUSED|Could not connect to/;
@@ -35,6 +36,7 @@ export async function tryOnOldPages(setting: CopySetting, trial: PageTrial): Pro
     for (let open = tests; open.length > 0; ) {
       const runs = await runWithLimits(copy, open, onChange);
       const twins = pairTests(open, testsOf(runs));
+      for (const [test, twin] of twins) trial.onTwin?.(test, twin);
       const isUnloaded = loadFailuresOf(runs).length > 0;
       for (const test of open)
         results.set(test, isUnloaded && !twins.has(test) ? "does_not_run" : resultOf(test, twins.get(test)));
