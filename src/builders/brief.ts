@@ -1,10 +1,16 @@
+import { isRecord } from "../formats/json/is-record.js";
 import { fenceText } from "../formats/plain-text.js";
+import { unmarked } from "../formats/spec/criterion-marks.js";
 import { featuresOf } from "../formats/spec/list-promises.js";
 import type { Criterion } from "../formats/verdict.js";
 import type { Failure } from "../proof/judgement.js";
 import type { Job } from "./builder.js";
+import { clipText } from "./repository/clip-text.js";
 
 const failuresShown = 12;
+const documentsNamed = 20;
+/** In tokens. */
+const longestPlan = 8000;
 const aboutBrowserTests = [
   "Write one short test for each such criterion, and check details in unit tests.",
   "Chromium is provided: use no other browser, no `channel` and no video, and install none.",
@@ -14,20 +20,21 @@ const aboutBrowserTests = [
 
 /** The sprint as Markdown, for a builder that finds its own way. `howToTest` ends the line of a criterion that needs a test. */
 export function describeSprint(
-  { spec, sprint, tests, hint, testsChanged }: Pick<Job, "spec" | "sprint" | "tests" | "hint" | "testsChanged">,
-  howToTest: (criterion: Criterion) => string = () => "",
+  job: Pick<Job, "spec" | "planned" | "sprint" | "tests" | "hint" | "testsChanged">,
+  { howToTest = () => "", window }: { howToTest?: (criterion: Criterion) => string; window?: number } = {},
 ): string {
+  const { spec, sprint, tests, hint, testsChanged } = job;
   const { title, description, contract, criteria, answers } = sprint;
   const features = featuresOf(spec, contract).map((feature) => feature.description);
   const told = [description || title, ...features.filter((text) => !description.includes(text))].join("\n");
-  const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
   const sections: [string, string | undefined][] = [
     [`Project: ${spec.title}`, told.includes(spec.description) ? undefined : spec.description],
-    ["Constraints", list([...spec.constraints, ...spec.assumptions])],
+    ...Object.entries(describeWhole(job, window)),
+    ["Other documents, to read only if you need them", list(otherDocuments(job))],
     [`Sprint: ${title}`, told],
     ["Criteria", list(criteria.map((criterion) => describeCriterion(criterion, howToTest)))],
     ["Decided", list(answers.map(({ question, answer }) => `${question} ${answer}`))],
-    ["Out of scope", list([...new Set([...spec.outOfScope, ...contract.nonGoals])])],
+    ["Not in this sprint", list(contract.nonGoals.filter((goal) => !spec.outOfScope.includes(goal)))],
     ["Likely files", list(contract.estimatedFiles)],
     ["Notes", contract.generatorNotes],
     ["Existing tests that you may change", list(testsChanged.map(({ test }) => test))],
@@ -37,6 +44,50 @@ export function describeSprint(
   ];
   return sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : [])).join("\n\n");
 }
+
+/** What holds for all of a spec's sprints, by heading. Only the plan is cut to fit the model's `window`. */
+export function describeWhole(
+  { spec, planned, sprint }: Pick<Job, "spec" | "planned" | "sprint">,
+  window = Infinity,
+): Record<string, string | undefined> {
+  // The set-up's own notes have as much of the request and the sprints as it needs.
+  const [request, sprints = []] = sprint.setUp ? [] : [spec.metadata?.request, planned?.sprints];
+  const plan = planned?.plan;
+  const own = new Set(sprint.criteria.map(({ text }) => text));
+  const subjects = sprints.map(({ id, title }) => (id === sprint.id ? `${title} (this one)` : title));
+  return {
+    "The request, in the user's own words": request && fenceText(request),
+    "Rules for every sprint": list(rulesOf(spec).filter((text) => !own.has(text))),
+    Assumptions: list(spec.assumptions),
+    "Technical notes": list([...(spec.preset ? [`preset: ${spec.preset}`] : []), ...listNotes(spec.techNotes)]),
+    "Out of scope": list(spec.outOfScope),
+    [`The plan, ${plan?.file}`]: plan && fenceText(clipText(plan.text, Math.min(longestPlan, window / 6)), plan.file),
+    "All the sprints":
+      sprints.length > 1
+        ? `${list(subjects)}\n\nBuild this one only. Where an earlier one already meets a criterion, add just its test.`
+        : undefined,
+  };
+}
+
+/** One sprint proves a non-functional requirement, and all must keep it. */
+export function rulesOf({ constraints, nonFunctionalRequirements }: Job["spec"]): string[] {
+  return [...constraints, ...nonFunctionalRequirements.map(({ requirement }) => unmarked(requirement))];
+}
+
+/** Each note after its field's name, whatever shape `techNotes` has. */
+function listNotes(notes: unknown, label = ""): string[] {
+  if (Array.isArray(notes)) return notes.flatMap((note) => listNotes(note, label));
+  if (isRecord(notes)) return Object.entries(notes).flatMap(([key, note]) => listNotes(note, `${label}${key}: `));
+  return notes === undefined || notes === null || notes === "" ? [] : [`${label}${notes}`];
+}
+
+/** The spec and the review say nothing to a builder that its brief does not. */
+function otherDocuments({ planned }: Pick<Job, "planned">): string[] {
+  const files = planned?.documents.map(({ file }) => file) ?? [];
+  return files.filter((file) => !/^[^/]+\/[^/]+\/(?:spec|plan|review)\.md$/.test(file)).slice(0, documentsNamed);
+}
+
+const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
 
 function describeCriterion(criterion: Criterion, howToTest: (criterion: Criterion) => string): string {
   const { id, text, method, preservesBehaviour } = criterion;

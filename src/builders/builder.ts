@@ -1,6 +1,7 @@
 import type { Budget } from "../config/settings.js";
 import type { ProcessResult } from "../environment/sandbox/sandbox.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
+import type { PlannedWork } from "../formats/sprint/planned-work.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Claim } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
@@ -24,6 +25,7 @@ export interface Builder {
 export interface Job {
   sprint: Sprint;
   spec: Spec;
+  planned?: PlannedWork;
   copy: SprintCopy;
   /** Formats the copy's files as they are now, and has the verifier judge them. It runs nothing twice. */
   judge(claim: Claim, remarks?: Remark[]): Promise<Judgement>;

@@ -24,9 +24,12 @@ export function renderProposal({ file, title, features, criteria, answers }: Pro
   const listed = (some: Proposal["criteria"]): string[] =>
     some.map((one) => `  ${paint("dim", plainLine(one.id))}  ${plainLine(describeCriterion(one))}`);
   const belongs = (id: string, featureId: string): boolean => id.startsWith(`${featureId}/`);
+  const numberOf = (id: string): number => features.findIndex(({ featureId }) => featureId === id) + 1;
+  const describeOrder = (ids: string[]): string => (ids.length > 0 ? `; after ${ids.map(numberOf).join(", ")}` : "");
   const blocks = [
     [`${paint("bold", plainLine(title))}  ${paint("dim", plainLine(file))}`],
-    ...features.map(({ featureId, description, priority }) => [
+    ...features.map(({ featureId, title, description, priority, dependencies = [] }, index) => [
+      `${paint("bold", `Sprint ${index + 1}: ${plainLine(title)}`)}${describeOrder(dependencies)}`,
       `${plainLine(description)}${priority === "must-have" ? "" : ` (${plainLine(priority)})`}`,
       ...listed(criteria.filter(({ id }) => belongs(id, featureId))),
     ]),

@@ -56,8 +56,8 @@ export async function doJob(
   return withScratchFolder(async (scratch) => {
     const held = new SharedSprint({ root, scratch, remote, job, order, sprint, listener }, state, commit);
     const { journal } = held;
-    const { spec, tests, hint, testsChanged, budget } = order;
-    const asked = { spec, tests, hint, testsChanged, budget, landed: new Map(order.landed) };
+    const { spec, planned, tests, hint, testsChanged, budget } = order;
+    const asked = { spec, planned, tests, hint, testsChanged, budget, landed: new Map(order.landed) };
     const wish = { ...worker.wish, builder: order.builder ?? worker.wish.builder };
     const run = {
       ...worker,

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { safeId } from "../formats/rules/fields.js";
 import { specSchema } from "../formats/spec/spec-schema.js";
+import { plannedWorkSchema } from "../formats/sprint/planned-work.js";
 import { sprintContractSchema } from "../formats/sprint/sprint-contract-schema.js";
 import { gateNames, verdicts } from "../formats/verdict.js";
 import { claimSchema, objectId } from "../journal/events.js";
@@ -38,6 +39,7 @@ const landing = z.object({ commit: objectId, inputHash: z.string(), verdict: z.e
 export const orderSchema = z.object({
   runId: safeId,
   spec: specSchema,
+  planned: z.optional(plannedWorkSchema),
   sprints: z.array(sprint),
   /** The ids of the sprints to build. */
   open: z.array(z.string()),

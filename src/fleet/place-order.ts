@@ -57,14 +57,14 @@ export async function placeOrder(
   sprints: Sprint[],
   open: Sprint[],
 ): Promise<PlacedOrder> {
-  const { root, journal, spec, tests, hint, testsChanged } = run;
+  const { root, journal, spec, planned, tests, hint, testsChanged } = run;
   const {
     runId,
     spent: { milliseconds, ...spent },
   } = journal.run;
   const { minutes, ...budget } = run.budget;
   const order: Order = {
-    ...{ runId, spec, sprints, tests, hint, testsChanged, budget, spent },
+    ...{ runId, spec, planned, sprints, tests, hint, testsChanged, budget, spent },
     builder: run.wish.builder === "auto" ? undefined : run.wish.builder,
     deep: run.gates.deep,
     offline: run.gates.offline,

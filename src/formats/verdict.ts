@@ -74,6 +74,8 @@ export interface CriterionResult {
   tests: string[];
   /** What each of them did before and after the change. Older journals do not have it. */
   trials?: TestTrial[];
+  /** An earlier sprint met it, so its old code is the commit that the spec started from. */
+  metEarlier?: boolean;
   /** Why it has that state, in a sentence. */
   evidence: string;
 }

@@ -116,6 +116,7 @@ const judgement = z.object({
       state: z.enum(["proven", "held", "failed", "untested"]),
       tests: z.array(z.string()),
       trials: z.optional(z.array(trial)),
+      metEarlier: z.optional(z.boolean()),
       evidence: z.string(),
     }),
   ),

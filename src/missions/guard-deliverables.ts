@@ -69,6 +69,11 @@ async function faultOf(
   }
   const declared = declaredRequirements(featureText(root, feature, "spec.md"));
   if (declared.length === 0) return "has nothing to cover, since spec.md declares no requirement";
+  const { readSprints } = await import("../formats/feature/read-sprints.js");
+  const divided = readSprints(text, declared);
+  if (divided && "sprints" in divided) return undefined;
+  if (divided)
+    return `under Sprints: ${divided.faults.join("; ")}. Write each sprint as \`2. Its subject: FR-003, FR-004; after 1\``;
   const named = new Set(text.match(/(?<![a-z0-9])FR[-\u2010-\u2013_]?\d[a-z0-9]*(?:[.-]\d+)*/gi)?.map(normalId));
   const missed = declared.filter((id) => !named.has(normalId(id)) && !namesVerbatim(text, id));
   return missed.length === 0 ? undefined : `does not name ${missed.join(", ")}; say how each is met`;

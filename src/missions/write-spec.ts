@@ -1,12 +1,13 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
+import { type PlannedSprint, readSprints } from "../formats/feature/read-sprints.js";
 import { fingerprintsOf, reviseSpec } from "../formats/feature/revise-spec.js";
 import { fieldsOf } from "../formats/json/is-record.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { plainLine } from "../formats/plain-text.js";
 import { accept } from "../formats/reading.js";
-import { draftSpec, type SpecDraft } from "../formats/spec/draft-spec.js";
+import { draftSpec, isLong, type SpecDraft } from "../formats/spec/draft-spec.js";
 import { readSpec } from "../formats/spec/read-spec.js";
 import { findSpec, listSpecs, newSpecId, type SpecFile, sourceOf } from "../sprints/find-spec.js";
 import { type ForeignSpec, noRequirements, readForeign, readFrom } from "../sprints/foreign-specs.js";
@@ -16,7 +17,7 @@ import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readBytes, readText, readTextIfPresent } from "../workspace/read-text.js";
 import { writeJson } from "../workspace/write-atomically.js";
-import { type FeatureFolder, specOfFeature } from "./find-feature.js";
+import { type FeatureFolder, featureText, specOfFeature } from "./find-feature.js";
 
 interface WrittenSpec {
   specId: string;
@@ -66,19 +67,38 @@ async function readContent(root: string, source: Source): Promise<{ content: Con
   const { readForeignSpec, readSpecMd, toolOfText } = await import("../formats/feature/read-foreign-spec.js");
   const text = readText(root, file);
   const tool = toolOfText(text);
+  const request = source.byBuild ? source.request : undefined;
+  const { sprints, warnings } = tool ? { warnings: [] } : await plannedSprints(root, source, text);
   const { diagnostics, ...read } = tool
     ? readForeignSpec(tool, [{ file, text }])
-    : readSpecMd({ file, text }, source.byBuild ? source.request : undefined);
+    : readSpecMd({ file, text }, { request, sprints });
   if (read.features.length === 0 && !read.questions?.length) {
     const fix = "add a line such as: - **FR-001**: `fee(3)` returns 6.";
     throw new Refusal(error("no_requirements", `${file} declares no requirement and no user story`, { file, fix }));
   }
   const own = {
     title: source.title,
-    description: read.description || source.request,
-    metadata: { feature: source.name },
+    description: read.description || (isLong(source.request) ? source.title : source.request),
+    metadata: { feature: source.name, ...(isLong(source.request) && { request: source.request }) },
   };
-  return { content: { ...projectMode(root), ...read, ...own }, diagnostics };
+  return { content: { ...projectMode(root), ...read, ...own }, diagnostics: [...diagnostics, ...warnings] };
+}
+
+/** `spec` works at any step, so a division that the plan's guard would refuse is only passed over. */
+async function plannedSprints(
+  root: string,
+  feature: FeatureFolder,
+  specMd: string,
+): Promise<{ sprints?: PlannedSprint[]; warnings: Diagnostic[] }> {
+  const plan = featureText(root, feature, "plan.md");
+  if (!/sprints/i.test(plan)) return { warnings: [] };
+  const { declaredRequirements } = await import("../formats/feature/read-feature-spec.js");
+  const divided = readSprints(plan, declaredRequirements(specMd));
+  if (divided === undefined || "sprints" in divided) return { ...divided, warnings: [] };
+  const details = { file: `${feature.folder}/plan.md`, fix: "mend its Sprints section, and run this again" };
+  return {
+    warnings: [warning("sprints_unused", `the plan's sprints are not used: ${divided.faults.join("; ")}`, details)],
+  };
 }
 
 function specOf(root: string, source: Source): SpecFile | undefined {

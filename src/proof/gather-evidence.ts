@@ -13,7 +13,7 @@ import { suitesOf } from "./gates/suites.js";
 import type { ProofOptions } from "./judgement.js";
 import { createMemory } from "./memory.js";
 import { beginHeadStart } from "./old-code/head-start.js";
-import { tryLinkedTests } from "./old-code/try-on-old-code.js";
+import { tryCriteria } from "./old-code/try-on-old-code.js";
 import { followOldTests } from "./old-tests/follow-old-tests.js";
 import type { Linking, Observed, Subject } from "./stages.js";
 import { listHarnessEdits } from "./suite/list-harness-edits.js";
@@ -30,7 +30,7 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     const observed = { ...subject, ...(await runSuites(subject)) };
     const linked = { ...observed, ...(await linkCriteria(observed)) };
     if (observed.stopped) return { ...linked, onOldCode: new Map() };
-    const [tried, oldTests] = await sideBySide(tryLinkedTests(linked, headStart), followOldTests(linked));
+    const [tried, oldTests] = await sideBySide(tryCriteria(linked, headStart), followOldTests(linked));
     return { ...linked, ...tried, oldTests, ruleTrials: await tryBaseRules(linked) };
   } finally {
     await headStart.stop();

@@ -71,6 +71,8 @@ export interface ProofOptions extends GateOptions {
   sprint?: boolean;
   /** For a reopened sprint: the older commit against which its criteria count as new. */
   criteriaBase?: string;
+  /** Where the spec began, once other sprints of it have landed. What they already met is proven against it. */
+  specBase?: string;
   /** For repairs: run the changed test files first, and go no further once a test fails. */
   failFast?: boolean;
   /** Shared by the judgements of one sprint. */

@@ -60,6 +60,8 @@ export interface Tried extends Subject, Observed, Linking {
   onOldCode: ReadonlyMap<TestResult, OldCodeResult>;
   /** The `view` that each browser test had there. */
   oldViews?: ReadonlyMap<TestResult, string | undefined>;
+  /** The tests that fail only on `specBase`, since an earlier sprint met their criterion. */
+  metEarlier?: ReadonlySet<TestResult>;
   /** Absent when a repair stopped early. */
   oldTests?: OldTest[];
 }

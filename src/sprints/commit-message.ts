@@ -30,7 +30,8 @@ export function landingMessage(
     return bullets.length > 0 ? [heading, ...bullets] : [];
   };
   const textsOf = (...states: string[]) =>
-    criteria.filter(({ state }) => states.includes(state)).map(({ text }) => text);
+    criteria.filter(({ state, metEarlier }) => states.includes(state) && !metEarlier).map(({ text }) => text);
+  const earlier = criteria.filter(({ metEarlier }) => metEarlier).map(({ text }) => text);
   const concerns = checks
     .filter(({ status }) => status === "WARN")
     .flatMap(({ evidence }) => evidence.split("\n"))
@@ -40,6 +41,7 @@ export function landingMessage(
     summary !== sprint.description && saysMore(summary) ? wrapped(summary) : [],
     sprint.description === sprint.title && !saysMore(sprint.title) ? [] : wrapped(inOwnWords(sprint.description)),
     list("Shown by tests that fail without this change:", textsOf("proven")),
+    list("Met by an earlier commit, and shown by tests that fail before it:", earlier),
     list("Checked, though not shown to depend on this change:", textsOf("held")),
     list("Not confirmed by a test:", textsOf("untested", "failed")),
     list("Worth a look in review:", concerns),

@@ -46,3 +46,16 @@ export async function landedSprints(root: string, specId: string, tip: string): 
   }
   return landings;
 }
+
+/** The commit on which the first of these sprints landed, if one has. In a new project that is its set-up commit. */
+export async function specStart(
+  root: string,
+  specId: string,
+  sprints: readonly { id: string }[],
+  tip: string,
+): Promise<string | undefined> {
+  if (sprints.length < 2) return undefined;
+  const landed = await landedSprints(root, specId, tip);
+  const origins = sprints.flatMap(({ id }) => landed.get(id)?.origin ?? []);
+  return origins.length > 1 ? git(root, ["merge-base", "--octopus", ...origins]) : origins[0];
+}

@@ -9,6 +9,7 @@ import { findSpec, type SpecFile } from "./find-spec.js";
 import { refuseIfOnFleet } from "./fleet-refs.js";
 import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
+import { readPlannedWork } from "./planned-work.js";
 import { runSprints } from "./run-sprints.js";
 import { withSetUp } from "./set-up-sprint.js";
 import { SpecBranch } from "./spec-branch.js";
@@ -64,7 +65,7 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
     again ? undefined : latestRunOf(root, subject),
     async (journal, diagnostics) => {
       diagnostics.push(...notes);
-      const run = { ...setting, spec, journal, tests, landed };
+      const run = { ...setting, spec, planned: readPlannedWork(root, spec, loaded.sprints), journal, tests, landed };
       await listSprints(run, sprints, open);
       if (open.length === 0) return endSpec(run, branch, diagnostics);
       setSpecStatus(root, file, "in-progress");

@@ -72,8 +72,12 @@ async function notesFor(sprints: Sprint[], request: string, preset: string | und
     .join("\n\n");
 }
 
-function requestOf({ features }: Spec): string {
-  return features[0]?.description.split(/\n\nThe (?:whole )?request(?:, of which this is one part)?: /)[1] ?? "";
+function requestOf({ features, metadata }: Spec): string {
+  return (
+    metadata?.request ??
+    features[0]?.description.split(/\n\nThe (?:whole )?request(?:, of which this is one part)?: /)[1] ??
+    ""
+  );
 }
 
 function wordsOf({ title, description, constraints, techNotes }: Spec, request: string): string {

@@ -1,6 +1,7 @@
 import type { BuilderWish } from "../config/settings.js";
 import type { Plan } from "../formats/plan/plan-schema.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
+import type { PlannedWork } from "../formats/sprint/planned-work.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Journal } from "../journal/journal.js";
 import type { Stop } from "../models/model.js";
@@ -20,6 +21,7 @@ export interface SpecSetting extends RunSetting {
 /** What building or landing any sprint of a spec needs. */
 export interface SpecRun extends Omit<SpecSetting, "halt"> {
   spec: Spec;
+  planned?: PlannedWork;
   /** Plans and reports are kept under its root, which on a worker is not the project's. */
   journal: Journal;
   /** The project's test gate, for the planner. */

@@ -17,6 +17,8 @@ import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { findUnsettled, relock } from "./carry-work.js";
 import { landingMessage, recentSubjects } from "./commit-message.js";
 import { endSprint, markSprint } from "./end-sprint.js";
+import { specStart } from "./landed-sprints.js";
+import { placeDocuments } from "./planned-work.js";
 import { withProofRecord } from "./proof-records.js";
 import { identifySpec } from "./read-criteria.js";
 import type { SpecBranch } from "./spec-branch.js";
@@ -72,6 +74,7 @@ type Built = Proven | Exclude<BuildEnd, { kind: "done" }>;
 async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise<Built> {
   const { root, testsChanged = [] } = run;
   const copy = await sprintCopyAt(run, await openSprintCopy(run, sprint, start), start);
+  placeDocuments(copy.folder, run.planned);
   let change: SprintChange = { start, tree: start, testsChanged };
 
   const task = taskOf(run.journal.run, sprint.id);
@@ -153,6 +156,7 @@ async function examineSprint(
     criteriaTests,
     spec: identifySpec(root, run.spec.specId, criteria),
     criteriaBase: origin,
+    specBase: await specStart(root, run.spec.specId, run.planned?.sprints ?? [], start),
     sprint: true,
     ...pace,
   });

@@ -50,7 +50,7 @@ async function build(job: Job): Promise<BuildEnd> {
 function brief(job: Job, failures: string | undefined): string {
   return [
     readPrompt(job.sprint.setUp ? "agent/set-up" : "agent/sprint"),
-    describeSprint(job, ({ id }) => `\n  Comment above its test: \`spec: ${id}\``),
+    describeSprint(job, { howToTest: ({ id }) => `\n  Comment above its test: \`spec: ${id}\`` }),
     describeMove(job),
     failures && readPrompt("agent/repair", { failures }),
   ]

@@ -121,6 +121,7 @@ async function plannerOptions(job: Job): Promise<PlanSprintOptions> {
     ...job.tests,
     folder: copy.folder,
     spec,
+    planned: job.planned,
     sprint,
     hint,
     signal,

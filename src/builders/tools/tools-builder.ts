@@ -104,7 +104,7 @@ async function open(job: Job, conversation: Conversation, window = Infinity): Pr
   const { sprint, copy, journal } = job;
   const changes = await listChanges(copy.root, copy.start, await copy.snapshot());
   const sections = [await describeRepository(copy.folder, textToRank(job), Math.min(mapRoom, window / 6))];
-  sections.push(describeSprint(job));
+  sections.push(describeSprint(job, { window }));
   if (changes.length > 0) {
     const judged = await judgeClaim(job, taskOf(journal.run, sprint.id).claim ?? { testsChanged: [] });
     if ("kind" in judged) return judged;

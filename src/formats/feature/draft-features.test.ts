@@ -7,10 +7,11 @@ import { draftContracts } from "../sprint/draft-contracts.js";
 import { readSprintContract } from "../sprint/read-sprint-contract.js";
 import { draftFeatures } from "./draft-features.js";
 import { readFeatureSpec } from "./read-feature-spec.js";
+import type { PlannedSprint } from "./read-sprints.js";
 
-function sprintsOf(markdown: string, request?: string) {
+function sprintsOf(markdown: string, request?: string, sprints?: PlannedSprint[]) {
   const source = readFeatureSpec(markdown, "spec.md");
-  const { features } = draftFeatures(source, "spec.md", request);
+  const { features } = draftFeatures(source, "spec.md", { request, sprints });
   const head = { specId: "spec-20260301-fees", title: "Fees", description: "Fees.", now: new Date() };
   const draft = draftSpec({ ...head, mode: "brownfield", features, nonFunctionalRequirements: source.nonFunctional });
   const spec = accept(readSpec(JSON.stringify(draft), "spec.json"));
@@ -75,4 +76,34 @@ test("stories divide one request", () => {
 test("a title is never cut off", () => {
   const long = "A reader who returns a book after its due date is charged two a day, up to the price of the book";
   expect(sprintsOf(`- **FR-001**: ${long}. Staff are exempt.\n`)[0].title).toBe(long);
+});
+
+const needsOf = (sprints) => sprints.map(({ dependsOn }) => dependsOn.map((id) => Number(id.at(-1))));
+
+test("a feature that states no order follows the one before, whatever its words", () => {
+  expect(needsOf(sprintsOf("- FR-1: A.\n- FR-2: B.\n- FR-3: C. (depends on FR-1)"))).toEqual([[], [1], [1]]);
+  expect(needsOf(sprintsOf("- FR-1: A. (depends on FR-2)\n- FR-2: B.\n- FR-3: C."))).toEqual([[2], [], [2]]);
+});
+
+test("the plan's sprints are the features, and a rule that several take binds each", () => {
+  const sprints = sprintsOf(small, "cap fees", [
+    { subject: "Cap the fee", takes: ["FR1", "FR4"] },
+    { subject: "Tell the reader", takes: ["FR2", "FR4"] },
+    { subject: "Describe the cap", takes: ["FR3"], after: [] },
+  ]);
+  expect(sprints.map(({ title }) => title)).toEqual(["Cap the fee", "Tell the reader", "Describe the cap"]);
+  expect(needsOf(sprints)).toEqual([[], [1], []]);
+  expect(sprints[0].criteria[1].text).toBe("Short loans cost what they did. (FR-004)");
+  expect(sprints[1].criteria[0].text).toContain("`fee(3)`");
+});
+
+test("the contract keeps the kind of test that a requirement or its scenario is marked with", () => {
+  const requirements =
+    "- FR-1: The page shows the fee. (verify: playwright)\n- FR-2: `GET /fee` gives it. (verify: api-check)";
+  const scenarios =
+    "- FR-1: When it opens, then 6 is shown.\n- FR-1: When 3 is formatted, then it is 3.00. (verify: unit-test)";
+  const [sprint] = sprintsOf(`${requirements}\n\n## Scenarios\n\n${scenarios}`, "show fees");
+  const methods = sprint.successCriteria.map(({ verificationMethod }) => verificationMethod);
+  expect(methods).toEqual(["playwright", "unit-test", "api-check"]);
+  expect(sprint.criteria[0]).toMatchObject({ method: "test", text: "When it opens, then 6 is shown." });
 });

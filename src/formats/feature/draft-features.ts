@@ -1,24 +1,33 @@
 import { type Diagnostic, warning } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
 import { evidentMethod, marked, unmarked } from "../spec/criterion-marks.js";
-import type { FeatureDraft } from "../spec/draft-spec.js";
+import { type FeatureDraft, isLong } from "../spec/draft-spec.js";
 import { priorities } from "../spec/spec-schema.js";
-import { type Group, groupRequirements, marksFor, subjectsOf } from "./group-requirements.js";
+import { type Group, groupAsPlanned, groupRequirements, marksFor } from "./group-requirements.js";
 import type { Declaration } from "./list-declarations.js";
 import type { Scenario } from "./list-scenarios.js";
 import type { FeatureSpec } from "./read-feature-spec.js";
+import type { PlannedSprint } from "./read-sprints.js";
 
-/**
- * One feature for each group of requirements. Between them they hold every FR id as it was written.
- * `request` is given where the document was written from one, whose exact names and values the builder needs.
- */
+/** What is known of a spec.md besides its own words. */
+export interface Origin {
+  /** The one request that it was written from, whose exact names and values the builder needs. */
+  request?: string;
+  /** How plan.md divides it. */
+  sprints?: readonly PlannedSprint[];
+}
+
+/** One feature for each sprint of the plan, else for each group of requirements. They hold every FR id as written. */
 export function draftFeatures(
   spec: FeatureSpec,
   file: string,
-  request?: string,
+  { request, sprints }: Origin = {},
 ): { features: FeatureDraft[]; diagnostics: Diagnostic[] } {
-  const groups = groupRequirements(spec, request !== undefined);
-  const { needs, diagnostics } = linkGroups(groups, file);
+  const groups = sprints ? groupAsPlanned(spec, sprints) : groupRequirements(spec, request !== undefined);
+  const { stated, diagnostics } = sprints
+    ? { stated: sprints.map(({ after }) => after && new Set(after)), diagnostics: [] }
+    : statedOrder(groups, file);
+  const needs = completeOrder(stated);
   const features = groups.map((group, index) => ({
     ...describe(group),
     dependencies: [...(needs[index] ?? [])].sort((a, b) => a - b).map((other) => `feat-${other + 1}`),
@@ -27,15 +36,15 @@ export function draftFeatures(
   if (last && spec.dropped.length > 0) {
     last.description += `\nNot to be built: ${spec.dropped.map(({ id }) => id).join(", ")}.`;
   }
-  if (request !== undefined) {
+  if (request !== undefined && !isLong(request)) {
     const label = features.length === 1 ? "The request" : "The whole request, of which this is one part";
     for (const feature of features) feature.description += `\n\n${label}: ${request}`;
-    if (last && features.length === 1 && spec.heading) last.title = spec.heading;
   }
+  if (request !== undefined && !sprints && last && features.length === 1 && spec.heading) last.title = spec.heading;
   return { features, diagnostics };
 }
 
-function describe({ story, requirements, scenarios, edgeCases }: Group): FeatureDraft {
+function describe({ subject, story, requirements, scenarios, edgeCases }: Group): FeatureDraft {
   const [first] = requirements;
   const shown = new Set(scenarios.flatMap(({ covers }) => covers));
   const told =
@@ -49,7 +58,7 @@ function describe({ story, requirements, scenarios, edgeCases }: Group): Feature
   const given = [story?.priority, ...requirements.map(({ priority }) => priority)];
   const criteria = [...new Set([...told, ...unshown])];
   return {
-    title: plainLine(story?.title ?? first?.title ?? (firstSentence(first?.text ?? "") || first?.id) ?? ""),
+    title: plainLine(subject ?? story?.title ?? first?.title ?? (firstSentence(first?.text ?? "") || first?.id) ?? ""),
     description: [
       ...(story ? [story.text || story.title] : []),
       ...requirements.map(({ id, text }) => `${id}: ${text}`),
@@ -69,9 +78,10 @@ function saysMoreThanIds(text: string): boolean {
 function markScenario({ text, covers }: Scenario, requirements: Declaration[]): string {
   const inherited = requirements.filter(({ key }) => covers.includes(key)).map(marksFor);
   const [first] = inherited;
+  const agreed = inherited.every(({ verify, testKind }) => verify === first?.verify && testKind === first?.testKind);
   return marked(text, {
-    verify:
-      (inherited.every(({ verify }) => verify === first?.verify) ? first?.verify : undefined) ?? evidentMethod(text),
+    verify: (agreed ? first?.verify : undefined) ?? evidentMethod(text),
+    testKind: agreed ? first?.testKind : undefined,
     preservesBehaviour: first !== undefined && inherited.every(({ preservesBehaviour }) => preservesBehaviour),
   });
 }
@@ -81,8 +91,10 @@ function firstSentence(text: string): string {
   return sentence.replace(/[.;]$/, "");
 }
 
-/** Stated dependencies first. Then groups on the same code are put in a row, since in parallel they would collide. */
-function linkGroups(groups: Group[], file: string): { needs: Set<number>[]; diagnostics: Diagnostic[] } {
+/** For each group, the places of those that it needs first. Undefined where the document does not say. */
+type Order = (Set<number> | undefined)[];
+
+function statedOrder(groups: Group[], file: string): { stated: Order; diagnostics: Diagnostic[] } {
   const homes = new Map(
     groups.flatMap(({ requirements }, index) => requirements.map(({ key }) => [key, index] as const)),
   );
@@ -108,14 +120,18 @@ function linkGroups(groups: Group[], file: string): { needs: Set<number>[]; diag
       }
     }
   }
-  const lastOn = new Map<string, number>();
-  for (const [index, { requirements, scenarios }] of groups.entries()) {
-    const subjects = requirements.flatMap(subjectsOf);
-    const used = scenarios.flatMap(({ covers }) => covers.map((key) => homes.get(key)));
-    for (const other of [...subjects.map((subject) => lastOn.get(subject)), ...used]) link(index, other ?? index);
-    for (const subject of subjects) lastOn.set(subject, index);
+  return { stated: needs.map((places) => (places.size > 0 ? places : undefined)), diagnostics };
+}
+
+/** A group that states nothing follows the one before it, unless that one waits for it. */
+function completeOrder(stated: Order): Set<number>[] {
+  const needs = stated.map((places) => new Set(places));
+  const anyStated = stated.some(Boolean);
+  for (const [index, places] of stated.entries()) {
+    if (places === undefined && index > 0 && !(anyStated && reaches(needs, index - 1, index)))
+      needs[index]?.add(index - 1);
   }
-  return { needs, diagnostics };
+  return needs;
 }
 
 function reaches(needs: Set<number>[], from: number, goal: number): boolean {

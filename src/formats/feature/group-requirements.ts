@@ -2,9 +2,12 @@ import { evidentMethod, type Marks, marksOf } from "../spec/criterion-marks.js";
 import type { Declaration } from "./list-declarations.js";
 import type { Scenario, Story } from "./list-scenarios.js";
 import type { FeatureSpec } from "./read-feature-spec.js";
+import type { PlannedSprint } from "./read-sprints.js";
 
 /** The work of one sprint. */
 export interface Group {
+  /** The plan's name for it. */
+  subject?: string;
   story?: Story;
   requirements: Declaration[];
   scenarios: Scenario[];
@@ -14,16 +17,13 @@ export interface Group {
 /** More than a handful in one sprint is more than a small model keeps in mind. */
 const mostTogether = 5;
 
-/** One request with more requirements than this is no small change. */
-const mostInOneChange = 10;
-
 /**
  * A story takes the requirements that it covers. The others stand alone, or with neighbours on the same code.
  * Those of one request all stand together, unless stories divide them.
  */
 export function groupRequirements(spec: FeatureSpec, isOneRequest = false): Group[] {
   const { stories, requirements, scenarios, edgeCases } = spec;
-  if (isOneRequest && stories.length <= 1 && requirements.length > 0 && requirements.length <= mostInOneChange)
+  if (isOneRequest && stories.length <= 1 && requirements.length > 0)
     return [{ story: stories[0], requirements, scenarios, edgeCases }];
   const told = new Map<Story | undefined, Group>(stories.map((story) => [story, { ...emptyGroup(), story }]));
   for (const scenario of scenarios) told.get(scenario.story)?.scenarios.push(scenario);
@@ -34,14 +34,28 @@ export function groupRequirements(spec: FeatureSpec, isOneRequest = false): Grou
     groups,
     untold.filter((requirement) => !needsTest(requirement)),
   );
-  if (groups.length === 0) return [];
+  const loose = scenarios.filter(({ story }) => story === undefined);
+  return withScenarios(groups, loose, spec);
+}
 
-  const homes = new Map(groups.flatMap((group) => group.requirements.map(({ key }) => [key, group] as const)));
+/** The plan's sprints, and no others. A requirement that several take binds each of them. */
+export function groupAsPlanned(spec: FeatureSpec, sprints: readonly PlannedSprint[]): Group[] {
+  const groups = sprints.map(({ subject, takes }) => ({
+    ...emptyGroup(),
+    subject,
+    requirements: spec.requirements.filter(({ key }) => takes.includes(key)),
+  }));
+  return withScenarios(groups, spec.scenarios, spec);
+}
+
+function withScenarios(groups: Group[], loose: Scenario[], { scenarios, edgeCases }: FeatureSpec): Group[] {
+  const lastToTake = (keys: string[] = []): Group | undefined =>
+    groups.findLast(({ requirements }) => requirements.some(({ key }) => keys.includes(key)));
   const closest = closestByWords(groups.map(wordsOf));
   const nearest = (text: string): Group | undefined => groups.at(closest(text) ?? -1);
-  for (const scenario of scenarios.filter(({ story }) => story === undefined)) {
+  for (const scenario of loose) {
     // A scenario about several requirements can pass only once the last of them is built.
-    const named = scenario.covers.map((key) => homes.get(key)).findLast(Boolean);
+    const named = lastToTake(scenario.covers) ?? lastToTake(scenario.story?.covers);
     (named ?? nearest(scenario.text))?.scenarios.push(scenario);
   }
   const stated = new Set(scenarios.map(({ text }) => text));
@@ -50,7 +64,7 @@ export function groupRequirements(spec: FeatureSpec, isOneRequest = false): Grou
 }
 
 /** The files and functions that a requirement names. */
-export function subjectsOf({ text }: Declaration): string[] {
+function subjectsOf({ text }: Declaration): string[] {
   const spans = text.match(/`[^`]+`/g) ?? [];
   const calls = spans.flatMap((span) => /^`([\w.]+\()/.exec(span)?.[1] ?? []);
   const files = text.split(/[\s`(),;:]+/).map((word) => word.replace(/\.$/, ""));
@@ -60,7 +74,7 @@ export function subjectsOf({ text }: Declaration): string[] {
 /** The marks that a requirement or scenario has, or plainly should have. */
 export function marksFor({ text }: { text: string }): Marks {
   const marks = marksOf(text);
-  return { ...marks, verify: marks.verify ?? evidentMethod(text) };
+  return marks.testKind ? marks : { ...marks, verify: marks.verify ?? evidentMethod(text) };
 }
 
 const needsTest = (requirement: Declaration): boolean => marksFor(requirement).verify === undefined;

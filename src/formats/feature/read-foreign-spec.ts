@@ -4,7 +4,7 @@ import { marked, withSource } from "../spec/criterion-marks.js";
 import type { FeatureDraft, SpecDraft } from "../spec/draft-spec.js";
 import { wordingOf } from "../spec/list-promises.js";
 import { withDistinctIds } from "./distinct-ids.js";
-import { draftFeatures } from "./draft-features.js";
+import { draftFeatures, type Origin } from "./draft-features.js";
 import { listDeclarations } from "./list-declarations.js";
 import { descendantsOf, type MarkdownBlock, outlineMarkdown } from "./outline-markdown.js";
 import { readFeatureSpec } from "./read-feature-spec.js";
@@ -49,9 +49,9 @@ function joined(all: SpecContent[]): SpecContent {
 }
 
 /** spec-kitty's own spec.md has this layout too. There, a requirement that a scenario shows needs no criterion of its own. */
-export function readSpecMd({ file, text }: SpecText, request?: string): SpecContent {
+export function readSpecMd({ file, text }: SpecText, origin?: Origin): SpecContent {
   const source = readFeatureSpec(text, file);
-  const { features, diagnostics } = draftFeatures(source, file, request);
+  const { features, diagnostics } = draftFeatures(source, file, origin);
   const { constraints, assumptions, outOfScope, questions, entities } = source;
   return {
     ...{

@@ -1,16 +1,20 @@
 /** What may judge a criterion in place of a test of its own. `suite` is the test gate as a whole. */
 export const otherMethods = ["manual", "suite", "typecheck", "lint", "build"] as const;
 
+/** The kinds of test that a criterion may ask for. */
+export const testKinds = ["unit-test", "api-check", "playwright"] as const;
+
 /** Marks stand in a criterion's own words, so they follow it through spec.md, the PlanSpec and any tool that rewrites one. */
 export interface Marks {
   verify?: (typeof otherMethods)[number];
+  testKind?: (typeof testKinds)[number];
   /** It is true of the old code too, so its tests only have to hold. */
   preservesBehaviour?: boolean;
   /** Its id in the tool where it was written. */
   source?: string;
 }
 
-const verifyMark = new RegExp(` ?\`?\\(verify: ?(${otherMethods.join("|")})\\)\`?`, "gi");
+const verifyMark = new RegExp(` ?\`?\\(verify: ?(${[...otherMethods, ...testKinds].join("|")})\\)\`?`, "gi");
 const preservesMark = / ?`?\(preserves behaviou?r\)`?/gi;
 const sourceMark = / ?\(source: ([^()]{1,400})\)(?=$| \((?:verify|preserves))/;
 
@@ -18,6 +22,7 @@ export function marksOf(text: string): Marks {
   const named = [...text.matchAll(verifyMark)].at(-1)?.[1]?.toLowerCase();
   return {
     verify: otherMethods.find((method) => method === named),
+    testKind: testKinds.find((kind) => kind === named),
     preservesBehaviour: text.search(preservesMark) >= 0,
     source: sourceMark.exec(text)?.[1],
   };
@@ -32,11 +37,12 @@ export function withSource(text: string, id: string): string {
 }
 
 /** Adds the marks that the text does not have yet. */
-export function marked(text: string, { verify, preservesBehaviour }: Marks): string {
+export function marked(text: string, { verify, testKind, preservesBehaviour }: Marks): string {
+  const how = testKind ?? verify;
   const own = marksOf(text);
   return [
     text,
-    verify && !own.verify && `(verify: ${verify})`,
+    how && !own.verify && !own.testKind && `(verify: ${how})`,
     preservesBehaviour && !own.preservesBehaviour && "(preserves behaviour)",
   ]
     .filter(Boolean)

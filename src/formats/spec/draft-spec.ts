@@ -30,6 +30,9 @@ export interface SpecDraft {
   metadata?: Record<string, unknown>;
 }
 
+/** A short request stands in each feature's description. A long one is kept once, as `metadata.request`. */
+export const isLong = (request: string): boolean => request.length > 2000;
+
 export type DraftedSpec = ReturnType<typeof draftSpec>;
 
 /** A PlanSpec that follows its definition to the letter, provided that a test can decide each criterion. */

@@ -5,6 +5,7 @@ import { accept } from "../reading.js";
 import { draftContracts } from "../sprint/draft-contracts.js";
 import { readSprintContract } from "../sprint/read-sprint-contract.js";
 import { specCriteria, sprintCriteria } from "./list-criteria.js";
+import { promisesOfFeature } from "./list-promises.js";
 import { readSpec } from "./read-spec.js";
 
 const specOf = (more) => accept(readSpec(JSON.stringify(sampleSpec(more)), "spec.json"));
@@ -85,4 +86,21 @@ test("drafted contracts are strictly valid, and between them hold every criterio
     ),
     { seed: 14 },
   );
+});
+
+test("a new application with pages is accepted in a browser, unless a criterion says otherwise", () => {
+  const acceptanceCriteria = [
+    "AC1: When a visitor opens /shelf, their book(s) are listed.",
+    "AC2: `fee(3)` returns 6.",
+    "AC3: GET /shelf gives 200.",
+    "AC4: Fees are whole numbers. (verify: unit-test)",
+  ];
+  const methodsOf = (project) =>
+    promisesOfFeature(project, { featureId: "feat-1", acceptanceCriteria }).map((one) => one.verificationMethod);
+  expect(methodsOf({ mode: "greenfield", preset: "react-vite" })).toEqual([
+    "playwright",
+    ...Array(3).fill("unit-test"),
+  ]);
+  expect(methodsOf({ mode: "brownfield", preset: "react-vite" })).not.toContain("playwright");
+  expect(methodsOf({ mode: "greenfield", preset: "api-node" })).not.toContain("playwright");
 });

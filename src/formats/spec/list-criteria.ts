@@ -13,7 +13,10 @@ import type { Spec } from "./spec-schema.js";
 
 /** All that a spec promises. A contract that restates a promise says how it is verified, and lends it its id. */
 export function specCriteria(spec: Spec, contracts: SprintContract[]): Criterion[] {
-  const promises = [...spec.features.flatMap(promisesOfFeature), ...promisesOfRequirements(spec)];
+  const promises = [
+    ...spec.features.flatMap((feature) => promisesOfFeature(spec, feature)),
+    ...promisesOfRequirements(spec),
+  ];
   const criteria = new Map(promises.map((promise) => [promise.id, criterionOf(promise)]));
   const restated = new Set<Criterion>();
   for (const contract of contracts.filter(({ specId }) => specId === spec.specId)) {

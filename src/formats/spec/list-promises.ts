@@ -31,13 +31,10 @@ export function wordingOf(text: string): string {
 }
 
 /** A criterion with no label is numbered by its position. A feature with no criterion promises its description. */
-export function promisesOfFeature({
-  featureId,
-  title,
-  description,
-  priority,
-  acceptanceCriteria,
-}: Feature): Promised[] {
+export function promisesOfFeature(
+  spec: Pick<Spec, "mode" | "preset">,
+  { featureId, title, description, priority, acceptanceCriteria }: Feature,
+): Promised[] {
   const texts = acceptanceCriteria.length > 0 ? acceptanceCriteria : [description.trim() || title.trim() || featureId];
   const taken = new Set(texts.map(leadingLabel));
   let number = 0;
@@ -49,7 +46,8 @@ export function promisesOfFeature({
   return texts.map((text, index) => {
     const label = leadingLabel(text) ?? freeLabel(index + 1);
     const mustHave = priority === "must-have";
-    return { id: `${featureId}/${label}`, label, featureId, text, mustHave, verificationMethod: markedMethod(text) };
+    const verificationMethod = markedMethod(text, isSeenInBrowser(spec, text) ? "playwright" : "unit-test");
+    return { id: `${featureId}/${label}`, label, featureId, text, mustHave, verificationMethod };
   });
 }
 
@@ -66,9 +64,20 @@ export function promisesOfRequirements({ nonFunctionalRequirements }: Spec): Pro
 }
 
 /** Contracts have no name for the whole suite, so that mark stays in the criterion's words. */
-function markedMethod(text: string): string {
-  const { verify } = marksOf(text);
-  return verify === undefined || verify === "suite" ? "unit-test" : verify;
+function markedMethod(text: string, unmarked = "unit-test"): string {
+  const { verify, testKind = unmarked } = marksOf(text);
+  return verify === "suite" ? "unit-test" : (verify ?? testKind);
+}
+
+const presetsWithPages = ["react-vite", "nextjs"];
+const namesCode = /\w\((?!s\))|\b(?:GET|POST|PUT|PATCH|DELETE) `?\/|\/api\//;
+
+/**
+ * A new application with pages is used through them, so that is where it is accepted, unless the criterion names a call
+ * or a request. An older project may have no browser tests, and there only a mark asks for one.
+ */
+function isSeenInBrowser({ mode, preset = "" }: Pick<Spec, "mode" | "preset">, text: string): boolean {
+  return mode === "greenfield" && presetsWithPages.includes(preset) && !namesCode.test(text);
 }
 
 /** The features that a contract builds. One that names none, in a spec of one feature, builds that. */
@@ -81,7 +90,7 @@ export function featuresOf({ features }: Spec, contract: SprintContract): Featur
 /** For each of a contract's criteria, the promise of the spec that it evidently restates, if any. */
 export function matchPromises(spec: Spec, contract: SprintContract): (Promised | undefined)[] {
   const features = featuresOf(spec, contract);
-  const own = (features.length > 0 ? features : spec.features).flatMap(promisesOfFeature);
+  const own = (features.length > 0 ? features : spec.features).flatMap((feature) => promisesOfFeature(spec, feature));
   const promises = [...own, ...promisesOfRequirements(spec)];
   const byId = indexBy(promises, ({ id }) => id);
   const byLabel = indexBy(own, ({ label }) => label);

@@ -62,6 +62,10 @@ const fields = z.object({
   nonFunctionalRequirements: listOf(requirement),
   sprints: listOf(z.union([z.string(), sprintContractSchema], "a contract's id")),
   techNotes: z.optional(z.unknown()),
+  /** Where it came from: a mission's feature, another tool's folder, a long request. */
+  metadata: ifValid(
+    z.object({ feature: ifValid(z.string()), source: ifValid(z.string()), request: ifValid(z.string()) }),
+  ),
 });
 
 /** A PlanSpec as it is run. */

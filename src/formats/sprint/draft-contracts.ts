@@ -11,7 +11,7 @@ export function draftContracts(spec: Spec): { contractId: string; document: obje
   return spec.features.map((feature, index) => {
     const title = feature.title.trim() || feature.featureId;
     const last = index === spec.features.length - 1;
-    const promises = [...promisesOfFeature(feature), ...(last ? promisesOfRequirements(spec) : [])];
+    const promises = [...promisesOfFeature(spec, feature), ...(last ? promisesOfRequirements(spec) : [])];
     const document = {
       contractId: idAt(index),
       specId: spec.specId,
@@ -25,7 +25,7 @@ export function draftContracts(spec: Spec): { contractId: string; document: obje
       nonGoals: outOfScope.length > 0 ? outOfScope : [`Any change that ${feature.featureId} does not need.`],
       stopConditions: ["Every required criterion has a passing test, and the project's gates pass."],
       definitionOfDone: `Tests prove the criteria of ${feature.featureId}, and the tests that passed before still do.`,
-      ...(isRefactor(promisesOfFeature(feature)) && { preservesBehaviour: true }),
+      ...(isRefactor(promisesOfFeature(spec, feature)) && { preservesBehaviour: true }),
     };
     return { contractId: document.contractId, document };
   });

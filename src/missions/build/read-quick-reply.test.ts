@@ -95,3 +95,8 @@ test("a small planner is held to the request's examples, and asks for no new tes
   expect(criteriaOf(true)).toEqual(["`fee(' 3 ')` returns 6.", criteria[0]]);
   expect(criteriaOf(false)).toHaveLength(2);
 });
+
+test("a criterion keeps the kind of test that its drafter chose", () => {
+  const criteria = [{ text: "The page shows a fee of 6", check: "playwright" }];
+  expect(readChange({ criteria }).criteria).toEqual(["The page shows a fee of 6. (verify: playwright)"]);
+});

@@ -2,7 +2,14 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { isRecord } from "../../formats/json/is-record.js";
 import { plainLine } from "../../formats/plain-text.js";
-import { evidentMethod, isTestable, marked, marksOf, otherMethods } from "../../formats/spec/criterion-marks.js";
+import {
+  evidentMethod,
+  isTestable,
+  marked,
+  marksOf,
+  otherMethods,
+  testKinds,
+} from "../../formats/spec/criterion-marks.js";
 import { isTestFile } from "../../languages/index.js";
 import { readJsonReply } from "../../models/replies/read-json-reply.js";
 import { closedObject } from "../../models/simplify-schema.js";
@@ -20,7 +27,7 @@ const mostCriteria = 8;
 const title = filled
   .transform((text) => text.replace(/\.$/, ""))
   .pipe(z.string().max(longestTitle, `must be a whole phrase of at most ${longestTitle} characters`));
-const checks = ["test", "unchanged", ...otherMethods] as const;
+const checks = ["unit-test", "api-check", "playwright", "unchanged", ...otherMethods] as const;
 
 const changeReply = z.object({
   title,
@@ -30,7 +37,7 @@ const changeReply = z.object({
     .array(
       z.preprocess(
         (given) => (typeof given === "string" ? { text: given } : given),
-        z.object({ text: prose, check: z.enum(checks).optional() }),
+        z.object({ text: prose, check: z.enum([...checks, "test"]).optional() }),
       ),
     )
     .min(1, "needs at least one")
@@ -124,7 +131,9 @@ function readChange(value: unknown, request: string): Reading {
   const texts = criteria.map(({ text, check }) => {
     const verify = otherMethods.find((method) => method === check) ?? evidentMethod(text);
     const isOfTests = verify === undefined || verify === "suite";
-    return marked(sentence(text), { verify, preservesBehaviour: isOfTests && (refactor || check === "unchanged") });
+    const preservesBehaviour = isOfTests && (refactor || check === "unchanged");
+    const testKind = verify ? undefined : testKinds.find((kind) => kind === check);
+    return marked(sentence(text), { verify, testKind, preservesBehaviour });
   });
   if (refactor && !texts.some((text) => marksOf(text).preservesBehaviour))
     texts.push(marked("The existing tests keep passing.", { verify: "suite", preservesBehaviour: true }));

@@ -15,7 +15,7 @@ export interface JudgedCriterion {
   heldBefore?: boolean;
 }
 
-type Finding = Pick<CriterionResult, "state" | "evidence"> & Pick<JudgedCriterion, "cannotProve">;
+type Finding = Pick<CriterionResult, "state" | "evidence" | "metEarlier"> & Pick<JudgedCriterion, "cannotProve">;
 
 export function judgeCriteria(evidence: Evidence): JudgedCriterion[] {
   return (evidence.criteria ?? []).map((criterion) => {
@@ -72,6 +72,10 @@ function byTests(criterion: Criterion, tests: TestResult[], evidence: Evidence):
     return { state: "untested", evidence: `${why}; link a Playwright test to it` };
   }
   const proving = passed.find((test) => evidence.onOldCode.get(test) === "fails");
+  if (proving && evidence.metEarlier?.has(proving)) {
+    const said = `an earlier sprint met it: ${describeTest(proving)} passes, and fails on the code that the spec started from`;
+    return { state: "proven", metEarlier: true, evidence: said };
+  }
   if (proving) return { state: "proven", evidence: `${describeTest(proving)} passes, and fails on the old code` };
   for (const test of passed) {
     const why = whyUnprovable(test, evidence);

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { OldCodeResult } from "../../formats/verdict.js";
 import { isTestFile, languageOf, listInlineTests } from "../../languages/index.js";
 import type { TestResult } from "../../runners/runner.js";
-import type { Change } from "../../workspace/list-changes.js";
+import { type Change, listChanges } from "../../workspace/list-changes.js";
 import { type GateRun, isFailedAssertion, loadFailuresOf, testsOf } from "../gates/gate.js";
 import { fingerprintChange } from "../memory.js";
 import type { Linking, Observed, Subject, Tried } from "../stages.js";
@@ -27,11 +27,37 @@ interface Trial {
   onTwin?(test: TestResult, twin: TestResult): void;
 }
 
+/** Tries the tests on the base. Those of a criterion that already holds there are then tried where the spec began. */
+export async function tryCriteria(
+  linked: Subject & Observed & Linking,
+  headStart: HeadStart,
+): Promise<Pick<Tried, "onOldCode" | "oldViews" | "metEarlier">> {
+  const tried = await tryLinkedTests(linked, headStart);
+  const { root, tree, base, criteriaBase = base, specBase = criteriaBase, links } = linked;
+  const isMet = (tests: TestResult[]): boolean =>
+    tests.every((test) => test.status !== "failed" && tried.onOldCode.get(test) !== "fails");
+  const met = [...links.tests].flatMap(([criterion, tests]) =>
+    !criterion.preservesBehaviour && isMet(tests) ? tests : [],
+  );
+  const linkedTests = linked.linkedTests.filter((test) => met.includes(test));
+  if (specBase === criteriaBase || linkedTests.length === 0) return tried;
+
+  const criteriaChanges = await listChanges(root, specBase, tree);
+  const earlier = await tryLinkedTests({ ...linked, criteriaBase: specBase, criteriaChanges, linkedTests }, headStart);
+  const metEarlier = new Set(linkedTests.filter((test) => earlier.onOldCode.get(test) === "fails"));
+  const [onOldCode, oldViews] = [new Map(tried.onOldCode), new Map(tried.oldViews)];
+  for (const test of metEarlier) {
+    onOldCode.set(test, "fails");
+    oldViews.set(test, earlier.oldViews?.get(test));
+  }
+  return { onOldCode, oldViews, metEarlier };
+}
+
 /**
  * Tries the criteria's passing tests on the old code. One that passed on the base is tried as it is now written, if
  * its file or a fixture changed, since it may have gained rows or assertions. Any other is left out of the answer.
  */
-export async function tryLinkedTests(
+async function tryLinkedTests(
   linked: Subject & Observed & Linking,
   headStart: HeadStart,
 ): Promise<Pick<Tried, "onOldCode" | "oldViews">> {

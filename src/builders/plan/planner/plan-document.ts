@@ -3,6 +3,7 @@ import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
 import type { PlannedTest } from "../../../languages/test-writing.js";
 import { smallModelsShare } from "../../../models/model.js";
 import { readPrompt } from "../../../models/read-prompt.js";
+import { rulesOf } from "../../brief.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
 /** What differs between one plan of a sprint and another. */
@@ -31,8 +32,10 @@ export function planDocument(
     status: "pending",
     planned_from: sprint.inputHash,
     context: {
-      objective: `${sprint.title}: ${sprint.description}`,
-      constraints: [...new Set([...spec.constraints, ...constraints])],
+      objective: [`${sprint.title}: ${sprint.description}`, spec.metadata?.request ?? []]
+        .flat()
+        .join("\n\nThe request: "),
+      constraints: [...new Set([...rulesOf(spec), ...constraints])],
       files_context: filesContext,
     },
     steps,

@@ -1,4 +1,5 @@
 import type { Spec } from "../../../formats/spec/spec-schema.js";
+import type { PlannedWork } from "../../../formats/sprint/planned-work.js";
 import type { Sprint } from "../../../formats/sprint/sprint-contract-schema.js";
 import { isDocument } from "../../../languages/file-types.js";
 import { isCode } from "../../../languages/index.js";
@@ -15,6 +16,7 @@ import {
 } from "../../../models/model.js";
 import { readPrompt } from "../../../models/read-prompt.js";
 import { knownRunners } from "../../../runners/index.js";
+import { describeWhole } from "../../brief.js";
 import { clipText } from "../../repository/clip-text.js";
 import { describeFiles, namedNewSources } from "../../repository/describe-repository.js";
 import { askAfterLooking, type Sight } from "../../tools/looking.js";
@@ -27,6 +29,7 @@ export interface PlanSprintOptions {
   /** A checkout at the sprint's start. */
   folder: string;
   spec: Spec;
+  planned?: PlannedWork;
   sprint: Sprint;
   runner?: string;
   testCommand?: string;
@@ -91,7 +94,18 @@ export async function openPlanning(options: PlanSprintOptions): Promise<SprintSu
   const { folder, spec, sprint, runner, testCommand, smallBuilder, contextTokens = assumedWindow } = options;
   const styles = new Map(knownRunners().flatMap(({ name, style }) => (style ? [[name, style] as const] : [])));
   const survey = await surveySprint(folder, spec, sprint);
-  return { ...survey, folder, spec, sprint, runner, testCommand, contextTokens, smallBuilder, styles };
+  return {
+    ...survey,
+    folder,
+    spec,
+    planned: options.planned,
+    sprint,
+    runner,
+    testCommand,
+    contextTokens,
+    smallBuilder,
+    styles,
+  };
 }
 
 interface Inquiry<Value> {
@@ -182,16 +196,19 @@ function plannerMessages(
   isSmall = false,
 ): Message[] {
   const { folder, spec, task, files, testCommand, contextTokens } = planning;
-  const rules = [...spec.constraints, ...spec.assumptions, ...spec.outOfScope.map((item) => `Out of scope: ${item}`)];
-  const fixed = estimateTokens([system, task, ...Object.values(closing), spec.description].join());
+  const whole = describeWhole(planning, isSmall ? smallModelsShare : contextTokens);
+  const fixed = estimateTokens(
+    [system, task, ...Object.values(closing), spec.description, ...Object.values(whole)].join(),
+  );
   const room = Math.max(
     0,
     Math.min(Math.min(contextTokens * 0.65, 16_000) - fixed, isSmall ? smallModelsShare : Infinity),
   );
-  const project = clipText([spec.description, ...rules.map((rule) => `- ${rule}`)].join("\n"), room * 0.15);
+  const project = clipText(spec.description, room * 0.15);
   const section = (heading: string, body?: string): string => (body ? `## ${heading}\n${body}` : "");
   const user = [
     section("Project", project),
+    ...Object.entries(whole).map(([heading, body]) => section(heading, body)),
     files.size === 0
       ? section("Files", "(none yet)")
       : describeFiles(folder, files, task, room - estimateTokens(project)),

@@ -1,5 +1,6 @@
 import { featuresOf } from "../../../formats/spec/list-promises.js";
 import type { Spec } from "../../../formats/spec/spec-schema.js";
+import type { PlannedWork } from "../../../formats/sprint/planned-work.js";
 import type { Sprint } from "../../../formats/sprint/sprint-contract-schema.js";
 import type { MappedProject } from "../../../languages/test-writing.js";
 import { tryGit } from "../../../workspace/git.js";
@@ -9,6 +10,7 @@ import { mapRepository } from "../../repository/map-repository.js";
 /** What is known about a sprint and its repository before the planner is asked. */
 export interface SprintSurvey extends MappedProject {
   spec: Spec;
+  planned?: PlannedWork;
   sprint: Sprint;
   /** The sprint in words: what the map is ranked by, and what the planner is asked to do. */
   task: string;
