@@ -238,3 +238,54 @@ test("a document that copies its template's example is not accepted", async () =
   expect([exitCode, JSON.stringify(diagnostics)]).toEqual([1, expect.stringContaining("That was the example")]);
   expect(project.exists(".bober/specs")).toBe(false);
 });
+
+const together = (documents) =>
+  Object.entries(documents)
+    .map(([file, text]) => `=== ${file} ===\n${text}`)
+    .join("\n");
+const mission = {
+  "spec.md": specMd,
+  "research.md": script[asks("research.md")],
+  "plan.md": planMd("\n\n## Sprints\n\n1. Convert hours: FR-001"),
+  "review.md": reviewMd("approved"),
+};
+
+test("several documents may come in one reply; each meets its guard, and what was read is not read again", async () => {
+  const { "plan.md": plan, "review.md": review } = mission;
+  const { project, server, args } = await setUp({
+    [asks("spec.md")]: [
+      calling(["read", { path: "src/minutes.js" }]),
+      together({ ...mission, "plan.md": plan.replace("Convert hours: FR-001", "Convert hours: FR-001; after 1") }),
+    ],
+    [asks("plan.md")]: together({ "plan.md": plan, "review.md": review.replace("The plan", "The second plan") }),
+  });
+  const { stdout } = await project.shell(...args);
+  expect(stdout).toContain("Sprint 1: Convert hours");
+  expect(server.requests).toHaveLength(3);
+  expect(server.requests[2].text).toMatch(/src\/minutes\.js, lines 1-.*depends on itself/s);
+  const [feature] = fs.readdirSync(project.path("kitty-specs"));
+  expect(project.read(`kitty-specs/${feature}/review.md`)).toContain("The second plan");
+});
+
+test("a long request comes from stdin, is given once, loses no endpoint, and is neither title nor command", async () => {
+  const long = `openapi: 3.0.1\npaths:\n  /hours:\n    get:\n      summary: ${"Seconds. ".repeat(4000)}sundial\n\nServe this API.\n`;
+  const named = specMd.replace("in n hours.", "in n hours, as `GET /hours` does.");
+  const { project, server } = await setUp({
+    [asks("spec.md")]: [together(mission), together({ ...mission, "spec.md": named })],
+  });
+  const build = async (text) => {
+    const { stdin, ended } = project.start("build", "-", "--json", ...server.flags);
+    stdin.on("error", () => {}).end(text);
+    return JSON.parse((await ended).stdout);
+  };
+  const { feature, proposal, next } = await build(long);
+  expect(server.requests.map(({ text }) => text.match(/sundial/g).length)).toEqual([1, 1]);
+  expect(server.requests[1].text).toContain("which you do not name: GET /hours");
+  expect([feature, proposal.title]).toEqual(["001-serve-this-api", "Hours"]);
+  expect(JSON.stringify(proposal)).not.toContain("sundial");
+  expect(project.readJson(proposal.file).metadata.request).toBe(long.trim());
+  const [, file] = /^cat (\S+) \| specproof build - .* --yes$/.exec(next);
+  expect((await build(project.read(file))).feature).toBe(feature);
+  expect(server.requests).toHaveLength(2);
+  expect((await build("a".repeat(500_001))).diagnostics[0].message).toContain("over the limit");
+});

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { openRoles } from "../builders/agent/agent.js";
 import { canConverse } from "../builders/choose-builder.js";
 import { loadSettings } from "../config/load-settings.js";
@@ -5,11 +6,12 @@ import type { Settings } from "../config/settings.js";
 import { permitModel } from "../environment/consent.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
+import { isLong } from "../formats/spec/draft-spec.js";
 import { type ModelUsage, sumUsage } from "../journal/run-state.js";
 import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
 import { draftQuickSpec, placeDraft } from "../missions/build/draft-quick-spec.js";
 import { modelPlanner } from "../missions/build/model-planner.js";
-import { featureOfBuild, gaveUp, maxAttempts, type Planning } from "../missions/build/planning.js";
+import { adoptHeading, featureOfBuild, gaveUp, maxAttempts, type Planning } from "../missions/build/planning.js";
 import { describeCriterion, type Proposal, proposalOf } from "../missions/build/proposal-of.js";
 import { guessScaffold, scaffoldProject } from "../missions/build/scaffold-project.js";
 import { writeDeliverable } from "../missions/build/write-deliverable.js";
@@ -60,7 +62,7 @@ export interface BuildOutcome extends RunOutcome {
   proposal?: Proposal;
 }
 
-const maxRequestLength = 20_000;
+export const maxRequestLength = 500_000;
 
 /** Takes a request to a spec, has that approved, and runs it. The same request resumes wherever it stopped. */
 export function build(options: BuildOptions): Promise<BuildOutcome> {
@@ -92,7 +94,10 @@ function refuseBadUsage({ request, scaffold }: BuildOptions): void {
   };
   if (request.trim() === "") refuse("the request is empty", "say what to build, in a sentence");
   if (request.length > maxRequestLength)
-    refuse(`the request is over the limit of ${maxRequestLength} characters`, "shorten it, or write a spec");
+    refuse(
+      `the request is over the limit of ${maxRequestLength} characters`,
+      "put its documents in the project, and name their paths",
+    );
   if (scaffold !== undefined && !scaffolds.includes(scaffold))
     refuse(`there is no scaffold ${scaffold}`, `use one of ${scaffolds.join(", ")}`);
 }
@@ -102,8 +107,8 @@ async function advance(
   record: BuildRecord,
   options: BuildOptions,
 ): Promise<RunOutcome & Pick<BuildOutcome, "proposal">> {
-  const { request, quick, interview } = options;
-  const { command = `specproof build ${shellWord(request)}${quick ? " --quick" : ""}` } = options;
+  const { request, interview } = options;
+  const command = resumingCommand(record, options);
   const { settings, diagnostics } = loadSettings(root, options);
   const halted = (exitCode: 1 | 3, reasons: Diagnostic[], next: string): RunOutcome => ({
     ...outcome(exitCode, [...diagnostics, ...reasons]),
@@ -153,6 +158,12 @@ async function advance(
   for (const diagnostic of result.diagnostics)
     if (diagnostic.code === "budget_spent") diagnostic.message += ", which is what planning left";
   return result;
+}
+
+/** A long request is read from a file, and never printed. */
+function resumingCommand(record: BuildRecord, { request, quick, command }: BuildOptions): string {
+  const typed = command ?? `specproof build ${isLong(request) ? "-" : shellWord(request)}${quick ? " --quick" : ""}`;
+  return isLong(request) ? `cat ${shellWord(path.relative(".", record.keepRequest()))} | ${typed}` : typed;
 }
 
 /** Takes a request as far as a spec, and gives its id. Whatever can be known to be wrong is refused before asking. */
@@ -269,9 +280,9 @@ async function walkMission(planning: Planning, interview?: Interview): Promise<s
 async function passStep(planning: Planning, feature: string, step: Step): Promise<Step | Stop> {
   const { root, record } = planning;
   const id = step.step_id ?? "";
-  const { steps, open: last } = record.state;
+  const { steps, ahead, open: last } = record.state;
   const reopened = steps.includes(id) && steps.indexOf(id) < steps.indexOf(last?.step ?? "");
-  const open = last && last.step === id ? last : { step: id, reopened, written: [] as string[] };
+  const open = last && last.step === id ? last : { step: id, reopened, written: reopened ? [] : ahead };
   record.save({ open, steps: [...new Set([...steps, id])] });
 
   const { folder } = findFeature(root, feature);
@@ -279,13 +290,16 @@ async function passStep(planning: Planning, feature: string, step: Step): Promis
   let due = files.filter((file) => !open.written.includes(file));
   let guardFailures: string[] = [];
   for (let attempt = due.length > 0 ? 1 : 0; attempt <= maxAttempts; attempt += 1) {
-    for (const file of due) {
-      const assignment = { folder, file, prompt: step.prompt ?? "", reopened: open.reopened, guardFailures };
-      const stop = await writeDeliverable(planning, assignment);
-      if (stop) return stop;
-      open.written = [...new Set([...open.written, file])];
-      record.save({ open });
+    while (due[0] !== undefined) {
+      const settled = files.filter((file) => !due.includes(file));
+      const task = { feature, file: due[0], settled, reopened: open.reopened, guardFailures };
+      const written = await writeDeliverable(planning, task);
+      if ("kind" in written) return written;
+      due = due.filter((file) => !written.includes(file));
+      open.written = [...new Set([...open.written, ...written])];
+      record.save({ open, ahead: written.filter((file) => !files.includes(file)) });
     }
+    await adoptHeading(root, feature);
     const after = await next({ project: root, feature, result: "success" });
     if (after.kind === "terminal" || after.step_id !== id) return after;
     guardFailures = after.guard_failures;

@@ -23,8 +23,12 @@ async function ask(message: string): Promise<boolean> {
 
 const forOneRun = ["--again", "--cancel", "--json"];
 
-/** This process's command line, as it is typed to carry the work on. */
-export function resumingCommand(): string {
+/** This process's command line, as it is typed to carry the work on. `swap` puts one word in the place of some others. */
+export function resumingCommand(swap?: { words: string[]; as: string }): string {
   const words = process.argv.slice(2).filter((word) => !forOneRun.includes(word));
+  for (const [index, word] of swap?.words.entries() ?? []) {
+    const at = words.indexOf(word, 1);
+    if (swap && at >= 0) words.splice(at, 1, ...(index === 0 ? [swap.as] : []));
+  }
   return ["specproof", ...words.map(shellWord)].join(" ");
 }

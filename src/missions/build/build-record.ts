@@ -31,6 +31,8 @@ const stateSchema = z.object({
   steps: z.array(z.string()).default([]),
   /** The step in hand, with the deliverables that need no model again. */
   open: z.object({ step: z.string(), reopened: z.boolean(), written: z.array(z.string()) }).optional(),
+  /** What came with the last reply for later steps. */
+  ahead: z.array(z.string()).default([]),
   /** The text of a quick spec, until it is in its own file. */
   draft: z.string().optional(),
   specId: z.string().optional(),
@@ -64,6 +66,14 @@ export class BuildRecord {
     throw new Refusal(
       error("unreadable_build", "this build's record is damaged, or from a newer version", { file, fix }),
     );
+  }
+
+  /** Puts the request in a file beside the record, from which a command can read it, and gives that file's path. */
+  keepRequest(): string {
+    const file = path.join(this.root, this.file.replace(/json$/, "txt"));
+    this.save();
+    writeAtomically(file, this.state.request, 0o600);
+    return file;
   }
 
   /** Keeps an answered request whole, in a file of lines beside the record, and counts what it cost. */

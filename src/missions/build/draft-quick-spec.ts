@@ -1,5 +1,5 @@
 import path from "node:path";
-import { draftSpec } from "../../formats/spec/draft-spec.js";
+import { draftSpec, isLong } from "../../formats/spec/draft-spec.js";
 import { askUntilValid } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
@@ -7,6 +7,7 @@ import { newSpecId } from "../../sprints/find-spec.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildRecord } from "./build-record.js";
+import { endpointReminder } from "./endpoints.js";
 import { gaveUp, maxAttempts, openConversation, openingMessages, type Planning } from "./planning.js";
 import { changeSchema, functionSchema, readQuickReply } from "./read-quick-reply.js";
 
@@ -21,6 +22,7 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
   const opening = await openingMessages(planning, instructions, [`# The request\n\n${request}`], repositoryTokens);
   const schema = { name: "quick_spec", schema: planner.isTiny ? functionSchema : changeSchema };
   const ask = openConversation(planning, opening);
+  const remind = endpointReminder(request, onNotice);
   onStage?.("The model is drafting a spec");
   const end = await askUntilValid({
     attempts: maxAttempts,
@@ -30,7 +32,9 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
     },
     read(text) {
       const value = readQuickReply(text, request, planner.isSmall);
-      return "problems" in value ? value : { value };
+      if ("problems" in value) return value;
+      const problems = remind(value.criteria.join("\n"));
+      return problems.length > 0 ? { problems } : { value };
     },
   });
   if ("kind" in end) return end;
@@ -39,9 +43,19 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
   const { title, summary, criteria, questions } = end.value;
   return withFileLock(root, () => {
     const specId = newSpecId(root, title);
-    const description = `${summary}\n\nThe request: ${request}`;
+    const metadata = isLong(request) ? { request } : undefined;
+    const description = metadata ? summary : `${summary}\n\nThe request: ${request}`;
     const features = [{ title, description, criteria }];
-    const spec = draftSpec({ specId, title, description: summary, mode, now: new Date(), features, questions });
+    const spec = draftSpec({
+      specId,
+      title,
+      description: summary,
+      mode,
+      now: new Date(),
+      features,
+      questions,
+      metadata,
+    });
     record.save({ specId, draft: `${JSON.stringify(spec, null, 2)}\n` });
     placeDraft(root, record);
     return specId;

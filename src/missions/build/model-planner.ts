@@ -17,6 +17,7 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
     isSmall: isSmall(model),
     // An agent has tools of its own.
     canLook: !isSmall(model) && !(model instanceof Agent),
+    seen: new Set(),
     async ask(request) {
       const account = accountOf(record.state.spent);
       const spent = checkBudget(account, budget);

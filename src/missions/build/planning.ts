@@ -1,14 +1,28 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { clipText } from "../../builders/repository/clip-text.js";
 import { describeRepository } from "../../builders/repository/describe-repository.js";
 import { askAfterLooking } from "../../builders/tools/looking.js";
+import { isError } from "../../builders/tools/tool.js";
+import { editJson } from "../../formats/json/edit-json.js";
 import { plainLine } from "../../formats/plain-text.js";
+import { isLong } from "../../formats/spec/draft-spec.js";
 import { feedBack, type Rejection } from "../../models/ask-until-valid.js";
-import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
+import {
+  estimatePrompt,
+  estimateTokens,
+  type Message,
+  type ModelRequest,
+  type Reply,
+  type Stop,
+} from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
+import { readText } from "../../workspace/read-text.js";
+import { writeAtomically } from "../../workspace/write-atomically.js";
 import { createFeature, fillFeature } from "../create-feature.js";
-import { defaultMission, featuresFolder } from "../find-feature.js";
+import { defaultMission, featuresFolder, featureText, findFeature } from "../find-feature.js";
 import { loadMission } from "../load-step.js";
+import { insideProject } from "../progress.js";
 import type { BuildRecord } from "./build-record.js";
 
 export interface Planning {
@@ -45,14 +59,20 @@ export async function openingMessages(
         setsUp ? readPrompt("build/empty") : `The project's gates: ${commands}.`,
         unattended && readPrompt("build/unattended"),
       ];
+  const results = clipText([...planner.seen].join("\n\n"), planner.contextTokens / 3);
+  const seen = results && readPrompt("build/seen", { results });
   const around = (repository: string): Message[] => [
     { role: "system", content: instructions },
     {
       role: "user",
-      content: [repository, ...setting, hint && `Advice from the user: ${hint}`, ...parts].filter(Boolean).join("\n\n"),
+      content: [repository, seen, ...setting, hint && `Advice from the user: ${hint}`, ...parts]
+        .filter(Boolean)
+        .join("\n\n"),
     },
   ];
-  const room = (planner.contextTokens * 2) / 3 - estimatePrompt(around(""));
+  // A window that is only assumed must not let a long request crowd the repository out.
+  const window = planner.knownWindow ?? planner.contextTokens + estimateTokens(request) * 1.5;
+  const room = (window * 2) / 3 - estimatePrompt(around(""));
   const tokens = Math.min(most, Math.floor(room / 250) * 250);
   return around(tokens > 0 ? await describeRepository(root, request, tokens) : "");
 }
@@ -61,7 +81,7 @@ type Question = Pick<ModelRequest, "schema" | "temperature" | "expectedTokens">;
 
 /** Gives a way to ask for one answer, again if need be. A planner that can looks first, and keeps what it has seen. */
 export function openConversation(
-  { root, planner, onNotice }: Planning,
+  { root, planner, setsUp, onNotice }: Planning,
   opening: Message[],
 ): (question: Question, last?: Rejection) => Promise<Reply | Stop> {
   let seen = opening;
@@ -76,7 +96,7 @@ export function openConversation(
     const shown = feedBack(last, "build/repair", planner.contextTokens / 2);
     const messages = [...seen, ...shown];
     // One that had no use for the tools is better served by the schema, which cannot be sent with them.
-    const offersTools = planner.canLook && !(asked && question.schema && seen === opening);
+    const offersTools = planner.canLook && !setsUp && !(asked && question.schema && seen === opening);
     asked = true;
     if (!offersTools) return planner.ask({ ...question, messages });
     const sight = { root, folder: root, contextTokens: planner.knownWindow };
@@ -86,6 +106,8 @@ export function openConversation(
       return planner.ask({ ...question, messages: [...opening, ...shown] });
     }
     if (looked.messages.length > messages.length) seen = looked.messages;
+    for (const { role, content } of looked.messages)
+      if (role === "tool" && !isError(content)) planner.seen.add(content);
     return looked.reply;
   };
 }
@@ -100,6 +122,8 @@ export interface Planner {
   readonly isSmall: boolean;
   /** Whether to offer it tools. It turns false once its server has refused them. */
   canLook: boolean;
+  /** What its tools have shown it, which later steps are told and need not look up again. */
+  readonly seen: Set<string>;
   ask(request: ModelRequest): Promise<Reply | Stop>;
 }
 
@@ -118,14 +142,28 @@ export async function featureOfBuild({ root, request, record }: Planning): Promi
 
   loadMission(root, defaultMission);
   const details = { title: titleOf(request), mission: defaultMission, request: request.trim(), byBuild: true };
-  record.save({ steps: [], open: undefined });
+  record.save({ steps: [], open: undefined, ahead: [] });
   if (feature !== undefined && has(feature)) return (await fillFeature(root, feature, details)).name;
   return (await createFeature(root, details, (name) => record.save({ feature: name }))).name;
 }
 
-/** The request's first sentence, cut at a word. */
+/** Once spec.md is written, its heading is the feature's title. */
+export async function adoptHeading(root: string, name: string): Promise<void> {
+  const feature = findFeature(root, name);
+  const { readFeatureSpec } = await import("../../formats/feature/read-feature-spec.js");
+  const { heading } = readFeatureSpec(featureText(root, feature, "spec.md"), `${feature.folder}/spec.md`);
+  if (heading === "" || heading === feature.title) return;
+  const file = `${feature.folder}/meta.json`;
+  writeAtomically(
+    insideProject(root, file),
+    editJson(readText(root, file), [{ path: ["friendly_name"], value: heading }]),
+  );
+}
+
+/** The request's first sentence, cut at a word. A long one may open with a document, whose lines are no sentences. */
 function titleOf(request: string): string {
-  const [sentence = ""] = plainLine(request).split(/(?<=[.!?]) /, 1);
+  const start = isLong(request) ? Math.max(0, request.search(/^\p{Lu}\p{Ll}* .*[.!?:]\r?$/mu)) : 0;
+  const [sentence = ""] = plainLine(request.slice(start)).split(/(?<=[.!?]) /, 1);
   const title = sentence.length > 60 ? plainLine(sentence, 61).replace(/ \S*$/, "") : sentence.replace(/\.$/, "");
   return title.charAt(0).toUpperCase() + title.slice(1);
 }

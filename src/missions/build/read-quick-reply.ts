@@ -124,7 +124,7 @@ function readChange(value: unknown, request: string): Reading {
   if (!parsed.success) return problemsOf(parsed.error);
   const { title, summary, refactor, criteria, clear, question } = parsed.data;
   if (summary.includes("countVowels") && !/vowel/i.test(request))
-    return { problems: [`Describe this request, not the sample: ${request}`] };
+    return { problems: [`Describe this request, not the sample: ${plainLine(request, 500)}`] };
   const vague = criteria.filter(({ text }) => !isTestable(text));
   if (vague.length > 0)
     return { problems: vague.map(({ text }) => `Say what can be observed, in place of "${text}".`) };
@@ -183,7 +183,8 @@ function callProblems(signature: string, calls: string[], request: string): stri
   const [, path, parameters] = /^([\p{L}\p{N}_$.:]+) ?\((.*)\)/u.exec(signature) ?? [];
   const name = path?.split(/[.:]/).at(-1);
   if (!name) return ['"function" must be a name with its parameters in brackets.'];
-  if (name === "countVowels" && !/vowel/i.test(request)) return [`Describe this request, not the sample: ${request}`];
+  if (name === "countVowels" && !/vowel/i.test(request))
+    return [`Describe this request, not the sample: ${plainLine(request, 500)}`];
   const problems = calls.flatMap((call) => {
     if (!call.includes(`${name}(`)) return [`The example "${call}" must call ${name}(…).`];
     return parameters && call === signature ? [`Put real values in place of the parameters in "${call}".`] : [];
