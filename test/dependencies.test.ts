@@ -63,6 +63,15 @@ const useCents = `node -p '"cents: " + require("cents")'`;
 const withCents = async (): Promise<Registry> => (await Registry.start()).npm("cents", "module.exports = 100;");
 
 describe("JavaScript", () => {
+  test("peers that clash are excused in the user's own package, and not in a builder's new one", async () => {
+    const registry = (await withCents()).npm("euros", "", { peerDependencies: { cents: "^2" } });
+    const install = "npm install cents@1 euros";
+    expect(await (await building(shop(registry))).run(install)).toContain("are installed");
+    const fresh = await building({ ".npmrc": npmrc(registry) });
+    fresh.write("package.json", JSON.stringify(manifest()));
+    expect(await fresh.run(install)).toContain("ERESOLVE");
+  });
+
   test.for([
     ["npm", "npm install cents", "package-lock.json", confines],
     ["npm", "npm --prefix . i -D cents@1", "package-lock.json", false],

@@ -26,7 +26,7 @@ export async function describePreset(preset = ""): Promise<string> {
   const brief = serves(preset)
     ? [readAsset(`presets/${preset}.md`), readAsset("presets/server.md")]
     : [preset && `The preset is \`${plainLine(preset)}\`.`, readAsset("presets/other.md")];
-  const machine = versions && `This machine has ${versions}. Choose packages that run on that, and require no newer.`;
+  const machine = versions && `Whatever version is asked for, it must also run here, on ${versions}.`;
   return [...brief, machine].filter(Boolean).join("\n\n");
 }
 

@@ -39,8 +39,12 @@ async function run(stage: Stage, args: string[]): Promise<void> {
   const attempt = (...more: string[]): Promise<string> =>
     fetchPackages(stage, ["npm", ...args, "--ignore-scripts", ...more], { npm_config_cache: stage.cache("npm") });
   // Nothing records that a project is installed with this option, and many can be in no other way.
+  // A package that the user does not have yet is a builder's, and must install as its README will say.
+  const isUsers =
+    existsSync(path.join(stage.usersFolder, "package.json")) ||
+    stage.base.text(stage.root.folder, "package.json") !== "";
   await attempt().catch((thrown: unknown) => {
-    if (!/ERESOLVE|in sync/.test(`${thrown}`)) throw thrown;
+    if (!isUsers || !/ERESOLVE|in sync/.test(`${thrown}`)) throw thrown;
     return attempt("--legacy-peer-deps");
   });
 }
