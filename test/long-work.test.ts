@@ -122,3 +122,21 @@ test("a conversation that the server finds too long is trimmed, and goes on", as
   const { tasks } = await project.commit().specproof("run", specId, ...server.flags);
   expect([tasks[0].reason, server.requests.length]).toEqual(["Enough.", 7]);
 });
+
+test("a write that a kill put off does not undo what was committed meanwhile", async () => {
+  const project = new ScratchProject({ ...units, "UNITS.md": "- minutes\n", [specFile]: spec([feature(1)]) }).commit();
+  const server = await scriptedServer({
+    "": [
+      calling(testFor("hours"), run("grep weeks UNITS.md || sleep 100"), write("UNITS.md", "- minutes\n- hours\n")),
+      calling(["give_up", { reason: "Enough." }]),
+    ],
+  });
+  const first = project.start("run", specId, ...server.flags);
+  const journals = () => readdirSync(project.path(".rstack/runs")).map((id) => `.rstack/runs/${id}/journal.jsonl`);
+  const hasWritten = () => server.requests.length > 0 && project.read(journals()[0]).includes("tool_answered");
+  await vi.waitUntil(hasWritten, { timeout: 100_000 });
+  await first.kill();
+  project.write({ "UNITS.md": "- minutes\n- weeks\n" }).commit();
+  await project.specproof("run", specId, ...server.flags);
+  expect(server.requests[1].text).toMatch(/- weeks.*The project has moved on.*UNITS.md has changed/s);
+});

@@ -43,6 +43,10 @@ export function editingTools(job: Place, step: number): Tool[] {
       { path: z.string(), content: z.string() },
       async (input) => {
         const file = writablePath(folder, input.path);
+        const { moved } = taskOf(job.journal.run, job.sprint.id);
+        // The call was made before a kill, and would undo what has landed since.
+        if (moved && !moved.seen && moved.files.includes(file))
+          throw new BadCall(`${file} has changed. Read it again.`);
         const current = readTextIfPresent(folder, file);
         return save(file, current, await readToolWrite(input.content, { file, current }));
       },
