@@ -11,9 +11,16 @@ test.each([
   ["A Python client for the weather API", undefined],
   ["A React component library", undefined],
   ["A REST API in Go", undefined],
+  ["A REST API that a frontend calls", "api-node"],
   ["add hours(n)", undefined],
 ])("%s has the preset %s", (words, preset) => {
   expect(guessPreset(words)).toBe(preset);
+});
+
+test("a plan settles what the request leaves open, by the frameworks that it names", () => {
+  expect(guessPreset("a to-do API", "Serve it with FastAPI.")).toBe("python-api");
+  expect(guessPreset("a shop with a REST API", "The pages are built by Vite.")).toBe("react-vite");
+  expect(guessPreset("add hours(n)", "Express the public API in seconds.")).toBeUndefined();
 });
 
 test("a long request keeps its prose wherever that stands, and loses its listings", () => {

@@ -47,19 +47,27 @@ export function warnOfMissingTools(preset = ""): Diagnostic[] {
 const signs = {
   otherLanguage: /\b(Golang|(in|with|a) Go|Rust|Java|Kotlin|Ruby|PHP|Elixir|Solidity|Spring Boot)\b|C#|\.NET\b/,
   python: /\b(python3?|fastapi|flask|django|aiohttp|sqlalchemy)\b/i,
-  pages: /\b(React|Vite)\b|\b([Ww]eb ?(app(lication)?|site|page)|front-?end|single-page)\b/,
+  react: /\b(React|Vite)\b/,
+  pages: /\b([Ww]eb ?(app(lication)?|site|page)|front-?end|single-page)\b/,
   server: /\b((rest(ful)?|http|json|graphql|web|api) (api|server|service)|endpoints?|fastapi|fastify|aiohttp|flask)\b/i,
   api: /\b(API|Express)\b/,
   tool: /\b(library|package|sdk|client|cli|command-line|script)\b/i,
 };
 
-/** The preset that some words call for. A library, a command or a language with no brief has none. */
-export function guessPreset(text: string): string | undefined {
+const frameworks = /\b(FastAPI|Flask|aiohttp|Django|Fastify|Express(?! (the|an?|it)\b)|Vite|Next\.js)\b/g;
+
+/**
+ * The preset that a request calls for. A library, a command or a language with no brief has none.
+ * A plan speaks of much else, so only the frameworks that it names count.
+ */
+export function guessPreset(request: string, plan = ""): string | undefined {
+  const text = [request, ...(plan.match(frameworks) ?? [])].join("\n");
   const has = (sign: keyof typeof signs): boolean => signs[sign].test(text);
   if (has("otherLanguage")) return undefined;
   const isServer = has("server") || (has("api") && !has("tool"));
   if (has("python")) return isServer || has("pages") ? "python-api" : undefined;
   if (/\bnext\.?js\b/i.test(text)) return "nextjs";
-  if (has("pages") && (isServer || !has("tool"))) return "react-vite";
+  if (has("react") ? isServer || has("pages") || !has("tool") : has("pages") && !isServer && !has("tool"))
+    return "react-vite";
   return isServer ? "api-node" : undefined;
 }

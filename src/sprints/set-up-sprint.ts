@@ -9,6 +9,7 @@ import { type Sprint, setUpIdOf, sprintContractSchema } from "../formats/sprint/
 import { isEmptyCommit } from "../workspace/empty-project.js";
 import type { SpecFile } from "./find-spec.js";
 import type { Landing } from "./landed-sprints.js";
+import { readPlannedWork } from "./planned-work.js";
 import { describePreset, guessPreset, serves, warnOfMissingTools } from "./presets.js";
 import type { SpecSetting } from "./spec-run.js";
 
@@ -38,7 +39,7 @@ export async function withSetUp(
   if (!isDue && !landed.has(id)) return { sprints, diagnostics: [] };
 
   const request = abridge(requestOf(spec));
-  const preset = spec.preset ?? guessPreset(wordsOf(spec, request));
+  const preset = spec.preset ?? guessPreset(request || wordsOf(spec), readPlannedWork(root, spec, []).plan?.text);
   const contract = sprintContractSchema.parse({
     contractId: id,
     specId: spec.specId,
@@ -80,8 +81,8 @@ function requestOf({ features, metadata }: Spec): string {
   );
 }
 
-function wordsOf({ title, description, constraints, techNotes }: Spec, request: string): string {
-  return [request, title, description, ...constraints, JSON.stringify(fieldsOf(techNotes).suggestedStack)].join("\n");
+function wordsOf({ title, description, constraints, techNotes }: Spec): string {
+  return [title, description, ...constraints, JSON.stringify(fieldsOf(techNotes).suggestedStack)].join("\n");
 }
 
 const longestRequest = 6000;
