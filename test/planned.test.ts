@@ -20,7 +20,7 @@ test("every builder is told the whole, and what an earlier sprint met is proven 
   const project = new ScratchProject(units).commit().write({
     [specFile]: spec([feature(1), feature(2, { ...halves, dependencies: ["feat-1"] })], whole),
     "kitty-specs/001-durations/plan.md": "# Plan\n\nMultiply, and never add.\n",
-    "kitty-specs/001-durations/research.md": "# Research\n\nLeap seconds do not count.\n",
+    "kitty-specs/001-durations/research.md": `# Research\n\nLeap seconds do not count.\n${"Nor do others.\n".repeat(300)}`,
   });
   const halfTest = (assertion) => write("test/half.test.js", testOf("hours", "half", assertion));
   const server = await scriptedServer({
@@ -39,6 +39,7 @@ test("every builder is told the whole, and what an earlier sprint met is proven 
   expect(result).toMatchObject({ exitCode: 0 });
   for (const told of ["api-node", "Never log", "No eval", "sundials", "never add", "Convert half hours"])
     expect(server.requests[0].text).toContain(told);
+  expect(server.requests[0].text).not.toContain("Leap seconds");
   expect(server.requests[1].text).toContain("Leap seconds");
   expect(server.requests[3].text).toContain("is not proven");
   expect(project.git("log", "-1", "--format=%b", branch)).toMatch(/Met by an earlier commit.*\n- `hours\(0.5\)`/);

@@ -3,6 +3,7 @@ import { fenceText } from "../formats/plain-text.js";
 import { unmarked } from "../formats/spec/criterion-marks.js";
 import { featuresOf } from "../formats/spec/list-promises.js";
 import type { Criterion } from "../formats/verdict.js";
+import { estimateTokens } from "../models/model.js";
 import type { Failure } from "../proof/judgement.js";
 import type { Job } from "./builder.js";
 import { clipText } from "./repository/clip-text.js";
@@ -10,7 +11,7 @@ import { clipText } from "./repository/clip-text.js";
 const failuresShown = 12;
 const documentsNamed = 20;
 /** In tokens. */
-const longestPlan = 8000;
+const [longestPlan, documentsShown] = [8000, 1000];
 const aboutBrowserTests = [
   "Write one short test for each such criterion, and check details in unit tests.",
   "Chromium is provided: use no other browser, no `channel` and no video, and install none.",
@@ -30,7 +31,7 @@ export function describeSprint(
   const sections: [string, string | undefined][] = [
     [`Project: ${spec.title}`, told.includes(spec.description) ? undefined : spec.description],
     ...Object.entries(describeWhole(job, window)),
-    ["Other documents, to read only if you need them", list(otherDocuments(job))],
+    ...describeDocuments(job, window),
     [`Sprint: ${title}`, told],
     ["Criteria", list(criteria.map((criterion) => describeCriterion(criterion, howToTest)))],
     ["Decided", list(answers.map(({ question, answer }) => `${question} ${answer}`))],
@@ -81,10 +82,16 @@ function listNotes(notes: unknown, label = ""): string[] {
   return notes === undefined || notes === null || notes === "" ? [] : [`${label}${notes}`];
 }
 
-/** The spec and the review say nothing to a builder that its brief does not. */
-function otherDocuments({ planned }: Pick<Job, "planned">): string[] {
-  const files = planned?.documents.map(({ file }) => file) ?? [];
-  return files.filter((file) => !/^[^/]+\/[^/]+\/(?:spec|plan|review)\.md$/.test(file)).slice(0, documentsNamed);
+/**
+ * Short documents are shown, since the turn that reads one would cost more. The spec and the review say nothing that
+ * the brief does not.
+ */
+function describeDocuments({ planned }: Pick<Job, "planned">, window = Infinity): [string, string][] {
+  const others = planned?.documents.filter(({ file }) => !/^[^/]+\/[^/]+\/(?:spec|plan|review)\.md$/.test(file)) ?? [];
+  if (estimateTokens(others.map(({ text }) => text).join()) <= Math.min(documentsShown, window / 16))
+    return others.map(({ file, text }) => [file, fenceText(text, file)]);
+  const named = others.slice(0, documentsNamed).map(({ file }) => file);
+  return [["Other documents, to read only if you need them", list(named)]];
 }
 
 const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");

@@ -1,5 +1,6 @@
 import type { BuildOutcome } from "../actions/build.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
+import { unmarked } from "../formats/spec/criterion-marks.js";
 import { describeCriterion, type Proposal } from "../missions/build/proposal-of.js";
 import { renderRun } from "./render-run.js";
 import { renderVerdict } from "./render-verify.js";
@@ -29,8 +30,8 @@ export function renderProposal({ file, title, features, criteria, answers }: Pro
   const blocks = [
     [`${paint("bold", plainLine(title))}  ${paint("dim", plainLine(file))}`],
     ...features.map(({ featureId, title, description, priority, dependencies = [] }, index) => [
-      `${paint("bold", `Sprint ${index + 1}: ${plainLine(title)}`)}${describeOrder(dependencies)}`,
-      `${plainLine(description)}${priority === "must-have" ? "" : ` (${plainLine(priority)})`}`,
+      `${paint("bold", `Sprint ${index + 1}: ${plainLine(title)}`)}${describeOrder(dependencies)}${priority === "must-have" ? "" : ` (${plainLine(priority)})`}`,
+      ...description.split("\n").flatMap((line) => plainLine(unmarked(line)) || []),
       ...listed(criteria.filter(({ id }) => belongs(id, featureId))),
     ]),
     listed(criteria.filter(({ id }) => !features.some(({ featureId }) => belongs(id, featureId)))),

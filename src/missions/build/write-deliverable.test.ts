@@ -5,11 +5,11 @@ import { splitReply } from "./write-deliverable.js";
 const asked = { folder: "f", files: ["f/spec.md", "f/plan.md"], optional: ["f/contracts/"] };
 
 test("a reply is split at its names, and text under none is the first file", () => {
-  const reply = "# A\n=== f/plan.md ===\r\n# B\n=== contracts/books.yaml ===\nc: 1\n=== notes.md ===\nD";
+  const reply = "# A\n=== f/plan.md ===\r\n# B\n## src/a.js\n## contracts/books.yaml\nc: 1\n=== notes.md ===\nD";
   expect(Object.fromEntries(splitReply(reply, asked))).toEqual({
     "f/spec.md": "# A\n",
-    "f/plan.md": "# B",
-    "f/contracts/books.yaml": "c: 1",
+    "f/plan.md": "# B\n## src/a.js\n",
+    "f/contracts/books.yaml": "c: 1\n",
   });
 });
 

@@ -91,14 +91,17 @@ export function splitReply(
   reply: string,
   { folder, files, optional }: Pick<Assignment, "folder" | "files" | "optional">,
 ): Map<string, string> {
-  const [unnamed = "", ...rest] = reply.split(/^={3,} *`?([\w./-]+)`? *={3,} *\r?$/m);
-  const sections = new Map(files.slice(0, 1).map((file) => [file, unnamed]));
-  for (let at = 0; at < rest.length; at += 2) {
-    const [name = "", text = ""] = rest.slice(at, at + 2);
-    const file = name.startsWith(`${folder}/`) ? name : `${folder}/${name}`;
+  const sections = new Map<string, string>();
+  let open = files[0];
+  for (const line of reply.split(/\r?\n/)) {
+    const [, rule, name] = /^(?:(={3,})|#{1,3} |\*\*) *`?([\w./-]+\.\w+)[`*=: ]*$/.exec(line) ?? [];
+    const file = name?.startsWith(`${folder}/`) ? name : `${folder}/${name}`;
     const itsFolder = file.replace(/[\w-]+\.(?:md|ya?ml|json)$/, "");
-    if ([...files, ...optional].includes(file) ? !file.endsWith("/") : optional.includes(itsFolder))
-      sections.set(file, text.trim());
+    const isAsked = [...files, ...optional].includes(file) || optional.includes(itsFolder);
+    // Some models name a file in a heading, as the earlier documents are shown to them.
+    if (isAsked) sections.set(file, "");
+    if (isAsked || rule) open = isAsked ? file : undefined;
+    else if (open !== undefined) sections.set(open, `${sections.get(open) ?? ""}${line}\n`);
   }
   return sections;
 }
