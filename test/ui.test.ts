@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { BlobStore } from "../src/journal/blob-store.js";
 import { plan, step } from "./kit/documents.js";
+import { jpeg } from "./kit/pictures.js";
 import { question, sampleSpec, specFile } from "./kit/sample-spec.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer } from "./kit/scripted-server.js";
@@ -51,6 +53,11 @@ test("a request reaches only the specs and runs that the project lists", async (
   for (const route of ["/api/run", "/api/step"]) {
     expect((await ask(route, { ...where, run: `../runs/${runId}` })).status).toBe(404);
   }
+  const [{ reply }] = JSON.parse((await ask("/api/run", where)).body).attempts;
+  const picture = new BlobStore(project.root, runId).keep(jpeg(4, 3));
+  expect((await ask("/api/picture", { ...where, id: picture })).headers["content-type"]).toBe("image/jpeg");
+  for (const id of [reply, `../blobs/${picture}`, "0".repeat(64)])
+    expect((await ask("/api/picture", { ...where, id })).status).toBe(404);
   expect((await ask("/api/spec", { file: "other.json" })).status).toBe(404);
   expect((await ask("/api/answer", {}, { body: answer({ file: "other.json" }) })).status).toBe(404);
   expect((await ask("/other.json")).status).toBe(404);

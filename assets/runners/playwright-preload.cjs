@@ -39,7 +39,7 @@ async function look(context, errors) {
   const page = context.pages().findLast((open) => /^(https?|file):/.test(open.url()));
   if (!page) return;
   const test = requireAsWorker("playwright/test").test.info();
-  const timeout = Math.min(3000, test.timeout / 4 || 3000);
+  const timeout = Math.min(5000, test.timeout / 3 || 5000);
   const [view, snapshot] = await Promise.allSettled([
     page.screenshot({ type: "jpeg", quality: 60, scale: "css", caret: "initial", timeout }),
     // Older versions have no such snapshot.

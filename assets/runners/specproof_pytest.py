@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from specproof_pages import Pages
 from specproof_python import HERE, NAMES, ONLY, STOPS_AT_FAILURE, TEST_SECONDS, forget, import_from_copy, now, record
 
 # Processes that the tests start must not load this plugin.
@@ -35,8 +36,9 @@ def uses_browser(report):
 
 
 class Recorder:
-    def __init__(self, root):
+    def __init__(self, root, pages):
         self.root = root
+        self.pages = pages
         self.outcomes = {}
         self.starts = {}
         self.browsing = set()
@@ -78,6 +80,7 @@ class Recorder:
         outcome = self.outcomes.pop(nodeid, {"status": "skipped"})
         if nodeid in self.browsing:
             outcome["through"] = "page"
+        outcome["page"] = self.pages.seen.pop(nodeid, None)
         times = {"from": self.starts.pop(nodeid, None), "to": now()}
         record(type="test", file=file, line=line, suite=suite, name=name, **outcome, **times)
         record(type="closed", file=file)
@@ -99,7 +102,11 @@ def pytest_configure(config):
     # Otherwise it is left in the project, and --last-failed lets one run narrow the next.
     if hasattr(config, "cache"):
         config.cache._cachedir = Path(HERE, "cache")
-    config.pluginmanager.register(Recorder(str(config.rootpath)))
+    pages = Pages()
+    # Nobody looks at the page of a mutant.
+    if not STOPS_AT_FAILURE:
+        config.pluginmanager.register(pages)
+    config.pluginmanager.register(Recorder(str(config.rootpath), pages))
     record(type="started")
 
 

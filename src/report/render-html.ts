@@ -85,7 +85,7 @@ function renderCell({ mark, text, note }: Cell): string {
 function renderPage({ criterion, test, views }: PageViews): string {
   const figures = views.map(({ caption, picture }) => {
     const shown = picture
-      ? `<img src="data:${picture.type};base64,${picture.base64}" alt="The page as ${htmlText(test)} left it">`
+      ? `<label><input type="checkbox" aria-label="Full size"><img src="data:${picture.type};base64,${picture.base64}" alt="The page as ${htmlText(test)} left it"></label>`
       : "<small>No picture.</small>";
     return `<figure><figcaption>${htmlText(caption)}</figcaption>${shown}</figure>`;
   });

@@ -135,6 +135,7 @@ export function installPythonReporter(setting: RunnerSetting): string {
     setting,
     "specproof_python.py",
     "specproof_pytest.py",
+    "specproof_pages.py",
     "specproof_unittest.py",
     "specproof_django.py",
   );

@@ -1,6 +1,9 @@
 // The built command, on an application that Playwright tests in this machine's Chromium, on a real PostgreSQL.
 import { expect, test } from "vitest";
 import "../kit/isolate.js";
+import { failuresOf } from "../../src/proof/gates/failures-of.js";
+import { readFolderRules } from "../../src/proof/gates/read-rules.js";
+import { runGates } from "../../src/proof/gates/run-gates.js";
 import { lendPlaywright, playwrightTests } from "../kit/lend-playwright.js";
 import { contractFile, feature, sampleSpec, specFile, sprintId } from "../kit/sample-spec.js";
 import { ScratchProject } from "../kit/scratch-project.js";
@@ -52,10 +55,29 @@ const inPage = `test("shows the fee", async ({ page }) => { await page.goto("/")
 const byRequest = `test("sends the fee", async ({ request }) => { expect(await (await request.get("/")).text()).toContain("6"); });`;
 
 test("a criterion about a page is proven in Chromium on PostgreSQL, and only by a test that opens the page", async () => {
-  const { criteria } = await library(inPage, byRequest).specproof("verify", "--spec", specFile);
+  const project = library(inPage, byRequest);
+  const { criteria } = await project.specproof("verify", "--spec", specFile, "--report", "review.html");
+  expect(new Set(project.read("review.html").match(/data:image\/jpeg;[^"]+/g)).size).toBe(2);
   expect(criteria).toMatchObject([
     { state: "proven" },
     { state: "untested", evidence: expect.stringContaining("only a browser test proves it") },
+  ]);
+});
+
+test("a failing test tells what its page showed and logged, and a page that hangs fails no test", async () => {
+  const page = (name: string, script: string, then = "") =>
+    `test("${name}", async ({ page }) => { await page.goto("/"); await page.evaluate(() => { ${script} }); ${then} });`;
+  const { root } = library(
+    page(
+      "logs",
+      'console.error("no fee"); setTimeout(() => late());',
+      'await expect(page.locator("h1")).toHaveText("7");',
+    ),
+    page("hangs", "setTimeout(() => { for (;;); });"),
+  );
+  const runs = await runGates(root, await readFolderRules(root), { root });
+  expect(failuresOf(runs)).toMatchObject([
+    { test: "logs", page: expect.stringMatching(/no fee.*late is not defined.*heading "6"/s) },
   ]);
 });
 

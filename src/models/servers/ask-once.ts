@@ -72,7 +72,7 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
     if (simpler) return await askOnce(speaker, simpler);
     if (messages.flatMap(picturesOf).length > 0 && mayRefusePictures(status, reason)) {
       const reply = await askOnce(speaker, { ...request, messages: inWords(request.messages) });
-      if (reply.kind === "reply" && !saysTooLong(reason)) speaker.takesPictures = false;
+      if (reply.kind === "reply") speaker.takesPictures = false;
       return reply;
     }
     if (!request.tools?.length || ![400, 404, 422, 500].includes(status)) return failure;
@@ -103,7 +103,7 @@ function withoutRefused(request: ModelRequest, said: string): ModelRequest | und
 
 /** Many a refusal says only that a message is not a string. Asking again in words shows whether pictures were the cause. */
 function mayRefusePictures(status: number, reason: string): boolean {
-  if (unreadableCall.test(reason)) return false;
+  if (unreadableCall.test(reason) || saysTooLong(reason)) return false;
   return [400, 404, 413, 415, 422].includes(status) || (status === 500 && /image|vision|modal/i.test(reason));
 }
 

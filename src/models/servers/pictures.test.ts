@@ -39,7 +39,6 @@ test("an OpenAI-compatible server gets the picture from the user, after the turn
 test.each([
   [500, "image input is not supported", [true, false, false]],
   [400, "messages[4].content must be a string", [true, false, false]],
-  [400, "the prompt is too long", [true, false, true]],
   [500, "a hiccup", [true, true, true]],
 ])("after %i, %s, pictures are sent as %j", async (status, reason, sent) => {
   const { url, requests } = await scriptedServer({ "": [refusing(status, reason), "Fine."] });
@@ -47,6 +46,13 @@ test.each([
   expect([await model.ask(request), await model.ask(request)]).toMatchObject([{ text: "Fine." }, { text: "Fine." }]);
   expect(requests.map(shown)).toEqual(sent);
   expect(requests.map(({ text }) => !text.includes("cannot be shown pictures"))).toEqual(sent);
+});
+
+test("a request that is too long is left to its caller to trim, and says nothing against pictures", async () => {
+  const { url, requests } = await scriptedServer({ "": [refusing(400, "the prompt is too long"), "Fine."] });
+  const model = await open(url);
+  expect([await model.ask(request), await model.ask(request)]).toMatchObject([{ kind: "stop" }, { text: "Fine." }]);
+  expect(requests.map(shown)).toEqual([true, true]);
 });
 
 test.each([
