@@ -59,7 +59,7 @@ test.skipIf(!hasSandbox)("a server's set-up lands only once a test reaches it, a
   expect(result).toMatchObject({ verdict: "PASS", tasks: [{ taskId: `sprint-${specId}-set-up` }, {}] });
   expect(project.git("log", "--format=%s", branch)).toBe("Convert hours\nSet up the server\nStart the project");
   expect(server.asked(sprintCue)[0].text).toContain("npm test");
-  expect((await project.shell("report")).stdout).toContain("Set up the project");
+  expect((await project.shell("report")).stdout).toMatch(/1 of 1 criteri\w+ proven, 2 of 2 sprints/);
   expect(await project.specproof("apply")).toMatchObject({ exitCode: 0, commits: 2 });
   expect((await project.shell("status")).stdout).not.toMatch(/stale|changed/);
   expect(await project.specproof(...args)).toMatchObject({ verdict: "PASS" });

@@ -2,7 +2,6 @@ import { lstatSync, statSync } from "node:fs";
 import path from "node:path";
 import { Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
-import { setUpIdOf } from "../formats/sprint/sprint-contract-schema.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { type DriftRecord, readLastDrift } from "../journal/last-drift.js";
 import type { VerdictRecord } from "../journal/last-verdict.js";
@@ -128,8 +127,7 @@ async function changedCriteria(root: string, run: RunState, specs: SpecFile[]): 
     JSON.stringify(sprints.flatMap(({ criteria }) => criteria.map(({ id, text }) => `${id} ${text}`)).sort());
   try {
     const { sprints } = loadSprints(root, specFile, { write: false });
-    const tasks = [...run.tasks.values()].filter(({ id }) => id !== setUpIdOf(run.subject));
-    return wording(sprints) === wording(tasks) ? undefined : "its criteria changed";
+    return wording(sprints) === wording([...run.tasks.values()]) ? undefined : "its criteria changed";
   } catch (thrown) {
     if (!(thrown instanceof Refusal)) throw thrown;
     return "its sprints cannot be read";

@@ -3,9 +3,8 @@ import { storedPlan } from "../builders/plan/plan-builder.js";
 import type { Diagnostic } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { fieldsOf } from "../formats/json/is-record.js";
-import { sprintCriteria } from "../formats/spec/list-criteria.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
-import { type Sprint, setUpIdOf, sprintContractSchema } from "../formats/sprint/sprint-contract-schema.js";
+import { type Sprint, sprintContractSchema } from "../formats/sprint/sprint-contract-schema.js";
 import { isEmptyCommit } from "../workspace/empty-project.js";
 import type { SpecFile } from "./find-spec.js";
 import type { Landing } from "./landed-sprints.js";
@@ -28,7 +27,7 @@ export async function withSetUp(
   sprints: Sprint[],
   { tip, landed }: Start,
 ): Promise<{ sprints: Sprint[]; diagnostics: Diagnostic[] }> {
-  const id = setUpIdOf(spec.specId);
+  const id = `sprint-${spec.specId}-set-up`;
   const isDue =
     !landed.has(id) &&
     spec.mode !== "brownfield" &&
@@ -47,13 +46,14 @@ export async function withSetUp(
     title: "Set up the project",
     description: "The project installs, starts and runs its tests. It has no feature yet.",
     features: ["set-up"],
-    successCriteria: [{ criterionId: "set-up", description: "The tests pass in a clean clone. (verify: suite)" }],
+    successCriteria: [{ criterionId: "set-up", description: "The tests pass in a clean clone." }],
     generatorNotes: isDue ? await notesFor(sprints, request, preset) : undefined,
   });
   const { title, description } = contract;
   const setUp: Sprint = {
     ...{ id, title, description, contract, dependsOn: [] },
-    criteria: sprintCriteria(spec, contract),
+    // It promises nothing of the spec's. The check `project_set_up` judges it.
+    criteria: [],
     answers: sprints[0]?.answers ?? [],
     // No change to the spec reopens it.
     inputHash: hashOf("set-up"),

@@ -73,8 +73,6 @@ export interface Sprint {
   setUp?: { serves: boolean };
 }
 
-export const setUpIdOf = (specId: string): string => `sprint-${specId}-set-up`;
-
 /** Older contracts have `id`, `feature` and `expectedChanges`, no number, and criteria that may be plain text. */
 export function moderniseContract(contract: Record<string, unknown>): Record<string, unknown> {
   const contractId = contract.contractId ?? contract.id;

@@ -10,7 +10,7 @@ import { gateFailures } from "./gates-pass.js";
 export const criteriaProven: ProofCheck = { judge: judgeCriteriaProven, blame: blameUnproven };
 
 function judgeCriteriaProven(evidence: Evidence): Check | undefined {
-  if (!evidence.criteria) return undefined;
+  if (!evidence.criteria || evidence.setUp) return undefined;
   const judged = judgeCriteria(evidence);
   const { faults, concerns, finished } = weighCriteria(judged);
   const describe = ({ result }: JudgedCriterion) => `${result.id} is ${result.state}: ${result.evidence}`;
