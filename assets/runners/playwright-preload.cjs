@@ -1,5 +1,8 @@
 // Loaded into Playwright's workers. Before a test's pages close, it attaches what they show, for our reporter.
+// It also leaves deep proof's marks, which a page can only log.
+const { mkdirSync } = require("node:fs");
 const { createRequire } = require("node:module");
+const { stopsAtFailure } = require("./records.cjs");
 
 // Processes that the tests fork must not load this.
 process.execArgv = process.execArgv.filter((flag) => flag !== `--require=${__filename}`);
@@ -21,17 +24,29 @@ function watch(context) {
   const errors = new Set();
   const note = (text) => errors.size < mostErrors && errors.add(text);
   context.on("page", (page) => {
+    page.on("console", (message) => leaveMark(message.text()));
     page.on("pageerror", (error) => note(`Uncaught ${error.stack?.split("\n", 2).join(" ") || error.message}`));
     page.on(
       "console",
       (message) => message.type() === "error" && note(`${message.text()} (${message.location().url})`),
     );
   });
+  // Nobody looks at the page of a mutant.
+  if (stopsAtFailure) return;
   const { close } = context;
   context.close = async (...given) => {
     await look(context, errors).catch(() => {});
     return close.apply(context, given);
   };
+}
+
+function leaveMark(text) {
+  if (!/^\/.*\/\.specproof-marks\/specproof-\d+$/.test(text)) return;
+  try {
+    mkdirSync(text);
+  } catch {
+    // It is there already, or no deep proof is watching.
+  }
 }
 
 /** It must never be why a test fails, so it takes a small share of the test's time, and gives up on a page that hangs. */

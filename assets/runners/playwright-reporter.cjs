@@ -1,5 +1,5 @@
 // A Playwright reporter that records how each test ended, after all its retries.
-const { record, stopsAtFailure } = require("./records.cjs");
+const { record } = require("./records.cjs");
 
 /** The steps by which a test comes to a page, as Playwright's versions have named them. */
 const opensPage = /^(fixture:? "?page\b|Create page|Navigate\b|browser(Context)?\.newPage|page\.goto)/i;
@@ -52,8 +52,8 @@ module.exports = class Reporter {
 
   onBegin(_config, suite) {
     this.suite = suite;
-    // Workers are forked with these flags. Nobody looks at the page of a mutant.
-    if (!stopsAtFailure) process.execArgv.push(`--require=${require.resolve("./playwright-preload.cjs")}`);
+    // Workers are forked with these flags.
+    process.execArgv.push(`--require=${require.resolve("./playwright-preload.cjs")}`);
   }
 
   onError(error) {

@@ -21,13 +21,14 @@ const builds = { chromium: [1080, 1500], chromium_headless_shell: [1140, 1500], 
 /**
  * Playwright's folder of browsers: the builds that the user has installed, and this machine's Chromium in the place of
  * every other. So no project's settings need an edit, and `playwright install chromium` finds its work done.
+ * A project that is not known to use Playwright only gets the user's.
  */
-export async function provideBrowsers(): Promise<Provision> {
+export async function provideBrowsers(isExpected: boolean): Promise<Provision> {
   const named = process.env.PLAYWRIGHT_BROWSERS_PATH;
   // They are then inside node_modules.
   if (named === "0") return {};
   const users = named ? path.resolve(named) : inCache("ms-playwright").find(existsSync);
-  const chromium = findChromium();
+  const chromium = isExpected ? findChromium() : undefined;
   if (!chromium) return { reads: users ? [users] : [], variables: { PLAYWRIGHT_BROWSERS_PATH: users } };
 
   const folder = await createScratchFolder();

@@ -6,9 +6,11 @@ import {
   type GateOptions,
   type GateRun,
   type GateSummary,
+  isStuckBrowserSuite,
   type Rules,
   suiteRunsOf,
   summariseGate,
+  testsOf,
 } from "./gates/gate.js";
 import { testCommandOf } from "./gates/suites.js";
 import { nameIgnoredFiles } from "./name-ignored-files.js";
@@ -23,6 +25,8 @@ export interface BaseReport {
   failing: { name: string; output: string }[];
   /** The gates that fail with no test to blame, by their commands. */
   failingGates: { name: string; output: string }[];
+  /** Browser suites in which no test passes, beside suites that work. They count as none while that lasts. */
+  stuck?: { name: string; output: string }[];
   /** Whether something fails that `knownFailures` lists. */
   hasKnownFailures: boolean;
 }
@@ -41,7 +45,9 @@ const workItOut = "`specproof init --model NAME` has a model work out what is mi
 /** Runs the gates on a base, so that no model is paid for work that could not be judged. Failing tests are no bar. */
 export async function checkBase(options: BaseOptions): Promise<BaseReport> {
   const lookup = { trustFailures: false, installFor: options.afresh ? options.base : undefined };
-  const { written: rules, runs, guesses } = await observeBase(options, options.base, lookup);
+  const { written: rules, runs: all, guesses } = await observeBase(options, options.base, lookup);
+  const others = all.filter((run) => !isStuckBrowserSuite(run));
+  const runs = testsOf(others).length > 0 ? others : all;
   const broken = runs.find(({ outcome }) => outcome === "missing" || outcome === "timed_out");
   if (broken) {
     const late = broken.outcome === "timed_out";
@@ -50,7 +56,7 @@ export async function checkBase(options: BaseOptions): Promise<BaseReport> {
     const message = `before any change, \`${broken.gate.command}\` ${what}:\n${broken.output.trim()}`;
     throw new Refusal(error("broken_environment", message, { fix: `${fix} in specproof.yaml, and commit that` }));
   }
-  refuseLackOfService(runs, rules);
+  refuseLackOfService(all, rules);
   const earlier = [...runs.filter(({ gate, outcome }) => gate.name === "build" && outcome === "failed"), ...guesses];
   if (!options.mayNotLoad) for (const run of suiteRunsOf(runs)) await refuseUnstarted(options, run, earlier, rules);
 
@@ -66,16 +72,33 @@ export async function checkBase(options: BaseOptions): Promise<BaseReport> {
     }
   }
   const hasKnownFailures = failuresOf(runs).length > failuresOf(runs, rules.knownFailures).length;
-  const gates = runs.map(summariseGate);
-  return { testCommand: testCommandOf(rules), runner: gate?.runner, gates, failing, failingGates, hasKnownFailures };
+  const gates = all.map(summariseGate);
+  const stuck = all
+    .filter((run) => !runs.includes(run))
+    .map((run) => ({ name: run.gate.command, output: failuresOf([run])[0]?.output ?? "" }));
+  return {
+    testCommand: testCommandOf(rules),
+    runner: gate?.runner,
+    gates,
+    failing,
+    failingGates,
+    hasKnownFailures,
+    ...(stuck.length > 0 && { stuck }),
+  };
 }
 
 /** What already fails, each with its own words. */
-export function warnOfFailures({ failing, failingGates }: BaseReport): Diagnostic[] {
+export function warnOfFailures({ failing, failingGates, stuck = [] }: BaseReport): Diagnostic[] {
   const ofGates = failingGates.map(({ name, output }) => {
     const message = `\`${name}\` already fails, so no sprint can land unless it mends that:\n${output}`;
     return warning("base_gate_fails", message, { fix: "mend it, or change `gates` in specproof.yaml, and commit" });
   });
+  for (const { name, output } of stuck) {
+    const message = `\`${name}\` passes no test, so no criterion can be proven in a browser:\n${output}`;
+    ofGates.push(
+      warning("base_gate_fails", message, { fix: "have Playwright's `webServer` start all that its tests need" }),
+    );
+  }
   const [first] = failing;
   if (first === undefined) return ofGates;
   const message = `these tests already fail: ${listSome(failing.map(({ name }) => name))}\n${first.output}`;

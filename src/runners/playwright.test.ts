@@ -82,6 +82,21 @@ test("each test has its result and place, a retry shows, and tests are chosen by
   expect(chosen.tests[1].output).toContain("at e2e/[id].spec.js:3");
 });
 
+test("browser tests that never pass fail no change, unless it adds to them", async () => {
+  const failing = (name) => playwrightTests(`test("${name}", () => { throw new Error("no backend"); });`);
+  const files = {
+    ".gitignore": "node_modules\ntest-results\n",
+    "playwright.config.js": 'export default { testDir: "e2e", workers: 1 };',
+    "test/a.test.js": 'import test from "node:test";\ntest("a", () => {});',
+    "e2e/a.spec.js": failing("a"),
+  };
+  const project = lendPlaywright(new ScratchProject(site({ test: "node --test test/a.test.js" }, files)).commit());
+  const { verdict, checks } = await project.write({ "src/a.js": "export const a = 1;\n" }).specproof("verify");
+  expect(verdict).toBe("DONE_WITH_CONCERNS");
+  expect(checks.find(({ name }) => name === "gates_pass").evidence).toMatch(/passes no test.*no backend/);
+  expect((await project.write({ "e2e/b.spec.js": failing("b") }).specproof("verify")).verdict).toBe("FAIL");
+});
+
 test.each([
   [
     "browserType.launch: Executable doesn't exist at /c/chromium_headless_shell-1260/a",

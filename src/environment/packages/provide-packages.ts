@@ -25,7 +25,7 @@ export async function providePackages(place: Place, all = false): Promise<Provis
   });
   if (files.some((file) => jvmManifests.test(path.basename(file)))) provisions.push(provideJvm(place));
   const mayBrowse = all || files.some((file) => declaresPlaywright(folder, file));
-  const browsers = mayBrowse ? await provideBrowsers() : {};
+  const browsers = await provideBrowsers(mayBrowse);
   provisions.push(browsers);
   const caches = toolCache(root);
   const own = confined ? cacheVariables.map((name) => [name, path.join(caches, name.toLowerCase())]) : [];

@@ -20,13 +20,20 @@ const neutral = { number: ["0"], text: ['""'], truth: ["true", "false"], list: [
 /** As a string, it passes any type checker and needs no import. It rests for 2 ms, by a clock that tests do not fake. */
 const leaveMark =
   "try{var t=process.uptime();if(!(globalThis[p]>t)){globalThis[p]=t+.002;process.getBuiltinModule('fs').mkdirSync(p,{recursive:true})}}catch{}";
+/** Of any type, to a type checker. */
+const globals = "Object(globalThis)";
 
 const grammar: Grammar = {
   nameFor: (file) => (/\.[cm]?ts$/.test(file) ? "typescript" : file.endsWith(".tsx") ? "tsx" : "javascript"),
   functions,
   blocks: ["statement_block", "switch_case", "switch_default"],
   isStatement: (node) => /statement|lexical|variable_decl/.test(node.type) && !/^(?:["']use |super\()/.test(node.text),
-  probe: (mark) => `Function("p", "${leaveMark}")(${JSON.stringify(mark)});`,
+  probe: (mark) => {
+    const name = JSON.stringify(mark);
+    // A page has no files, and may forbid `Function`. It logs each mark once, and Playwright's worker leaves it.
+    const inPage = `${globals}[${name}] || (${globals}[${name}] = [${globals}.console.debug(${name})])`;
+    return `${globals}.process ? Function("p", "${leaveMark}")(${name}) : ${inPage};`;
+  },
   enclose: ({ type }, probe) =>
     type.endsWith("statement") ? [`{ ${probe} `, " }"] : [`(${probe.replace(/;$/, "")}, `, ")"],
   leave: (value) => `return ${value};`,

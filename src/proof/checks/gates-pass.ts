@@ -132,8 +132,10 @@ export function judgeGates({
 const bearsOn = ({ gate }: GateRun, { changes }: Evidence): boolean =>
   changes.some(({ file }) => isCode(file) && mayRun(gate, file));
 
-const describeUnstarted = ({ gate, output }: GateRun): string =>
-  `${gate.command} reaches no test, with the change or without: ${plainLine(output, 200)}`;
+const describeUnstarted = ({ gate, output, tests }: GateRun): string => {
+  const failed = tests?.find(({ status }) => status === "failed");
+  return `${gate.command} ${failed ? "passes" : "reaches"} no test, with the change or without: ${plainLine(failed?.output ?? output, 200)}`;
+};
 
 /** A suite that was broken before, and could run none of the changed code, says nothing of the change. */
 export function listIdleSuites(evidence: Evidence): string[] {

@@ -1,6 +1,7 @@
 import type { Needs } from "../../environment/needs.js";
 import type { Cause, Site } from "../../environment/provision.js";
 import type { GateName } from "../../formats/verdict.js";
+import { playwright } from "../../runners/playwright.js";
 import type { Gate, LoadFailure, TestResult } from "../../runners/runner.js";
 import { mapCommands } from "../../runners/shell-commands.js";
 
@@ -113,6 +114,11 @@ export function summariseGate({ gate, outcome, milliseconds, tests, loadFailures
 export function ranNoTest({ outcome, tests, loadFailures }: GateRun): boolean {
   const ended = outcome === "passed" || outcome === "failed";
   return ended && loadFailures.length === 0 && tests?.every(({ status }) => status === "skipped") === true;
+}
+
+/** Browser tests of which none passes. They often need more than their `webServer`, such as a backend in Docker. */
+export function isStuckBrowserSuite({ gate, outcome, tests = [] }: GateRun): boolean {
+  return gate.runner === playwright.name && outcome !== "passed" && tests.every(({ status }) => status !== "passed");
 }
 
 /** Whether two gates run the same thing, however they are spelled and whichever scripts they go through. */

@@ -6,7 +6,7 @@ import type { Gate } from "../../runners/runner.js";
 import { pathInside } from "../../workspace/project-path.js";
 import { refuseLackOfService } from "../check-base.js";
 import { failuresOf } from "../gates/failures-of.js";
-import { type GateRun, type Rules, ranNoTest, testsOf } from "../gates/gate.js";
+import { type GateRun, isStuckBrowserSuite, type Rules, ranNoTest, testsOf } from "../gates/gate.js";
 import { hasTestFile, suitesOf, withAddedGates } from "../gates/suites.js";
 import { watchFiles } from "../gates/watch-files.js";
 import type { Observed, Subject } from "../stages.js";
@@ -34,7 +34,7 @@ export async function runSuites(subject: Subject): Promise<Observed> {
   const isSettled = early !== undefined && JSON.stringify(early.rules.gates) === JSON.stringify(rules.gates);
   const endsEarly = failFast && testsOf(onBase.runs).length > 0 ? fails : undefined;
   const change = isSettled ? early : await runChange(subject, rules, endsEarly);
-  const unstarted = listUnstarted(onBase.runs, change.runs);
+  const unstarted = listUnstarted(onBase.runs, change.runs, subject);
   const counts = ({ gate }: { gate: Gate }): boolean =>
     ![...onBase.guesses, ...unstarted].some((one) => one.gate.command === gate.command);
   const allRuns = change.runs.filter(counts);
@@ -109,11 +109,19 @@ function leaves(folder: string, link: string): boolean {
 }
 
 /** Beside suites that work, those that reach no test, with the change or without, and say the same both times. */
-function listUnstarted(baseRuns: readonly GateRun[], runs: readonly GateRun[]): GateRun[] {
-  const isUnstarted = ({ gate, outcome, tests }: GateRun): boolean => outcome === "failed" && !!gate.runner && !tests;
-  const wordsOf = ({ gate, output }: GateRun): string => gate.command + output.replace(/\S*[\d/]\S*/g, "");
+function listUnstarted(baseRuns: readonly GateRun[], runs: readonly GateRun[], { criteria = [] }: Subject): GateRun[] {
+  const isUnstarted = (run: GateRun): boolean =>
+    isStuckBrowserSuite(run)
+      ? !criteria.some(({ needsBrowser }) => needsBrowser)
+      : run.outcome === "failed" && !!run.gate.runner && !run.tests;
+  const wordsOf = (run: GateRun): string =>
+    run.gate.command +
+    (isStuckBrowserSuite(run)
+      ? [run.outcome, ...(run.tests ?? []).map(({ fullName }) => fullName), ...run.loadFailures.map(({ file }) => file)]
+      : run.output.replace(/\S*[\d/]\S*/g, ""));
   const before = new Set(baseRuns.filter(isUnstarted).map(wordsOf));
-  return testsOf(runs).length === 0 ? [] : runs.filter((run) => isUnstarted(run) && before.has(wordsOf(run)));
+  const works = testsOf(runs.filter((run) => !isStuckBrowserSuite(run))).length > 0;
+  return works ? runs.filter((run) => isUnstarted(run) && before.has(wordsOf(run))) : [];
 }
 
 /** Also for a project's first browser test. A builder that has asked for another browser can take Chromium instead. */
