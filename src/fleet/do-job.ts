@@ -7,7 +7,8 @@ import type { SprintStage } from "../sprints/conduct-sprints.js";
 import { refsOf } from "../sprints/fleet-refs.js";
 import type { SpecRun, SpecSetting } from "../sprints/spec-run.js";
 import { tryBuilding, tryLanding } from "../sprints/sprint.js";
-import { removeFolder, withScratchFolder } from "../workspace/with-scratch-folder.js";
+import { removeSprintCopy } from "../sprints/sprint-copy.js";
+import { withScratchFolder } from "../workspace/with-scratch-folder.js";
 import { orderSchema } from "./order.js";
 import { loadDocument, type Move, type Remote } from "./remote.js";
 import { SharedSprint } from "./shared-sprint.js";
@@ -74,7 +75,7 @@ export async function doJob(
       return typeof stage === "string" ? { stage, spent: held.spent } : stage;
     } finally {
       journal.close();
-      await removeFolder(copyOf(root, journal, sprint.id));
+      await removeSprintCopy(copyOf(root, journal, sprint.id));
     }
   });
 }

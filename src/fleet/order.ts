@@ -3,12 +3,13 @@ import { safeId } from "../formats/rules/fields.js";
 import { specSchema } from "../formats/spec/spec-schema.js";
 import { plannedWorkSchema } from "../formats/sprint/planned-work.js";
 import { sprintContractSchema } from "../formats/sprint/sprint-contract-schema.js";
-import { gateNames, verdicts } from "../formats/verdict.js";
+import { type Criterion, gateNames, verdicts } from "../formats/verdict.js";
 import { claimSchema, objectId } from "../journal/events.js";
 import type { Ticket } from "./ticket.js";
 
 export const spentSchema = z.object({ tokens: z.number(), usd: z.number() });
 
+/** A field that is not named here would be dropped, and a worker would then ask for less. */
 const criterion = z.object({
   id: z.string(),
   source: z.optional(z.string()),
@@ -17,8 +18,9 @@ const criterion = z.object({
   mustHave: z.boolean(),
   testIds: z.array(z.array(z.string())),
   method: z.enum([...gateNames, "suite", "manual"]),
+  needsBrowser: z.optional(z.boolean()),
   preservesBehaviour: z.optional(z.boolean()),
-});
+} satisfies Record<keyof Criterion, unknown>);
 
 /** With no path of a contract's file: nothing from the remote says where to write. */
 const sprint = z.object({
