@@ -97,6 +97,24 @@ test("browser tests that never pass fail no change, unless it adds to them", asy
   expect((await project.write({ "e2e/b.spec.js": failing("b") }).specproof("verify")).verdict).toBe("FAIL");
 });
 
+test("a test that fails on the old code only for want of a build proves nothing", async () => {
+  const files = {
+    ".gitignore": "node_modules\ntest-results\nout\n",
+    "playwright.config.js": 'export default { testDir: "e2e", workers: 1 };',
+    "e2e/a.spec.js": playwrightTests('test("a", () => {});'),
+  };
+  const project = lendPlaywright(new ScratchProject(site({ test: "playwright test" }, files)).commit());
+  const isBuilt = 'test("is built", async () => { expect((await import("node:fs")).existsSync("out")).toBe(true); });';
+  project.write({
+    "package.json": site({ test: "playwright test", build: "node build.js" })["package.json"],
+    "build.js": 'import { mkdirSync } from "node:fs";\nmkdirSync("out", { recursive: true });\n',
+    "e2e/b.spec.js": playwrightTests(isBuilt),
+  });
+  const { checks } = await project.specproof("verify");
+  expect(checks).toContainEqual(expect.objectContaining({ name: "gates_pass", status: "PASS" }));
+  expect(checks).not.toContainEqual(expect.objectContaining({ name: "change_proven", status: "PASS" }));
+});
+
 test.each([
   [
     "browserType.launch: Executable doesn't exist at /c/chromium_headless_shell-1260/a",

@@ -98,7 +98,7 @@ function whyUnprovable(test: TestResult, { onOldCode, criteriaChanges }: Evidenc
     return "it shares a file with the code, so the old code cannot run it; move it to a test file";
   if (result === "does_not_compile") return "on the old code it does not even compile, so it never ran there";
   if (result === "does_not_start")
-    return "the old code's server does not start or answer, so it never met the old page; have the tests wait for an address that the old code serves too";
+    return "the old code does not build, or its server does not start or answer, so it never met the old page; keep the build's settings working on the old code, and have the tests wait for an address that it serves too";
   if (result !== "passes_on_upgrades") return undefined;
   return `so does the old code with the upgraded ${listUpgrades(criteriaChanges).slice(0, 3).join(", ")}`;
 }

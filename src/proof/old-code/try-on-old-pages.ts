@@ -38,8 +38,10 @@ export async function tryOnOldPages(setting: CopySetting, trial: PageTrial): Pro
       const twins = pairTests(open, testsOf(runs));
       for (const [test, twin] of twins) trial.onTwin?.(test, twin);
       const isUnloaded = loadFailuresOf(runs).length > 0;
+      // A server may well start with no pages to serve, and then any test fails.
+      const isUnbuilt = runs.some(({ gate, outcome }) => gate.name === "build" && outcome !== "passed");
       for (const test of open)
-        results.set(test, isUnloaded && !twins.has(test) ? "does_not_run" : resultOf(test, twins.get(test)));
+        results.set(test, isUnloaded && !twins.has(test) ? "does_not_run" : resultOf(test, twins.get(test), isUnbuilt));
       const left = open.filter((test) => results.get(test) === "does_not_run");
       if (isUnloaded && !isFilled) {
         await fill("nothing");
@@ -58,9 +60,9 @@ function runWithLimits({ run }: TestCopy, tests: readonly TestResult[], onChange
 }
 
 /** A test that never came to the application says nothing of it. */
-function resultOf(test: TestResult, twin: TestResult | undefined): OldCodeResult {
+function resultOf(test: TestResult, twin: TestResult | undefined, isUnbuilt: boolean): OldCodeResult {
   if (twin === undefined) return "does_not_start";
   if (twin.status !== "failed") return twin.status === "passed" ? "passes" : "does_not_run";
   const cameShort = twin.through === undefined || (test.through === "page" && /browserType\.launch/i.test(twin.output));
-  return cameShort || reachedNoServer.test(twin.output) ? "does_not_start" : "fails";
+  return isUnbuilt || cameShort || reachedNoServer.test(twin.output) ? "does_not_start" : "fails";
 }
