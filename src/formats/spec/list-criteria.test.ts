@@ -104,3 +104,14 @@ test("a new application with pages is accepted in a browser, unless a criterion 
   expect(methodsOf({ mode: "brownfield", preset: "react-vite" })).not.toContain("playwright");
   expect(methodsOf({ mode: "greenfield", preset: "api-node" })).not.toContain("playwright");
 });
+
+test("a contract that asks for a unit test is not overruled by the preset", () => {
+  const features = [
+    { ...sampleSpec().features[0], acceptanceCriteria: ["AC1: When a book is late, the page shows its fee."] },
+  ];
+  const spec = specOf({ mode: "greenfield", preset: "react-vite", features });
+  const contractsOf = (drafted) =>
+    draftContracts(drafted).map(({ document }) => accept(readSprintContract(JSON.stringify(document), "c.json")));
+  const needsBrowser = (contracts) => specCriteria(spec, contracts).some((one) => one.needsBrowser);
+  expect([[], contractsOf(spec), contractsOf(specOf({ features }))].map(needsBrowser)).toEqual([true, true, false]);
+});

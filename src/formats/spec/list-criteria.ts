@@ -29,6 +29,7 @@ export function specCriteria(spec: Spec, contracts: SprintContract[]): Criterion
       // Restated twice, a promise keeps the test that either asks for.
       if (!restated.has(criterion) || criterion.method !== "test")
         criterion.method = methodOf(verificationMethod, description);
+      if (!restated.has(criterion)) delete criterion.needsBrowser;
       Object.assign(criterion, browserNeedOf(verificationMethod));
       if (contract.preservesBehaviour) criterion.preservesBehaviour = true;
       restated.add(criterion);
