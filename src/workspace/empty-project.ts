@@ -10,7 +10,9 @@ const incidental = new Set([
 
 /** What a hosting service puts in a new repository, our settings, and papers on what is to be built. */
 const paperwork = [
-  /^(readme|(un)?licen[cs]e|copying|agents|claude|spec|request)(-[\w-]+)?(\.(md|markdown|txt|rst|adoc))?$/i,
+  /^(readme|(un)?licen[cs]e|copying)(-[\w-]+)?(\.(md|markdown|txt|rst|adoc))?$/i,
+  // With no ending, these are folders of code.
+  /^(agents|claude|spec|request)(-[\w-]+)?\.(md|markdown|txt|rst|adoc)$/i,
   /^(\.gitignore|\.gitattributes|specproof\.yaml|bober\.config\.json|(openapi|swagger)\.(ya?ml|json))$/,
 ];
 
