@@ -25,23 +25,25 @@ export function isCode(file: string): boolean {
   return languageOf(file) !== undefined || otherCode.test(file);
 }
 
-const testFolders = new Set([
-  "test",
-  "tests",
-  "e2e",
-  "__tests__",
-  "__mocks__",
-  "__snapshots__",
-  "__fixtures__",
-  "testdata",
-]);
+const testFolders = new Set(["test", "tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__", "testdata"]);
 const testNames = [...languages.map(({ testFiles }) => testFiles), /_(spec|test)\.rb$/, /\.snap(shot)?$/];
 
 /** Whether a project-relative path is a test, or a helper, fixture or snapshot in a test folder. */
 export function isTestFile(file: string): boolean {
   const folders = file.split("/");
   const name = folders.pop() ?? "";
-  return folders.some((folder) => testFolders.has(folder)) || testNames.some((pattern) => pattern.test(name));
+  const isInTestFolder = folders.some((folder) => testFolders.has(folder)) || isAmongBrowserTests(folders, name);
+  return isInTestFolder || testNames.some((pattern) => pattern.test(name));
+}
+
+const sourceFolders = new Set(["src", "lib", "pkg", "internal"]);
+
+/** Among sources, `e2e` may as well be end-to-end encryption. Only a JavaScript package keeps such tests below the top. */
+function isAmongBrowserTests(folders: string[], name: string): boolean {
+  const at = folders.indexOf("e2e");
+  if (at <= 0) return at === 0;
+  const mayServeThem = languageOf(name) === javascript || !isCode(name);
+  return mayServeThem && !folders.slice(0, at).some((folder) => sourceFolders.has(folder));
 }
 
 export function listImports(file: string, text: string): Import[] {
