@@ -5,6 +5,7 @@ import type {
   LanguageModelV3Usage,
   SharedV3ProviderMetadata,
 } from "@ai-sdk/provider";
+import { hashOf } from "../../formats/hash-of.js";
 import {
   callsOf,
   estimatePrompt,
@@ -40,14 +41,16 @@ interface Speaker {
   contextTokens: number | undefined;
   /** What this make of server means by a reply with nothing in it. */
   emptyReply?: string;
-  /** False once the server's listing or a refusal has said so. */
+  /** As the server's listing says. */
   takesPictures?: boolean;
+  /** The hashes of the pictures that it has refused. One may have been damaged, so the next is still tried. */
+  refusedPictures: Set<string>;
 }
 
 /** One request, with no waiting and no second try at a server in trouble. */
 export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<Reply | Stop | ServerFailure> {
   const { chat, model, address, contextTokens, emptyReply } = speaker;
-  const messages = speaker.takesPictures === false ? inWords(request.messages) : withPicturesFromUser(request.messages);
+  const messages = messagesFor(speaker, request);
   const started = performance.now();
   const answered = (reply: Awaited<ReturnType<typeof collectReply>>): Reply => ({
     kind: "reply",
@@ -72,7 +75,8 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
     if (simpler) return await askOnce(speaker, simpler);
     if (messages.flatMap(picturesOf).length > 0 && mayRefusePictures(status, reason)) {
       const reply = await askOnce(speaker, { ...request, messages: inWords(request.messages) });
-      if (reply.kind === "reply") speaker.takesPictures = false;
+      if (reply.kind === "reply")
+        for (const { base64 } of messages.flatMap(picturesOf)) speaker.refusedPictures.add(hashOf(base64));
       return reply;
     }
     if (!request.tools?.length || ![400, 404, 422, 500].includes(status)) return failure;
@@ -99,6 +103,13 @@ function withoutRefused(request: ModelRequest, said: string): ModelRequest | und
   return reasoned && /reasoning|thinking/i.test(said)
     ? { ...request, messages: request.messages.map(withoutReasoning) }
     : undefined;
+}
+
+function messagesFor({ takesPictures, refusedPictures }: Speaker, { messages }: ModelRequest): Message[] {
+  if (takesPictures === false) return inWords(messages);
+  const wasRefused = (message: Message): boolean =>
+    picturesOf(message).some(({ base64 }) => refusedPictures.has(hashOf(base64)));
+  return withPicturesFromUser(messages.flatMap((message) => (wasRefused(message) ? inWords([message]) : message)));
 }
 
 /** Many a refusal says only that a message is not a string. Asking again in words shows whether pictures were the cause. */

@@ -48,6 +48,16 @@ test.each([
   expect(requests.map(({ text }) => !text.includes("cannot be shown pictures"))).toEqual(sent);
 });
 
+test("a picture that was refused does not keep the next from being shown", async () => {
+  const { url, requests } = await scriptedServer({ "": [refusing(400, "could not process image"), "Fine."] });
+  const model = await open(url);
+  await model.ask(request);
+  const next = pictureOf(png(640, 480));
+  await model.ask({ messages: [...request.messages, { role: "user", content: "And this.", pictures: [next] }] });
+  expect(requests.map(shown)).toEqual([true, false, false]);
+  expect(JSON.stringify(requests[2].body)).toContain(next.base64);
+});
+
 test("a request that is too long is left to its caller to trim, and says nothing against pictures", async () => {
   const { url, requests } = await scriptedServer({ "": [refusing(400, "the prompt is too long"), "Fine."] });
   const model = await open(url);

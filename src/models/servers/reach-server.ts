@@ -68,6 +68,7 @@ export async function reachServer(
     contextTokens,
     emptyReply: make?.emptyReply,
     takesPictures,
+    refusedPictures: new Set<string>(),
   };
   const sharedTokens = make?.sharesWindow ? served.contextTokens : undefined;
   const capacity = { slots, sharedTokens, cold: served.loaded === false };
