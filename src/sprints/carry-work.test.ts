@@ -21,6 +21,10 @@ test("carried work holds both sides of a conflict, follows a rename, and has the
     ["a.txt", "gone.txt", "new.txt", "api/go.sum"].map((file) => project.git("show", `${moved.tree}:app/${file}`)),
   ).toEqual(["<<<<<<< specproof: landed\ntheirs\n=======\nmine\n>>>>>>> specproof: yours", "G", `${long}six`, "t"]);
   expect(project.git("status", "--porcelain")).toBe("");
+
+  const again = { base: onto, tree: moved.tree, onto: commit({ "more.txt": "m\n" }) };
+  const openAfter = async (seen) => (await carryWork(project.path("app"), again, { ...moved, seen })).conflicts;
+  expect([await openAfter(false), await openAfter(true)]).toEqual([["a.txt", "gone.txt"], []]);
 });
 
 const added = (file, after = "") => ({ file, status: "added", isLink: false, after });

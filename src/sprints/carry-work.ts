@@ -24,7 +24,7 @@ const filesKept = 100;
 export async function carryWork(
   root: string,
   { base, tree, onto }: { base: string; tree: string; onto: string },
-  earlier?: Move,
+  earlier?: TaskState["moved"],
 ): Promise<Move | undefined> {
   const repository = await locateRepository(root);
   const clean = await rebaseTree(root, { base, tree, onto });
@@ -42,6 +42,7 @@ export async function carryWork(
 
   const conflicts = merged.conflicts.map((name) => path.posix.relative(`/${repository.prefix}`, `/${shownName(name)}`));
   const lockfiles = conflicts.filter(relockCommand);
+  const untold = earlier && !earlier.seen ? earlier.conflicts : [];
   const [subjects, changes] = await Promise.all([
     git(root, ["log", "-z", "--no-show-signature", "--format=%s", `-${subjectsShown}`, `${base}..${onto}`, "--"]),
     listChanges(root, base, onto),
@@ -51,7 +52,7 @@ export async function carryWork(
     tree: await withFilesOf(root, merged.tree, onto, lockfiles),
     subjects: entriesOf(subjects).reverse(),
     files: changes.slice(0, filesKept).map(({ file }) => file),
-    conflicts: conflicts.filter((file) => !lockfiles.includes(file)),
+    conflicts: [...new Set([...untold, ...conflicts.filter((file) => !lockfiles.includes(file))])],
     lockfiles: [...new Set([...(earlier?.lockfiles ?? []), ...lockfiles])],
   };
 }
