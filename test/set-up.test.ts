@@ -1,4 +1,5 @@
 // Only the model's words are scripted.
+import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { findServer } from "../src/environment/services/find-server.js";
 import { kinds } from "../src/environment/services/index.js";
@@ -100,4 +101,11 @@ test("a preset with no brief is passed on, and its missing tools are named", asy
   expect(server.requests.map(({ text }) => text)).toEqual([expect.stringContaining("The preset is `anchor`")]);
   const warned = result.diagnostics.some(({ code }) => code === "preset_tools_missing");
   expect(warned).toBe(!["anchor", "solana", "cargo"].every((name) => findProgram(name)));
+});
+
+test("a dry run in an empty folder shows the set-up, and makes no repository", async () => {
+  const project = greenfield();
+  const result = await project.specproof("run", specId, "--dry-run");
+  expect(result).toMatchObject({ exitCode: 0, branch, sprints: [{ title: "Set up the project" }, { landed: false }] });
+  expect(existsSync(project.path(".git"))).toBe(false);
 });

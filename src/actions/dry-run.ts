@@ -7,10 +7,11 @@ import { latestRunOf } from "../journal/find-run.js";
 import { storedPlanFaults } from "../sprints/check-readiness.js";
 import { clarificationGate } from "../sprints/clarification-gate.js";
 import type { SpecFile } from "../sprints/find-spec.js";
-import { landedSprints } from "../sprints/landed-sprints.js";
+import { branchOf, type Landing, landedSprints } from "../sprints/landed-sprints.js";
 import { loadSprints } from "../sprints/load-sprints.js";
-import { withSetUp } from "../sprints/set-up-sprint.js";
+import { startsEmpty, withSetUp } from "../sprints/set-up-sprint.js";
 import { SpecBranch } from "../sprints/spec-branch.js";
+import { resolveCommit } from "../workspace/git.js";
 import { findRunnable } from "./find-runnable.js";
 import { type Outcome, outcome } from "./outcome.js";
 import type { RunOptions } from "./run.js";
@@ -64,10 +65,12 @@ async function previewSpec(
   wish: BuilderWish,
 ) {
   const { specId } = specFile.spec;
-  const branch = await SpecBranch.open(root, specId, { fromHead: again });
+  // A run would make the first commit.
+  const isUnborn = startsEmpty(root, specFile) && (await resolveCommit(root, "HEAD")) === undefined;
+  const tip = isUnborn ? undefined : (await SpecBranch.open(root, specId, { fromHead: again })).tip;
   const loaded = loadSprints(root, specFile, { write: false });
-  const landings = await landedSprints(root, specId, branch.tip);
-  const start = { tip: branch.tip, landed: landings };
+  const landings = tip === undefined ? new Map<string, Landing>() : await landedSprints(root, specId, tip);
+  const start = { tip, landed: landings };
   const { sprints, diagnostics } = await withSetUp({ root, wish }, specFile, loaded.sprints, start);
   const notes = [...loaded.diagnostics, ...diagnostics];
   const open = sprints.filter(({ id, inputHash }) => landings.get(id)?.inputHash !== inputHash);
@@ -85,5 +88,5 @@ async function previewSpec(
       plan,
     };
   });
-  return { notes, branch: branch.name, sprints: previews };
+  return { notes, branch: branchOf(specId), sprints: previews };
 }

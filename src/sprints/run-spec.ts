@@ -1,7 +1,7 @@
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import { latestRunOf, type RunSubject, withRunLock } from "../journal/find-run.js";
 import { conductRun, type RunEnd } from "../runs/conduct-run.js";
-import { isEmptyProject, startHistory } from "../workspace/empty-project.js";
+import { startHistory } from "../workspace/empty-project.js";
 import { checkReadiness } from "./check-readiness.js";
 import { clarificationGate } from "./clarification-gate.js";
 import { endSpec, listSprints, setSpecStatus } from "./end-spec.js";
@@ -11,7 +11,7 @@ import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
 import { readPlannedWork } from "./planned-work.js";
 import { runSprints } from "./run-sprints.js";
-import { withSetUp } from "./set-up-sprint.js";
+import { startsEmpty, withSetUp } from "./set-up-sprint.js";
 import { SpecBranch } from "./spec-branch.js";
 import type { SpecSetting } from "./spec-run.js";
 
@@ -37,7 +37,7 @@ export async function runSpec(
 async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFile): Promise<RunEnd> {
   const { root, fleet, again = false } = setting;
   const { file, subject: specId } = subject;
-  if (specFile.spec.mode !== "brownfield" && isEmptyProject(root, file)) await startHistory(root);
+  if (startsEmpty(root, specFile)) await startHistory(root);
   const branch = await SpecBranch.open(root, specId, { fromHead: again });
   const loaded = loadSprints(root, specFile, { write: true });
   // Loading the sprints may have raised its version and listed them.

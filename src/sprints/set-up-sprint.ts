@@ -5,7 +5,7 @@ import { hashOf } from "../formats/hash-of.js";
 import { fieldsOf } from "../formats/json/is-record.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
 import { type Sprint, sprintContractSchema } from "../formats/sprint/sprint-contract-schema.js";
-import { isEmptyCommit } from "../workspace/empty-project.js";
+import { isEmptyCommit, isEmptyProject } from "../workspace/empty-project.js";
 import type { SpecFile } from "./find-spec.js";
 import type { Landing } from "./landed-sprints.js";
 import { readPlannedWork } from "./planned-work.js";
@@ -13,8 +13,14 @@ import { describePreset, guessPreset, serves, warnOfMissingTools } from "./prese
 import type { SpecSetting } from "./spec-run.js";
 
 interface Start {
-  tip: string;
+  /** Absent in an empty project that has no commit yet. */
+  tip?: string;
   landed: ReadonlyMap<string, Landing>;
+}
+
+/** Whether a spec may start from nothing here, with no commit to stand on. */
+export function startsEmpty(root: string, { spec, file }: Pick<SpecFile, "spec" | "file">): boolean {
+  return spec.mode !== "brownfield" && isEmptyProject(root, file);
 }
 
 /**
@@ -33,7 +39,7 @@ export async function withSetUp(
     spec.mode !== "brownfield" &&
     wish.builder !== "plan" &&
     !sprints.some((sprint) => storedPlan(root, sprint)) &&
-    (await isEmptyCommit(root, tip, file)) &&
+    (tip === undefined || (await isEmptyCommit(root, tip, file))) &&
     (wish.builder === "tools" || models === undefined || canConverse(await models.builder()));
   if (!isDue && !landed.has(id)) return { sprints, diagnostics: [] };
 
