@@ -128,7 +128,7 @@ def pytest_runtest_call(item):
     """Whoever's fixture gave it, a page or a browser is known by its class."""
     for value in getattr(item, "funcargs", {}).values():
         kind = type(value)
-        if kind.__module__.startswith("playwright.") and kind.__name__ in ("Page", "BrowserContext", "Browser"):
+        if str(kind.__module__).startswith("playwright.") and kind.__name__ in ("Page", "BrowserContext", "Browser"):
             item.keywords[BROWSER_MARK] = True
             if TEST_SECONDS and kind.__name__ != "Browser":
                 value.set_default_timeout(TEST_SECONDS * 1000)
