@@ -71,8 +71,7 @@ export function recordJudgement(
   for (const { before, after } of judgement.criteria.flatMap(({ trials = [] }) =>
     trials.flatMap(({ views }) => views ?? []),
   )) {
-    for (const bytes of [before, after].map((id) => id && findView(journal.root, id)))
-      if (bytes) journal.blobs.keep(bytes);
+    for (const bytes of [before, after].map((id) => id && findView(id))) if (bytes) journal.blobs.keep(bytes);
   }
   journal.append({ type: "task_judged", task, judgement });
 }

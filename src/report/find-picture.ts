@@ -10,7 +10,7 @@ export type PictureFinder = (id: string) => Picture | undefined;
 export function pictureFinder(root: string, runId?: string): PictureFinder {
   return (id) => {
     if (!/^[0-9a-f]{64}$/.test(id)) return undefined;
-    const bytes = runId === undefined ? findView(root, id) : readBytes(new BlobStore(root, runId).folder, id);
+    const bytes = runId === undefined ? findView(id) : readBytes(new BlobStore(root, runId).folder, id);
     return bytes && hashOf(bytes) === id ? pictureOf(bytes) : undefined;
   };
 }

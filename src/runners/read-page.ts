@@ -15,11 +15,10 @@ const mostErrors = 5;
 const longestSnapshot = 1500;
 
 export function readPage(
-  root: string,
   page: z.infer<typeof pageSchema>,
   status: TestResult["status"],
 ): Pick<TestResult, "view" | "page"> {
-  const view = page.view ? keepView(root, Buffer.from(page.view, "base64")) : undefined;
+  const view = page.view ? keepView(Buffer.from(page.view, "base64")) : undefined;
   return { view, page: status === "failed" ? describePage(page) : undefined };
 }
 

@@ -50,12 +50,7 @@ export function installReporter(setting: RunnerSetting, ...assets: string[]): vo
   writeFileSync(path.join(scratch, "choice.json"), JSON.stringify(choice));
 }
 
-export async function readRecords({
-  root,
-  folder,
-  scratch,
-  stopsAtFailure,
-}: RunnerSetting): Promise<TestReport | undefined> {
+export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSetting): Promise<TestReport | undefined> {
   const log = path.join(scratch, "records.jsonl");
   if (!existsSync(log)) return undefined;
   const report: TestReport = { tests: [], loadFailures: [] };
@@ -82,7 +77,7 @@ export async function readRecords({
       const test = { suite, name, fullName, status, file, line, column: record.column, ...why };
       report.tests.push({
         ...test,
-        ...(record.page && readPage(root, record.page, status)),
+        ...(record.page && readPage(record.page, status)),
         ...(passedOnRetry && { passedOnRetry }),
         ...(through && { through }),
         ...timesOf(record.from ?? openedAt.get(record.file), record.to, record.milliseconds),

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { hashOf } from "../formats/hash-of.js";
 import { pictureOf } from "../formats/picture.js";
-import { projectCacheFolder } from "./cache-folder.js";
+import { cacheFolder } from "./cache-folder.js";
 import { readBytes } from "./read-text.js";
 import { writeAtomically } from "./write-atomically.js";
 
@@ -11,12 +11,12 @@ const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 const swept = new Set<string>();
 
 /**
- * Keeps what a browser test last saw in the project's cache, and gives the hash by which results refer to it.
+ * Keeps what a browser test last saw in the cache, and gives the hash by which results refer to it.
  * A test run can send anything, so all but a small picture is dropped.
  */
-export function keepView(root: string, bytes: Uint8Array): string | undefined {
+export function keepView(bytes: Uint8Array): string | undefined {
   if (bytes.length > largestBytes || !pictureOf(bytes)) return undefined;
-  const folder = projectCacheFolder(root, "page-views");
+  const folder = cacheFolder("page-views");
   if (!swept.has(folder)) sweep(folder);
   const id = hashOf(bytes);
   writeAtomically(path.join(folder, id), bytes, 0o600);
@@ -24,8 +24,8 @@ export function keepView(root: string, bytes: Uint8Array): string | undefined {
 }
 
 /** Undefined once the cache has let go of it. */
-export function findView(root: string, id: string): Buffer | undefined {
-  return readBytes(projectCacheFolder(root, "page-views"), id);
+export function findView(id: string): Buffer | undefined {
+  return readBytes(cacheFolder("page-views"), id);
 }
 
 function sweep(folder: string): void {
