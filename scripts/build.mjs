@@ -36,7 +36,7 @@ const namedExports = {
 const leanZod = {
   name: "lean-zod",
   setup({ onLoad }) {
-    onLoad({ filter: /@ai-sdk.*\.m?js$/ }, ({ path }) => ({
+    onLoad({ filter: /(@ai-sdk|@openrouter).*\.m?js$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace(/^import \{ (?:z as )?(z\d*) \}(?= from "zod)/gm, "import * as $1"),
     }));
   },

@@ -44,14 +44,17 @@ export function addModelFlags(command: Command): Command {
       "an OpenAI-compatible server; repeat it for a pool (default: one found running here)",
       collect,
     )
-    .option("--model <name>", "a name on the server, a .gguf file or hf:org/repo:quant (default: the loaded one)")
+    .option(
+      "--model <name>",
+      "a name on the server, PROVIDER:NAME, a .gguf file or hf:org/repo:quant (default: the loaded one)",
+    )
     .option("--api-key-env <name>", "the variable that holds the server's key", collect)
     .option("--concurrency <n>", "requests at a time (default: the server's slots)")
     .option("--context-tokens <n>", "the model's window (default: what the server reports)")
     .option("--price <in,out>", "US dollars for a million tokens in and out, such as 3,15")
     .optionsGroup("The planner, where it is another model:")
     .option("--planner-base-url <url>", "its server (default: --base-url)", collect)
-    .option("--planner-model <name>", "its name, or anthropic:<name> (default: --model)")
+    .option("--planner-model <name>", "its name, or PROVIDER:NAME (default: --model)")
     .option("--planner-api-key-env <name>", "the variable that holds its key", collect)
     .option("--planner-concurrency <n>", "its requests at a time")
     .option("--planner-context-tokens <n>", "its window")

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import path from "node:path";
 import type { RoleFields } from "../formats/settings/settings-schema.js";
-import { type Layer, type Role, roleFields, schemeOf } from "./read-layers.js";
+import { keyVariableOf, providerAt, providerOf, providers } from "./providers.js";
+import { hasScheme, type Layer, type Role, roleFields } from "./read-layers.js";
 import { type ModelSource, Secret, type ServerSource, type Settings } from "./settings.js";
 
 type Choice = Omit<RoleFields, "apiKeyEnv">;
@@ -12,11 +13,11 @@ export function chooseSources(
   env: NodeJS.ProcessEnv,
 ): Pick<Settings, "builder" | "planner" | "stronger"> {
   const sourceOf = ({ baseUrl, model, ...limits }: Choice, role: Role): ModelSource => {
-    const prefixed = model?.startsWith("anthropic:");
-    const servers = [...new Set(baseUrl ?? (prefixed ? [anthropicUrl] : []))].map((url): ServerSource => {
-      const api = prefixed || new URL(url).origin === new URL(anthropicUrl).origin ? "anthropic" : "openai";
-      const name = model?.replace(/^anthropic:/, "");
-      return { kind: "server", api, baseUrl: url, model: name, ...limits, ...findKey(url, role, layers, env) };
+    const named = providerOf(model);
+    const name = named ? model?.slice(named.length + 1) : model;
+    const servers = [...new Set(serversOf({ baseUrl, model }))].map((url): ServerSource => {
+      const provider = named ?? providerAt(url);
+      return { kind: "server", provider, baseUrl: url, model: name, ...limits, ...findKey(url, role, layers, env) };
     });
     if (servers.length > 1) return { kind: "pool", model, servers, ...limits };
     if (servers[0]) return servers[0];
@@ -46,8 +47,13 @@ export function chooseSources(
   };
 }
 
+function serversOf({ baseUrl, model }: Choice): string[] | undefined {
+  const provider = providerOf(model);
+  return baseUrl ?? (provider && [providers[provider].baseUrl]);
+}
+
 function namesItsPlace(model: string | undefined): boolean {
-  return model !== undefined && (schemeOf(model) !== undefined || /\.gguf$/i.test(model));
+  return model !== undefined && (hasScheme(model) || /\.gguf$/i.test(model));
 }
 
 /**
@@ -57,7 +63,7 @@ function namesItsPlace(model: string | undefined): boolean {
 function overlay(under: Choice, over: Choice, folder: string | undefined): Choice {
   const ownPlace = over.baseUrl === undefined && namesItsPlace(over.model);
   const displaced = over.baseUrl !== undefined && under.baseUrl === undefined && namesItsPlace(under.model);
-  const model = ownPlace && folder && over.model && !schemeOf(over.model) ? fileFrom(folder, over.model) : over.model;
+  const model = ownPlace && folder && over.model && !hasScheme(over.model) ? fileFrom(folder, over.model) : over.model;
   return {
     baseUrl: ownPlace ? undefined : (over.baseUrl ?? under.baseUrl),
     model: model ?? (displaced ? undefined : under.model),
@@ -71,13 +77,6 @@ function fileFrom(folder: string, file: string): string {
   return file.startsWith("~/") ? path.join(homedir(), file.slice(2)) : path.resolve(folder, file);
 }
 
-const anthropicUrl = "https://api.anthropic.com/v1";
-
-export const vendorVariables: Record<string, string> = {
-  "https://api.anthropic.com": "ANTHROPIC_API_KEY",
-  "https://api.openai.com": "OPENAI_API_KEY",
-};
-
 /** The key that was given for this very server (scheme, host and port), if there is one. */
 function findKey(
   baseUrl: string,
@@ -87,7 +86,9 @@ function findKey(
 ): Pick<ServerSource, "apiKey" | "missingKey"> {
   const { origin } = new URL(baseUrl);
   const given = [role, "builder" as const].flatMap((each) => layers.flatMap((layer) => grants(layer, each, layers)));
-  const variable = given.find(({ server }) => new URL(server).origin === origin)?.variable ?? vendorVariables[origin];
+  const owner = Object.values(providers).find((provider) => new URL(provider.baseUrl).origin === origin);
+  const usual = owner && (keyVariableOf(owner, env) ?? owner.keyVariables[0]);
+  const variable = given.find(({ server }) => new URL(server).origin === origin)?.variable ?? usual;
   if (variable === undefined || variable === "none") return {};
   const apiKey = Secret.from(env[variable]);
   return apiKey ? { apiKey } : { missingKey: variable };
@@ -100,11 +101,7 @@ function findKey(
  */
 function grants(layer: Layer, role: Role, layers: Layer[]): { variable: string; server: string }[] {
   const places = layer.origin === "user" ? [layer] : [layer, ...layers.filter(({ origin }) => origin !== "project")];
-  const named = (each: Role): (string[] | undefined)[] =>
-    places.map((place) => {
-      const { baseUrl, model } = roleFields(place, each);
-      return baseUrl ?? (model?.startsWith("anthropic:") ? [anthropicUrl] : undefined);
-    });
+  const named = (each: Role): (string[] | undefined)[] => places.map((place) => serversOf(roleFields(place, each)));
   const variables = roleFields(layer, role).apiKeyEnv ?? [];
   const servers = [...named(role), ...named("builder")].find(Boolean) ?? [];
   return servers.flatMap((server, index) => {

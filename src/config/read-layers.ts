@@ -6,6 +6,7 @@ import { readSettings } from "../formats/settings/read-settings.js";
 import { isOnThisMachine } from "../formats/settings/server-address.js";
 import { type RoleFields, roleSchema, type SettingsFile, settingsSchema } from "../formats/settings/settings-schema.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
+import { providerOf } from "./providers.js";
 import type { SettingFlags } from "./settings.js";
 
 /** The settings from one place. */
@@ -114,7 +115,7 @@ function dropUntrusted(
     const away = "name a server off this machine";
     return {
       baseUrl: baseUrl && !baseUrl.every(isOnThisMachine) ? drop([...at, "baseUrl"], away) : baseUrl,
-      model: model && schemeOf(model) ? drop([...at, "model"], "name a hosted model or a download") : model,
+      model: model && hasScheme(model) ? drop([...at, "model"], "name a hosted model or a download") : model,
       concurrency,
       contextTokens,
     };
@@ -140,9 +141,7 @@ function dropUntrusted(
   return { fields, warnings };
 }
 
-const schemes = ["hf", "anthropic"] as const;
-
 /** A model's name may say where the model lives: `hf:org/repo:quant`, `anthropic:name`. */
-export function schemeOf(model: string): (typeof schemes)[number] | undefined {
-  return schemes.find((scheme) => model.startsWith(`${scheme}:`));
+export function hasScheme(model: string): boolean {
+  return model.startsWith("hf:") || providerOf(model) !== undefined;
 }

@@ -71,9 +71,12 @@ export interface Limits {
   price?: Price;
 }
 
+export type ProviderName = "anthropic" | "openai" | "google" | "openrouter" | "deepseek";
+
 export interface ServerSource extends Limits {
   kind: "server";
-  api: "openai" | "anthropic";
+  /** Whose dialect it speaks. Absent for any OpenAI-compatible server. */
+  provider?: ProviderName;
   baseUrl: string;
   model?: string;
   /** Only ever a key that was given for `baseUrl`. */

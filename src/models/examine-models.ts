@@ -52,7 +52,7 @@ async function examineSource(
   if (source.kind === "found") {
     const [chosen, examined] = await Promise.all([
       discoverServer(discover, model, {}),
-      Promise.all(discover.map((baseUrl) => examineServer({ ...source, kind: "server", api: "openai", baseUrl }))),
+      Promise.all(discover.map((baseUrl) => examineServer({ ...source, kind: "server", baseUrl }))),
     ]);
     for (const { report, faults } of examined) {
       if (report.reachable) result.servers.push({ ...report, roles: report.address === chosen ? roles : [] });

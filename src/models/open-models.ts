@@ -53,7 +53,7 @@ async function open(source: ModelSource, settings: Settings, options: ModelOptio
   const { discoverServer } = await import("./servers/discover-server.js");
   const baseUrl = await discoverServer(settings.discover, source.model, options);
   if (options.signal?.aborted) return cancelled;
-  if (baseUrl !== undefined) return openServer({ ...source, kind: "server", api: "openai", baseUrl }, options, true);
+  if (baseUrl !== undefined) return openServer({ ...source, kind: "server", baseUrl }, options, true);
   if (source.model === undefined) return embedded(undefined, source);
   const fix = source.model.startsWith("claude")
     ? `for Anthropic's API, write anthropic:${source.model}`

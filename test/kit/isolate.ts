@@ -9,7 +9,8 @@ const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "specproof-test-"))
 afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
 
 for (const name of Object.keys(process.env)) {
-  if (/^(SPECPROOF_|ANTHROPIC_|OPENAI_|GITHUB_|OLLAMA_)/.test(name)) delete process.env[name];
+  if (/^(SPECPROOF_|ANTHROPIC_|OPENAI_|GEMINI_|GOOGLE_|OPENROUTER_|DEEPSEEK_|GITHUB_|OLLAMA_)/.test(name))
+    delete process.env[name];
 }
 // Reading extra certificates triples the start of each Node process, and the tests speak only to loopback.
 delete process.env.NODE_EXTRA_CA_CERTS;

@@ -1,4 +1,4 @@
-import { vendorVariables } from "../../config/choose-sources.js";
+import { keyVariables } from "../../config/providers.js";
 import { settingVariables } from "../../config/read-layers.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { isRecord } from "../../formats/json/is-record.js";
@@ -35,7 +35,7 @@ export interface Adapter {
 
 export const topOfRepository = "$(git rev-parse --show-toplevel)";
 const workspaceFolder = "${workspaceFolder}";
-const variablesRead = [...settingVariables, ...Object.values(vendorVariables), "XDG_CONFIG_HOME"];
+const variablesRead = [...settingVariables, ...keyVariables, "XDG_CONFIG_HOME"];
 const sharedSkills = ".agents/skills";
 /** Well above the hook's own budget, so that it is the hook that tells the person when time runs out. */
 const timeout = 600;

@@ -1,41 +1,55 @@
-import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
+import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 import * as z from "zod";
-import type { ServerSource } from "../../config/settings.js";
+import type { Provider } from "../../config/providers.js";
 import { type Message, type ModelRequest, picturesOf, type ToolCall } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
 import { type Connection, parseOrKeep } from "./connect.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
 import type { Chat } from "./server-kind.js";
 
-/** Anthropic's API needs a cap, and the provider's own is 4,096 for a model that it does not know. */
-const anthropicOutputTokens = 32_000;
+/** Any other server. */
+const compatible: Pick<Provider, "options" | "open"> = {
+  // OpenAI's strict mode refuses a schema with an optional field.
+  options: { openaiCompatible: { strictJsonSchema: false } },
+  open: async (name, { baseURL, fetch }) =>
+    (await import("@ai-sdk/openai-compatible"))
+      .createOpenAICompatible({ name: "server", baseURL, fetch, includeUsage: true, supportsStructuredOutputs: true })
+      .chatModel(name),
+};
 
-export function askProvider(provider: LanguageModelV3): Chat {
-  return async (request) => (await provider.doStream(callOptions(provider, request))).stream;
+/** The provider's code gets no key: the connection adds that. */
+export async function askProvider(
+  provider: Provider | undefined,
+  baseURL: string,
+  name: string,
+  connection: Connection,
+): Promise<Chat> {
+  const dialect = provider ?? compatible;
+  const model = await dialect.open(name, {
+    baseURL,
+    apiKey: "",
+    fetch: async (url, init) => asEventStream(await connection.fetch(url, init)),
+  });
+  return async (request) => (await model.doStream(callOptions(dialect, request))).stream;
 }
 
 function callOptions(
-  provider: LanguageModelV3,
+  { options, caching, outputTokens, strictTools }: Partial<Provider>,
   { messages, temperature, stop, maxTokens, schema, tools, signal }: ModelRequest,
 ): LanguageModelV3CallOptions {
-  const anthropic = provider.provider.startsWith("anthropic");
   return {
     prompt: messages.map(promptMessage),
     tools: sendableTools(tools)?.map(({ parameters, ...tool }) => ({
       type: "function",
       ...tool,
       inputSchema: parameters,
+      ...(strictTools && { strict: false }),
     })),
     temperature,
     stopSequences: stop === undefined ? undefined : [stop],
-    maxOutputTokens: maxTokens ?? (anthropic ? anthropicOutputTokens : undefined),
+    maxOutputTokens: maxTokens ?? outputTokens,
     responseFormat: schema && { type: "json", name: schema.name, schema: simplifySchema(schema.schema) },
-    providerOptions: {
-      // OpenAI's strict mode refuses a schema with an optional field.
-      ...(schema && { openaiCompatible: { strictJsonSchema: false } }),
-      // Anthropic caches only when asked, and charges for it: that pays where the next request extends this one.
-      ...(tools && { anthropic: { cacheControl: { type: "ephemeral" } } }),
-    },
+    providerOptions: { ...options, ...(tools && caching) },
     abortSignal: signal,
   };
 }
@@ -75,34 +89,13 @@ function callingMessage(text: string, calls: ToolCall[]): LanguageModelV3Message
   return { role: "assistant", content: parts };
 }
 
-/** Only the provider in use is loaded. It gets no key: the connection adds that. */
-export async function createProvider(
-  api: ServerSource["api"],
-  baseURL: string,
-  name: string,
-  connection: Connection,
-): Promise<LanguageModelV3> {
-  if (api === "anthropic") {
-    const { createAnthropic } = await import("@ai-sdk/anthropic");
-    return createAnthropic({ baseURL, apiKey: "", fetch: connection.fetch }).messages(name);
-  }
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({
-    name: "server",
-    baseURL,
-    includeUsage: true,
-    supportsStructuredOutputs: true,
-    fetch: async (url, init) => asEventStream(await connection.fetch(url, init)),
-  }).chatModel(name);
-}
-
 const completion = z.looseObject({ choices: z.array(z.looseObject({ message: z.unknown() })) });
 
 /** A server may answer a streamed request with one document, a completion or an error. It becomes one event. */
 async function asEventStream(response: Response): Promise<Response> {
   if (!/^(application\/json|text\/html)/.test(response.headers.get("content-type") ?? "")) return response;
   const text = await response.text();
-  if (text.startsWith("data:")) return new Response(text);
+  if (/^(data|event):/.test(text)) return new Response(text);
   const document = parseOrKeep(text);
   const { data } = completion.safeParse(document);
   const event = data

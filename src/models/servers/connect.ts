@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { request } from "undici";
+import { providers } from "../../config/providers.js";
 import type { ServerSource } from "../../config/settings.js";
 import { createDispatcher } from "../create-dispatcher.js";
 import { HttpError, reasonOf } from "./failure.js";
@@ -18,14 +19,16 @@ const maxDocumentBytes = 16 * 2 ** 20;
 const maxRedirects = 3;
 
 /** The only way to a server. It has no time limit, since a prompt can take minutes, and never leaves its origin. */
-export function connect({ baseUrl, api, apiKey }: Pick<ServerSource, "baseUrl" | "api" | "apiKey">): Connection {
+export function connect({
+  baseUrl,
+  provider,
+  apiKey,
+}: Pick<ServerSource, "baseUrl" | "provider" | "apiKey">): Connection {
   const { origin } = new URL(baseUrl);
   const dispatcher = createDispatcher(origin, 0);
   const key = apiKey?.reveal();
-  const ownHeaders =
-    api === "anthropic"
-      ? { "x-api-key": key, "anthropic-version": "2023-06-01" }
-      : { authorization: key && `Bearer ${key}` };
+  const { keyHeader, headers: required } = provider ? providers[provider] : {};
+  const ownHeaders = { ...required, ...(keyHeader ? { [keyHeader]: key } : { authorization: key && `Bearer ${key}` }) };
   let reached = false;
 
   const send = async (url: URL, init: RequestInit, redirects = 0): Promise<Response> => {

@@ -16,7 +16,7 @@ export async function discoverServer(
 ): Promise<string | undefined> {
   const found = await Promise.all(
     candidates.map(async (baseUrl) => {
-      const connection = connect({ baseUrl, api: "openai" });
+      const connection = connect({ baseUrl });
       const limit = AbortSignal.timeout(probeMs);
       const result = await inspectServer(connection, baseUrl, signal ? AbortSignal.any([signal, limit]) : limit);
       await connection.close();

@@ -15,7 +15,7 @@ const hello = {
 };
 
 async function open(source, options = {}) {
-  const model = await openServer({ kind: "server", api: "openai", ...source }, options);
+  const model = await openServer({ kind: "server", ...source }, options);
   onTestFinished(() => model.close?.());
   return model;
 }
@@ -69,7 +69,7 @@ test("Anthropic's API gets its key and a schema, and its reply is read", async (
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
   });
-  const model = await open({ api: "anthropic", baseUrl, model: "claude-sonnet-4-5", apiKey: Secret.from("key") });
+  const model = await open({ provider: "anthropic", baseUrl, model: "claude-sonnet-4-5", apiKey: Secret.from("key") });
   const schema = { name: "plan", schema: { type: "object", properties: { a: { type: "number" } } } };
   expect(await model.ask({ ...hello, schema })).toMatchObject({
     text: '{"a":1}',

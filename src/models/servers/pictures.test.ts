@@ -21,7 +21,7 @@ const refusing = (status, message) => (response) =>
 const shown = ({ body }) => JSON.stringify(body).includes(picture.base64);
 
 async function open(baseUrl, more = {}) {
-  const model = await openServer({ kind: "server", api: "openai", baseUrl, ...more }, {});
+  const model = await openServer({ kind: "server", baseUrl, ...more }, {});
   onTestFinished(() => model.close());
   return model;
 }
@@ -95,7 +95,7 @@ test("Anthropic's API gets the picture behind the results, in their message", as
     bodies.push(await json(asked));
     response.writeHead(401).end();
   });
-  await (await open(endpoint, { api: "anthropic", model: "claude-sonnet-4-5" })).ask(request);
+  await (await open(endpoint, { provider: "anthropic", model: "claude-sonnet-4-5" })).ask(request);
   expect(bodies[0].messages[2].content).toMatchObject([
     { type: "tool_result" },
     { type: "tool_result" },

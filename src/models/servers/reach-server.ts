@@ -1,9 +1,10 @@
+import { providers, withVersion } from "../../config/providers.js";
 import type { ServerSource } from "../../config/settings.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import type { ModelOptions, ModelRequest, Reply, Stop } from "../model.js";
 import type { Capacity } from "../queue-requests.js";
 import { askOnce } from "./ask-once.js";
-import { askProvider, createProvider } from "./ask-provider.js";
+import { askProvider } from "./ask-provider.js";
 import type { Connection } from "./connect.js";
 import { chooseModel } from "./discover-server.js";
 import type { ServerFailure } from "./failure.js";
@@ -58,9 +59,9 @@ export async function reachServer(
   if (source.contextTokens !== undefined && source.contextTokens !== contextTokens) {
     options.onNotice?.(`${name} is loaded with a window of ${contextTokens} tokens. For more, raise it on the server.`);
   }
+  const provider = source.provider && providers[source.provider];
   const chat =
-    make?.chat?.(postToServer(connection, server), served) ??
-    askProvider(await createProvider(source.api, baseUrl, name, connection));
+    make?.chat?.(postToServer(connection, server), served) ?? (await askProvider(provider, baseUrl, name, connection));
   const speaker = {
     chat,
     model: name,
@@ -87,12 +88,14 @@ async function findServed(
   connection: Connection,
   { signal, onNotice }: ModelOptions,
 ): Promise<{ server: Server; served: ServedModel } | ServerFailure> {
-  if (source.api === "anthropic") {
-    const server: Server = { kind: "server", baseUrl: source.baseUrl.replace(/(\/v1)?$/, "/v1") };
-    if (source.model) return { server, served: { name: source.model } };
-    throw new Refusal(
-      error("no_model", "Anthropic's API needs a model's name", { fix: "give --planner-model anthropic:<name>" }),
-    );
+  if (source.provider) {
+    const provider = providers[source.provider];
+    if (!source.model) {
+      const fix = `name one, as in ${source.provider}:${provider.example}`;
+      throw new Refusal(error("no_model", `${source.baseUrl} needs a model's name`, { fix }));
+    }
+    const server: Server = { kind: "server", baseUrl: withVersion(source.baseUrl, provider) };
+    if (!provider.listsWindows) return { server, served: { name: source.model } };
   }
   const inspect = (): Promise<Server | ServerFailure> =>
     inspectServer(

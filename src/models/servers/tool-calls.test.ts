@@ -19,7 +19,7 @@ const after = (request, { text, calls }) => ({
     ...calls.map((call) => ({ role: "tool", content: "the file", call })),
   ],
 });
-const source = (baseUrl, more = {}) => ({ kind: "server", api: "openai", baseUrl, ...more });
+const source = (baseUrl, more = {}) => ({ kind: "server", baseUrl, ...more });
 const refusing = (status, message) => (response) =>
   response.writeHead(status).end(JSON.stringify({ error: { message } }));
 const wholeCall = (more = {}) => ({ function: { name: "read", arguments: '{"path":"a"}' }, ...more });
@@ -216,7 +216,7 @@ test("Anthropic's API gets its signed thinking back, and is asked to cache", asy
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
   });
-  const model = await open(endpoint, { api: "anthropic", model: "claude-sonnet-4-5" });
+  const model = await open(endpoint, { provider: "anthropic", model: "claude-sonnet-4-5" });
   await model.ask(after(first, await model.ask(first)));
   expect(bodies[1]).toMatchObject({
     cache_control: { type: "ephemeral" },
