@@ -4,7 +4,7 @@ import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "
 import { hasSandbox } from "./kit/has-sandbox.js";
 import { png } from "./kit/pictures.js";
 import { ScratchProject } from "./kit/scratch-project.js";
-import { calling, scriptedServer, silence } from "./kit/scripted-server.js";
+import { calling, scriptedServer, silence, streamReply } from "./kit/scripted-server.js";
 
 const hoursTest = testOf("hours", "an hour has 3600 seconds", "assert.equal(hours(2), 7200)");
 const write = (path, content) => ["write", { path, content }];
@@ -151,12 +151,19 @@ const refuseTools = (response) =>
     .end(JSON.stringify({ error: { message: "this model does not support tools" } }));
 
 test.each([
-  { first: refuseTools, why: "the server takes no tools" },
-  { first: "I would rather talk.", why: "the model's first reply called no tool" },
+  { first: refuseTools, why: /the server takes no tools .*answered 400: this model does not support tools/ },
+  { first: "I would rather talk.", why: /the model's first reply called no tool/ },
 ])("auto turns to the plan builder when $why", async ({ first, why }) => {
   const { project, server } = await setUp([first, "no plan"]);
   const { stderr } = await project.shell("run", specId, ...server.flags);
-  expect(stderr).toContain(`Building with the plan builder: ${why}`);
+  expect(stderr).toMatch(new RegExp(`Building with the plan builder: ${why.source}`));
+});
+
+test("auto keeps to tools after a broken reply, an empty one, and a refusal that comes once tools have worked", async () => {
+  const cutOff = (response) => streamReply(response, "I will", null);
+  const { server, run } = await setUp([cutOff, "", calling(["read", { path: "src" }]), refuseTools]);
+  expect(JSON.stringify(await run())).toContain("this model does not support tools");
+  expect(server.requests.map(({ body }) => "tools" in body)).toEqual([true, true, true, true]);
 });
 
 test("by default a builder works in the sandbox, is shown a mutant that survived, and lands once its test is stronger", async () => {

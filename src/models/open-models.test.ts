@@ -102,6 +102,15 @@ describe("trouble", () => {
     expect((await askOnce(lines)).result).toMatchObject({ text: "hi", flaw: undefined });
   });
 
+  test.each([
+    ["a rate limit as its first event", [{ error: { code: 429, message: "Provider returned error" } }]],
+    ["an overload after some text", [delta({ content: "ha" }), { error: { type: "overloaded_error", message: "No" } }]],
+    ["the server's own fault", [{ error: { code: "server_error", message: "Sorry" } }]],
+    ["a finish for want of resources", [delta({ content: "ha" }, "insufficient_system_resource")]],
+  ])("a 200 with %s is waited out", async (_, list) => {
+    expect((await askOnce([events(...list), "hi"])).result).toMatchObject({ text: "hi", flaw: undefined });
+  });
+
   test("a Retry-After beyond all patience stops at once, and says when to come back", async () => {
     const { result } = await askOnce(answer(429, { error: { message: "quota" } }, { "retry-after": "7200" }));
     expect(result).toMatchObject({ kind: "stop", code: "server_unavailable", fix: expect.stringContaining("7200 s") });

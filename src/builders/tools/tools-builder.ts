@@ -71,6 +71,9 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
     if (end) return end;
   }
   const hasCalled = (): boolean => journal.run.attempts.some(({ task, calls }) => task === sprint.id && calls);
+  // A broken or empty reply says nothing of whether tools work.
+  const hasSpoken = (): boolean =>
+    conversation.messages.some(({ role, content }) => role === "assistant" && content.trim() !== "");
   const move = describeMove(job);
   const untoldMove = (): string => (conversation.messages.some(({ content }) => content.includes(move)) ? "" : move);
 
@@ -81,7 +84,7 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
       if ("kind" in result) return result;
       conversation.answer(call, { ...result, text: [result.text, untoldMove()].filter(Boolean).join("\n\n") });
     }
-    if (mayDecline && conversation.turns > 0 && !hasCalled()) return decline("the model's first reply called no tool");
+    if (mayDecline && hasSpoken() && !hasCalled()) return decline("the model's first reply called no tool");
     const limit = limitReached(conversation);
     if (limit) return endAt(job, conversation, limit);
 
@@ -90,7 +93,8 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
     if (hint && !conversation.messages.some(({ role, content }) => role === "user" && content.includes(hint)))
       conversation.tell("user", `## Hint\n\n${hint}`);
     const end = await takeTurn(job, model, conversation, tools);
-    if (end?.kind === "stop" && end.code === "tools_refused" && mayDecline) return decline("the server takes no tools");
+    if (end?.kind === "stop" && end.code === "tools_refused" && mayDecline && !hasCalled())
+      return decline(`the server takes no tools (${end.reason})`);
     if (end) return end;
   }
 }

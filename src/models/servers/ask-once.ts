@@ -21,7 +21,7 @@ import {
 } from "../model.js";
 import { inWords, withPicturesFromUser } from "../pictures.js";
 import { recordReply } from "../record-reply.js";
-import { failureOf, reasonOf, type ServerFailure } from "./failure.js";
+import { failureOf, HttpError, passingStatus, reasonOf, type ServerFailure } from "./failure.js";
 import type { Chat } from "./server-kind.js";
 
 /** Parts of a request that a server may refuse, known by its reason. The request is then sent without them. */
@@ -67,7 +67,7 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
       messages,
       signal: AbortSignal.any([done.signal, request.signal ?? []].flat()),
     });
-    return answered(await collectReply(stream, request, contextTokens, emptyReply));
+    return answered(await collectReply(untilBusy(stream), request, contextTokens, emptyReply));
   } catch (thrown) {
     const failure = failureOf(thrown);
     const { status = 0, reason } = failure;
@@ -123,7 +123,17 @@ function withoutReasoning(message: Message): Message {
   return { ...message, calls: message.calls?.map(({ reasoning, ...call }) => call) };
 }
 
-/** Reads a stream to its end. Whatever goes wrong once a server has said 200 is a flaw of the reply. */
+/** A server that has said 200 can still say that it is busy, and that is no fault of the reply. */
+async function* untilBusy(stream: AsyncIterable<LanguageModelV3StreamPart>): AsyncIterable<LanguageModelV3StreamPart> {
+  for await (const part of stream) {
+    const said = part.type === "error" ? part.error : part.type === "finish" && part.finishReason.raw;
+    const status = said ? passingStatus(said) : undefined;
+    if (status !== undefined) throw new HttpError(status, reasonOf(said));
+    yield part;
+  }
+}
+
+/** Reads a stream to its end. Whatever else goes wrong once a server has said 200 is a flaw of the reply. */
 async function collectReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
   request: ModelRequest,
@@ -151,6 +161,7 @@ async function collectReply(
       if (stopped) break;
     }
   } catch (thrown) {
+    if (thrown instanceof HttpError) throw thrown;
     lost = `the reply was cut off: ${reasonOf(thrown)}`;
   }
   const { text, reasoning } = recording.said;

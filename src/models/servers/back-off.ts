@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { cancelled, type Model, type ModelOptions, type ModelRequest, type Reply, type Stop } from "../model.js";
-import type { ServerFailure } from "./failure.js";
+import { busyStatuses, type ServerFailure } from "./failure.js";
 
 /** How long each kind of trouble is waited out, in milliseconds. */
 export const usualPatience = { absent: 3_000, broken: 3_000, lost: 30_000, busy: 60_000, loading: 600_000 };
@@ -60,7 +60,7 @@ export function isFailure(result: { kind: string }): result is ServerFailure {
 function troubleOf({ status, reason }: ServerFailure, reached: boolean): keyof Patience | undefined {
   if (status === undefined) return reached ? "lost" : "absent";
   if (status === 503 && /loading/i.test(reason)) return "loading";
-  if ([408, 429, 502, 503, 504, 529].includes(status)) return "busy";
+  if (busyStatuses.includes(status)) return "busy";
   return status >= 500 ? "broken" : undefined;
 }
 

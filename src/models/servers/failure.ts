@@ -27,8 +27,31 @@ export class HttpError extends Error {
 export function failureOf(thrown: unknown): ServerFailure {
   for (let cause = thrown; cause instanceof Error; cause = cause.cause) {
     if (cause instanceof HttpError) return cause.failure;
+    // A provider throws when a stream's first event is an error, with a status of its own guessing.
+    const guessed = Number(Reflect.get(cause, "statusCode"));
+    if (guessed >= 400) return { kind: "failure", status: passingStatus(cause) ?? guessed, reason: reasonOf(cause) };
   }
   return { kind: "failure", reason: reasonOf(thrown) };
+}
+
+export const busyStatuses = [408, 429, 502, 503, 504, 529];
+
+const passingErrors = [
+  { status: 429, label: /rate.?limit|resource.exhausted|too many requests/i },
+  { status: 503, label: /overload|insufficient_system_resource|\bslow_down\b/i },
+  // llama-server's `server_error` has a number for its code, and is often about what the model wrote.
+  { status: 500, label: /"type":"api_error"|"code":"server_error"/ },
+];
+
+/** The status that an error inside a stream would have had before the stream began, if it is one that may pass. */
+export function passingStatus(error: unknown): number | undefined {
+  const fields = ["statusCode", "code", "type", "status", "responseBody"];
+  const labels = fields.map((field): unknown => Reflect.get(Object(error), field));
+  const said = [JSON.stringify(error, fields), ...labels.filter((label) => typeof label === "string"), reasonOf(error)];
+  return (
+    labels.map(Number).find((status) => busyStatuses.includes(status)) ??
+    passingErrors.find(({ label }) => label.test(said.join(" ")))?.status
+  );
 }
 
 /** The innermost words of an error or an error document, wherever a server or a provider has put them. */

@@ -82,6 +82,21 @@ test("Anthropic's API gets its key and a schema, and its reply is read", async (
   expect(JSON.stringify(seen[0].body)).toContain('"a":{"type":"number"}');
 });
 
+test("a rate limit that opens Anthropic's stream and does not pass stops as a busy server does", async () => {
+  const event = { type: "error", error: { type: "rate_limit_error", message: "Not so fast" } };
+  const { endpoint: baseUrl, requests } = await serve((_, response) =>
+    response.end(`data: ${JSON.stringify(event)}\n\n`),
+  );
+  const source = { provider: "anthropic", baseUrl, model: "claude-sonnet-4-5", apiKey: Secret.from("key") };
+  const model = await open(source, { patience: { ...usualPatience, busy: 120 } });
+  expect(await model.ask(hello)).toEqual({
+    kind: "stop",
+    code: "server_unavailable",
+    reason: `${baseUrl} answered 429: Not so fast`,
+  });
+  expect(requests).toHaveLength(3);
+});
+
 test("Ollama is asked through its own API, with truncation off", async () => {
   const bodies = [];
   const { endpoint: baseUrl } = await serve(async (request, response) => {
