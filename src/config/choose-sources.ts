@@ -21,7 +21,9 @@ export function chooseSources(
     });
     if (servers.length > 1) return { kind: "pool", model, servers, ...limits };
     if (servers[0]) return servers[0];
-    return model && namesItsPlace(model) ? { kind: "embedded", model, ...limits } : { kind: "found", model, ...limits };
+    if (model && namesItsPlace(model)) return { kind: "embedded", model, ...limits };
+    const keysSet = Object.values(providers).flatMap((provider) => keyVariableOf(provider, env) ?? []);
+    return { kind: "found", model, ...limits, ...(keysSet.length > 0 && { keysSet }) };
   };
   const setFor = (role: Role): Choice =>
     layers.reduceRight<Choice>((under, layer) => overlay(under, roleFields(layer, role), layer.folder), {});

@@ -104,3 +104,18 @@ export function withVersion(url: string, { baseUrl }: Provider): string {
 export function keyVariableOf({ keyVariables }: Provider, env: NodeJS.ProcessEnv): string | undefined {
   return keyVariables.find((variable) => env[variable]?.trim());
 }
+
+/** What to type for each key that is set. A key alone never sends code to its provider. */
+export function suggestForKeys(keysSet: string[] = []): string[] {
+  return providerNames.flatMap((name) => {
+    const variable = providers[name].keyVariables.find((each) => keysSet.includes(each));
+    return variable ? [`--model ${name}:${providers[name].example} (${variable} is set)`] : [];
+  });
+}
+
+/** How a bare name is written for the provider whose models are named like it. */
+export function suggestForName(model: string): string {
+  const family = (name: string): string | undefined => /^[a-z]+/.exec(name)?.[0];
+  const owner = providerNames.find((name) => family(providers[name].example) === family(model));
+  return owner && !model.includes(":") ? `${owner}:${model}` : "PROVIDER:NAME";
+}

@@ -102,6 +102,8 @@ interface EmbeddedSource extends Limits {
 interface FoundSource extends Limits {
   kind: "found";
   model?: string;
+  /** The variables that hold a provider's key. They are only ever suggested. */
+  keysSet?: string[];
 }
 
 export type ModelSource = ServerSource | PoolSource | EmbeddedSource | FoundSource;

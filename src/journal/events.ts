@@ -58,6 +58,7 @@ const toolCall = z.object({
   id: z.string(),
   name: z.string(),
   input: blob,
+  /** Only in older journals, whose replies have no `original`. */
   reasoning: z.optional(blob),
   signature: z.optional(z.string()),
 });
@@ -185,6 +186,8 @@ const buildEventSchema = () =>
       reply: blob,
       /** The tools that the reply called. */
       calls: z.optional(z.array(toolCall)),
+      /** The reply as its provider gave it, in JSON. */
+      original: z.optional(blob),
       usage: usageSchema,
       milliseconds: z.number(),
       problem: z.optional(z.string()),

@@ -118,6 +118,7 @@ export interface Attempt {
   prompt: string[];
   reply: string;
   calls?: RecordedCall[];
+  original?: string;
   /** What came of its calls. */
   answers?: ToolAnswer[];
   usage: RecordedUsage;

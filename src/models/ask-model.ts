@@ -2,7 +2,16 @@ import type { Budget } from "../config/settings.js";
 import type { AskedRole, EventOf } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
 import type { Attempt, RunState } from "../journal/run-state.js";
-import { type Model, type ModelRequest, type Reply, type Stop, textOf } from "./model.js";
+import {
+  type Model,
+  type ModelRequest,
+  type OriginalReply,
+  type Reply,
+  type ReplyPart,
+  type Stop,
+  textOf,
+} from "./model.js";
+import { parseOriginal } from "./original-reply.js";
 
 interface Asking {
   journal: Journal;
@@ -42,23 +51,36 @@ export async function askModel(
   const { text, flaw, usage, milliseconds, usd, server } = reply;
   const assessment = flaw === undefined ? await assess(text) : { problem: flaw };
   const answered = { model: reply.model, role, server, reply: journal.blobs.note(text), usage, milliseconds, usd };
-  const calls = reply.calls?.map((call) => ({
-    ...call,
-    input: journal.blobs.note(call.input),
-    reasoning: call.reasoning === undefined ? undefined : journal.blobs.note(call.reasoning),
-  }));
-  journal.append({ type: "attempt_ended", task, step, ...answered, calls, spare, ...assessment });
+  const calls = reply.calls?.map((call) => ({ ...call, input: journal.blobs.note(call.input) }));
+  const original = reply.original && journal.blobs.note(JSON.stringify(reply.original));
+  journal.append({ type: "attempt_ended", task, step, ...answered, calls, original, spare, ...assessment });
   return reply;
 }
 
 /** The reply of an attempt in the journal, as it came. */
 export function replyOf({ blobs }: Journal, attempt: Attempt): Reply {
-  const calls = attempt.calls?.map((call) => ({
-    ...call,
-    input: blobs.text(call.input),
-    reasoning: call.reasoning === undefined ? undefined : blobs.text(call.reasoning),
-  }));
-  return { ...attempt, kind: "reply", text: blobs.text(attempt.reply), reasoning: "", calls, flaw: attempt.problem };
+  const text = blobs.text(attempt.reply);
+  const calls = attempt.calls?.map(({ id, name, input }) => ({ id, name, input: blobs.text(input) }));
+  const original = attempt.original ? parseOriginal(blobs.text(attempt.original)) : keptOnCalls(blobs, attempt, text);
+  return { ...attempt, kind: "reply", text, reasoning: "", calls, original, flaw: attempt.problem };
+}
+
+/** Older journals hold a reply's reasoning on its first call, and a signature that is Anthropic's or Google's. */
+function keptOnCalls(blobs: Journal["blobs"], { calls = [] }: Attempt, text: string): OriginalReply | undefined {
+  const [first] = calls;
+  if (!first) return undefined;
+  const parts: ReplyPart[] = [{ type: "text", text }];
+  if (first.reasoning !== undefined) {
+    const metadata = first.signature ? { anthropic: { signature: first.signature } } : undefined;
+    parts.unshift({ type: "reasoning", text: blobs.text(first.reasoning), metadata });
+  }
+  for (const { signature } of calls)
+    parts.push({
+      type: "call",
+      text: "",
+      metadata: signature ? { google: { thoughtSignature: signature } } : undefined,
+    });
+  return { parts };
 }
 
 type Account = Pick<RunState, "spent">;

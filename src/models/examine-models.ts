@@ -4,6 +4,7 @@ import type { ModelSource, Settings } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { importRuntime } from "./embedded/open-embedded.js";
 import { requirePrice } from "./model.js";
+import { noServerFor } from "./open-models.js";
 import { discoverServer } from "./servers/discover-server.js";
 import { examineServer, type ServerReport } from "./servers/examine-server.js";
 
@@ -60,13 +61,12 @@ async function examineSource(
     }
     if (chosen !== undefined) return;
     if (model !== undefined) {
-      const fix = "start the server, or give --base-url";
-      result.faults.push(error("no_model", `no running server was found for the model ${model}`, { fix }));
+      result.faults.push(noServerFor(model));
       return;
     }
   }
   result.embedded.roles.push(...roles);
-  result.faults.push(...(await faultsOf(() => importRuntime(model))));
+  result.faults.push(...(await faultsOf(() => importRuntime(model, source.kind === "found" ? source.keysSet : []))));
   if (model !== undefined && !model.startsWith("hf:") && !existsSync(model))
     result.faults.push(error("model_not_found", `${model} is not a file`, { fix: "give the path of a .gguf file" }));
 }

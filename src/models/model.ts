@@ -15,15 +15,31 @@ export interface ToolCall {
   name: string;
   /** The arguments as the model wrote them, which need not be valid JSON. */
   input: string;
-  /** On a reply's first call, the reasoning that led to it. Some APIs refuse a conversation that leaves it out. */
-  reasoning?: string;
-  /** The server's proof of that reasoning, or of reasoning that it does not show. It goes back as it came. */
-  signature?: string;
+}
+
+type Json = null | string | number | boolean | Json[] | { [key: string]: Json };
+
+/** Signatures and the like, under their provider's name. No other provider reads them. */
+type Metadata = Record<string, Record<string, Json>>;
+
+export interface ReplyPart {
+  /** A `call` has no text: it stands for the next of the reply's calls. */
+  type: "text" | "reasoning" | "call";
+  text: string;
+  metadata?: Metadata;
+}
+
+/** A reply as its provider gave it. Most refuse a conversation in which any of it is left out. */
+export interface OriginalReply {
+  parts: ReplyPart[];
+  metadata?: Metadata;
+  /** The hash of the prompt that it answered, where its thinking holds only after that. */
+  follows?: string;
 }
 
 export type Message =
   | { role: "system" | "user"; content: string; pictures?: Picture[] }
-  | { role: "assistant"; content: string; calls?: ToolCall[] }
+  | { role: "assistant"; content: string; calls?: ToolCall[]; original?: OriginalReply }
   | { role: "tool"; content: string; call: Pick<ToolCall, "id" | "name">; pictures?: Picture[] };
 
 export interface ModelRequest {
@@ -60,6 +76,8 @@ export interface Reply {
   reasoning: string;
   /** Absent when it called no tool. */
   calls?: ToolCall[];
+  /** Kept where tools were offered, since the conversation may go on. */
+  original?: OriginalReply;
   flaw?: string;
   /** The flaw is that the server went silent part-way, as when it dies. */
   brokeOff?: boolean;
@@ -142,11 +160,24 @@ export function cancelsOthers({ code }: Stop): boolean {
 export function estimatePrompt(messages: Message[], tools: readonly ToolDefinition[] = []): number {
   const texts = [
     ...messages.map(textOf),
-    ...messages.flatMap(callsOf).map(({ reasoning = "" }) => reasoning),
+    ...messages.map(reasoningOf),
     ...tools.map(({ name, description, parameters }) => JSON.stringify({ name, description, parameters })),
   ];
   const sizes = [...texts.map(estimateTokens), ...messages.flatMap(picturesOf).map(tokensOfPicture)];
   return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+/** Stands for a reply that says nothing, since some APIs refuse a blank one. */
+export const nothingSaid = "(nothing)";
+
+/** A reply as the next request holds it. */
+export function asMessage({ text, calls, original }: Reply): Message {
+  return { role: "assistant", content: calls || text.trim() ? text : nothingSaid, calls, original };
+}
+
+export function reasoningOf(message: Message): string {
+  const parts = message.role === "assistant" ? (message.original?.parts ?? []) : [];
+  return parts.map(({ type, text }) => (type === "reasoning" ? text : "")).join("");
 }
 
 export function callsOf(message: Message): ToolCall[] {

@@ -1,5 +1,6 @@
+import { suggestForName } from "../config/providers.js";
 import type { Limits, ModelSource, Settings } from "../config/settings.js";
-import { error, Refusal } from "../formats/diagnostic.js";
+import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { cancelled, type Model, type ModelOptions, requirePrice, type Stop, withPrice } from "./model.js";
 
 export interface Models {
@@ -55,10 +56,12 @@ async function open(source: ModelSource, settings: Settings, options: ModelOptio
   if (options.signal?.aborted) return cancelled;
   if (baseUrl !== undefined) return openServer({ ...source, kind: "server", baseUrl }, options, true);
   if (source.model === undefined) return embedded(undefined, source);
-  const fix = source.model.startsWith("claude")
-    ? `for Anthropic's API, write anthropic:${source.model}`
-    : "start the server or give --base-url; to run a model without one, name a .gguf file or hf:org/repo:quant";
-  throw new Refusal(error("no_model", `no running server was found for the model ${source.model}`, { fix }));
+  throw new Refusal(noServerFor(source.model));
+}
+
+export function noServerFor(model: string): Diagnostic {
+  const fix = `start the server or give --base-url; for a hosted model, write ${suggestForName(model)}; to run one without a server, name a .gguf file or hf:org/repo:quant`;
+  return error("no_model", `no running server was found for the model ${model}`, { fix });
 }
 
 function stopped({ model = "unavailable", concurrency = 1, contextTokens }: ModelSource, stop: Stop): Model {

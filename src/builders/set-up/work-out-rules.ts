@@ -3,7 +3,7 @@ import type { Budget } from "../../config/settings.js";
 import { type Diagnostic, Refusal } from "../../formats/diagnostic.js";
 import { fenceText, plainLine } from "../../formats/plain-text.js";
 import { accountOf, checkBudget } from "../../models/ask-model.js";
-import { estimatePrompt, type Message, type Model, type Reply, type Stop } from "../../models/model.js";
+import { asMessage, estimatePrompt, type Message, type Model, type Reply, type Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { describeRepository } from "../repository/describe-repository.js";
 import { fitWindow } from "../tools/conversation.js";
@@ -51,7 +51,7 @@ export async function workOutRules(errand: Errand): Promise<Trial | Stop> {
     replies.push(reply);
 
     const calls = reply.flaw === undefined ? reply.calls : undefined;
-    history.push({ role: "assistant", content: reply.text || (calls ? "" : "(nothing)"), calls });
+    history.push(asMessage({ ...reply, calls }));
     if (!calls) history.push({ role: "user", content: "Call a tool: try, or give_up." });
     for (const call of calls ?? []) {
       onNotice?.(`  ${headlineOf(call)}`);

@@ -3,7 +3,15 @@ import type { EventOf } from "../../journal/events.js";
 import type { Journal } from "../../journal/journal.js";
 import { type Said, type StepState, stepOf, taskOf } from "../../journal/run-state.js";
 import { replyOf } from "../../models/ask-model.js";
-import { callsOf, estimatePrompt, type Message, picturesOf, type ToolCall, textOf } from "../../models/model.js";
+import {
+  asMessage,
+  callsOf,
+  estimatePrompt,
+  type Message,
+  picturesOf,
+  type ToolCall,
+  textOf,
+} from "../../models/model.js";
 import { withoutPictures } from "../../models/pictures.js";
 import { readPrompt } from "../../models/read-prompt.js";
 
@@ -86,8 +94,8 @@ export class Conversation {
   private fold(said: Said): void {
     if (said.role === "assistant") {
       this.fruitless++;
-      const { text: content, calls, flaw } = replyOf(this.journal, said.attempt);
-      if (flaw === undefined) this.heard.push({ role: "assistant", content, calls });
+      const reply = replyOf(this.journal, said.attempt);
+      if (reply.flaw === undefined) this.heard.push(asMessage(reply));
     } else if (said.role === "tool") {
       const content = this.journal.blobs.text(said.result);
       const asked = this.heard.findLast(({ role }) => role === "assistant");

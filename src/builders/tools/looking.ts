@@ -2,7 +2,14 @@ import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import { pictureOf } from "../../formats/picture.js";
-import { estimatePrompt, type Message, type ModelRequest, type Reply, type Stop } from "../../models/model.js";
+import {
+  asMessage,
+  estimatePrompt,
+  type Message,
+  type ModelRequest,
+  type Reply,
+  type Stop,
+} from "../../models/model.js";
 import { tryGit } from "../../workspace/git.js";
 import { isSecret } from "../../workspace/guarded-paths.js";
 import { mayBeSecret } from "../../workspace/list-needed-files.js";
@@ -155,7 +162,7 @@ export async function askAfterLooking(
     if (reply.kind === "stop" && reply.code === "tools_refused") return undefined;
     if (reply.kind === "stop" || reply.flaw !== undefined || !reply.calls || looks > mostLooks + 1)
       return { reply, messages };
-    messages.push({ role: "assistant", content: reply.text, calls: reply.calls });
+    messages.push(asMessage(reply));
     for (const call of reply.calls) {
       const enough = looks > mostLooks || estimatePrompt(messages) + resultLimit(sight.contextTokens) / 2 > room;
       const content = enough ? "You have looked enough. Give your answer now." : await callTool(tools, call);

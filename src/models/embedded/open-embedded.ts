@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import path from "node:path";
 import type { ChatHistoryItem, Llama, LlamaChat } from "node-llama-cpp";
+import { providerNames, suggestForKeys } from "../../config/providers.js";
 import type { Hub, Limits } from "../../config/settings.js";
 import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
 import { packageFile } from "../../workspace/package-file.js";
@@ -30,7 +31,7 @@ const usualWindow = 16_384;
 /** Runs a GGUF file or a model from the hub in this process. With no `named` model, it is the default one. */
 export async function openEmbedded(
   named: string | undefined,
-  limits: Limits,
+  limits: Limits & { keysSet?: string[] },
   hub: Hub,
   options: ModelOptions,
 ): Promise<Model | Stop> {
@@ -40,8 +41,11 @@ export async function openEmbedded(
     throw new Refusal(error("model_not_found", `${model} is not a file`, { fix: "give the path of a .gguf file" }));
   }
   // Before the download, so that nobody fetches gigabytes that cannot be run.
-  const { getLlama, LlamaChat } = await importRuntime(named);
-  if (named === undefined) options.onNotice?.(`No model server is running, so ${model} will run in this process.`);
+  const { getLlama, LlamaChat } = await importRuntime(named, limits.keysSet);
+  if (named === undefined) {
+    options.onNotice?.(`No model server is running, so ${model} will run in this process.`);
+    for (const flag of suggestForKeys(limits.keysSet)) options.onNotice?.(`For a hosted model, give ${flag}.`);
+  }
 
   const log: string[] = [];
   const logger = (_level: string, message: string): void => void log.push(message.trim());
@@ -75,17 +79,21 @@ export async function openEmbedded(
   }
 }
 
-export async function importRuntime(named: string | undefined): Promise<typeof import("node-llama-cpp")> {
+export async function importRuntime(
+  named: string | undefined,
+  keysSet?: string[],
+): Promise<typeof import("node-llama-cpp")> {
   try {
     return await import("node-llama-cpp");
   } catch (thrown) {
     const missing =
       errorCode(thrown) === "ERR_MODULE_NOT_FOUND" ? "is not installed" : `does not load (${messageOf(thrown)})`;
     const command = installCommand(packageFile("."), peer);
+    const hosted = suggestForKeys(keysSet).join(" or ") || `--model PROVIDER:NAME (${providerNames.join(", ")})`;
     throw new Refusal(
       named === undefined
         ? error("no_model", `no model server is running, and the embedded runtime ${missing}`, {
-            fix: `start LM Studio, Ollama or llama-server, give --base-url, or add the runtime: ${command}`,
+            fix: `give ${hosted}; or start LM Studio, Ollama or llama-server, give --base-url, or add the runtime: ${command}`,
           })
         : error("no_model", `${named} needs the embedded runtime, which ${missing}`, { fix: `add it: ${command}` }),
     );

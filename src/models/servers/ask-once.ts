@@ -1,10 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type {
-  LanguageModelV3FinishReason,
-  LanguageModelV3StreamPart,
-  LanguageModelV3Usage,
-  SharedV3ProviderMetadata,
-} from "@ai-sdk/provider";
+import type { LanguageModelV3FinishReason, LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
 import { hashOf } from "../../formats/hash-of.js";
 import {
   callsOf,
@@ -19,9 +14,11 @@ import {
   toolsRefused,
   type Usage,
 } from "../model.js";
+import { withoutOriginal, withThinkingThatHolds } from "../original-reply.js";
 import { inWords, withPicturesFromUser } from "../pictures.js";
 import { recordReply } from "../record-reply.js";
 import { failureOf, HttpError, passingStatus, reasonOf, type ServerFailure } from "./failure.js";
+import { gatherParts } from "./gather-parts.js";
 import type { Chat } from "./server-kind.js";
 
 /** Parts of a request that a server may refuse, known by its reason. The request is then sent without them. */
@@ -43,6 +40,8 @@ interface Speaker {
   emptyReply?: string;
   /** As the server's listing says. */
   takesPictures?: boolean;
+  /** It refuses its own thinking once anything before that has changed. */
+  bindsThinking?: boolean;
   /** The hashes of the pictures that it has refused. One may have been damaged, so the next is still tried. */
   refusedPictures: Set<string>;
 }
@@ -50,13 +49,16 @@ interface Speaker {
 /** One request, with no waiting and no second try at a server in trouble. */
 export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<Reply | Stop | ServerFailure> {
   const { chat, model, address, contextTokens, emptyReply } = speaker;
-  const messages = messagesFor(speaker, request);
+  const shown = messagesFor(speaker, request);
+  const bound = speaker.bindsThinking ? withThinkingThatHolds({ ...request, messages: shown }) : undefined;
+  const messages = bound?.messages ?? shown;
   const started = performance.now();
   const answered = (reply: Awaited<ReturnType<typeof collectReply>>): Reply => ({
     kind: "reply",
     model,
     server: address,
     ...reply,
+    original: reply.original && { ...reply.original, follows: bound?.follows },
     milliseconds: Math.round(performance.now() - started),
   });
   // A reply that we stop reading would otherwise keep the server's slot.
@@ -99,9 +101,11 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
 function withoutRefused(request: ModelRequest, said: string): ModelRequest | undefined {
   const refused = refusable.find(({ part, reason }) => request[part] !== undefined && reason.test(said));
   if (refused) return { ...request, [refused.part]: undefined };
-  const reasoned = request.messages.flatMap(callsOf).some(({ reasoning }) => reasoning !== undefined);
+  const reasoned = request.messages.some(
+    (message) => message.role === "assistant" && message.original?.parts.some(({ type }) => type === "reasoning"),
+  );
   return reasoned && /reasoning|thinking/i.test(said)
-    ? { ...request, messages: request.messages.map(withoutReasoning) }
+    ? { ...request, messages: request.messages.map(withoutOriginal) }
     : undefined;
 }
 
@@ -116,11 +120,6 @@ function messagesFor({ takesPictures, refusedPictures }: Speaker, { messages }: 
 function mayRefusePictures(status: number, reason: string): boolean {
   if (unreadableCall.test(reason) || saysTooLong(reason)) return false;
   return [400, 404, 413, 415, 422].includes(status) || (status === 500 && /image|vision|modal/i.test(reason));
-}
-
-function withoutReasoning(message: Message): Message {
-  if (message.role !== "assistant") return message;
-  return { ...message, calls: message.calls?.map(({ reasoning, ...call }) => call) };
 }
 
 /** A server that has said 200 can still say that it is busy, and that is no fault of the reply. */
@@ -139,10 +138,10 @@ async function collectReply(
   request: ModelRequest,
   contextTokens: number | undefined,
   emptyReply: string | undefined,
-): Promise<Pick<Reply, "text" | "reasoning" | "calls" | "flaw" | "brokeOff" | "usage">> {
+): Promise<Pick<Reply, "text" | "reasoning" | "calls" | "original" | "flaw" | "brokeOff" | "usage">> {
   const recording = recordReply(request, contextTokens);
   const calls: ToolCall[] = [];
-  const reasoningSignatures: string[] = [];
+  const parts = gatherParts();
   let reported: string | undefined;
   let stopped: string | undefined;
   let lost: string | undefined;
@@ -156,8 +155,8 @@ async function collectReply(
       else if (part.type === "tool-input-start") stopped = recording.add("calls", `\n${part.toolName} `);
       else if (part.type === "tool-input-delta") stopped = recording.add("calls", part.delta);
       else if (part.type === "tool-call" && request.tools)
-        calls.push({ id: part.toolCallId, name: part.toolName, input: part.input, ...signatureOf(part) });
-      if (part.type === "reasoning-delta") reasoningSignatures.push(...Object.values(signatureOf(part)));
+        calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
+      parts.add(part);
       if (stopped) break;
     }
   } catch (thrown) {
@@ -173,26 +172,13 @@ async function collectReply(
     brokeOff: (explained ?? empty) === undefined && !finish?.finishReason.raw,
     usage: usageOf(finish?.usage, request, recording.tokens()),
   };
-  if (calls.length > 0 && ending.flaw === undefined) {
-    const signed = withReasoning(calls, reasoning, reasoningSignatures);
-    return { text, reasoning, calls: withUniqueIds(signed, request.messages), ...ending };
+  if (request.tools && ending.flaw === undefined) {
+    const made = calls.length > 0 ? withUniqueIds(calls, request.messages) : undefined;
+    if (made || !request.schema) return { text, reasoning, calls: made, original: parts.original(), ...ending };
   }
   // A grammar that starts at the first token leaves some servers thinking that all of it was reasoning.
   const misplaced = request.schema !== undefined && text.trim() === "";
   return misplaced ? { text: reasoning, reasoning: "", ...ending } : { text, reasoning, ...ending };
-}
-
-/** Gemini signs a call, and Anthropic a block of reasoning. */
-function signatureOf({ providerMetadata }: { providerMetadata?: SharedV3ProviderMetadata }): { signature?: string } {
-  const signature = providerMetadata?.server?.thoughtSignature ?? providerMetadata?.anthropic?.signature;
-  return typeof signature === "string" ? { signature } : {};
-}
-
-function withReasoning(calls: ToolCall[], reasoning: string, signatures: string[]): ToolCall[] {
-  // Several signed blocks are one text by now, for which no signature holds.
-  const signature = signatures.length === 1 ? signatures[0] : undefined;
-  const kept = signature ? { reasoning, signature } : reasoning ? { reasoning } : {};
-  return calls.map((call, index) => (index === 0 ? { ...call, ...kept } : call));
 }
 
 /** Some servers give no ids, or the same ones in each reply. Nine letters and digits suit even Mistral's templates. */

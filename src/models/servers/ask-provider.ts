@@ -1,7 +1,7 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 import * as z from "zod";
 import type { Provider } from "../../config/providers.js";
-import { type Message, type ModelRequest, picturesOf, type ToolCall } from "../model.js";
+import { type Message, type ModelRequest, nothingSaid, picturesOf, type ReplyPart, reasoningOf } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
 import { type Connection, parseOrKeep } from "./connect.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
@@ -11,9 +11,10 @@ import type { Chat } from "./server-kind.js";
 const compatible: Pick<Provider, "options" | "open"> = {
   // OpenAI's strict mode refuses a schema with an optional field.
   options: { openaiCompatible: { strictJsonSchema: false } },
+  // It files Gemini's signatures under its own name, and looks for them under Google's.
   open: async (name, { baseURL, fetch }) =>
     (await import("@ai-sdk/openai-compatible"))
-      .createOpenAICompatible({ name: "server", baseURL, fetch, includeUsage: true, supportsStructuredOutputs: true })
+      .createOpenAICompatible({ name: "google", baseURL, fetch, includeUsage: true, supportsStructuredOutputs: true })
       .chatModel(name),
 };
 
@@ -37,8 +38,9 @@ function callOptions(
   { options, caching, outputTokens, strictTools }: Partial<Provider>,
   { messages, temperature, stop, maxTokens, schema, tools, signal }: ModelRequest,
 ): LanguageModelV3CallOptions {
+  const thinks = messages.some(reasoningOf);
   return {
-    prompt: messages.map(promptMessage),
+    prompt: messages.map((message) => promptMessage(message, thinks)),
     tools: sendableTools(tools)?.map(({ parameters, ...tool }) => ({
       type: "function",
       ...tool,
@@ -54,39 +56,42 @@ function callOptions(
   };
 }
 
-function promptMessage(message: Message): LanguageModelV3Message {
+function promptMessage(message: Message, thinks: boolean): LanguageModelV3Message {
   const { role, content } = message;
   if (role === "system") return { role, content };
   if (role === "tool") {
     const [toolCallId, toolName] = [message.call.id, sendableName(message.call)];
     return { role, content: [{ type: "tool-result", toolCallId, toolName, output: { type: "text", value: content } }] };
   }
-  if (role === "assistant" && message.calls?.length) return callingMessage(content, message.calls);
+  if (role === "assistant") return assistantMessage(message, thinks);
   const files = picturesOf(message).map(
     ({ type, base64 }) => ({ type: "file", mediaType: type, data: base64 }) as const,
   );
   return { role, content: [{ type: "text", text: content }, ...files] };
 }
 
-/** Each provider reads only the options under its own name. */
-function callingMessage(text: string, calls: ToolCall[]): LanguageModelV3Message {
-  const parts: Extract<LanguageModelV3Message, { role: "assistant" }>["content"] = [];
-  for (const { reasoning, signature } of calls) {
-    if (reasoning !== undefined)
-      parts.push({ type: "reasoning", text: reasoning, providerOptions: { anthropic: { signature } } });
+type Assistant<Messages> = Extract<Messages, { role: "assistant" }>;
+
+/** A reply goes back as it came, but for what no API takes: a blank text, a bad name, arguments that are no object. */
+function assistantMessage(message: Assistant<Message>, thinks: boolean): LanguageModelV3Message {
+  const { content: words, calls = [], original } = message;
+  const parts: ReplyPart[] = original?.parts ?? [
+    { type: "text", text: words },
+    ...calls.map(() => ({ type: "call", text: "" }) as const),
+  ];
+  const unsent = [...calls];
+  const content: Assistant<LanguageModelV3Message>["content"] = [];
+  for (const { type, text, metadata: providerOptions } of parts) {
+    const call = type === "call" ? unsent.shift() : undefined;
+    if (call) {
+      const [toolName, input] = [sendableName(call), sendableInput(call)];
+      content.push({ type: "tool-call", toolCallId: call.id, toolName, input, providerOptions });
+    } else if (type === "reasoning" || (type === "text" && text.trim())) content.push({ type, text, providerOptions });
   }
-  // Anthropic refuses a blank text.
-  if (text.trim() !== "") parts.push({ type: "text", text });
-  for (const call of calls) {
-    parts.push({
-      type: "tool-call",
-      toolCallId: call.id,
-      toolName: sendableName(call),
-      input: sendableInput(call),
-      providerOptions: { google: { thoughtSignature: call.signature } },
-    });
-  }
-  return { role: "assistant", content: parts };
+  if (content.every(({ type }) => type === "reasoning")) content.push({ type: "text", text: nothingSaid });
+  // DeepSeek's models, on any server, want the field on every turn, also where they thought nothing.
+  const blank = thinks && !reasoningOf(message) && { openaiCompatible: { reasoning_content: "" } };
+  return { role: "assistant", content, providerOptions: { ...original?.metadata, ...blank } };
 }
 
 const completion = z.looseObject({ choices: z.array(z.looseObject({ message: z.unknown() })) });

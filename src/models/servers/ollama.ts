@@ -1,6 +1,6 @@
 import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import * as z from "zod";
-import { callsOf, type Message, picturesOf } from "../model.js";
+import { callsOf, type Message, picturesOf, reasoningOf } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
 import { HttpError } from "./failure.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
@@ -112,7 +112,7 @@ function ollamaMessage(message: Message): object {
     id: call.id,
     function: { name: sendableName(call), arguments: sendableInput(call) },
   }));
-  return { role, content, thinking: calls[0]?.reasoning, tool_calls };
+  return { role, content, thinking: reasoningOf(message) || undefined, tool_calls };
 }
 
 async function* partsOf(response: Response): AsyncIterable<LanguageModelV3StreamPart> {

@@ -69,6 +69,7 @@ export async function reachServer(
     contextTokens,
     emptyReply: make?.emptyReply,
     takesPictures,
+    bindsThinking: provider?.bindsThinking?.test(name),
     refusedPictures: new Set<string>(),
   };
   const sharedTokens = make?.sharesWindow ? served.contextTokens : undefined;

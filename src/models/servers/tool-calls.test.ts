@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { calling, scriptedServer, streamDeltas } from "../../../test/kit/scripted-server.js";
 import { serve } from "../../../test/kit/serve.js";
 import { askEmbedded } from "../embedded/open-embedded.js";
+import { asMessage } from "../model.js";
 import { queueRequests } from "../queue-requests.js";
 import { openPool } from "./open-pool.js";
 import { openServer } from "./open-server.js";
@@ -11,12 +12,12 @@ const parameters = { type: "object", properties: { path: { type: "string" } }, r
 const read = { name: "read", description: "Reads a file.", parameters };
 const first = { messages: [{ role: "user", content: "Look." }], tools: [read] };
 
-const after = (request, { text, calls }) => ({
+const after = (request, reply) => ({
   ...request,
   messages: [
     ...request.messages,
-    { role: "assistant", content: text, calls },
-    ...calls.map((call) => ({ role: "tool", content: "the file", call })),
+    asMessage(reply),
+    ...reply.calls.map((call) => ({ role: "tool", content: "the file", call })),
   ],
 });
 const source = (baseUrl, more = {}) => ({ kind: "server", baseUrl, ...more });
