@@ -103,7 +103,12 @@ function findKey(
  */
 function grants(layer: Layer, role: Role, layers: Layer[]): { variable: string; server: string }[] {
   const places = layer.origin === "user" ? [layer] : [layer, ...layers.filter(({ origin }) => origin !== "project")];
-  const named = (each: Role): (string[] | undefined)[] => places.map((place) => serversOf(roleFields(place, each)));
+  const named = (each: Role): (string[] | undefined)[] => [
+    serversOf(roleFields(layer, each)),
+    // A key that was exported for one's own server must not follow a provider's name in a flag.
+    ...places.map((place) => roleFields(place, each).baseUrl),
+    ...places.map((place) => serversOf(roleFields(place, each))),
+  ];
   const variables = roleFields(layer, role).apiKeyEnv ?? [];
   const servers = [...named(role), ...named("builder")].find(Boolean) ?? [];
   return servers.flatMap((server, index) => {

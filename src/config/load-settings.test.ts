@@ -66,6 +66,35 @@ test("of an address and a model file, the stronger decides where to go", () => {
   expect(load({ args: "--model m.gguf", env: { SPECPROOF_BASE_URL: "a.example" } }).builder.kind).toBe("embedded");
 });
 
+describe("a provider", () => {
+  test.each([
+    ["anthropic", "ANTHROPIC_API_KEY", "api.anthropic.com"],
+    ["openai", "OPENAI_API_KEY", "api.openai.com"],
+    ["google", "GEMINI_API_KEY", "generativelanguage.googleapis.com"],
+    ["google", "GOOGLE_API_KEY", "generativelanguage.googleapis.com"],
+    ["openrouter", "OPENROUTER_API_KEY", "openrouter.ai"],
+    ["deepseek", "DEEPSEEK_API_KEY", "api.deepseek.com"],
+  ])("%s needs only %s, in any role", (provider, variable, host) => {
+    const env = { [variable]: "k" };
+    const { builder, stronger } = load({ env, args: `--stronger-model ${provider}:o/m:free` });
+    expect(stronger).toMatchObject({ provider, model: "o/m:free" });
+    expect([new URL(stronger.baseUrl).host, stronger.apiKey.reveal()]).toEqual([host, "k"]);
+    expect(builder).toMatchObject({ kind: "found", keysSet: [variable] });
+    const elsewhere = load({ env, args: `--model ${provider}:m --base-url localhost:9` }).builder;
+    expect([elsewhere.provider, elsewhere.apiKey, elsewhere.missingKey]).toEqual([provider, undefined, undefined]);
+  });
+
+  test.each(["qwen3:8b", "deepseek-r1:7b", "openai/gpt-oss:20b", "constructor:1b"])("is not named by %s", (model) => {
+    expect(load({ args: `--model ${model}` }).builder).toMatchObject({ kind: "found", model });
+  });
+
+  test("is known by its own address, but not by another path on its host", () => {
+    const at = (url) => load({ args: `--model m --base-url ${url}` }).builder.provider;
+    expect(at("https://api.openai.com/v1")).toBe("openai");
+    expect(at("https://generativelanguage.googleapis.com/v1beta/openai")).toBeUndefined();
+  });
+});
+
 describe("a project's file", () => {
   test.each([
     "baseUrl: https://away.example",
@@ -73,6 +102,8 @@ describe("a project's file", () => {
     "planner: {baseUrl: 'http://192.168.0.2:1234'}",
     "planner: {model: 'anthropic:m'}",
     "model: hf:o/r",
+    "model: openai:m",
+    "stronger: {model: 'openrouter:o/m'}",
     "baseUrl: [localhost:9, away.example]",
     "stronger: {baseUrl: away.example}",
     "price: 0,0",
@@ -126,6 +157,12 @@ describe("a key", () => {
     expect(
       keys({ env, args: "--base-url api.openai.com --planner-base-url b.example --planner-model anthropic:m" }),
     ).toEqual(["o", undefined]);
+  });
+
+  test("for one's own server does not follow a provider's name", () => {
+    const given = { env: { SPECPROOF_API_KEY: "team", OPENAI_API_KEY: "o" }, args: "--model openai:m" };
+    expect(keys({ ...given, user: "baseUrl: team.example" })).toEqual(["o", "o"]);
+    expect(keys(given)).toEqual(["team", "team"]);
   });
 
   test("does not show when settings are written out", () => {

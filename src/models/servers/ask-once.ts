@@ -31,6 +31,8 @@ const refusable = [
 const unreadableCall = /pars(e|ing) tool.?call|failed to call a function|tool call validation/i;
 const namesTools = /\btools?(\b|_)|function.?call|--jinja/i;
 
+type Finish = Extract<LanguageModelV3StreamPart, { type: "finish" }>;
+
 interface Speaker {
   chat: Chat;
   model: string;
@@ -145,7 +147,7 @@ async function collectReply(
   let reported: string | undefined;
   let stopped: string | undefined;
   let lost: string | undefined;
-  let finish: { finishReason: LanguageModelV3FinishReason; usage: LanguageModelV3Usage } | undefined;
+  let finish: Finish | undefined;
   try {
     for await (const part of stream) {
       if (part.type === "finish") finish = part;
@@ -167,9 +169,10 @@ async function collectReply(
   // A provider reports a missing finish reason as an error of its own.
   const explained = stopped ?? (reported && !/finish reason/.test(reported) ? reported : undefined);
   const empty = recording.tokens() === 0 && lost === undefined ? emptyReply : undefined;
+  const reason = finishReasonOf(finish);
   const ending = {
-    flaw: explained ?? empty ?? lost ?? flawOf(finish?.finishReason, calls.length > 0),
-    brokeOff: (explained ?? empty) === undefined && !finish?.finishReason.raw,
+    flaw: explained ?? empty ?? lost ?? flawOf(reason, calls.length > 0),
+    brokeOff: (explained ?? empty) === undefined && !reason?.raw,
     usage: usageOf(finish?.usage, request, recording.tokens()),
   };
   if (request.tools && ending.flaw === undefined) {
@@ -190,6 +193,14 @@ function withUniqueIds(calls: ToolCall[], earlier: Message[]): ToolCall[] {
     taken.add(id);
     return { ...call, id };
   });
+}
+
+/** OpenAI names no reason for a reply that ends well. Its count of tokens, which comes last, shows that it is whole. */
+function finishReasonOf(finish: Finish | undefined): LanguageModelV3FinishReason | undefined {
+  if (!finish) return undefined;
+  const { unified, raw } = finish.finishReason;
+  const whole = !["other", "error"].includes(unified) && finish.usage.outputTokens.total !== undefined;
+  return { unified, raw: raw ?? (whole ? unified : undefined) };
 }
 
 function flawOf(finish: LanguageModelV3FinishReason | undefined, called: boolean): string | undefined {
