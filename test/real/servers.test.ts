@@ -101,6 +101,12 @@ test("Ollama is loaded with the window that the user asks for", async () => {
   expect((await model.ask(say(filler(5000)))).usage.promptTokens).toBeGreaterThanOrEqual(5000);
 });
 
+test("Ollama's default window is raised for a model that has tools", async () => {
+  const model = await open({ baseUrl: (await startOllama("terse", toolsTemplate)).url });
+  expect(model.contextTokens).toBe(16_384);
+  expect((await model.ask(say(filler(5000)))).usage.promptTokens).toBeGreaterThanOrEqual(5000);
+});
+
 test("parallel steps take turns in llama-server's shared window, also with --concurrency", async () => {
   const { url } = await startLlamaServer("terse");
   const ids = [1, 2, 3, 4];

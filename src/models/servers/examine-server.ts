@@ -4,7 +4,7 @@ import { stopOfFailure } from "./back-off.js";
 import { type Connection, connect } from "./connect.js";
 import { chooseModel, findModel } from "./discover-server.js";
 import { failureOf, type ServerFailure } from "./failure.js";
-import { inspectServer } from "./inspect-server.js";
+import { askAboutServer, inspectServer } from "./inspect-server.js";
 import { limitsOf } from "./reach-server.js";
 
 const probeMs = 5_000;
@@ -66,7 +66,10 @@ async function examine(source: ServerSource, connection: Connection): Promise<Ex
   const { make } = server;
   const served = chooseModel(server, source.model);
   const { name: model, loaded } = served;
-  const limits = limitsOf(source, served);
+  const described = await make?.describe?.(askAboutServer(connection, server, signal), model);
+  const raisedTo = make?.reloads ? (source.contextTokens ?? described?.wantedTokens) : undefined;
+  const contextTokens = raisedTo ? Math.max(raisedTo, served.contextTokens ?? 0) : served.contextTokens;
+  const limits = limitsOf(source, { ...served, contextTokens });
   const faults: Diagnostic[] = [];
   if (server.models && !make?.answersToAnyName && !findModel(server, model)) {
     const names = server.models.slice(0, 8).map(({ name }) => name);

@@ -2,7 +2,6 @@ import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import * as z from "zod";
 import { callsOf, type Message, picturesOf, reasoningOf } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
-import { HttpError } from "./failure.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
 import { type Chat, type PostToServer, parameterCount, type ServedModel, type ServerKind } from "./server-kind.js";
 
@@ -19,6 +18,16 @@ const list = z.object({
 
 /** Asked for with each request when an older build does not say which window it has loaded. */
 const usualWindow = 4_096;
+
+/** Room for a conversation with tools. It takes about 2 GB for a model of 8B, so a laptop still holds it. */
+const windowForTools = 16_384;
+
+const shown = z.object({
+  capabilities: z.array(z.string()),
+  /** The Modelfile's, one on each line. */
+  parameters: z.string().catch(""),
+  model_info: z.record(z.string(), z.unknown()).catch({}),
+});
 
 export const ollama: ServerKind = {
   name: "Ollama",
@@ -45,6 +54,19 @@ export const ollama: ServerKind = {
           parameters: details?.parameter_size,
         };
       });
+  },
+  async describe(ask, model) {
+    const { data } = shown.safeParse(await ask("/api/show", { model }));
+    if (data === undefined) return {};
+    const { capabilities, parameters, model_info: info } = data;
+    const length = z.number().positive().catch(Infinity).parse(info[`${info["general.architecture"]}.context_length`]);
+    // A window in the Modelfile is somebody's choice, where Ollama's default of 4,096 is not.
+    const needsRoom = capabilities.includes("tools") && !/^num_ctx\s/m.test(parameters);
+    return {
+      // Some builds drop a picture without a word, and the model then makes up what it shows.
+      takesPictures: capabilities.includes("vision"),
+      wantedTokens: needsRoom ? Math.min(windowForTools, length) : undefined,
+    };
   },
   load: (ask, model, num_ctx) => ask("/api/generate", { model, stream: false, options: { num_ctx } }),
   chat: chatWithOllama,
@@ -75,7 +97,6 @@ const event = z.object({
 /** Its `/v1` cuts a long prompt without a word. Its own API can be told to refuse one, and to forget none of it later. */
 function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel): Chat {
   return async ({ messages, temperature, stop, maxTokens = contextTokens, schema, tools, signal }) => {
-    if (messages.flatMap(picturesOf).length > 0) await requireVision(post, name, signal);
     const request = {
       model: name,
       messages: messages.map(ollamaMessage),
@@ -88,17 +109,6 @@ function chatWithOllama(post: PostToServer, { name, contextTokens }: ServedModel
     };
     return partsOf(await post("/api/chat", request, signal));
   };
-}
-
-const shown = z.object({ capabilities: z.array(z.string()) });
-
-/** Some builds drop a picture without a word, and the model then makes up what it shows. */
-async function requireVision(post: PostToServer, model: string, signal: AbortSignal | undefined): Promise<void> {
-  const answer = await post("/api/show", { model }, signal)
-    .then((response) => response.json())
-    .catch(() => undefined);
-  if (shown.safeParse(answer).data?.capabilities.includes("vision") === false)
-    throw new HttpError(400, "the model has no vision");
 }
 
 function ollamaMessage(message: Message): object {

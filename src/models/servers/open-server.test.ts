@@ -36,21 +36,6 @@ test("a server that is loading gets more patience than a busy one", async () => 
   expect(await model.ask(hello)).toMatchObject({ text: "hi" });
 });
 
-test("Ollama's model is loaded first, so that its real window is the limit", async () => {
-  const running = [];
-  const { endpoint: baseUrl } = await serve(async (request, response) => {
-    if (request.url === "/api/generate") running.push({ name: (await json(request)).model, context_length: 4096 });
-    const documents = {
-      "/v1/models": { data: [] },
-      "/api/tags": { models: [{ name: "m:latest" }] },
-      "/api/ps": { models: running },
-    };
-    response.end(JSON.stringify(documents[request.url] ?? {}));
-  });
-  expect(await open({ baseUrl })).toMatchObject({ name: "m:latest", contextTokens: 4096 });
-  expect(await open({ baseUrl, contextTokens: 32_000 })).toMatchObject({ contextTokens: 4096 });
-});
-
 test("Anthropic's API gets its key and a schema, and its reply is read", async () => {
   const seen = [];
   const { endpoint: baseUrl } = await serve(async (request, response) => {

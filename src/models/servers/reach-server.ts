@@ -107,12 +107,28 @@ async function findServed(
 
   const server = await inspect();
   if (server.kind === "failure") return server;
-  const served = chooseModel(server, source.model);
-  const tooSmall = (source.contextTokens ?? 0) > (served.contextTokens ?? Infinity);
-  if (!server.make?.load || (served.loaded !== false && !(tooSmall && server.make.reloads))) return { server, served };
+  const { make } = server;
+  let served = chooseModel(server, source.model);
+  const ask = askAboutServer(connection, server, signal);
+  const described = await make?.describe?.(ask, served.name);
+  const load = async (tokens: number | undefined): Promise<ServerFailure | undefined> => {
+    onNotice?.(`Loading ${served.name}${tokens ? ` with a window of ${tokens} tokens` : ""}.`);
+    await make?.load?.(ask, served.name, tokens);
+    const after = await inspect();
+    if (after.kind === "failure") return after;
+    served = chooseModel(after, served.name);
+    return undefined;
+  };
 
-  onNotice?.(`Loading ${served.name}.`);
-  await server.make.load(askAboutServer(connection, server, signal), served.name, source.contextTokens);
-  const after = await inspect();
-  return after.kind === "failure" ? after : { server: after, served: chooseModel(after, served.name) };
+  const wanted = source.contextTokens ?? described?.wantedTokens ?? 0;
+  const isCold = make?.load !== undefined && served.loaded === false;
+  // Only a load shows the server's own default, which may be more than is wanted.
+  let failure = isCold ? await load(source.contextTokens) : undefined;
+  const before = served.contextTokens ?? Infinity;
+  if (make?.reloads && before < wanted && !(isCold && source.contextTokens)) {
+    failure = await load(wanted);
+    // There was no memory for it.
+    if (!failure && served.loaded === false) failure = await load(before);
+  }
+  return failure ?? { server, served: { ...served, ...described } };
 }

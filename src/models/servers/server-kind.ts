@@ -13,6 +13,8 @@ export interface ServedModel {
   slots?: number;
   parameters?: number;
   takesPictures?: boolean;
+  /** The window to ask for when it has less, and the user names none. */
+  wantedTokens?: number;
 }
 
 /** A document from the server's own API, or undefined when it has none there. With a body, it is a POST. */
@@ -33,6 +35,8 @@ export interface ServerKind {
   answersToAnyName?: boolean;
   /** Its chat models, or undefined when the server is of another kind. `listed` is its OpenAI-style list. */
   inspect(ask: AskServer, listed: ServedModel[]): Promise<ServedModel[] | undefined>;
+  /** What takes a request for each model, and so is asked only of the chosen one. It loads nothing. */
+  describe?(ask: AskServer, name: string): Promise<Pick<ServedModel, "takesPictures" | "wantedTokens">>;
   /** Loads a model, so that `inspect` can tell its window. */
   load?(ask: AskServer, name: string, contextTokens: number | undefined): Promise<unknown>;
   /** Whether loading a loaded model changes its window, rather than starting a second copy. */
