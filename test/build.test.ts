@@ -195,6 +195,14 @@ test("files with no commit, and no model, are refused before anything is asked o
   expect(empty.exists(".git")).toBe(false);
 });
 
+test.skipIf(fs.existsSync("node_modules/node-llama-cpp"))("a key alone chooses no provider", async () => {
+  const empty = new ScratchProject();
+  empty.env = { OPENAI_API_KEY: "unused" };
+  expect((await empty.specproof("build", request, "--yes")).diagnostics).toMatchObject([
+    { code: "no_model", fix: expect.stringMatching(/^give --model openai:\S+ \(OPENAI_API_KEY is set\);/) },
+  ]);
+});
+
 test("a new repository's README, licence and .gitignore count as empty, and are kept", async () => {
   const files = { "README.md": "# Hours\n", LICENSE: "MIT\n", ".gitignore": "*.log\r\n.env" };
   const { project, build } = await setUp({}, new ScratchProject(files).commit());
