@@ -7,7 +7,7 @@ import { permitModel } from "../environment/consent.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { isLong } from "../formats/spec/draft-spec.js";
-import { type ModelUsage, sumUsage } from "../journal/run-state.js";
+import { sumUsage } from "../journal/run-state.js";
 import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
 import { draftQuickSpec, placeDraft } from "../missions/build/draft-quick-spec.js";
 import { modelPlanner } from "../missions/build/model-planner.js";
@@ -19,6 +19,7 @@ import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
 import { accountOf, budgetLeft, checkBudget } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
+import { requirePrice } from "../models/prices.js";
 import { checkBase, warnOfFailures } from "../proof/check-base.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { shellWord } from "../report/summarise-run.js";
@@ -56,8 +57,6 @@ export interface BuildOutcome extends RunOutcome {
   /** The feature's folder name. A quick build has none. */
   feature: string | null;
   specId: string | null;
-  /** What drafting the spec used. `usage` has the run's share. */
-  planningUsage: ModelUsage[];
   /** Present while the criteria wait for approval. */
   proposal?: Proposal;
 }
@@ -117,6 +116,7 @@ async function advance(
     tasks: [],
     stopped: exitCode === 1,
     usage: [],
+    planningUsage: [],
     next,
   });
   const stopped = ({ code, reason, fix }: Stop): RunOutcome => {
@@ -183,6 +183,7 @@ async function planBuild(
       error("no_commit", "this folder has files but no git commit, and a build starts from one", { fix }),
     );
   }
+  await requirePrice(settings);
   const models = openRoles(root, settings, options);
   try {
     const [model, builder] = await Promise.all([models.planner(), models.builder()]);

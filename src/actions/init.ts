@@ -173,10 +173,12 @@ async function propose(
   const first = await tryText(existsSync(kept) ? readFileSync(kept, "utf8") : detected);
   if (first.faults.length === 0) return first.text;
   rmSync(kept, { force: true });
-  const [{ openModels }, { workOutRules }] = await Promise.all([
+  const [{ openModels }, { requirePrice }, { workOutRules }] = await Promise.all([
     import("../models/open-models.js"),
+    import("../models/prices.js"),
     import("../builders/set-up/work-out-rules.js"),
   ]);
+  await requirePrice(settings);
   const models = openModels(settings, gates);
   const tryRules = async (yaml: string): Promise<Trial> => tryText(replaceRules(detected, yaml, file));
   try {

@@ -6,7 +6,10 @@ import { permitModel } from "../environment/consent.js";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { JournalEntry } from "../journal/events.js";
 import type { Activity, Listener } from "../journal/journal.js";
+import { planningUsageOf } from "../missions/build/build-record.js";
 import type { OwnModel } from "../models/own-model.js";
+import { requirePrice } from "../models/prices.js";
+import type { Spending } from "../report/list-costs.js";
 import { type RunSummary, shellWord, summariseRun } from "../report/summarise-run.js";
 import { withRunners } from "../runners/index.js";
 import { runLonePlan } from "../runs/run-lone-plan.js";
@@ -47,7 +50,7 @@ export interface RunOptions extends ActionOptions, SettingFlags, OwnProof {
   onDownload?(progress: { name: string; received: number; total: number | undefined }): void;
 }
 
-export type RunOutcome = Outcome & RunSummary;
+export type RunOutcome = Outcome & RunSummary & Spending;
 
 /** Runs a PlanSpec or a bridge plan, or resumes it. */
 export function run(options: RunOptions): Promise<RunOutcome> {
@@ -68,9 +71,10 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   const { settings, diagnostics } = loadSettings(root, options);
   const permissions = await permitModel(settings.permissions, options.confirm);
   // A fleet's prices are its workers' own, so a money budget needs none here.
-  const models = openRoles(root, options.fleet ? { ...settings, budget: {} } : settings, { ...options, signal });
+  if (!options.fleet) await requirePrice(settings);
+  const models = openRoles(root, settings, { ...options, signal });
   if (options.fleet && settings.budget.usd !== undefined)
-    onNotice?.("--max-usd counts only what is spent by workers that were started with a --price.");
+    onNotice?.("--max-usd counts only what is spent by workers whose model is hosted or has a --price.");
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
   const gates = { ...permissions, signal, onNotice, onGate, ownChecks, deep: settings.deep };
   const listener: Listener = (entry, state) => {
@@ -103,7 +107,8 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
       ? summariseRun(end.run, await unlandedFolders(root, end.run))
       : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);
     const all = [...runnable.diagnostics, ...diagnostics, ...end.diagnostics];
-    return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary };
+    const planningUsage = end.run ? planningUsageOf(root, end.run) : [];
+    return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary, planningUsage };
   } catch (thrown) {
     const full = lackOfRoom(root, thrown);
     throw full ? new Refusal(error(full.code, full.reason, { fix: full.fix })) : thrown;

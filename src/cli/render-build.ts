@@ -2,21 +2,21 @@ import type { BuildOutcome } from "../actions/build.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
 import { unmarked } from "../formats/spec/criterion-marks.js";
 import { describeCriterion, type Proposal } from "../missions/build/proposal-of.js";
-import { renderRun } from "./render-run.js";
+import { renderCosts, renderRun } from "./render-run.js";
 import { renderVerdict } from "./render-verify.js";
 import { paint } from "./terminal.js";
 
 /** `withProposal` is false where a prompt has already shown it. */
 export function renderBuild(result: BuildOutcome, withProposal: boolean): string {
-  const planning = result.planningUsage.map((usage) => ({ ...usage, model: `planning: ${usage.model}` }));
-  if (result.runId !== null) return renderRun({ ...result, usage: [...planning, ...result.usage] });
+  if (result.runId !== null) return renderRun(result);
 
-  const tokens = planning.reduce((sum, usage) => sum + usage.promptTokens + usage.completionTokens, 0);
+  const costs = renderCosts(result);
   const state = result.stopped ? paint("yellow", "STOPPED") : renderVerdict(result.verdict);
   return [
     ...(withProposal && result.proposal ? ["", renderProposal(result.proposal)] : []),
+    ...(costs ? ["", costs] : []),
     "",
-    `${state}  no sprint has started${tokens > 0 ? `; planning has used ${tokens} tokens` : ""}`,
+    `${state}  no sprint has started`,
     `Next: ${paint("cyan", plainText(result.next ?? ""))}`,
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { count, duration, grouped, speed } from "../formats/figures.js";
+import { count, dollars, duration, grouped, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import { isDone } from "../formats/verdict.js";
 import { conversationType, plannerStep } from "../journal/events.js";
@@ -96,7 +96,7 @@ function totalsOf({ kind, tasks, spent, updatedAt }: RunState, now: number): (st
   return [
     `${grouped(parts.filter(Boolean).length)} of ${count(parts.length, kind === "spec" ? "sprint" : "step")}`,
     count(spent.tokens, "token"),
-    spent.usd > 0 && `$${spent.usd.toFixed(2)}`,
+    spent.usd > 0 && dollars(spent.usd),
     duration(spent.milliseconds + now - Date.parse(updatedAt)),
   ];
 }

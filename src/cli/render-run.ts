@@ -2,18 +2,13 @@ import type { DryRunOutcome } from "../actions/dry-run.js";
 import type { RunOutcome } from "../actions/run.js";
 import { count, grouped } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
+import { costOfRow, listCosts, type Spending, totalCost } from "../report/list-costs.js";
 import { shellWord, type TaskSummary } from "../report/summarise-run.js";
 import { viewVerdict } from "../report/view-verdict.js";
 import { renderCheck, renderCriteria, renderVerdict } from "./render-verify.js";
 import { paint, renderTable } from "./terminal.js";
 
 export function renderRun(result: RunOutcome): string {
-  const usage = result.usage.map(({ model, requests, promptTokens, completionTokens, estimated, usd }) => [
-    plainLine(model, 40),
-    count(requests, "request"),
-    `${estimated ? "about " : ""}${grouped(promptTokens)} tokens in, ${grouped(completionTokens)} out`,
-    usd === undefined ? "" : `$${usd.toFixed(4)}`,
-  ]);
   const command = result.next ?? `specproof report ${shellWord(result.runId ?? "")}`;
   const next = `Next: ${paint("cyan", plainLine(command))}`;
   const ending = [
@@ -22,10 +17,25 @@ export function renderRun(result: RunOutcome): string {
   ];
   const blocks = [
     result.stopped ? "" : joinTasks(result.tasks.map(renderTask)),
-    renderTable(usage),
+    renderCosts(result),
     ending.filter(Boolean).join("\n"),
   ];
   return `\n${blocks.filter(Boolean).join("\n\n")}`;
+}
+
+export function renderCosts(spending: Spending): string {
+  const costs = listCosts(spending);
+  const rows = costs.map((row) => {
+    const cached = row.cachedTokens > 0 ? ` (${grouped(row.cachedTokens)} cached)` : "";
+    return [
+      plainLine(row.model, 50),
+      count(row.requests, "request"),
+      `${row.estimated ? "about " : ""}${grouped(row.promptTokens)} tokens in${cached}, ${grouped(row.completionTokens)} out`,
+      costOfRow(row),
+    ];
+  });
+  const total = totalCost(costs);
+  return renderTable(total ? [...rows, ["in all", "", "", total]] : rows);
 }
 
 /** Tasks of one line each read better as a list. */

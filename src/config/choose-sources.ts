@@ -34,10 +34,11 @@ export function chooseSources(
     const own = setFor(role);
     const place = overlay(inherited, own, undefined);
     const sameModel = place.model === forBuilder.model;
-    // The builder's limits describe its own server, and its price its own model.
+    // The builder's limits describe its own server, and its price and temperature its own model.
     const samePlace = `${place.baseUrl}` === `${forBuilder.baseUrl}` && (sameModel || !namesItsPlace(place.model));
     const { concurrency, contextTokens } = samePlace ? place : own;
-    const choice = { ...place, concurrency, contextTokens, price: samePlace && sameModel ? place.price : own.price };
+    const { price, temperature } = samePlace && sameModel ? place : own;
+    const choice = { ...place, concurrency, contextTokens, price, temperature };
     const ownKey = layers.some((layer) => roleFields(layer, role).apiKeyEnv);
     return !ownKey && JSON.stringify(choice) === JSON.stringify(forBuilder) ? builder : sourceOf(choice, role);
   };
@@ -72,6 +73,7 @@ function overlay(under: Choice, over: Choice, folder: string | undefined): Choic
     concurrency: over.concurrency ?? under.concurrency,
     contextTokens: over.contextTokens ?? under.contextTokens,
     price: over.price ?? under.price,
+    temperature: over.temperature ?? under.temperature,
   };
 }
 

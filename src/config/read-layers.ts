@@ -109,15 +109,16 @@ function dropUntrusted(
     const message = `${path.join(".")} is ignored: a project's file may not ${what}`;
     warnings.push(warning("untrusted_setting", message, { ...locate(path), fix }));
   };
-  const role = ({ baseUrl, model, apiKeyEnv, concurrency, contextTokens, price }: RoleFields, at: Path): RoleFields => {
+  const role = ({ baseUrl, model, apiKeyEnv, price, ...harmless }: RoleFields, at: Path): RoleFields => {
     if (apiKeyEnv) drop([...at, "apiKeyEnv"], "name a key's variable");
     if (price) drop([...at, "price"], "say what your models cost");
     const away = "name a server off this machine";
     return {
       baseUrl: baseUrl && !baseUrl.every(isOnThisMachine) ? drop([...at, "baseUrl"], away) : baseUrl,
       model: model && hasScheme(model) ? drop([...at, "model"], "name a hosted model or a download") : model,
-      concurrency,
-      contextTokens,
+      concurrency: harmless.concurrency,
+      contextTokens: harmless.contextTokens,
+      temperature: harmless.temperature,
     };
   };
   for (const key of ["agent", "plannerAgent"] as const) if (file[key]) drop([key], "name a command for you to run");

@@ -27,18 +27,21 @@ export interface SettingFlags extends PermissionFlags {
   concurrency?: number | string;
   contextTokens?: number | string;
   price?: string;
+  temperature?: number | string;
   plannerBaseUrl?: OneOrMore;
   plannerModel?: string;
   plannerApiKeyEnv?: OneOrMore;
   plannerConcurrency?: number | string;
   plannerContextTokens?: number | string;
   plannerPrice?: string;
+  plannerTemperature?: number | string;
   strongerBaseUrl?: OneOrMore;
   strongerModel?: string;
   strongerApiKeyEnv?: OneOrMore;
   strongerConcurrency?: number | string;
   strongerContextTokens?: number | string;
   strongerPrice?: string;
+  strongerTemperature?: number | string;
   /** A coding agent that builds: a known name, a headless command, `acp:<command>`, or `none`. */
   agent?: string;
   plannerAgent?: string;
@@ -62,6 +65,8 @@ export interface Budget {
 export interface Price {
   input: number;
   output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
 }
 
 /** What the user set. What is left out is asked of the server. */
@@ -69,6 +74,7 @@ export interface Limits {
   concurrency?: number;
   contextTokens?: number;
   price?: Price;
+  temperature?: number;
 }
 
 export type ProviderName = "anthropic" | "openai" | "google" | "openrouter" | "deepseek";

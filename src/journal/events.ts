@@ -25,6 +25,7 @@ export const usageSchema = z.object({
   promptTokens: z.number(),
   completionTokens: z.number(),
   cachedTokens: z.optional(z.number()),
+  cacheWriteTokens: z.optional(z.number()),
   estimated: z.optional(z.boolean()),
 });
 

@@ -1,4 +1,5 @@
 import type { Budget } from "../config/settings.js";
+import { dollars } from "../formats/figures.js";
 import type { AskedRole, EventOf } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
 import type { Attempt, RunState } from "../journal/run-state.js";
@@ -90,7 +91,7 @@ export function checkBudget({ spent }: Account, budget: Budget = {}): Stop | und
   const minutes = spent.milliseconds / 60_000;
   const limits = [
     { limit: budget.tokens, used: spent.tokens, shown: `${spent.tokens} tokens`, flag: "--max-tokens" },
-    { limit: budget.usd, used: spent.usd, shown: `$${spent.usd.toFixed(4)}`, flag: "--max-usd" },
+    { limit: budget.usd, used: spent.usd, shown: dollars(spent.usd), flag: "--max-usd" },
     { limit: budget.minutes, used: minutes, shown: `${minutes.toFixed(1)} minutes`, flag: "--max-minutes" },
   ];
   const spentUp = limits.find(({ limit, used }) => limit !== undefined && used >= limit);

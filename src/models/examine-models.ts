@@ -3,8 +3,8 @@ import type { Role } from "../config/read-layers.js";
 import type { ModelSource, Settings } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { importRuntime } from "./embedded/open-embedded.js";
-import { requirePrice } from "./model.js";
 import { noServerFor } from "./open-models.js";
+import { requirePrice } from "./prices.js";
 import { discoverServer } from "./servers/discover-server.js";
 import { examineServer, type ServerReport } from "./servers/examine-server.js";
 
@@ -18,7 +18,7 @@ export interface ModelsReport {
 /** Where each role's requests would go, and what stands in their way. A role that an agent plays needs no model. */
 export async function examineModels(settings: Settings): Promise<ModelsReport> {
   const installed = (await faultsOf(() => importRuntime(undefined))).length === 0;
-  const faults = await faultsOf(async () => requirePrice(settings));
+  const faults = await faultsOf(() => requirePrice(settings));
   const result: ModelsReport = { servers: [], embedded: { installed, roles: [] }, faults };
   const all = (["builder", "planner", "stronger"] as const).filter(
     (role) => role === "stronger" || !settings.agents[role],

@@ -1,5 +1,3 @@
-import type { Price, Settings } from "../config/settings.js";
-import { error, Refusal } from "../formats/diagnostic.js";
 import { longestTimer } from "../formats/figures.js";
 import type { Picture } from "../formats/picture.js";
 
@@ -65,6 +63,8 @@ export interface Usage {
   completionTokens: number;
   /** Prompt tokens that the server took from its cache, where it says. */
   cachedTokens?: number;
+  /** Those that it put there, which may cost extra. */
+  cacheWriteTokens?: number;
   /** True when the server gave no counts and these are ours. */
   estimated?: boolean;
 }
@@ -85,7 +85,7 @@ export interface Reply {
   /** The address that answered. Absent for the embedded runtime. */
   server?: string;
   usage: Usage;
-  /** What it cost, where the role has a price. */
+  /** What it cost, where that is known. */
   usd?: number;
   milliseconds: number;
 }
@@ -201,26 +201,6 @@ export function textOf(message: Message): string {
 /** On the high side for code, since no server's tokenizer is at hand. Other scripts cost about a token a character. */
 export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3);
-}
-
-/** Puts a cost on each reply, flawed ones too. Cached tokens count in full, so the cost errs on the high side. */
-export function withPrice(model: Model, price: Price | undefined): Model {
-  if (price === undefined) return model;
-  const ask: Model["ask"] = async (request) => {
-    const result = await model.ask(request);
-    if (result.kind === "stop") return result;
-    const { promptTokens, completionTokens } = result.usage;
-    return { ...result, usd: (promptTokens * price.input + completionTokens * price.output) / 1e6 };
-  };
-  return { ...model, ask };
-}
-
-/** A money budget that nothing counts towards would never stop a run. */
-export function requirePrice({ budget, builder, planner, stronger }: Settings): void {
-  if (budget.usd === undefined || [builder, planner, stronger].some((source) => source?.price)) return;
-  const fix =
-    "give --price, --planner-price or --stronger-price: US dollars for a million tokens in and out, as in 3,15";
-  throw new Refusal(error("no_price", "--max-usd needs a price, and no model has one", { fix }));
 }
 
 export function abortAfterMinutes(minutes: number): AbortSignal {

@@ -1,7 +1,8 @@
 import { suggestForName } from "../config/providers.js";
 import type { Limits, ModelSource, Settings } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
-import { cancelled, type Model, type ModelOptions, requirePrice, type Stop, withPrice } from "./model.js";
+import { cancelled, type Model, type ModelOptions, type Stop } from "./model.js";
+import { costOf } from "./prices.js";
 
 export interface Models {
   builder(): Promise<Model>;
@@ -16,7 +17,6 @@ export interface Models {
  * A server that is down or turns us away gives a model that answers with that Stop, so that the run can be resumed.
  */
 export function openModels(settings: Settings, options: ModelOptions = {}): Models {
-  requirePrice(settings);
   const closing = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal;
   const opened = new Map<ModelSource, Promise<Model>>();
@@ -24,7 +24,7 @@ export function openModels(settings: Settings, options: ModelOptions = {}): Mode
     const model =
       opened.get(source) ??
       open(source, settings, { ...options, signal }).then((result) =>
-        "ask" in result ? withPrice(result, source.price) : stopped(source, result),
+        "ask" in result ? withChoices(result, source) : stopped(source, result),
       );
     opened.set(source, model);
     return model;
@@ -62,6 +62,16 @@ async function open(source: ModelSource, settings: Settings, options: ModelOptio
 export function noServerFor(model: string): Diagnostic {
   const fix = `start the server or give --base-url; for a hosted model, write ${suggestForName(model)}; to run one without a server, name a .gguf file or hf:org/repo:quant`;
   return error("no_model", `no running server was found for the model ${model}`, { fix });
+}
+
+/** The user's own temperature and price, whatever serves the model. */
+function withChoices(model: Model, { temperature, price }: Limits): Model {
+  if (temperature === undefined && price === undefined) return model;
+  const ask: Model["ask"] = async (request) => {
+    const result = await model.ask({ ...request, temperature: temperature ?? request.temperature });
+    return result.kind === "stop" ? result : { ...result, usd: costOf(result, price) };
+  };
+  return { ...model, ask };
 }
 
 function stopped({ model = "unavailable", concurrency = 1, contextTokens }: ModelSource, stop: Stop): Model {

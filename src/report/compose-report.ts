@@ -6,6 +6,7 @@ import { conversationType, formerBuilderStep, plannerStep } from "../journal/eve
 import { describeAnswer } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
 import type { PictureFinder } from "./find-picture.js";
+import { costOfRow, listCosts, totalCost } from "./list-costs.js";
 import {
   type Cell,
   type FileDiff,
@@ -389,8 +390,11 @@ function tabulateAttempts({ kind, tasks, attempts }: RunView): ReportSection {
   };
 }
 
-function tabulateCost({ usage, spent, gateRuns }: RunView): ReportSection {
-  const items = usage.map(({ model, requests, promptTokens, completionTokens, cachedTokens, ...sum }) => {
+function tabulateCost(run: RunView): ReportSection {
+  const { spent, gateRuns } = run;
+  const costs = listCosts(run);
+  const total = totalCost(costs);
+  const items = costs.map(({ model, requests, promptTokens, completionTokens, cachedTokens, ...sum }) => {
     const about = sum.estimated ? "about " : "";
     const cells = [
       { text: model },
@@ -398,11 +402,11 @@ function tabulateCost({ usage, spent, gateRuns }: RunView): ReportSection {
       { text: about + figure(promptTokens), note: cachedTokens > 0 ? `${figure(cachedTokens)} cached` : "" },
       { text: about + figure(completionTokens) },
       { text: longDuration(sum.milliseconds) },
-      sum.usd === undefined ? { note: "no price set" } : { text: `${about}$${sum.usd.toFixed(4)}` },
+      sum.usd === undefined ? { note: "no price set" } : { text: costOfRow(sum) },
     ];
     return { cells };
   });
-  const lead = `${longDuration(spent.milliseconds)} of work, with ${count(gateRuns.length, "round")} of judging.`;
+  const lead = `${longDuration(spent.milliseconds)} of work, with ${count(gateRuns.length, "round")} of judging.${total ? ` It cost ${total} in all.` : ""}`;
   const head = ["Model", "Requests", "Tokens in", "Tokens out", "Time", "Cost"];
   return { kind: "table", title: "Cost", lead, head, items };
 }

@@ -4,16 +4,11 @@ import type { RecordedJudgement, StepOutline } from "../journal/events.js";
 import { conversationType } from "../journal/events.js";
 import { latestRunOf } from "../journal/find-run.js";
 import { listRunIds, readRun } from "../journal/read-journal.js";
-import {
-  type Attempt,
-  type ModelUsage,
-  type RunState,
-  type StepState,
-  sumUsage,
-  type TaskState,
-} from "../journal/run-state.js";
+import { type Attempt, type RunState, type StepState, sumUsage, type TaskState } from "../journal/run-state.js";
+import { planningUsageOf } from "../missions/build/build-record.js";
 import { listSpecs } from "../sprints/find-spec.js";
 import { checkFreshness, type Freshness } from "./freshness.js";
+import type { Spending } from "./list-costs.js";
 import { type GateRunView, readHistory } from "./read-history.js";
 import { overviewOf, type RunOverview } from "./run-overview.js";
 
@@ -22,6 +17,7 @@ export type { GateRunView };
 /** A run as plain JSON. Its text is other people's, and is not yet escaped for any medium. */
 export interface RunView
   extends RunOverview,
+    Spending,
     Pick<RunState, "runId" | "kind" | "subject" | "title" | "file" | "branch" | "startedAt" | "updatedAt" | "spent"> {
   verdict?: Verdict;
   /** Why it fell short, with the terminal's advice. */
@@ -31,7 +27,6 @@ export interface RunView
   tasks: TaskView[];
   attempts: AttemptView[];
   gateRuns: GateRunView[];
-  usage: ModelUsage[];
 }
 
 export interface TaskView {
@@ -97,6 +92,7 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
     attempts,
     gateRuns: readHistory(root, runId).gateRuns,
     usage: sumUsage(run.attempts),
+    planningUsage: planningUsageOf(root, run),
   };
 }
 

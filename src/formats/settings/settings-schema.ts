@@ -28,7 +28,8 @@ const amount = z.preprocess(
   z.number(amountError).positive(amountError),
 );
 
-const priceError = "US dollars for a million tokens in and out, such as 3,15";
+const priceError =
+  "US dollars for a million tokens in and out, such as 3,15, and perhaps for cache reads and writes, as in 3,15,0.3,3.75";
 const dollars = z.preprocess(
   (value) => (typeof value === "string" && value.trim() ? Number(value.trim().replace(/^\$/, "")) : value),
   z.number(priceError).nonnegative(priceError),
@@ -36,9 +37,20 @@ const dollars = z.preprocess(
 const price = z
   .preprocess(
     (value) => (typeof value === "string" ? value.split(",") : value),
-    z.tuple([dollars, dollars], priceError),
+    z.tuple([dollars, dollars, dollars.optional(), dollars.optional()], priceError),
   )
-  .transform(([input, output]) => ({ input, output }));
+  .transform(([input, output, cacheRead, cacheWrite]) => ({
+    input,
+    output,
+    ...(cacheRead !== undefined && { cacheRead }),
+    ...(cacheWrite !== undefined && { cacheWrite }),
+  }));
+
+const temperatureError = "a number from 0 to 2";
+const temperature = z.preprocess(
+  (value) => (typeof value === "string" && value.trim() ? Number(value) : value),
+  z.number(temperatureError).min(0, temperatureError).max(2, temperatureError),
+);
 
 const onOff = z.union([z.boolean(), z.stringbool(), z.literal([0, 1]).transform(Boolean)], "true or false");
 
@@ -120,6 +132,7 @@ export const roleSchema = z.object(
     concurrency: count.optional(),
     contextTokens: count.optional(),
     price: price.optional(),
+    temperature: temperature.optional(),
   },
   "a map with keys such as baseUrl and model",
 );

@@ -1,10 +1,11 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { error, Refusal } from "../../formats/diagnostic.js";
 import { hashOf } from "../../formats/hash-of.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { usageSchema } from "../../journal/events.js";
+import { type ModelUsage, type RunState, sumUsage } from "../../journal/run-state.js";
 import type { ModelRequest, Reply } from "../../models/model.js";
 import { readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
@@ -87,5 +88,22 @@ export class BuildRecord {
     this.state = { ...this.state, ...change };
     writeAtomically(path.join(this.root, folder, ".gitignore"), "*\n");
     writeAtomically(path.join(this.root, this.file), `${JSON.stringify(this.state, null, 2)}\n`, 0o600);
+  }
+}
+
+/** What drafting a run's spec used, whichever command then ran it. A damaged record is for `build` to refuse. */
+export function planningUsageOf(root: string, { kind, subject }: Pick<RunState, "kind" | "subject">): ModelUsage[] {
+  if (kind !== "spec" || !existsSync(path.join(root, folder))) return [];
+  const files = readdirSync(path.join(root, folder)).filter((name) => name.endsWith(".json"));
+  const states = files.flatMap((name) => stateIfReadable(root, `${folder}/${name}`) ?? []);
+  return sumUsage(states.flatMap(({ specId, spent }) => (specId === subject ? spent : [])));
+}
+
+function stateIfReadable(root: string, file: string): BuildState | undefined {
+  try {
+    return stateSchema.safeParse(parseJson(readTextIfPresent(root, file) ?? "", file).value).data;
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return undefined;
+    throw thrown;
   }
 }

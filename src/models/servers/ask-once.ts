@@ -16,6 +16,7 @@ import {
 } from "../model.js";
 import { withoutOriginal, withThinkingThatHolds } from "../original-reply.js";
 import { inWords, withPicturesFromUser } from "../pictures.js";
+import { reportedCost } from "../prices.js";
 import { recordReply } from "../record-reply.js";
 import { failureOf, HttpError, passingStatus, reasonOf, type ServerFailure } from "./failure.js";
 import { gatherParts } from "./gather-parts.js";
@@ -46,10 +47,14 @@ interface Speaker {
   bindsThinking?: boolean;
   /** The hashes of the pictures that it has refused. One may have been damaged, so the next is still tried. */
   refusedPictures: Set<string>;
+  /** The settings that it is not sent, by `keyOf`. Each that it refuses is added. */
+  unsent: Set<string>;
 }
 
 /** One request, with no waiting and no second try at a server in trouble. */
-export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<Reply | Stop | ServerFailure> {
+export async function askOnce(speaker: Speaker, asked: ModelRequest): Promise<Reply | Stop | ServerFailure> {
+  const request = { ...asked };
+  for (const { part } of refusable) if (speaker.unsent.has(keyOf(part, asked))) request[part] = undefined;
   const { chat, model, address, contextTokens, emptyReply } = speaker;
   const shown = messagesFor(speaker, request);
   const bound = speaker.bindsThinking ? withThinkingThatHolds({ ...request, messages: shown }) : undefined;
@@ -75,7 +80,7 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
   } catch (thrown) {
     const failure = failureOf(thrown);
     const { status = 0, reason } = failure;
-    const simpler = [400, 422, 500].includes(status) ? withoutRefused(request, reason) : undefined;
+    const simpler = [400, 422, 500].includes(status) ? withoutRefused(speaker, request, reason) : undefined;
     if (simpler) return await askOnce(speaker, simpler);
     if (messages.flatMap(picturesOf).length > 0 && mayRefusePictures(status, reason)) {
       const reply = await askOnce(speaker, { ...request, messages: inWords(request.messages) });
@@ -100,9 +105,17 @@ export async function askOnce(speaker: Speaker, request: ModelRequest): Promise<
   }
 }
 
-function withoutRefused(request: ModelRequest, said: string): ModelRequest | undefined {
+/** A server that refuses one schema may take another. */
+function keyOf(part: (typeof refusable)[number]["part"], { schema }: ModelRequest): string {
+  return part === "schema" && schema ? hashOf(JSON.stringify(schema)) : part;
+}
+
+function withoutRefused({ unsent }: Speaker, request: ModelRequest, said: string): ModelRequest | undefined {
   const refused = refusable.find(({ part, reason }) => request[part] !== undefined && reason.test(said));
-  if (refused) return { ...request, [refused.part]: undefined };
+  if (refused) {
+    unsent.add(keyOf(refused.part, request));
+    return request;
+  }
   const reasoned = request.messages.some(
     (message) => message.role === "assistant" && message.original?.parts.some(({ type }) => type === "reasoning"),
   );
@@ -140,7 +153,7 @@ async function collectReply(
   request: ModelRequest,
   contextTokens: number | undefined,
   emptyReply: string | undefined,
-): Promise<Pick<Reply, "text" | "reasoning" | "calls" | "original" | "flaw" | "brokeOff" | "usage">> {
+): Promise<Pick<Reply, "text" | "reasoning" | "calls" | "original" | "flaw" | "brokeOff" | "usage" | "usd">> {
   const recording = recordReply(request, contextTokens);
   const calls: ToolCall[] = [];
   const parts = gatherParts();
@@ -174,6 +187,7 @@ async function collectReply(
     flaw: explained ?? empty ?? lost ?? flawOf(reason, calls.length > 0),
     brokeOff: (explained ?? empty) === undefined && !reason?.raw,
     usage: usageOf(finish?.usage, request, recording.tokens()),
+    usd: reportedCost(finish?.usage.raw),
   };
   if (request.tools && ending.flaw === undefined) {
     const made = calls.length > 0 ? withUniqueIds(calls, request.messages) : undefined;
@@ -220,7 +234,8 @@ function usageOf(
   const promptTokens = usage?.inputTokens.total;
   const completionTokens = usage?.outputTokens.total;
   if (promptTokens && completionTokens !== undefined) {
-    return { promptTokens, completionTokens, cachedTokens: usage?.inputTokens.cacheRead };
+    const { cacheRead, cacheWrite } = usage.inputTokens;
+    return { promptTokens, completionTokens, cachedTokens: cacheRead, cacheWriteTokens: cacheWrite || undefined };
   }
   return { promptTokens: estimatePrompt(messages, tools), completionTokens: saidTokens, estimated: true };
 }

@@ -1,5 +1,6 @@
 import type { ServerSource } from "../../config/settings.js";
 import { type Diagnostic, error, Refusal, warning } from "../../formats/diagnostic.js";
+import { lookUp } from "../catalogue.js";
 import { stopOfFailure } from "./back-off.js";
 import { type Connection, connect } from "./connect.js";
 import { chooseModel, findModel } from "./discover-server.js";
@@ -69,7 +70,7 @@ async function examine(source: ServerSource, connection: Connection): Promise<Ex
   const described = await make?.describe?.(askAboutServer(connection, server, signal), model);
   const raisedTo = make?.reloads ? (source.contextTokens ?? described?.wantedTokens) : undefined;
   const contextTokens = raisedTo ? Math.max(raisedTo, served.contextTokens ?? 0) : served.contextTokens;
-  const limits = limitsOf(source, { ...served, contextTokens });
+  const limits = limitsOf(source, { ...served, contextTokens }, (await lookUp(source, model))?.listing);
   const faults: Diagnostic[] = [];
   if (server.models && !make?.answersToAnyName && !findModel(server, model)) {
     const names = server.models.slice(0, 8).map(({ name }) => name);

@@ -1,7 +1,9 @@
 import { providers, withVersion } from "../../config/providers.js";
 import type { ServerSource } from "../../config/settings.js";
 import { error, Refusal } from "../../formats/diagnostic.js";
+import { type Listing, lookUp } from "../catalogue.js";
 import type { ModelOptions, ModelRequest, Reply, Stop } from "../model.js";
+import { costOf } from "../prices.js";
 import type { Capacity } from "../queue-requests.js";
 import { askOnce } from "./ask-once.js";
 import { askProvider } from "./ask-provider.js";
@@ -32,11 +34,15 @@ export function requireKey({ missingKey, baseUrl }: ServerSource): void {
 }
 
 /** What the user set, where the server allows it: a window can be made smaller than the server's, but not larger. */
-export function limitsOf(source: ServerSource, served: ServedModel): { slots: number; contextTokens?: number } {
+export function limitsOf(
+  source: ServerSource,
+  served: ServedModel,
+  listing: Listing | undefined,
+): { slots: number; contextTokens?: number } {
   const windows = [source.contextTokens, served.contextTokens].filter((tokens) => tokens !== undefined);
   return {
     slots: source.concurrency ?? served.slots ?? usualSlots,
-    contextTokens: windows.length > 0 ? Math.min(...windows) : undefined,
+    contextTokens: windows.length > 0 ? Math.min(...windows) : listing?.contextTokens,
   };
 }
 
@@ -52,7 +58,8 @@ export async function reachServer(
   const { server, served } = found;
   const { baseUrl, make } = server;
   const { name, parameters, takesPictures } = served;
-  const { slots, contextTokens } = limitsOf(source, served);
+  const hosted = await lookUp(source, name);
+  const { slots, contextTokens } = limitsOf(source, served, hosted?.listing);
   if (discovered || (source.model === undefined && (server.models?.length ?? 0) > 1)) {
     options.onNotice?.(`Using ${name} on ${make?.name ?? "the server"} at ${baseUrl}.`);
   }
@@ -71,6 +78,8 @@ export async function reachServer(
     takesPictures,
     bindsThinking: provider?.bindsThinking?.test(name),
     refusedPictures: new Set<string>(),
+    // Hosted models are tuned to their own sampling. Many refuse another, and some loop at a low temperature.
+    unsent: new Set(hosted && source.temperature === undefined ? ["temperature"] : []),
   };
   const sharedTokens = make?.sharesWindow ? served.contextTokens : undefined;
   const capacity = { slots, sharedTokens, cold: served.loaded === false };
@@ -80,7 +89,10 @@ export async function reachServer(
     contextTokens,
     parameters,
     capacity,
-    attempt: (request) => askOnce(speaker, request),
+    async attempt(request) {
+      const result = await askOnce(speaker, request);
+      return result.kind === "reply" ? { ...result, usd: costOf(result, source.price, hosted?.listing) } : result;
+    },
   };
 }
 

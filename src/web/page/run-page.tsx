@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
-import { count, longDuration, moment } from "../../formats/figures.js";
+import { count, grouped, longDuration, moment } from "../../formats/figures.js";
+import { costOfRow, listCosts, totalCost } from "../../report/list-costs.js";
 import type { RunView } from "../../report/view-run.js";
 import { Badge, Command, Disconnected, Problems, Title } from "./parts.js";
 import { RunGraph } from "./run-graph.js";
@@ -63,6 +64,8 @@ function Totals({ run }: { run: RunView }): JSX.Element {
   const now = useNow(live);
   const steps = run.tasks.flatMap((task) => task.steps);
   const { proven, earlier, total } = run.tally;
+  const costs = listCosts(run);
+  const cost = totalCost(costs);
   const totals = [
     ["Time", longDuration(run.spent.milliseconds + (live ? Math.max(0, now - Date.parse(run.updatedAt)) : 0))],
     ...(steps.length > 0
@@ -71,10 +74,12 @@ function Totals({ run }: { run: RunView }): JSX.Element {
     ...(total > earlier ? [["Criteria proven", `${proven} of ${total - earlier}`]] : []),
     ...(earlier > 0 ? [["Judged in an earlier run", count(earlier, "criterion", "criteria")]] : []),
     ["Attempts", run.attempts.length],
-    ...run.usage.map(({ model, promptTokens, completionTokens, usd, estimated }) => {
-      const cost = usd === undefined ? "" : ` · $${usd.toFixed(2)}`;
-      return [model, `${estimated ? "~" : ""}${count(promptTokens + completionTokens, "token")}${cost}`];
+    ...costs.map((row) => {
+      const tokens = `${row.estimated ? "~" : ""}${count(row.promptTokens + row.completionTokens, "token")}`;
+      const cached = row.cachedTokens > 0 && `${grouped(row.cachedTokens)} cached`;
+      return [row.model, [tokens, cached, costOfRow(row)].filter(Boolean).join(" · ")];
     }),
+    ...(cost ? [["Cost in all", cost]] : []),
   ];
   return (
     <dl class="totals">
