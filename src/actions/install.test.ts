@@ -46,6 +46,18 @@ test.for([
   expect((await run(project, agent)).changes).toEqual([]);
 });
 
+test("Gemini CLI is told to pass the keys by name, beside the user's own variables", async () => {
+  const env = { OPENAI_API_KEY: "$WORK_KEY", MINE: "1" };
+  const project = new ScratchProject({ ".gemini/settings.json": { mcpServers: { specproof: { env } } } });
+  await run(project, "gemini");
+  expect(project.readJson(".gemini/settings.json").mcpServers.specproof.env).toMatchObject({
+    ...env,
+    ANTHROPIC_API_KEY: "$ANTHROPIC_API_KEY",
+    SPECPROOF_API_KEY: "$SPECPROOF_API_KEY",
+  });
+  expect((await run(project, "gemini")).changes).toEqual([]);
+});
+
 test("the shared skill stays while another agent uses it", async () => {
   const project = new ScratchProject();
   await run(project, "codex");

@@ -36,6 +36,7 @@ export interface Adapter {
 export const topOfRepository = "$(git rev-parse --show-toplevel)";
 const workspaceFolder = "${workspaceFolder}";
 const variablesRead = [...settingVariables, ...keyVariables, "XDG_CONFIG_HOME"];
+const secretsRead = variablesRead.filter((name) => /_KEY(_|$)/.test(name));
 const sharedSkills = ".agents/skills";
 /** Well above the hook's own budget, so that it is the hook that tells the person when time runs out. */
 const timeout = 600;
@@ -70,7 +71,12 @@ export const adapters: Adapter[] = [
     name: "gemini",
     aliases: ["gemini-cli"],
     skills: sharedSkills,
-    mcp: { files: [".gemini/settings.json"], key: "mcpServers", entry: server },
+    // Gemini CLI keeps a variable that looks secret from a server, unless it is listed. One that is not set arrives empty.
+    mcp: {
+      files: [".gemini/settings.json"],
+      key: "mcpServers",
+      entry: (words) => ({ ...server(words), env: Object.fromEntries(secretsRead.map((name) => [name, `$${name}`])) }),
+    },
     hooks: {
       file: ".gemini/settings.json",
       events: { start: "SessionStart", stop: "AfterAgent" },
@@ -128,11 +134,12 @@ export function findAdapter(given: string): Adapter {
   throw new Refusal(error("unknown_agent", `there is no agent named ${plainLine(given, 60)}`, { fix }));
 }
 
-/** Our server's entry, followed by whatever flags the user put after `mcp` in the one that is there. */
+/** Our server's entry, with the variables of the one that is there, and whatever flags the user put after `mcp`. */
 export function keepFlags(entry: Record<string, unknown>, present: unknown): Record<string, unknown> {
   const fields = Object.entries(entry).map(([field, ours]) => {
     const theirs = isRecord(present) ? present[field] : undefined;
     if (field === "env_vars" && Array.isArray(theirs)) return [field, [...new Set([...theirs, ...variablesRead])]];
+    if (field === "env" && isRecord(ours) && isRecord(theirs)) return [field, { ...ours, ...theirs }];
     const isCommand = Array.isArray(ours) && Array.isArray(theirs) && theirs.includes("mcp");
     return [field, isCommand ? [...ours, ...theirs.slice(theirs.indexOf("mcp") + 1)] : ours];
   });
