@@ -68,7 +68,7 @@ function quote({ path, text }: MappedFile, request: string, tokens: number): str
 const symbolsShown = 8;
 
 /** The map as a planner reads it: declarations for the nearest files, then bare paths, within `tokens`. */
-function renderMap(files: readonly MappedFile[], request: string, tokens: number): string {
+export function renderMap(files: readonly MappedFile[], request: string, tokens: number): string {
   const wanted = new Set(termsOf(request));
   const isWanted = ({ name }: CodeSymbol): number => +termsOf(name).some((term) => wanted.has(term));
   const entries: string[] = [];

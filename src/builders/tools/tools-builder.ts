@@ -8,12 +8,12 @@ import { listChanges } from "../../workspace/list-changes.js";
 import { describeFailures, describeSprint } from "../brief.js";
 import type { BuildEnd, Builder, Job } from "../builder.js";
 import { describeMove } from "../describe-move.js";
-import { describeRepository } from "../repository/describe-repository.js";
 import { Conversation, fitWindow, type ToolResult } from "./conversation.js";
 import { editingTools, wasWritten } from "./editing.js";
 import { type Ending, endingTools, judgeClaim } from "./ending.js";
 import { lookingTools } from "./looking.js";
 import { runningTool } from "./running.js";
+import { showProject } from "./show-project.js";
 import { callTool, headlineOf, isError, type Tool } from "./tool.js";
 
 /** The code of the Stop by which this builder declines a model that turns out not to call tools. */
@@ -26,7 +26,7 @@ type Answer = Ending | Omit<ToolResult, "headline">;
 const step = 1;
 const limits = { turns: 250, fruitlessTurns: 5, refusedFinishes: 8 };
 /** In tokens, and at most a share of the window. */
-const [replyRoom, mapRoom] = [4096, 3000];
+const replyRoom = 4096;
 /** Of a request that a server found too long, the share that is then taken for its window. */
 const shareAfterRefusal = 0.85;
 
@@ -107,7 +107,7 @@ function decline(reason: string): Stop {
 async function open(job: Job, conversation: Conversation, window = Infinity): Promise<BuildEnd | undefined> {
   const { sprint, copy, journal } = job;
   const changes = await listChanges(copy.root, copy.start, await copy.snapshot());
-  const sections = [await describeRepository(copy.folder, textToRank(job), Math.min(mapRoom, window / 6))];
+  const sections = [await showProject(copy.folder, textToRank(job), window)];
   sections.push(describeSprint(job, { window }));
   if (changes.length > 0) {
     const judged = await judgeClaim(job, taskOf(journal.run, sprint.id).claim ?? { testsChanged: [] });
