@@ -4,7 +4,7 @@ import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "
 import { hasSandbox } from "./kit/has-sandbox.js";
 import { png } from "./kit/pictures.js";
 import { ScratchProject } from "./kit/scratch-project.js";
-import { calling, scriptedServer, silence, streamReply } from "./kit/scripted-server.js";
+import { calling, scriptedServer, silence, streamDeltas, streamReply } from "./kit/scripted-server.js";
 
 const hoursTest = testOf("hours", "an hour has 3600 seconds", "assert.equal(hours(2), 7200)");
 const write = (path, content) => ["write", { path, content }];
@@ -90,6 +90,21 @@ test.each([[[]], [["--no-sandbox"]]])("with %j, what a command starts is still t
   ]);
   await run(...flags);
   expect(results()[1]).toMatch(/^Exit code 0.\nhere/);
+});
+
+test("arguments may come as an object, a list as JSON, and a command's output keeps its indentation", async () => {
+  const calls = [...writeHours(), ["run", { command: "printf '\\n  a\\n  b\\n'" }]];
+  const tool_calls = calls.map(([name, input], index) => ({
+    index,
+    id: `c${index}`,
+    function: { name, arguments: input },
+  }));
+  const { results, run } = await setUp([
+    (response) => streamDeltas(response, [{ tool_calls }], "tool_calls"),
+    calling(finish({ proves: JSON.stringify(proves) })),
+  ]);
+  expect((await run()).verdict).toBe("PASS");
+  expect(results()).toEqual(["Done.", "Done.", "Exit code 0.\n  a\n  b"]);
 });
 
 test("a killed conversation goes on where it was", async () => {

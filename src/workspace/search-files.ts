@@ -8,6 +8,8 @@ import { withScratchFolder } from "./with-scratch-folder.js";
 export interface Match {
   file: string;
   line: number;
+  /** Where in `text` the first match starts, from 1. */
+  column: number;
   text: string;
 }
 
@@ -21,7 +23,7 @@ export async function searchFiles(root: string, folder: string, pattern: string,
   const repository = await locateRepository(root);
   return withScratchFolder(async (scratch) => {
     const run = gitOver(repository, folder, path.join(scratch, "index"));
-    const flags = ["--untracked", "--no-recurse-submodules", "--no-color", "--no-column", "--no-full-name", "-Inz"];
+    const flags = ["--untracked", "--no-recurse-submodules", "--no-color", "--column", "--no-full-name", "-Inz"];
     // Git fails when no line matches, and when the pattern is no expression, as `total(` is not.
     const grep = (syntax: string, text: string): Promise<string> =>
       run(["grep", ...flags, syntax, "-e", text, "--", `:(literal)${under || "."}`, ...leftOut]).catch((thrown) => {
@@ -29,11 +31,14 @@ export async function searchFiles(root: string, folder: string, pattern: string,
         throw thrown;
       });
     const output = (await grep("-E", asPosix(pattern))) || (await grep("-F", pattern));
-    return [...output.matchAll(/^([^\0]+)\0(\d+)\0([^\n]*)\n?/gm)].map(([, file = "", line, text = ""]) => ({
-      file,
-      line: Number(line),
-      text,
-    }));
+    return [...output.matchAll(/^([^\0]+)\0(\d+)\0(\d+)\0([^\n]*)\n?/gm)].map(
+      ([, file = "", line, byte, text = ""]) => ({
+        file,
+        line: Number(line),
+        column: Buffer.from(text).toString("utf8", 0, Number(byte) - 1).length + 1,
+        text: text.replace(/\r$/, ""),
+      }),
+    );
   });
 }
 

@@ -36,7 +36,7 @@ export function endingTools(
   return [
     defineTool(
       "finish",
-      "Have the work judged. summary is the commit's subject. proves names the tests of each criterion, by its id. tests_changed lists old tests that had to change.",
+      "Have the work judged. summary is the commit's subject. proves gives each criterion's id with its tests. Name a test by its title or function name, or as file::name; a file's path means all its tests. tests_changed lists old tests that had to change.",
       {
         summary: z.string(),
         proves: z._default(z.array(z.object({ criterion: z.string(), tests: z.array(z.string()) })), []),

@@ -15,7 +15,7 @@ import { isSecret } from "../../workspace/guarded-paths.js";
 import { mayBeSecret } from "../../workspace/list-needed-files.js";
 import { pathInside, relativePath } from "../../workspace/project-path.js";
 import { readBytes, readText } from "../../workspace/read-text.js";
-import { searchFiles } from "../../workspace/search-files.js";
+import { type Match, searchFiles } from "../../workspace/search-files.js";
 import { BadCall, callTool, defineTool, type Tool } from "./tool.js";
 
 /** What a model may look at. */
@@ -29,6 +29,7 @@ export interface Sight {
 }
 
 const longestResult = 16_000;
+/** The first line that a read asks for may fill the result. */
 const longestLine = 2000;
 const longestMatch = 200;
 const largestPicture = { bytes: 2 * 2 ** 20, side: 8000 };
@@ -43,12 +44,12 @@ export function resultLimit(contextTokens = Number.POSITIVE_INFINITY): number {
 
 /** `read` and `search`. They show no secret file, and nothing outside the folder. */
 export function lookingTools<Shown = never>(sight: Sight, show?: Show<Shown>): Tool<Shown>[] {
-  const line = z.optional(z.number());
+  const place = z.optional(z.number());
   return [
     defineTool(
       "read",
-      `Show a file${show ? " or picture" : ""}, or its lines from..to, or list a folder.`,
-      { path: z.string(), from: line, to: line },
+      `Show a file${show ? " or picture" : ""}, or its lines from..to, or list a folder. column starts part-way along the first line.`,
+      { path: z.string(), from: place, to: place, column: place },
       (input) => read(sight, input, show),
     ),
     defineTool(
@@ -80,7 +81,7 @@ async function isIgnoredSecret(root: string, file: string): Promise<boolean> {
 
 async function read<Shown>(
   sight: Sight,
-  input: { path: string; from?: number; to?: number },
+  input: { path: string; from?: number; to?: number; column?: number },
   show?: Show<Shown>,
 ): Promise<string | Shown> {
   const { root, folder, contextTokens } = sight;
@@ -106,12 +107,30 @@ async function read<Shown>(
     .replace(/^\uFEFF|\r?\n$/g, "")
     .split(/\r?\n/);
   const from = Math.max(1, Math.floor(input.from ?? 1));
-  const wanted = lines.slice(from - 1, input.to).map((text) => clip(text, Math.min(longestLine, limit)));
+  const wanted = lines.slice(from - 1, input.to);
   if (wanted.length === 0) throw new BadCall(`no such lines: ${file} has ${lines.length}.`);
-  const shown = firstLines(wanted, limit);
+  const column = Math.max(1, Math.floor(input.column ?? 1));
+  const parts = wanted.map((text, at) =>
+    partOfLine(text, from + at, at === 0 ? column : 1, at === 0 ? limit : longestLine),
+  );
+  const shown = firstLines(parts, limit);
   const to = from + shown.length - 1;
   const rest = shown.length < wanted.length ? [`(For the rest, read it with from: ${to + 1}.)`] : [];
-  return [`${file}, lines ${from}-${to} of ${lines.length}:`, ...shown, ...rest].join("\n");
+  const start = column > 1 ? `, from column ${column}` : "";
+  return [`${file}, lines ${from}-${to} of ${lines.length}${start}:`, ...shown, ...rest].join("\n");
+}
+
+function partOfLine(text: string, line: number, column: number, length: number): string {
+  const end = column - 1 + length;
+  const rest =
+    text.length > end ? `… (For the rest of this line, read it with from: ${line}, column: ${end + 1}.)` : "";
+  return cut(text, column - 1, end) + rest;
+}
+
+/** An end that would halve a surrogate pair moves back, since APIs refuse half a character. */
+function cut(text: string, start: number, end: number): string {
+  const whole = (at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at);
+  return text.slice(whole(start), whole(end));
 }
 
 async function search(sight: Sight, input: { pattern: string; path?: string }): Promise<string> {
@@ -120,7 +139,7 @@ async function search(sight: Sight, input: { pattern: string; path?: string }): 
     ({ file }) => !isSecret(file),
   );
   if (matches.length === 0) return "No line matches.";
-  const lines = matches.map(({ file, line, text }) => `${file}:${line}: ${clip(text.trim(), longestMatch)}`);
+  const lines = matches.map(describeMatch);
   const shown = firstLines(lines, resultLimit(sight.contextTokens) / 2);
   if (shown.length === lines.length) return shown.join("\n");
   const files = [...new Set(matches.slice(shown.length).map(({ file }) => file))];
@@ -128,8 +147,16 @@ async function search(sight: Sight, input: { pattern: string; path?: string }): 
   return [...shown, `(More lines match in ${where}. Narrow the pattern, or give a path.)`].join("\n");
 }
 
+/** As grep prints it, so that it can be given to `edit`. A long line is shown around its match, after the column to read from. */
+function describeMatch({ file, line, column, text }: Match): string {
+  if (text.length <= longestMatch) return `${file}:${line}:${text}`;
+  if (column <= longestMatch / 2) return `${file}:${line}:${clip(text, longestMatch)}`;
+  const start = column - longestMatch / 4;
+  return `${file}:${line}:${start}:…${clip(cut(text, start - 1, text.length), longestMatch)}`;
+}
+
 function clip(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
+  return text.length > length ? `${cut(text, 0, length)}…` : text;
 }
 
 /** As many as fit in `limit` characters, and at least one. */

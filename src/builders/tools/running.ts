@@ -16,7 +16,10 @@ export function runningTool({ copy, journal, sprint }: Job, contextTokens: numbe
     journal.onActivity?.({ kind: "gate", task: sprint.id, command });
     const { exitCode, timedOut, output, ...effects } = await copy.exec(command);
     const ending = timedOut ? "Stopped at the time limit." : `Exit code ${exitCode ?? "none, as it was killed"}.`;
-    const shown = headAndTail(redact(localise(output, copy.folder)).trim(), resultLimit(contextTokens) / 2);
+    const printed = redact(localise(output, copy.folder))
+      .replace(/^\s*\n/, "")
+      .trimEnd();
+    const shown = headAndTail(printed, resultLimit(contextTokens) / 2);
     return [ending, shown, ...describeEffects(effects)].filter(Boolean).join("\n");
   });
 }

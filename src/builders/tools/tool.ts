@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { messageOf, Refusal } from "../../formats/diagnostic.js";
-import { fieldsOf } from "../../formats/json/is-record.js";
+import { fieldsOf, isRecord } from "../../formats/json/is-record.js";
 import { parseJson } from "../../formats/json/parse-json.js";
 import { plainLine } from "../../formats/plain-text.js";
 import type { ToolCall, ToolDefinition } from "../../models/model.js";
@@ -27,7 +27,7 @@ export function defineTool<Shape extends z.core.$ZodShape, End = never>(
     description,
     parameters,
     async call(input) {
-      const parsed = schema.safeParse(input);
+      const parsed = schema.safeParse(asMeant(input, parameters));
       if (parsed.success) return run(parsed.data);
       const fields = [...new Set(parsed.error.issues.map(({ path }) => path.join(".") || "the arguments"))];
       throw new BadCall(
@@ -35,6 +35,26 @@ export function defineTool<Shape extends z.core.$ZodShape, End = never>(
       );
     },
   };
+}
+
+/** Models send a list, an object or a number as a string of JSON, and a list of one as its item. Text is never touched. */
+function asMeant(given: unknown, schema: unknown): unknown {
+  const { type, items, properties } = fieldsOf(schema);
+  if (given === undefined || type === undefined || type === "string") return given;
+  const value = typeof given === "string" ? decoded(given) : given;
+  if (type === "array") return (Array.isArray(value) ? value : [given]).map((item) => asMeant(item, items));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key, asMeant(field, fieldsOf(properties)[key])]),
+  );
+}
+
+function decoded(text: string): unknown {
+  try {
+    return parseArguments(text);
+  } catch {
+    return text;
+  }
 }
 
 /** A bad call gets an answer that begins with "Error:", and ends nothing. */

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Provider } from "../../config/providers.js";
 import { type Message, type ModelRequest, nothingSaid, picturesOf, type ReplyPart, reasoningOf } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
+import { withArgumentsAsText } from "./arguments-as-text.js";
 import { type Connection, parseOrKeep } from "./connect.js";
 import { sendableInput, sendableName, sendableTools } from "./sendable-tools.js";
 import type { Chat } from "./server-kind.js";
@@ -29,7 +30,7 @@ export async function askProvider(
   const model = await dialect.open(name, {
     baseURL,
     apiKey: "",
-    fetch: async (url, init) => asEventStream(await connection.fetch(url, init)),
+    fetch: async (url, init) => withArgumentsAsText(await asEventStream(await connection.fetch(url, init))),
   });
   return async (request) => (await model.doStream(callOptions(dialect, request))).stream;
 }

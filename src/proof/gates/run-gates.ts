@@ -7,12 +7,13 @@ import { watchConnections } from "../../environment/watch-connections.js";
 import { filesNamedIn, localise } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestReport, TestResult } from "../../runners/runner.js";
-import { innerCommandsOf, mapCommands, mapInnerCommands } from "../../runners/shell-commands.js";
+import { innerCommandsOf, mapCommands } from "../../runners/shell-commands.js";
 import { folderFiles } from "../../workspace/project-files.js";
 import { isWithin } from "../../workspace/project-path.js";
 import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
 import { filesOf, type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
+import { inVirtualenv } from "./launchers.js";
 import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
 import { splitBySuite, suitesOf } from "./suites.js";
@@ -208,24 +209,6 @@ function withoutUnchosen(report: TestReport, chosen: TestResult[]): TestReport {
 async function scriptIn(folder: string, { script, packages }: Gate, { only }: GateRunOptions): Promise<string> {
   const whole = packages ? expandWorkspaces(script, await readWorkspace(folderFiles(folder)), packages).script : script;
   return only === undefined ? whole : spareTests(whole);
-}
-
-/** `uv run` and `poetry run` only put the virtualenv first on PATH, where it already is. So they need not be installed. */
-function inVirtualenv(script: string, virtualenv: string | undefined, projectFolder: string): string {
-  if (virtualenv === undefined) return script;
-  // uv alone ignores an active virtualenv that is not the project's.
-  const launchers = ["poetry", ...(isWithin(projectFolder, virtualenv) ? ["uv"] : [])];
-  return mapInnerCommands(script, (words) => {
-    const start = words.findIndex((word) => !/^\w+=/.test(word));
-    const [program = "", verb, ...rest] = words.slice(start);
-    if (!launchers.includes(program) || verb !== "run") return undefined;
-    const command = rest.slice(rest.findIndex((word) => !/^(-q|--(frozen|locked|no-sync|offline|quiet)?)$/.test(word)));
-    const [first = "-"] = command;
-    if (first.startsWith("-")) return undefined;
-    // A virtualenv that borrows the system's packages has no script for them.
-    const python = first.endsWith(".py") ? ["python3"] : first === "pytest" ? ["python3", "-m"] : [];
-    return [...words.slice(0, start), ...python, ...command].join(" ");
-  });
 }
 
 const linter = /^(npx )?(eslint|xo|standard|semistandard|ts-standard|biome|prettier|oxlint|jshint|tslint|tsd)( |$)/;

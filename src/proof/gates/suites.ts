@@ -7,6 +7,7 @@ import { isForPlaywright, playwright } from "../../runners/playwright.js";
 import type { Gate } from "../../runners/runner.js";
 import { isWithin } from "../../workspace/project-path.js";
 import { sameGate } from "./gate.js";
+import { withoutMissingLaunchers } from "./launchers.js";
 import { changeTo } from "./read-package.js";
 
 const notProjects =
@@ -99,7 +100,7 @@ export function withAddedGates(gates: readonly Gate[], offered: readonly Gate[])
 
 /** The test commands of all suites, one a line. Each can be typed at the project's top. */
 export function testCommandOf(rules: { gates: readonly Gate[]; firstTestGate?: Gate }): string | undefined {
-  const commands = suitesOf(rules).map(({ command }) => command);
+  const commands = suitesOf(rules).map(({ command }) => withoutMissingLaunchers(command));
   return commands.join("\n") || rules.firstTestGate?.command;
 }
 
