@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ScratchProject } from "./kit/scratch-project.js";
-import { scriptedServer } from "./kit/scripted-server.js";
+import { calling, scriptedServer, streamReply } from "./kit/scripted-server.js";
 
 const project = () =>
   new ScratchProject({
@@ -26,6 +26,21 @@ test("shows the gates, each server found and where settings come from, and asks 
   expect(found.settings).toContainEqual({ name: "maxTokens", value: "500", from: "project" });
   expect(found.diagnostics).toContainEqual(expect.objectContaining({ fix: expect.stringContaining("--ctx-size") }));
   expect(server.requests).toEqual([]);
+});
+
+test("with --model, it holds a tool conversation of two turns, and says what works", async () => {
+  const repeat = (response) => streamReply(response, `It is ${server.requests.at(-1).body.messages.at(-1).content}.`);
+  const server = await scriptedServer({ "": [calling(["read", { path: "ticket.txt" }]), repeat] });
+  const { exitCode, stdout } = await project().shell(
+    "doctor",
+    ...server.flags,
+    "--model",
+    "scripted",
+    "--price",
+    "3,15",
+  );
+  expect(stdout).toMatch(/calls a tool +yes\n +reads its result +yes\n +took +200 tokens in, 40 out, .*\$0\.0012/);
+  expect([exitCode, server.requests.length]).toEqual([0, 2]);
 });
 
 test("a dead server is an error alone, and a warning in a pool", async () => {

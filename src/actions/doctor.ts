@@ -5,6 +5,7 @@ import type { SettingFlags, Settings } from "../config/settings.js";
 import { noteUnconfined } from "../environment/consent.js";
 import { type Diagnostic, error, hasErrors, Refusal, warning } from "../formats/diagnostic.js";
 import type { ModelsReport } from "../models/examine-models.js";
+import type { ToolTrial } from "../models/try-tools.js";
 import { checkBase, warnOfFailures } from "../proof/check-base.js";
 import type { GateOptions, GateSummary } from "../proof/gates/gate.js";
 import { readFolderRules } from "../proof/gates/read-rules.js";
@@ -28,12 +29,14 @@ export interface DoctorOutcome extends Outcome, Omit<ModelsReport, "faults"> {
   gates: ({ name: string; command: string; runner?: string } & Partial<Pick<GateSummary, "passed" | "tests">>)[];
   sandbox: "on" | "off" | "unavailable";
   settings: SettingInForce[];
+  /** What the model did with a tool, when `model` was given and could be reached. */
+  conversation?: ToolTrial;
 }
 
 const oldestGit = "2.31";
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
 
-/** Shows what a run would find, and what to fix. It runs the gates in a copy, asks no model and changes nothing. */
+/** Shows what a run would find, and what to fix. It runs the gates in a copy and changes nothing. Only with `model` is one asked. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome> {
   const project = findProject(options);
   const { settings, diagnostics } = loadSettings(project, options);
@@ -52,6 +55,9 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
     unconfined.length > 0 ? "unavailable" : settings.permissions.sandbox ? "on" : "off";
   const { faults, ...models } = await (await import("../models/examine-models.js")).examineModels(settings);
   diagnostics.push(...unconfined, ...faults, ...examineAgents(settings));
+  // An embedded model would first have to be downloaded.
+  const isServed = !settings.agents.builder && !models.embedded.roles.includes("builder") && !hasErrors(faults);
+  const trial = options.model && isServed ? await tryModel(settings, options, diagnostics) : undefined;
   const found = {
     node,
     git,
@@ -59,9 +65,35 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorOutcome
     gates,
     sandbox,
     ...models,
+    ...(trial && { conversation: trial }),
     settings: listSettings(project, options, process.env),
   };
   return { ...outcome(hasErrors(diagnostics) ? 1 : 0, diagnostics), ...found };
+}
+
+async function tryModel(
+  settings: Settings,
+  { signal, onNotice }: DoctorOptions,
+  faults: Diagnostic[],
+): Promise<ToolTrial | undefined> {
+  const [{ openModels }, { tryTools }] = await Promise.all([
+    import("../models/open-models.js"),
+    import("../models/try-tools.js"),
+  ]);
+  const models = openModels(settings, { signal, onNotice });
+  try {
+    const model = await models.builder();
+    onNotice?.(`Asking ${model.name} to call a tool`);
+    const tried = await tryTools(model, signal);
+    faults.push(...tried.faults);
+    return tried.trial;
+  } catch (thrown) {
+    if (!(thrown instanceof Refusal)) throw thrown;
+    faults.push(...thrown.diagnostics);
+    return undefined;
+  } finally {
+    await models.close();
+  }
 }
 
 function examineAgents({ agents }: Settings): Diagnostic[] {

@@ -23,12 +23,25 @@ export function renderDoctor(found: DoctorOutcome): string {
       ...servers.map((server) => [server.address, server.roles.join(", ") || "unused", describeServer(server)]),
       ["embedded runtime", embedded.roles.join(", ") || "unused", runtime],
     ]),
+    ...(found.conversation ? [describeTrial(found.conversation)] : []),
     section(
       "Settings",
       settings.map(({ name, value, from }) => [name, value, `from ${places[from]}`]),
     ),
     diagnostics.length === 0 ? paint("green", "Nothing to fix.") : `${diagnostics.length} to look at, shown above.`,
   ].join("\n\n");
+}
+
+function describeTrial(trial: NonNullable<DoctorOutcome["conversation"]>): string {
+  const { model, answers, callsTools, readsResults, promptTokens, completionTokens, usd, milliseconds } = trial;
+  const verdict = (works: boolean | undefined): string => (works === undefined ? "not tried" : works ? "yes" : "no");
+  const cost = usd === undefined ? "" : `, $${usd.toFixed(4)}`;
+  return section(`A conversation with ${plainLine(model, 100)}`, [
+    ["answers", verdict(answers)],
+    ["calls a tool", verdict(callsTools)],
+    ["reads its result", verdict(readsResults)],
+    ["took", `${promptTokens} tokens in, ${completionTokens} out, ${(milliseconds / 1000).toFixed(1)} s${cost}`],
+  ]);
 }
 
 function describeEnding({ passed, tests }: DoctorOutcome["gates"][number]): string {
