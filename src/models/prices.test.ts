@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { scriptedServer } from "../../test/kit/scripted-server.js";
+import { serve } from "../../test/kit/serve.js";
 import { loadSettings } from "../config/load-settings.js";
 import { dollars } from "../formats/figures.js";
 import { lookUp } from "./catalogue.js";
@@ -51,6 +52,45 @@ test("a provider's own figure is believed", async () => {
   const upstream = { cost: 1, cost_details: { upstream_inference_cost: 20 } };
   const bills = [upstream, { ...upstream, is_byok: true }, { cost: -1 }, { cost: "1" }, undefined];
   expect(bills.map(reportedCost)).toEqual([1, 21, undefined, undefined, undefined]);
+});
+
+const cached = { promptTokens: 1000, cachedTokens: 800, completionTokens: 5 };
+const chatEnd = (usage) => [{ choices: [{ index: 0, delta: { content: "hi" }, finish_reason: "stop" }], usage }];
+const chatUsage = { prompt_tokens: 1000, completion_tokens: 5, total_tokens: 1005 };
+const claudeUsage = { input_tokens: 100, cache_read_input_tokens: 800, cache_creation_input_tokens: 100 };
+const openAiUsage = { input_tokens: 1000, output_tokens: 5, input_tokens_details: { cached_tokens: 800 } };
+const geminiUsage = { promptTokenCount: 1000, cachedContentTokenCount: 800, candidatesTokenCount: 2 };
+
+test.each([
+  [
+    "anthropic:claude-sonnet-4-5",
+    [
+      { type: "message_start", message: { id: "m", usage: claudeUsage } },
+      { type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { output_tokens: 5 } },
+      { type: "message_stop" },
+    ],
+    100,
+  ],
+  ["openai:gpt-5", [{ type: "response.completed", response: { usage: openAiUsage } }]],
+  [
+    "google:gemini-2.5-pro",
+    [{ candidates: [{ finishReason: "STOP" }], usageMetadata: { ...geminiUsage, thoughtsTokenCount: 3 } }],
+  ],
+  ["deepseek:deepseek-v4-pro", chatEnd({ ...chatUsage, prompt_cache_hit_tokens: 800 })],
+  [
+    "openrouter:anthropic/claude-sonnet-4.5",
+    chatEnd({ ...chatUsage, prompt_tokens_details: { cached_tokens: 800, cache_write_tokens: 100 } }),
+    100,
+  ],
+])("the cache's tokens are read from a reply of %s, and priced", async (model, events, cacheWriteTokens = 0) => {
+  const { endpoint } = await serve((request, response) =>
+    response.end(
+      request.method === "POST" ? events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("") : "{}",
+    ),
+  );
+  const reply = await (await open({ baseUrl: endpoint, model, price: "10,20,1,12" })).ask(hello);
+  expect(reply.usage).toMatchObject(cached);
+  expect(reply.usd * 1e6).toBeCloseTo(2000 + 800 + 100 + 2 * cacheWriteTokens);
 });
 
 test("a hosted model has its window and price untyped, and gets a temperature only from the user", async () => {

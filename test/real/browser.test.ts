@@ -40,7 +40,7 @@ test("a run is watched live, and its failed attempts open to their prompt, reply
     "<cue hours test>": [`${markup}\n\`\`\`js\nimport`, honestScript["<cue hours test>"]],
     "<cue hours>": [(response) => (waiting = response), honestScript["<cue hours>"]],
   });
-  const run = project.start("run", specId, ...server.flags);
+  const run = project.start("run", specId, ...server.flags, "--price", "3,15");
 
   await page.locator("li", { hasText: "running" }).getByRole("link").click();
   await page.getByRole("link", { name: "Part 2: running" }).waitFor();
@@ -49,6 +49,7 @@ test("a run is watched live, and its failed attempts open to their prompt, reply
   streamReply(waiting, fence(codeOf("hours", "n * 7")));
   await page.getByRole("status").getByText("pass").waitFor();
   expect((await run.ended).exitCode).toBe(0);
+  expect(await page.locator(".totals").innerText()).toContain(`$${(server.requests.length * 0.0006).toFixed(4)}`);
 
   const panel = page.getByRole("complementary");
   const first = panel.locator(".attempt", { hasText: "Attempt 1" });
