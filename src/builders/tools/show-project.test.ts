@@ -13,7 +13,7 @@ const files = {
   ".env": "KEY=hunter2",
   "service-account.json": '"hunter2"',
 };
-const show = (tree, task, window) => showProject(new ScratchProject(tree).root, task, window);
+const show = (tree, task, window = 200_000) => showProject(new ScratchProject(tree).root, task, window);
 
 test("a small project is shown whole, but for secrets, lockfiles and what is not text", async () => {
   const text = await show(files, "anything");
@@ -34,6 +34,7 @@ test("of a larger one, only a file that the sprint gives by its path is shown, a
   ]);
 });
 
-test("it takes at most a sixth of the window", async () => {
+test("it takes at most a sixth of the window, and little of one that is unknown", async () => {
+  expect(estimateTokens(await show({ "a.js": lines(600) }, "a.js", Infinity))).toBeLessThanOrEqual(3000);
   expect(estimateTokens(await show(files, "test/helper.js", 6000))).toBeLessThanOrEqual(1000);
 });

@@ -10,6 +10,8 @@ import { mapRepository } from "../repository/map-repository.js";
 
 /** In tokens. */
 const [allRoom, agentsRoom, mapRoom] = [10_000, 2000, 1500];
+/** An opening is never trimmed, so it must fit a window that turns out small. */
+const roomInUnknownWindow = 3000;
 /** A file past this is data, or is better read in part. It is only listed. */
 const largestFileBytes = 3 * allRoom;
 
@@ -18,7 +20,7 @@ const largestFileBytes = 3 * allRoom;
  * whole or not at all: guessed excerpts were paid for on every turn, and spared no turn of reading.
  */
 export async function showProject(folder: string, task: string, window = Infinity): Promise<string> {
-  const room = Math.min(allRoom, window / 6);
+  const room = Number.isFinite(window) ? Math.min(allRoom, window / 6) : roomInUnknownWindow;
   const files = await mapRepository(folder, task);
   const whole = showAll(folder, files, room);
   if (whole !== undefined) return whole;
