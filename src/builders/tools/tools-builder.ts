@@ -2,7 +2,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { conversationType } from "../../journal/events.js";
 import { taskOf } from "../../journal/run-state.js";
 import { askModel } from "../../models/ask-model.js";
-import { estimatePrompt, type Model, type Stop, saysTooLong, type ToolCall } from "../../models/model.js";
+import { estimatePrompt, type Model, nothingSaid, type Stop, saysTooLong, type ToolCall } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { listChanges } from "../../workspace/list-changes.js";
 import { describeFailures, describeSprint } from "../brief.js";
@@ -73,7 +73,7 @@ async function converse(job: Job, conversation: Conversation, mayDecline: boolea
   const hasCalled = (): boolean => journal.run.attempts.some(({ task, calls }) => task === sprint.id && calls);
   // A broken or empty reply says nothing of whether tools work.
   const hasSpoken = (): boolean =>
-    conversation.messages.some(({ role, content }) => role === "assistant" && content.trim() !== "");
+    conversation.messages.some(({ role, content }) => role === "assistant" && content !== nothingSaid);
   const move = describeMove(job);
   const untoldMove = (): string => (conversation.messages.some(({ content }) => content.includes(move)) ? "" : move);
 
