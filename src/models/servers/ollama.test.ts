@@ -5,7 +5,7 @@ import { examineServer } from "./examine-server.js";
 import { openServer } from "./open-server.js";
 
 /** Like Ollama, it loads the model again whenever a request's window is not the loaded one. */
-async function scriptedOllama({ usual = 4096, length = 131_072, memory = Infinity, shown = {} }) {
+async function scriptedOllama({ usual = 4096, length = 131_072, memory = Infinity, shown = {}, said = {} }) {
   const loads: number[] = [];
   let window: number | undefined;
   const { endpoint: baseUrl } = await serve(async (request, response) => {
@@ -24,7 +24,7 @@ async function scriptedOllama({ usual = 4096, length = 131_072, memory = Infinit
         model_info: { "general.architecture": "llama", "llama.context_length": length },
         ...shown,
       },
-      "/api/chat": { message: { content: "hi" }, done: true },
+      "/api/chat": { message: { content: "hi", ...said }, done: true },
     };
     response.end(JSON.stringify(documents[request.url] ?? {}));
   });
@@ -66,4 +66,19 @@ test("doctor names the window that a run would ask Ollama for, and loads nothing
   await windowAfterAsking({ ...source, contextTokens: 4096 });
   expect(await examineServer(source)).toMatchObject({ report: { contextTokens: 16_384 }, faults: [] });
   expect(loads).toEqual([4096]);
+});
+
+test.each([
+  [{ function: "search", arguments: { pattern: "fee" } }, { pattern: "fee" }],
+  [{ pattern: "search" }, { pattern: "search" }],
+  [{ arguments: { pattern: "fee" } }, { arguments: { pattern: "fee" } }],
+])("arguments that Ollama gives as %j are read as %j", async (given, meant) => {
+  const { source } = await scriptedOllama({
+    said: { tool_calls: [{ function: { name: "search", arguments: given } }] },
+  });
+  const model = await openServer(source, {});
+  onTestFinished(() => model.close());
+  const tools = [{ name: "search", description: "Searches.", parameters: { type: "object" } }];
+  const reply = await model.ask({ messages: [{ role: "user", content: "Look." }], tools });
+  expect(reply).toMatchObject({ calls: [{ name: "search", input: JSON.stringify(meant) }] });
 });

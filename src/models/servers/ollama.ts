@@ -133,7 +133,7 @@ async function* partsOf(response: Response): AsyncIterable<LanguageModelV3Stream
     if (message?.thinking) yield { type: "reasoning-delta", id: "", delta: message.thinking };
     if (message?.content) yield { type: "text-delta", id: "", delta: message.content };
     for (const { id = "", function: called } of message?.tool_calls ?? []) {
-      const input = JSON.stringify(called.arguments ?? {});
+      const input = JSON.stringify(argumentsOf(called));
       yield { type: "tool-input-start", id, toolName: called.name };
       yield { type: "tool-input-delta", id, delta: input };
       yield { type: "tool-call", toolCallId: id, toolName: called.name, input };
@@ -151,6 +151,14 @@ async function* partsOf(response: Response): AsyncIterable<LanguageModelV3Stream
       },
     };
   }
+}
+
+const wholeCall = z.looseObject({ arguments: z.record(z.string(), z.unknown()) });
+
+/** When a model puts the tool's name under another key than `name`, Ollama gives the whole call as its arguments. */
+function argumentsOf({ name, arguments: given }: z.output<typeof toolCall>["function"]): unknown {
+  const { data } = wholeCall.safeParse(given);
+  return data && Object.values(data).includes(name) ? data.arguments : (given ?? {});
 }
 
 async function* linesOf({ body }: Response): AsyncIterable<string> {
