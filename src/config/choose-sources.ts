@@ -67,13 +67,16 @@ function overlay(under: Choice, over: Choice, folder: string | undefined): Choic
   const ownPlace = over.baseUrl === undefined && namesItsPlace(over.model);
   const displaced = over.baseUrl !== undefined && under.baseUrl === undefined && namesItsPlace(under.model);
   const model = ownPlace && folder && over.model && !hasScheme(over.model) ? fileFrom(folder, over.model) : over.model;
+  // A price for another model, such as a local one's 0,0, would let a hosted one run past any budget.
+  const replaced = ownPlace && (under.model ?? under.baseUrl ?? model) !== model;
+  const { price, temperature }: Choice = replaced && providerOf(model) ? {} : under;
   return {
     baseUrl: ownPlace ? undefined : (over.baseUrl ?? under.baseUrl),
     model: model ?? (displaced ? undefined : under.model),
     concurrency: over.concurrency ?? under.concurrency,
     contextTokens: over.contextTokens ?? under.contextTokens,
-    price: over.price ?? under.price,
-    temperature: over.temperature ?? under.temperature,
+    price: over.price ?? price,
+    temperature: over.temperature ?? temperature,
   };
 }
 
@@ -89,7 +92,9 @@ function findKey(
   env: NodeJS.ProcessEnv,
 ): Pick<ServerSource, "apiKey" | "missingKey"> {
   const { origin } = new URL(baseUrl);
-  const given = [role, "builder" as const].flatMap((each) => layers.flatMap((layer) => grants(layer, each, layers)));
+  const given = [role, "builder" as const].flatMap((each) =>
+    layers.flatMap((layer) => grants(layer, each, layers, env)),
+  );
   const owner = Object.values(providers).find((provider) => new URL(provider.baseUrl).origin === origin);
   const usual = owner && (keyVariableOf(owner, env) ?? owner.keyVariables[0]);
   const variable = given.find(({ server }) => new URL(server).origin === origin)?.variable ?? usual;
@@ -103,13 +108,28 @@ function findKey(
  * that the user named elsewhere: never for one that the project chose, or one that was found running.
  * One key beside a pool is for all of it, and several keys go to its servers in order.
  */
-function grants(layer: Layer, role: Role, layers: Layer[]): { variable: string; server: string }[] {
+function grants(
+  layer: Layer,
+  role: Role,
+  layers: Layer[],
+  env: NodeJS.ProcessEnv,
+): { variable: string; server: string }[] {
   const places = layer.origin === "user" ? [layer] : [layer, ...layers.filter(({ origin }) => origin !== "project")];
+  // Whoever has a provider's own key set has exported the general one for some other server.
+  const mayFollow = ({ model }: RoleFields): boolean => {
+    const provider = providerOf(model);
+    return !(
+      provider &&
+      layer.origin === "environment" &&
+      role === "builder" &&
+      keyVariableOf(providers[provider], env)
+    );
+  };
   const named = (each: Role): (string[] | undefined)[] => [
     serversOf(roleFields(layer, each)),
     // A key that was exported for one's own server must not follow a provider's name in a flag.
     ...places.map((place) => roleFields(place, each).baseUrl),
-    ...places.map((place) => serversOf(roleFields(place, each))),
+    ...places.map((place) => roleFields(place, each)).map((fields) => (mayFollow(fields) ? serversOf(fields) : [])),
   ];
   const variables = roleFields(layer, role).apiKeyEnv ?? [];
   const servers = [...named(role), ...named("builder")].find(Boolean) ?? [];

@@ -88,6 +88,15 @@ describe("a provider", () => {
     expect(load({ args: `--model ${model}` }).builder).toMatchObject({ kind: "found", model });
   });
 
+  test.each([
+    ["baseUrl: localhost:9", undefined],
+    ["model: deepseek:m", undefined],
+    ["model: openai:m", 0],
+    ["", 0],
+  ])("takes a weaker price only if that is not for another model: %s", (place, input) => {
+    expect(load({ user: `price: 0,0\n${place}`, args: "--model openai:m" }).builder.price?.input).toBe(input);
+  });
+
   test("is known by its own address, but not by another path on its host", () => {
     const at = (url) => load({ args: `--model m --base-url ${url}` }).builder.provider;
     expect(at("https://api.openai.com/v1")).toBe("openai");
@@ -162,7 +171,9 @@ describe("a key", () => {
   test("for one's own server does not follow a provider's name", () => {
     const given = { env: { SPECPROOF_API_KEY: "team", OPENAI_API_KEY: "o" }, args: "--model openai:m" };
     expect(keys({ ...given, user: "baseUrl: team.example" })).toEqual(["o", "o"]);
-    expect(keys(given)).toEqual(["team", "team"]);
+    expect(keys(given)).toEqual(["o", "o"]);
+    expect(keys({ ...given, env: { SPECPROOF_API_KEY: "only" } })).toEqual(["only", "only"]);
+    expect(keys({ env: { ...given.env, SPECPROOF_MODEL: "openai:m" } })).toEqual(["team", "team"]);
   });
 
   test("does not show when settings are written out", () => {
