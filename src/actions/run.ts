@@ -74,7 +74,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   if (!options.fleet) await requirePrice(settings);
   const models = openRoles(root, settings, { ...options, signal });
   if (options.fleet && settings.budget.usd !== undefined)
-    onNotice?.("--max-usd counts only what is spent by workers whose model is hosted or has a --price.");
+    onNotice?.("--max-usd counts only what is spent by workers whose model is in the catalogue or has a --price.");
   const onGate = (command: string): void => options.onActivity?.({ kind: "gate", command });
   const gates = { ...permissions, signal, onNotice, onGate, ownChecks, deep: settings.deep };
   const listener: Listener = (entry, state) => {

@@ -33,6 +33,8 @@ export interface OriginalReply {
   metadata?: Metadata;
   /** The hash of the prompt that it answered, where its thinking holds only after that. */
   follows?: string;
+  /** In a message, the model that gave it. No other is sent it. */
+  model?: string;
 }
 
 export type Message =
@@ -171,7 +173,8 @@ export function estimatePrompt(messages: Message[], tools: readonly ToolDefiniti
 export const nothingSaid = "(nothing)";
 
 /** A reply as the next request holds it. */
-export function asMessage({ text, calls, original }: Reply): Message {
+export function asMessage({ text, calls, original: given, model }: Reply): Message {
+  const original = given && { ...given, model };
   return { role: "assistant", content: calls || text.trim() ? text : nothingSaid, calls, original };
 }
 

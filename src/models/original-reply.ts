@@ -18,6 +18,13 @@ export function withoutOriginal(message: Message): Message {
   return message.role === "assistant" ? { ...message, original: undefined } : message;
 }
 
+/** After a change of model. Reasoning and signatures are their own model's, and another refuses them. */
+export function withOwnOriginals(messages: Message[], model: string): Message[] {
+  return messages.map((message) =>
+    message.role === "assistant" && (message.original?.model ?? model) !== model ? withoutOriginal(message) : message,
+  );
+}
+
 /**
  * For a model that refuses its own thinking once anything before it has changed, as by a trim. A reply keeps its
  * thinking only while it follows the very prompt that it answered. `follows` is what the next reply will follow.

@@ -14,7 +14,7 @@ import {
   toolsRefused,
   type Usage,
 } from "../model.js";
-import { withoutOriginal, withThinkingThatHolds } from "../original-reply.js";
+import { withOwnOriginals, withoutOriginal, withThinkingThatHolds } from "../original-reply.js";
 import { inWords, withPicturesFromUser } from "../pictures.js";
 import { reportedCost } from "../prices.js";
 import { recordReply } from "../record-reply.js";
@@ -53,7 +53,7 @@ interface Speaker {
 
 /** One request, with no waiting and no second try at a server in trouble. */
 export async function askOnce(speaker: Speaker, asked: ModelRequest): Promise<Reply | Stop | ServerFailure> {
-  const request = { ...asked };
+  const request = { ...asked, messages: withOwnOriginals(asked.messages, speaker.model) };
   for (const { part } of refusable) if (speaker.unsent.has(keyOf(part, asked))) request[part] = undefined;
   const { chat, model, address, contextTokens, emptyReply } = speaker;
   const shown = messagesFor(speaker, request);
@@ -119,7 +119,7 @@ function withoutRefused({ unsent }: Speaker, request: ModelRequest, said: string
   const reasoned = request.messages.some(
     (message) => message.role === "assistant" && message.original?.parts.some(({ type }) => type === "reasoning"),
   );
-  return reasoned && /reasoning|thinking/i.test(said)
+  return reasoned && /reasoning|thinking|encrypted.content/i.test(said)
     ? { ...request, messages: request.messages.map(withoutOriginal) }
     : undefined;
 }

@@ -77,7 +77,8 @@ export function stopOfFailure(failure: ServerFailure, asked: string): Stop {
 
 function fixFor(status: number, reason: string): string | undefined {
   if (status < 400) return "if that is the server you mean, give its address instead";
-  if (status === 401 || status === 403) return "give the server's address and its key: --base-url with --api-key-env";
+  if (status === 401 || status === 403)
+    return "check the key: a provider's own host gets its usual variable, and any other --base-url the one in --api-key-env";
   if (status === 404) return "check the server's address and the model's name";
   if (/context|too long/i.test(reason))
     return "the prompt does not fit: load the model with a larger window, or give the real size in --context-tokens";

@@ -1,3 +1,4 @@
+import { keyVariables } from "../../config/providers.js";
 import type { ServerSource } from "../../config/settings.js";
 import { type Diagnostic, error, Refusal, warning } from "../../formats/diagnostic.js";
 import { lookUp } from "../catalogue.js";
@@ -33,7 +34,10 @@ export interface Examination {
 export async function examineServer(source: ServerSource): Promise<Examination> {
   const report: ServerReport = { address: source.baseUrl, reachable: false };
   if (source.missingKey) {
-    const fix = "export it; --api-key-env and apiKeyEnv take the variable's name, not the key";
+    // Any other name may be a key that was given by mistake, so it is not shown.
+    const fix = keyVariables.includes(source.missingKey)
+      ? `export ${source.missingKey}`
+      : "export it; --api-key-env and apiKeyEnv take the variable's name, not the key";
     return {
       report,
       faults: [error("missing_key", `the variable for the key of ${source.baseUrl} is not set`, { fix })],

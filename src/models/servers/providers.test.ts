@@ -6,6 +6,8 @@ import { keyVariables } from "../../config/providers.js";
 import { Secret } from "../../config/settings.js";
 import { replyOf } from "../ask-model.js";
 import { asMessage } from "../model.js";
+import { usualPatience } from "./back-off.js";
+import { examineServer } from "./examine-server.js";
 import { gatherParts } from "./gather-parts.js";
 import { openServer } from "./open-server.js";
 
@@ -23,7 +25,10 @@ async function open(provider, events, more = {}) {
     for (const event of events(requests.length)) response.write(`data: ${JSON.stringify(event)}\n\n`);
     response.end();
   });
-  const model = await openServer({ kind: "server", provider, baseUrl: endpoint, model: "m", ...more }, {});
+  const model = await openServer(
+    { kind: "server", provider, baseUrl: endpoint, model: "m", ...more },
+    { patience: { ...usualPatience, busy: 0 } },
+  );
   onTestFinished(() => model.close());
   return { requests, ask: (...messages) => model.ask({ messages: [look, ...messages.flat()], tools }) };
 }
@@ -125,6 +130,31 @@ test("OpenRouter gets its details back from a turn with no call, and is asked to
     cache_control: { type: "ephemeral" },
     messages: [{}, { reasoning_details }, {}],
   });
+});
+
+test("after a change of model, a reply goes back as its words alone", async () => {
+  const reasoning_details = [{ type: "reasoning.encrypted", data: "sealed" }];
+  const events = () => chat({ content: "Soon.", reasoning_details });
+  const [first, second] = [await open("openrouter", events), await open("openrouter", events, { model: "other" })];
+  await second.ask(asMessage(await first.ask()), look);
+  expect(second.requests[0].body.messages[1].content).toBe("Soon.");
+  expect(JSON.stringify(second.requests[0].body)).not.toContain("sealed");
+});
+
+test.each(["Bad key", "Rate limit for"])("a key that an error inside a stream quotes is hidden: %s", async (words) => {
+  const events = () => [{ error: { message: `${words} sk-12345678` } }];
+  const { ask } = await open(undefined, events, { apiKey: Secret.from("sk-12345678") });
+  const { flaw, reason } = await ask();
+  expect(flaw ?? reason).toContain(`${words} [key]`);
+});
+
+test("doctor names a provider's missing variable, and says which key a refusing server gets", async () => {
+  const { endpoint: baseUrl } = await serve((_, response) => response.writeHead(401).end());
+  const source = { kind: "server", provider: "anthropic", baseUrl, model: "m" };
+  const fixOf = async (missingKey) => (await examineServer({ ...source, missingKey })).faults[0].fix;
+  expect(await fixOf("ANTHROPIC_API_KEY")).toBe("export ANTHROPIC_API_KEY");
+  expect(await fixOf("sk_typed_by_mistake")).not.toContain("sk_");
+  expect(await fixOf(undefined)).toMatch(/^check the key: .*--api-key-env$/);
 });
 
 test("a call that OpenRouter's stream breaks off in is not used", async () => {

@@ -91,7 +91,10 @@ export async function reachServer(
     capacity,
     async attempt(request) {
       const result = await askOnce(speaker, request);
-      return result.kind === "reply" ? { ...result, usd: costOf(result, source.price, hosted?.listing) } : result;
+      // An error inside a stream has passed the connection unread, and may quote the key.
+      const hide = (text: string): string => source.apiKey?.hideIn(text) ?? text;
+      if (result.kind !== "reply") return { ...result, reason: hide(result.reason) };
+      return { ...result, flaw: result.flaw && hide(result.flaw), usd: costOf(result, source.price, hosted?.listing) };
     },
   };
 }
