@@ -13,8 +13,6 @@ interface Worker {
   /** Does what the journal has pending. A result ends the task with nothing judged. */
   work(): Promise<Exclude<WorkResult, { kind: "done" }> | undefined>;
   judge(): Promise<Judgement>;
-  /** True when it has set other work going, whatever the verdict, which is to be judged in turn. */
-  reconsider?(judgement: Judgement): Promise<boolean>;
   /** Undefined when no attempt is left. */
   planRepair(failures: Failure[], judgement: Judgement): NextMove | Promise<NextMove>;
 }
@@ -30,9 +28,6 @@ export async function workUntilProven(
 
     const judgement = await judgeWork({ journal, taskId, signal }, () => worker.judge());
     if ("kind" in judgement) return judgement;
-    const goesOn = await worker.reconsider?.(judgement).catch(unlessAborted(signal));
-    if (signal.aborted) return interrupted;
-    if (goesOn) continue;
     if (judgement.verdict !== "FAIL") return { kind: "done", judgement };
 
     const move = await worker.planRepair(judgement.failures, judgement);

@@ -57,8 +57,6 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
       return entry.by === "planner"
         ? ["news", "Repair has run out; the planner reviews the tests."]
         : ["routine", `repairing step ${entry.steps.map(({ id }) => id).join(", ")}`];
-    case "candidate_weighed":
-      return entry.chosen ? undefined : ["routine", `step ${entry.step}: asking for another candidate, to compare`];
     case "writes_reverted":
       return ["news", "Rolled back."];
     case "task_ended":

@@ -221,18 +221,8 @@ const buildEventSchema = () =>
       by: z.enum(["builder", "planner"]),
       steps: z.array(z.object({ id: z.number(), reason: z.string() })),
     }),
-    /**
-     * The step's output is compared with others. It has `answers` to further inputs if the gates passed on it, and
-     * beside each what an example has `stated`.
-     * Another is then asked for, unless one is `chosen`, to be written `over` the file as it is.
-     */
-    event("candidate_weighed", {
-      ...inStep,
-      answers: z.optional(
-        z.array(z.object({ call: z.string(), result: z.optional(z.string()), stated: z.optional(z.string()) })),
-      ),
-      chosen: z.optional(z.object({ output: blob, over: z.string() })),
-    }),
+    /** Only earlier releases wrote this. They drew another candidate, or had `chosen` one to write `over` the file. */
+    event("candidate_weighed", { ...inStep, chosen: z.optional(z.object({ output: blob, over: z.string() })) }),
     /** Repairs lead nowhere, so the planner is to say where the fault lies. */
     event("repair_stalled", { ...inTask, question: z.string() }),
     /** Settles any open question, even if it adds nothing. */
@@ -284,4 +274,3 @@ export type RecordedJudgement = z.infer<typeof judgement>;
 export type AskedRole = z.infer<typeof role>;
 export type BuilderName = z.infer<typeof builderName>;
 export type Claim = z.infer<typeof claimSchema>;
-export type Answers = NonNullable<EventOf<"candidate_weighed">["answers"]>;

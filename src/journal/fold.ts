@@ -173,7 +173,6 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       for (const { id, reason } of entry.steps) {
         const step = stepOf(task, id);
         sendBack(lastAttempt(run, task, id), reason);
-        step.comparison = undefined;
         Object.assign(step, {
           status: "pending",
           repair: { by: entry.by, reason },
@@ -245,33 +244,27 @@ function stepAsked(task: TaskState, id: number): StepState {
 }
 
 function endAttempt(step: StepState, { reply, problem, accepted, spare }: EventOf<"attempt_ended">): void {
+  const isRetry = step.repair || step.spare;
   if (!step.spare) step.attempts++;
   step.spare = spare;
   step.asking = undefined;
   step.refusal = problem === undefined ? undefined : { reply, problem };
   if (!accepted) return;
-  step.replaces = [...(step.repair || step.comparison ? step.replaces : []), accepted.over];
+  step.replaces = [...(isRetry ? step.replaces : []), accepted.over];
   // What it wrote before somebody's edit must never be put back over that edit.
-  if (accepted.over !== step.output && !accepted.formatted)
-    Object.assign(step, { found: accepted.over, comparison: undefined });
+  if (accepted.over !== step.output && !accepted.formatted) step.found = accepted.over;
   Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
 }
 
-function weighCandidate(step: StepState, { answers, chosen }: EventOf<"candidate_weighed">): void {
-  const candidates = [...(step.comparison?.candidates ?? []), { output: step.output ?? "", answers }];
-  Object.assign(step, {
-    comparison: { candidates, chosen: chosen?.output },
-    refusal: undefined,
-    spare: chosen ? 0 : 1,
-  });
-  if (!chosen) step.status = "pending";
-  else if (chosen.output !== step.output)
+/** A further candidate was no attempt. A comparison that never ended is dropped: the file is judged as it is. */
+function weighCandidate(step: StepState, { chosen }: EventOf<"candidate_weighed">): void {
+  Object.assign(step, { refusal: undefined, spare: chosen ? 0 : 1 });
+  if (chosen && chosen.output !== step.output)
     Object.assign(step, { status: "accepted", output: chosen.output, replaces: [...step.replaces, chosen.over] });
 }
 
 function forgetAttempts(step: StepState): void {
-  const isSeeking = step.comparison !== undefined && step.comparison.chosen === undefined;
-  Object.assign(step, { attempts: 0, repairs: [], spare: isSeeking ? step.spare : 0 });
+  Object.assign(step, { attempts: 0, repairs: [], spare: 0 });
 }
 
 function addAnswer(step: StepState, { call, headline, outcome, result, picture }: ToolAnswer): void {

@@ -1,7 +1,6 @@
 import type { Verdict } from "../formats/verdict.js";
 import type {
   Amendment,
-  Answers,
   AskedRole,
   BuilderName,
   Claim,
@@ -78,8 +77,6 @@ export interface StepState extends StepOutline {
   repairs: string[];
   /** The candidates that its last attempt may still draw. */
   spare?: number;
-  /** From the first of its outputs that passed the gates, if that one was doubted. */
-  comparison?: { candidates: Candidate[]; chosen?: string };
   refusal?: { reply: string; problem: string };
   repair?: { by: "builder" | "planner"; reason: string };
   reason?: string;
@@ -91,12 +88,6 @@ export interface StepState extends StepOutline {
   renewedAt?: number;
   /** The write of a call that has no result yet. */
   openWrite?: Write;
-}
-
-export interface Candidate {
-  output: string;
-  /** Only one that passes the gates has any. */
-  answers?: Answers;
 }
 
 export type Said =

@@ -23,8 +23,6 @@ export interface Language {
   imports?: Imports;
   /** For deep proof. */
   grammar?: Grammar;
-  /** @internal Runs calls of a module's functions, so that candidates can be compared. The asset is in assets/runners. */
-  caller?: { program: string; asset: string };
   /** Without it, a new test that names new code cannot be run on the old. */
   oldCode?: OldCode;
   /** For the planner. */

@@ -66,7 +66,6 @@ export const javascript: Language = {
   },
   imports: javascriptImports,
   grammar,
-  caller: { program: "node", asset: "call-each.mjs" },
   oldCode: {
     declare: (file, ...rest) => (isScript(file) ? declareScriptNames(file, ...rest) : undefined),
     fingerprints: (file, text) => (isScript(file) ? fingerprintScript(file, text) : new Map()),

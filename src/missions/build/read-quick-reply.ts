@@ -10,10 +10,10 @@ import {
   otherMethods,
   testKinds,
 } from "../../formats/spec/criterion-marks.js";
+import { findExamples } from "../../languages/find-examples.js";
 import { isTestFile } from "../../languages/index.js";
 import { readJsonReply } from "../../models/replies/read-json-reply.js";
 import { closedObject } from "../../models/simplify-schema.js";
-import { findExamples } from "../../proof/agreement/find-examples.js";
 
 const line = z.string().transform((text) => plainLine(text, 500).replace(/^`([^`]*)`$/, "$1"));
 const filled = line.pipe(z.string().min(1, "must not be empty"));

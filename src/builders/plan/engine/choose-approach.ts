@@ -8,7 +8,6 @@ import { readTextIfPresent } from "../../../workspace/read-text.js";
 import { versionOf } from "../../write-output.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
-import { missedExample } from "./rank-candidates.js";
 
 export interface Approach {
   /** The text of its file that the step is shown, if there is any. */
@@ -51,10 +50,10 @@ interface Situation {
  */
 export function chooseApproach(situation: Situation): Approach {
   const { step, state, model, target, isOwn, blobs } = situation;
-  const { repair, repairs, found, comparison } = state;
+  const { repair, repairs, found } = state;
   const original = (): string | undefined => (found ? blobs.text(found) : undefined);
   const writesCode = step.file !== undefined && isCode(step.file) && !isTestFile(step.file);
-  if (isOwn && isSmall(model) && writesCode && (repair || comparison)) return nextCandidate(situation, original());
+  if (isOwn && isSmall(model) && writesCode && repair) return nextCandidate(situation, original());
 
   const repeated = new Set(repairs.map(withoutLines)).size < repairs.length;
   const afresh = isOwn && repair !== undefined && (isTiny(model) || repeated || repair.by === "planner");
@@ -64,7 +63,7 @@ export function chooseApproach(situation: Situation): Approach {
 }
 
 function nextCandidate({ step, state, model, target, asked }: Situation, original: string | undefined): Approach {
-  const { repair, repairs, refusal, comparison } = state;
+  const { repair, repairs, refusal } = state;
   const spare = (state.spare || candidatesInAttempt) - 1;
   // A crash names its own line, which a wrong result does not. No draft with a wrong result was seen to be mended.
   const crashed = (reason: string): boolean => reason.includes(`at ${step.file}:`);
@@ -74,8 +73,7 @@ function nextCandidate({ step, state, model, target, asked }: Situation, origina
 
   const { plainly, told } = waysToAsk[(asked - 1) % waysToAsk.length] ?? {};
   const failure = told && repair ? firstFailure(repair.reason) : undefined;
-  const warning = missedExample(comparison?.candidates ?? []) ?? failure;
-  return { shown: original, afresh: true, repair: warning, plainly, temperature: temperatures.candidate, spare };
+  return { shown: original, afresh: true, repair: failure, plainly, temperature: temperatures.candidate, spare };
 }
 
 function firstFailure(reason: string): string {

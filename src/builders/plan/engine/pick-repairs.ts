@@ -22,7 +22,7 @@ interface Repair {
 /** A repair, further steps, a question for the planner, or nothing more to try. */
 export type NextMove = Repair | { amendment: Amendment } | { question: string } | undefined;
 
-export type Writer = LinkedStep & { file: string };
+type Writer = LinkedStep & { file: string };
 
 /** More than a few failures drown a small model, and the next round shows what is left. */
 const failuresShown = 4;
@@ -78,7 +78,7 @@ export async function pickRepairs(
 }
 
 /** For each file, the last step that has written it. */
-export function lastWriters(steps: ReadonlyMap<number, LinkedStep>, task: TaskState): Writer[] {
+function lastWriters(steps: ReadonlyMap<number, LinkedStep>, task: TaskState): Writer[] {
   const byFile = new Map<string, Writer>();
   for (const step of steps.values()) {
     const { file } = step;

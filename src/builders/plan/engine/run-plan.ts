@@ -3,14 +3,11 @@ import { cancelsOthers, type Stop } from "../../../models/model.js";
 import type { Remark } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
-import { recordJudgement, type WorkResult, workUntilProven } from "../../work-until-proven.js";
-import { holdsOutput } from "./choose-approach.js";
-import { compareCandidates } from "./compare-candidates.js";
+import { type WorkResult, workUntilProven } from "../../work-until-proven.js";
 import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
 import { pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
-import { remarkOnAgreement } from "./rank-candidates.js";
 import { runStep } from "./run-step.js";
 
 /** Runs the steps, has the work judged, and repairs it while attempts last. It carries on from wherever the journal is. */
@@ -19,7 +16,7 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
   const steps = recordSteps(run);
   const task = taskOf(journal.run, taskId);
 
-  const result = await workUntilProven(run, {
+  return workUntilProven(run, {
     async work() {
       const written = task.writes.length;
       const stop = await runSteps(run, steps);
@@ -29,17 +26,8 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
     judge: () => run.judge(remarkOnSkips(task)),
-    reconsider: async (judgement) => repair && compareCandidates(run, steps, judgement),
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
-  if (result.kind !== "done") return result;
-  // A file that a person has since changed is no longer the candidate that was compared.
-  const untouched = [...task.steps.values()].filter((step) => step.comparison && holdsOutput(run, step, true));
-  const remarks = remarkOnAgreement(untouched);
-  if (remarks.length === 0) return result;
-  const judgement = await run.judge([...remarkOnSkips(task), ...remarks]);
-  recordJudgement(journal, taskId, judgement);
-  return { kind: "done", judgement };
 }
 
 /** Tells the journal the plan's steps. One that has not changed keeps its state. */

@@ -36,10 +36,7 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
   const editedMeanwhile = `${step.file} was edited by someone else meanwhile, and keeps that edit`;
 
   if (state.status === "accepted" && deliver(state)) return end();
-  // A candidate that is only to be compared is not asked for twice, and never replaces a person's edit.
-  const isDropped = (): boolean =>
-    state.comparison !== undefined && (state.refusal !== undefined || !holdsOutput(run, state, true));
-  while (!isDropped() && hasAttemptsLeft(run, step, state)) {
+  while (hasAttemptsLeft(run, step, state)) {
     const obstacle = await attempt(run, step, state, material());
     if (typeof obstacle === "string") return end(obstacle);
     if (obstacle) return obstacle;
@@ -49,7 +46,6 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
     nameReplacedEdit(run, step);
     return end();
   }
-  if (isDropped()) return end();
   return end(state.refusal?.problem ?? (state.status === "accepted" ? editedMeanwhile : "it has no attempts left"));
 }
 

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { plainLine } from "../../../formats/plain-text.js";
+import { findExamples } from "../../../languages/find-examples.js";
 import { languageOf } from "../../../languages/index.js";
 import { pythonDialect } from "../../../languages/python/write-tests.js";
 import { mentions } from "../../../languages/symbols.js";
 import { apart, type Dialect, type PlannedTest, snakeCase } from "../../../languages/test-writing.js";
-import { findExamples } from "../../../proof/agreement/find-examples.js";
 import { declares } from "../engine/choose-excerpts.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
