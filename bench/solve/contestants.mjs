@@ -70,8 +70,9 @@ async function specproof({ problem, folder, url, model, bench, attempts }) {
   writeFileSync(path.join(folder, "specproof.yaml"), `gates:\n  test: ${testCommand}\n`);
   const flags = ["--project", folder, "--base-url", url, "--model", model, "--json"];
   const { stdout } = await bench.run(folder, [process.execPath, cli, "run", "plan.json", ...flags]);
-  const { verdict } = JSON.parse(stdout);
-  if (!verdict) throw new Error(`specproof gave no verdict\n${stdout}`);
+  const { verdict, stopped } = JSON.parse(stdout);
+  // A run that the server stopped says FAIL, and shows nothing of the model.
+  if (!verdict || stopped) throw new Error(`specproof gave no verdict\n${stdout}`);
   return { claimed: verdict === "PASS", doubted: verdict === "DONE_WITH_CONCERNS", first: firstAnswer(folder) };
 }
 
