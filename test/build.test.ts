@@ -174,12 +174,15 @@ test("a poor quick reply is fed back, and planning counts against the budget", a
   expect(server.requests).toHaveLength(3);
 });
 
-test("the terminal and the report count planning in what a run cost, whichever command ran it", async () => {
+test("the budget, the terminal and the report count planning in what a run cost, whichever command ran it", async () => {
   const { project, server, args } = await setUp();
   const price = ["--price", "3,15"];
   expect((await project.shell(...args, "--quick", ...price)).stdout).toMatch(/planning: scripted .* \$0\.0006\n/);
   const { specId } = await project.specproof(...args, "--quick", ...price);
-  const { stdout } = await project.shell("run", specId, "--builder", "plan", ...server.flags, ...price);
+  const run = ["run", specId, "--builder", "plan", ...server.flags, ...price];
+  expect(codes(await project.specproof(...run, "--max-usd", "0.0005"))).toContain("budget_spent");
+  expect(server.requests).toHaveLength(1);
+  const { stdout } = await project.shell(...run);
   const total = `$${(server.requests.length * 0.0006).toFixed(4)}`;
   expect(stdout.match(/^\s*in all +(\S+)$/m)?.[1]).toBe(total);
   project.write({ ".rstack/builds/damaged.json": "{" });

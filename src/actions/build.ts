@@ -17,7 +17,6 @@ import { guessScaffold, scaffoldProject } from "../missions/build/scaffold-proje
 import { writeDeliverable } from "../missions/build/write-deliverable.js";
 import { findFeature } from "../missions/find-feature.js";
 import { writeSpec } from "../missions/write-spec.js";
-import { accountOf, budgetLeft, checkBudget } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import { requirePrice } from "../models/prices.js";
 import { checkBase, warnOfFailures } from "../proof/check-base.js";
@@ -149,15 +148,7 @@ async function advance(
     for (const criterion of proposal.criteria) options.onNotice?.(`${criterion.id}: ${describeCriterion(criterion)}`);
   }
 
-  const account = accountOf(record.state.spent);
-  const spent = checkBudget(account, settings.budget);
-  if (spent) return stopped(spent);
-  const left = budgetLeft(account, settings.budget);
-  const limits = { maxTokens: left.tokens, maxUsd: left.usd, maxMinutes: left.minutes };
-  const result = await run({ ...options, ...limits, project: root, target: specId, again: false, command });
-  for (const diagnostic of result.diagnostics)
-    if (diagnostic.code === "budget_spent") diagnostic.message += ", which is what planning left";
-  return result;
+  return run({ ...options, project: root, target: specId, again: false, command });
 }
 
 /** A long request is read from a file, and never printed. */

@@ -81,6 +81,8 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
     options.listener?.(entry, state);
     options.onEvent?.(entry);
   };
+  const planningUsage =
+    "plan" in runnable ? [] : planningUsageOf(root, { kind: "spec", subject: runnable.specFile.spec.specId });
   const setting = {
     root,
     models,
@@ -88,6 +90,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
     signal,
     halt,
     budget: settings.budget,
+    planningUsage,
     wish: settings.wish,
     again,
     hint,
@@ -107,7 +110,6 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
       ? summariseRun(end.run, await unlandedFolders(root, end.run))
       : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);
     const all = [...runnable.diagnostics, ...diagnostics, ...end.diagnostics];
-    const planningUsage = end.run ? planningUsageOf(root, end.run) : [];
     return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary, planningUsage };
   } catch (thrown) {
     const full = lackOfRoom(root, thrown);

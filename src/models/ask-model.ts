@@ -2,7 +2,7 @@ import type { Budget } from "../config/settings.js";
 import { dollars } from "../formats/figures.js";
 import type { AskedRole, EventOf } from "../journal/events.js";
 import type { Journal } from "../journal/journal.js";
-import type { Attempt, RunState } from "../journal/run-state.js";
+import type { Attempt, ModelUsage, RunState } from "../journal/run-state.js";
 import {
   type Model,
   type ModelRequest,
@@ -100,21 +100,13 @@ export function checkBudget({ spent }: Account, budget: Budget = {}): Stop | und
   return { kind: "stop", code: "budget_spent", reason, fix: `raise ${spentUp.flag}` };
 }
 
-/** The account of requests that come before any run, for `checkBudget` and `budgetLeft`. */
-export function accountOf(replies: readonly Pick<Reply, "usage" | "usd" | "milliseconds">[]): Account {
+/** The account of requests that come before any run. */
+export function accountOf(usage: readonly ModelUsage[]): Account {
   const spent = { tokens: 0, usd: 0, milliseconds: 0 };
-  for (const { usage, usd = 0, milliseconds } of replies) {
-    spent.tokens += usage.promptTokens + usage.completionTokens;
+  for (const { promptTokens, completionTokens, usd = 0, milliseconds } of usage) {
+    spent.tokens += promptTokens + completionTokens;
     spent.usd += usd;
     spent.milliseconds += milliseconds;
   }
   return { spent };
-}
-
-export function budgetLeft({ spent }: Account, { tokens, usd, minutes }: Budget): Budget {
-  return {
-    tokens: tokens && tokens - spent.tokens,
-    usd: usd && usd - spent.usd,
-    minutes: minutes && minutes - spent.milliseconds / 60_000,
-  };
 }

@@ -6,9 +6,9 @@ import type { EventOf } from "../journal/events.js";
 import { runAfter } from "../journal/fold.js";
 import { Journal, type Listener, type RunStart } from "../journal/journal.js";
 import { resumeCommand } from "../journal/next-command.js";
-import type { RunState } from "../journal/run-state.js";
+import type { ModelUsage, RunState } from "../journal/run-state.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
-import { checkBudget } from "../models/ask-model.js";
+import { accountOf, checkBudget } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import type { Models } from "../models/open-models.js";
 import type { GateOptions } from "../proof/gates/gate.js";
@@ -22,6 +22,8 @@ export interface RunSetting {
   /** Fires `signal`. */
   halt(): void;
   budget: Budget;
+  /** What drafting the spec used. It counts as spent, though the journal begins after it. */
+  planningUsage?: ModelUsage[];
   again?: boolean;
   hint?: string;
   /** The command line that would carry the run on. */
@@ -38,7 +40,7 @@ export interface RunEnd {
 
 /** Opens or resumes a journal around `work`, and leaves it and the run folder telling how that ended. */
 export async function conductRun(
-  { root, listener, onActivity, budget, halt, command }: RunSetting,
+  { root, listener, onActivity, budget, planningUsage = [], halt, command }: RunSetting,
   start: RunStart,
   previous: RunState | undefined,
   work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
@@ -47,6 +49,8 @@ export async function conductRun(
     ? new Journal(root, previous, listener)
     : Journal.create(root, { ...start, command }, listener);
   journal.onActivity = onActivity;
+  const planning = accountOf(planningUsage).spent;
+  for (const measure of ["tokens", "usd", "milliseconds"] as const) journal.run.spent[measure] += planning[measure];
   const diagnostics: Diagnostic[] = [];
   let endWatch: (() => void) | undefined;
   let end: Verdict | Stop | undefined;

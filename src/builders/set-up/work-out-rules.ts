@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { Budget } from "../../config/settings.js";
 import { type Diagnostic, Refusal } from "../../formats/diagnostic.js";
 import { fenceText, plainLine } from "../../formats/plain-text.js";
+import { sumUsage } from "../../journal/run-state.js";
 import { accountOf, checkBudget } from "../../models/ask-model.js";
 import { asMessage, estimatePrompt, type Message, type Model, type Reply, type Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
@@ -46,7 +47,7 @@ export async function workOutRules(errand: Errand): Promise<Trial | Stop> {
   for (let turn = 0; turn < mostTurns; turn++) {
     const messages = fitWindow(history, window - replyTokens - estimatePrompt([], tools));
     if (!messages) return gaveUp(`the project does not fit a window of ${window} tokens`);
-    const reply = checkBudget(accountOf(replies), budget) ?? (await model.ask({ messages, tools, signal }));
+    const reply = checkBudget(accountOf(sumUsage(replies)), budget) ?? (await model.ask({ messages, tools, signal }));
     if (reply.kind === "stop") return reply;
     replies.push(reply);
 

@@ -1,6 +1,7 @@
 import { Agent } from "../../builders/agent/agent.js";
 import type { Budget } from "../../config/settings.js";
-import { accountOf, budgetLeft, checkBudget, interrupted } from "../../models/ask-model.js";
+import { sumUsage } from "../../journal/run-state.js";
+import { accountOf, checkBudget, interrupted } from "../../models/ask-model.js";
 import { abortAfterMinutes, estimatePrompt, isSmall, isTiny, type Model } from "../../models/model.js";
 import type { BuildRecord } from "./build-record.js";
 import type { Planner } from "./planning.js";
@@ -19,7 +20,7 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
     canLook: !isSmall(model) && !(model instanceof Agent),
     seen: new Set(),
     async ask(request) {
-      const account = accountOf(record.state.spent);
+      const account = accountOf(sumUsage(record.state.spent));
       const spent = checkBudget(account, budget);
       if (spent) return spent;
       const size = estimatePrompt(request.messages);
@@ -27,7 +28,7 @@ export function modelPlanner(model: Model, record: BuildRecord, budget: Budget, 
         const reason = `planning needs about ${size} tokens, and the planner's window is ${model.contextTokens}`;
         return { kind: "stop", code: "request_too_large", reason, fix: "give the planner a larger window" };
       }
-      const { minutes } = budgetLeft(account, budget);
+      const minutes = budget.minutes && budget.minutes - account.spent.milliseconds / 60_000;
       const timer = minutes ? abortAfterMinutes(minutes) : undefined;
       const reply = await model.ask({ ...request, signal: AbortSignal.any([signal ?? [], timer ?? []].flat()) });
       if (reply.kind === "stop") {
