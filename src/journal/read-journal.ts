@@ -8,7 +8,7 @@ import { eventSchema, type JournalEntry, journalVersion } from "./events.js";
 import { beginRun, foldEntry } from "./fold.js";
 import type { RunState } from "./run-state.js";
 
-export const runsFolder = ".rstack/runs";
+const runsFolder = ".rstack/runs";
 export const runFolder = (runId: string): string => `${runsFolder}/${runId}`;
 export const journalFile = (runId: string): string => `${runFolder(runId)}/journal.jsonl`;
 

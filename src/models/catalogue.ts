@@ -46,7 +46,7 @@ export async function lookUp(place: Place, name = ""): Promise<Hosted | undefine
 }
 
 /** No provider speaks plain HTTP, so a local server never waits for the catalogue to load. */
-export function mayBeHosted({ provider, baseUrl }: Place): boolean {
+function mayBeHosted({ provider, baseUrl }: Place): boolean {
   return provider !== undefined || baseUrl.startsWith("https:");
 }
 

@@ -192,7 +192,7 @@ export function picturesOf(message: Message): Picture[] {
 }
 
 /** Models charge by area, and scale a large picture down first. */
-export function tokensOfPicture({ width, height }: Picture): number {
+function tokensOfPicture({ width, height }: Picture): number {
   return Math.min(Math.ceil((width * height) / 750), 4096);
 }
 

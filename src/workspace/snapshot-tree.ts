@@ -80,7 +80,7 @@ function takenNames(prefix: string, whole: boolean, asBase: string[]): (name: st
 }
 
 /** The environment in which git reads the repository's objects, and writes new ones under `scratch`. */
-export function scratchObjects({ commonDir }: Repository, scratch: string): Record<string, string> {
+function scratchObjects({ commonDir }: Repository, scratch: string): Record<string, string> {
   const objects = path.join(scratch, "objects");
   mkdirSync(path.join(objects, "info"), { recursive: true });
   writeFileSync(path.join(objects, "info", "alternates"), `${path.join(commonDir, "objects")}\n`);

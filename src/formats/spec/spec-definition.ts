@@ -5,7 +5,7 @@ import { priorities, specStatuses } from "./spec-schema.js";
 
 const levels = ["low", "medium", "high"] as const;
 
-export const questionCategories = [
+const questionCategories = [
   "scope",
   "user-personas",
   "data-model",

@@ -53,7 +53,7 @@ export function patiently(
   };
 }
 
-export function isFailure(result: { kind: string }): result is ServerFailure {
+function isFailure(result: { kind: string }): result is ServerFailure {
   return result.kind === "failure";
 }
 

@@ -11,7 +11,7 @@ export async function readDeclarations(root: string, base: string): Promise<{ te
 }
 
 /** A test's name may hold ": " too, so every way to part `<test>: <reason>` is offered. */
-export function readingsOf(value: string): { test: string; reason: string }[] {
+function readingsOf(value: string): { test: string; reason: string }[] {
   const parted = [...value.slice(0, maxLength).matchAll(/: /g)].map(({ index }) => ({
     test: value.slice(0, index),
     reason: value.slice(index + 2).trim(),
