@@ -1,3 +1,4 @@
+import { objectionsOf } from "../journal/tell-person.js";
 import { interrupted } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import type { Failure, Judgement } from "../proof/judgement.js";
@@ -33,7 +34,7 @@ export async function workUntilProven(
     const move = await worker.planRepair(judgement.failures, judgement);
     if (move && "question" in move) journal.append({ type: "repair_stalled", task: taskId, ...move });
     if (move && "amendment" in move) journal.append({ type: "plan_amended", task: taskId, ...move });
-    if (!move || !("steps" in move)) return { kind: "failed", reason: whyRefused(judgement) };
+    if (!move || !("steps" in move)) return { kind: "failed", reason: objectionsOf(judgement) };
     journal.append({ type: "repair_started", task: taskId, ...move });
   }
 }
@@ -69,9 +70,4 @@ export function recordJudgement(
     for (const bytes of [before, after].map((id) => id && findView(id))) if (bytes) journal.blobs.keep(bytes);
   }
   journal.append({ type: "task_judged", task, judgement });
-}
-
-function whyRefused({ checks }: Judgement): string {
-  const failed = checks.filter(({ status }) => status === "FAIL");
-  return failed.map(({ name, evidence }) => `${name}: ${evidence}`).join("\n");
 }

@@ -2,6 +2,7 @@ import { duration, listSome, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import { conversationType, type JournalEntry, plannerStep } from "../journal/events.js";
 import { describeAnswer, type RunState, stepOf, taskOf } from "../journal/run-state.js";
+import { faultOf } from "../journal/tell-person.js";
 
 export interface LogLine {
   /** Safe to print. */
@@ -37,7 +38,7 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
     case "attempt_ended": {
       const { name, attempts, isTurn } = stepIn(run, entry);
       if (entry.problem !== undefined)
-        return ["trouble", `${isTurn ? "turn" : `${name}: attempt`} ${attempts} failed: ${entry.problem}`];
+        return ["trouble", `${isTurn ? "turn" : `${name}: attempt`} ${attempts} failed: ${faultOf(entry.problem)}`];
       if (isTurn && entry.calls) return undefined;
       const rate = speed(entry.usage.completionTokens, entry.milliseconds);
       const pace = rate ? ` in ${duration(entry.milliseconds)}, ${entry.usage.estimated ? "~" : ""}${rate}` : "";

@@ -72,7 +72,7 @@ export async function followOrder(
   const own = [...collected.refs].filter(([ref]) => ref !== refsOf(specId).branch);
   if (own.length > 0) await remote.push(own.map(([ref, from]) => ({ ref, from, to: undefined })));
   await markOrder(run.root, specId, undefined);
-  return end.stop && explain(end.stop, collected);
+  return end.stop && explain(end.stop, collected, open);
 }
 
 /** Leaves each sprint as a local run would: ended, blocked, or with its work in a copy for a person to see. */
@@ -97,16 +97,17 @@ async function settleSprints(
   }
 }
 
-function explain({ code, sprint }: NonNullable<FleetEnd["stop"]>, { states }: Collected): Stop {
+function explain({ code, sprint }: NonNullable<FleetEnd["stop"]>, { states }: Collected, open: Sprint[]): Stop {
   if (code === "cancelled") return { kind: "stop", code, reason: "the run was cancelled" };
   if (code === "out_of_time")
     return { kind: "stop", code: "budget_spent", reason: "the run has used its time", fix: "raise --max-minutes" };
+  const title = open.find(({ id }) => id === sprint)?.title;
   const told = states.get(sprint ?? "")?.stop;
-  if (told?.code === code) return { kind: "stop", ...told, reason: `${sprint}: ${told.reason}` };
+  if (told?.code === code) return { kind: "stop", ...told, reason: `${title}: ${told.reason}` };
   return {
     kind: "stop",
     code,
-    reason: `the fleet gave up on ${sprint ?? "the run"} (${code})`,
+    reason: `the fleet gave up on ${title ? `"${title}"` : "the run"} (${code})`,
     fix: "see what the workers printed",
   };
 }

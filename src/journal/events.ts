@@ -205,6 +205,8 @@ const buildEventSchema = () =>
       call: z.object({ id: z.string(), name: z.string() }),
       headline: z.string(),
       outcome: z.enum(["ok", "error", "refused", "weak"]),
+      /** Of a command. Null when it was killed, or ran out of time. */
+      exitCode: z.optional(z.nullable(z.number())),
       result: blob,
       picture: z.optional(blob),
     }),

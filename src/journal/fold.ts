@@ -9,15 +9,8 @@ import {
   type StepOutline,
   type TaskOutline,
 } from "./events.js";
-import {
-  type Attempt,
-  type RunState,
-  type StepState,
-  stepOf,
-  type TaskState,
-  type ToolAnswer,
-  taskOf,
-} from "./run-state.js";
+import { type Attempt, type RunState, type StepState, stepOf, type TaskState, taskOf } from "./run-state.js";
+import { objectionsOf } from "./tell-person.js";
 
 export function beginRun(
   runId: string,
@@ -130,10 +123,11 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "attempt_ended": {
       const { type, v, at, accepted, elsewhere, spare, ...attempt } = entry;
       const step = stepAsked(task, entry.step);
-      const recorded = { ...attempt, endedAt: at, prompt: step.asking?.prompt ?? [] };
+      const isTurn = step.type === conversationType;
+      const recorded = { ...attempt, isTurn, endedAt: at, prompt: step.asking?.prompt ?? [] };
       run.attempts.push(recorded);
       if (task.moved) task.moved.seen = true;
-      if (step.type === conversationType) step.said.push({ role: "assistant", attempt: recorded });
+      if (isTurn) step.said.push({ role: "assistant", attempt: recorded });
       run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
       run.spent.usd += entry.usd ?? 0;
       endAttempt(step, entry);
@@ -149,7 +143,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       stepOf(task, entry.step).said.push({ role: entry.role, text: entry.text });
       return;
     case "tool_answered":
-      addAnswer(stepOf(task, entry.step), entry);
+      addAnswer(task, entry);
       return;
     case "work_claimed":
       task.claim = entry.claim;
@@ -172,7 +166,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       }
       for (const { id, reason } of entry.steps) {
         const step = stepOf(task, id);
-        sendBack(lastAttempt(run, task, id), reason);
+        sendBack(lastAttempt(run, task, id), (task.judgement && objectionsOf(task.judgement)) || reason);
         Object.assign(step, {
           status: "pending",
           repair: { by: entry.by, reason },
@@ -267,8 +261,12 @@ function forgetAttempts(step: StepState): void {
   Object.assign(step, { attempts: 0, repairs: [], spare: 0 });
 }
 
-function addAnswer(step: StepState, { call, headline, outcome, result, picture }: ToolAnswer): void {
-  const answer = { call, headline, outcome, result, ...(picture && { picture }) };
+function addAnswer(task: TaskState, entry: EventOf<"tool_answered">): void {
+  const { call, headline, outcome, exitCode, result, picture } = entry;
+  const step = stepOf(task, entry.step);
+  const judged = outcome === "refused" || outcome === "weak" ? task.judgement : undefined;
+  const objections = judged && objectionsOf(judged, outcome === "weak" ? "WARN" : "FAIL");
+  const answer = { call, headline, outcome, exitCode, result, picture, objections };
   const reply = step.said.findLast((said) => said.role === "assistant");
   if (reply) reply.attempt.answers = [...(reply.attempt.answers ?? []), answer];
   step.said.push({ role: "tool", ...answer });

@@ -13,6 +13,7 @@ import type {
   TaskOutline,
   Write,
 } from "./events.js";
+import { troubleOf } from "./tell-person.js";
 
 /** What a journal says, once folded. */
 export interface RunState extends Omit<EventOf<"run_started">, "type"> {
@@ -95,7 +96,10 @@ export type Said =
   | { role: "assistant"; attempt: Attempt }
   | ({ role: "tool" } & ToolAnswer);
 
-export type ToolAnswer = Pick<EventOf<"tool_answered">, "call" | "headline" | "outcome" | "result" | "picture">;
+export interface ToolAnswer extends Omit<EventOf<"tool_answered">, "type" | "task" | "step"> {
+  /** Why the proof sent a `finish` back. */
+  objections?: string;
+}
 
 export interface Attempt {
   task: string;
@@ -108,6 +112,8 @@ export interface Attempt {
   milliseconds: number;
   prompt: string[];
   reply: string;
+  /** It carries a conversation on, and is no fresh try at its step. */
+  isTurn?: boolean;
   calls?: RecordedCall[];
   original?: string;
   /** What came of its calls. */
@@ -137,11 +143,9 @@ export function stepOf(task: TaskState, id: number): StepState {
 }
 
 /** A call and what came of it, in a few words. */
-export function describeAnswer({ headline, outcome }: ToolAnswer): string {
-  return (
-    headline +
-    { ok: "", error: " (a bad call)", refused: " (sent back)", weak: " (sent back for a stronger test)" }[outcome]
-  );
+export function describeAnswer(answer: ToolAnswer): string {
+  const trouble = troubleOf(answer);
+  return trouble ? `${answer.headline} (${trouble})` : answer.headline;
 }
 
 export interface ModelUsage {

@@ -5,11 +5,12 @@ import { conversationType } from "../journal/events.js";
 import { latestRunOf } from "../journal/find-run.js";
 import { listRunIds, readRun } from "../journal/read-journal.js";
 import { type Attempt, type RunState, type StepState, sumUsage, type TaskState } from "../journal/run-state.js";
+import { faultOf } from "../journal/tell-person.js";
 import { planningUsageOf } from "../missions/build/build-record.js";
 import { listSpecs } from "../sprints/find-spec.js";
 import { checkFreshness, type Freshness } from "./freshness.js";
 import type { Spending } from "./list-costs.js";
-import { type GateRunView, readHistory } from "./read-history.js";
+import { type CommandView, type GateRunView, readHistory } from "./read-history.js";
 import { overviewOf, type RunOverview } from "./run-overview.js";
 
 export type { GateRunView };
@@ -27,6 +28,9 @@ export interface RunView
   tasks: TaskView[];
   attempts: AttemptView[];
   gateRuns: GateRunView[];
+  commands: CommandView[];
+  /** By task: when whatever it is doing now began. */
+  activeAt: Record<string, string>;
 }
 
 export interface TaskView {
@@ -81,16 +85,20 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
     return {
       ...attempt,
       number,
+      problem: attempt.problem && faultOf(attempt.problem),
       startedAt: new Date(Date.parse(attempt.endedAt) - attempt.milliseconds).toISOString(),
     };
   });
+  const { gateRuns, commands, activeAt } = readHistory(root, runId);
   const tasks = [...run.tasks.values()].map((task) => viewTask(task, live, counts));
   return {
     ...{ runId, kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems, ...overview },
     tally: tallyOf(tasks),
     tasks,
     attempts,
-    gateRuns: readHistory(root, runId).gateRuns,
+    gateRuns,
+    commands,
+    activeAt: Object.fromEntries(activeAt),
     usage: sumUsage(run.attempts),
     planningUsage: planningUsageOf(root, run),
   };

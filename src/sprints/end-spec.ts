@@ -45,11 +45,11 @@ async function concludeSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagn
   const folders = await unlandedFolders(root, journal.run);
   for (const task of tasks.filter(({ end }) => end?.verdict === "FAIL")) {
     const fix = `edit its work in ${folders.get(task.id) ?? "its folder"} or add --hint "…" if you can help, then: ${resumeCommand(journal.run)}`;
-    diagnostics.push(error("sprint_failed", `${task.id} did not land\n${task.end?.reason}`, { fix }));
+    diagnostics.push(error("sprint_failed", `"${task.title}" did not land\n${task.end?.reason}`, { fix }));
   }
-  for (const { id, end } of tasks.filter((task) => task.end?.gaveUp)) {
+  for (const { title, end } of tasks.filter((task) => task.end?.gaveUp)) {
     const fix = `mend the spec or add --hint "…", then: ${resumeCommand(journal.run)}`;
-    diagnostics.push(error("builder_gave_up", `the builder gave up on ${id}: ${end?.reason}`, { fix }));
+    diagnostics.push(error("builder_gave_up", `the builder gave up on "${title}": ${end?.reason}`, { fix }));
   }
   if (tasks.some(({ end }) => end?.verdict === "FAIL")) return "FAIL";
   if (tasks.some(({ end }) => end?.gaveUp)) return "BLOCKED";

@@ -56,7 +56,9 @@ export function markEnd(root: string, sprint: Sprint, landed: boolean): void {
 }
 
 export function blockSprint(journal: Journal, id: string): void {
-  const lacking = taskOf(journal.run, id).dependsOn.filter((need) => !taskOf(journal.run, need).end?.commit);
-  const reason = `it waits for ${lacking.join(", ")}`;
+  const lacking = taskOf(journal.run, id)
+    .dependsOn.map((need) => taskOf(journal.run, need))
+    .filter(({ end }) => !end?.commit);
+  const reason = `it needs ${lacking.map(({ title }) => `"${title}"`).join(", ")}, which did not land`;
   journal.append({ type: "task_ended", task: id, verdict: "BLOCKED", modified: [], deleted: [], reason });
 }

@@ -10,14 +10,14 @@ import { readBytes } from "../workspace/read-text.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { listLeftovers } from "./leftovers.js";
 
-type Work = Pick<TaskState, "id" | "judgement" | "moved" | "writes"> & { start: string };
+type Work = Pick<TaskState, "id" | "title" | "judgement" | "moved" | "writes"> & { start: string };
 
 /**
  * Before a builder or a clean-up gets at a sprint's copy, git keeps what a person has changed there: whatever is
  * neither as it started, nor as it was last judged or moved, nor as a builder or a test wrote it. The result tells them where it is.
  */
 export async function keepHandEdits(root: string, copy: string, work: Work): Promise<string | undefined> {
-  const { id, start, judgement, moved, writes } = work;
+  const { id, title, start, judgement, moved, writes } = work;
   const { top, prefix } = await locateRepository(root);
   const folder = path.resolve(copy, prefix);
   const ignore = listLeftovers({ top: copy, folder });
@@ -41,7 +41,7 @@ export async function keepHandEdits(root: string, copy: string, work: Work): Pro
   const ref = `refs/specproof/edits/${id}-${tree.slice(0, 8)}`;
   await updateRef(root, [ref, await commitTree(root, tree, start, `Edits to ${id}\n`, { sign: false })]);
   const files = listSome(edited.map((file) => plainLine(file)));
-  return `the edits to ${files} in the folder of ${id} are kept in git; see them with: git show ${ref}`;
+  return `the edits to ${files} in the folder of "${title}" are kept in git; see them with: git show ${ref}`;
 }
 
 /** No builder writes what cannot be read as a file. */

@@ -75,7 +75,7 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
   const carried = hasConflicts && (task.builder?.name ?? "plan") === "plan" ? undefined : move?.tree;
   const shelf = base && tree && (hasConflicts || !carried) && (await shelve(root, sprint, base, tree));
   if (shelf && !carried)
-    run.gates.onNotice?.(`${task.id} starts again from the latest commit; its earlier work is kept as ${shelf}`);
+    run.gates.onNotice?.(`"${task.title}" starts again from the latest commit; its earlier work is kept as ${shelf}`);
 
   // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
   await removeSprintCopy(copy);
@@ -110,7 +110,7 @@ const declaredIn = ({ services, examples }: Needs): unknown => [services, exampl
 
 /** A sprint's copy as its builder gets it. `close` ends its environment, and leaves the files. */
 export async function sprintCopyAt(
-  { root, gates }: SpecRun,
+  { root, gates }: Pick<SpecRun, "root" | "gates">,
   folder: string,
   start: string,
 ): Promise<SprintCopy & Pick<Environment, "close"> & { leftovers: Leftovers }> {

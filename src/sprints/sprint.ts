@@ -209,6 +209,6 @@ async function landSprint(
     landingMessage(run.spec.specId, sprint, judgement, declared, wording),
   );
   await branch.moveTo(commit);
-  for (const message of judgement.unexamined ?? []) run.gates.onNotice?.(`${sprint.id}: ${message}`);
+  for (const message of judgement.unexamined ?? []) run.gates.onNotice?.(`${sprint.title}: ${message}`);
   return { commit, judgement };
 }

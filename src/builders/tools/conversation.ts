@@ -15,7 +15,7 @@ import {
 import { withoutPictures } from "../../models/pictures.js";
 import { readPrompt } from "../../models/read-prompt.js";
 
-export type ToolResult = Pick<EventOf<"tool_answered">, "outcome" | "headline"> & {
+export type ToolResult = Pick<EventOf<"tool_answered">, "outcome" | "headline" | "exitCode"> & {
   text: string;
   picture?: Uint8Array;
 };

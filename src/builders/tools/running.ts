@@ -3,6 +3,7 @@ import { plainLine } from "../../formats/plain-text.js";
 import { localise } from "../../runners/explain-failure.js";
 import { prepareRedaction } from "../../workspace/find-secrets.js";
 import type { Effects, Job } from "../builder.js";
+import type { ToolResult } from "./conversation.js";
 import { resultLimit } from "./looking.js";
 import { defineTool, type Tool } from "./tool.js";
 
@@ -10,7 +11,10 @@ const description =
   "Run a shell command in the project's root. The project's databases are running, and yours alone. There is no network, but the package manager can install. What you start with & keeps running.";
 
 /** `run`: any command, in the sprint's environment. */
-export function runningTool({ copy, journal, sprint }: Job, contextTokens: number | undefined): Tool {
+export function runningTool(
+  { copy, journal, sprint }: Job,
+  contextTokens: number | undefined,
+): Tool<Omit<ToolResult, "headline">> {
   return defineTool("run", description, { command: z.string() }, async ({ command }) => {
     const redact = await prepareRedaction(copy.root);
     journal.onActivity?.({ kind: "gate", task: sprint.id, command });
@@ -20,7 +24,8 @@ export function runningTool({ copy, journal, sprint }: Job, contextTokens: numbe
       .replace(/^\s*\n/, "")
       .trimEnd();
     const shown = headAndTail(printed, resultLimit(contextTokens) / 2);
-    return [ending, shown, ...describeEffects(effects)].filter(Boolean).join("\n");
+    const text = [ending, shown, ...describeEffects(effects)].filter(Boolean).join("\n");
+    return { outcome: "ok", exitCode: timedOut ? null : (exitCode ?? null), text };
   });
 }
 

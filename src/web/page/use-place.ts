@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 
-const keys = ["spec", "run", "tab", "task", "step"] as const;
+const keys = ["spec", "run", "tab", "task", "step", "turn"] as const;
 
 /** What is open. It lives in the address alone, so Back, reload and bookmarks work. */
 export type PagePlace = Partial<Record<(typeof keys)[number], string>>;

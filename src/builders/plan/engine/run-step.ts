@@ -1,6 +1,7 @@
 import { plainLine } from "../../../formats/plain-text.js";
 import { runFolder } from "../../../journal/read-journal.js";
 import { type StepState, stepOf, taskOf } from "../../../journal/run-state.js";
+import { faultOf } from "../../../journal/tell-person.js";
 import { type Assessment, askModel } from "../../../models/ask-model.js";
 import { estimateTokens, isSmall, isTiny, type Stop } from "../../../models/model.js";
 import { readFileReply, readTextReply } from "../../../models/replies/read-reply.js";
@@ -46,7 +47,8 @@ export async function runStep(run: PlanRun, step: LinkedStep, material: () => Ma
     nameReplacedEdit(run, step);
     return end();
   }
-  return end(state.refusal?.problem ?? (state.status === "accepted" ? editedMeanwhile : "it has no attempts left"));
+  if (state.refusal) return end(faultOf(state.refusal.problem));
+  return end(state.status === "accepted" ? editedMeanwhile : "it has no attempts left");
 }
 
 /** A repair starts from the file as it is, so it may replace what a person made of an earlier attempt. */

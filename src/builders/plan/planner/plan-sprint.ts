@@ -86,7 +86,7 @@ export async function planSprint(options: PlanSprintOptions): Promise<Planned> {
   });
   if ("kind" in end) return end;
   if ("value" in end) return { kind: "plan", document: end.value.document };
-  const reason = `the planner gave no usable plan in ${attempts} attempts: ${end.problems.join(" ")}`;
+  const reason = `the planner gave no usable plan in ${attempts} attempts. It was last told: “${end.problems.join(" ")}”`;
   return { kind: "failed", reason };
 }
 
