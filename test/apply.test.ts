@@ -4,16 +4,35 @@ import { apply } from "../src/actions/apply.js";
 import { check } from "../src/actions/check.js";
 import { undo } from "../src/actions/undo.js";
 import { addHook, checkoutState, commitFiles, landedProject, operations } from "./kit/checkout-state.js";
-import { branch, codeOf, feature, honestScript, spec, specFile, specId, sprintPlan, units } from "./kit/documents.js";
+import {
+  branch,
+  codeOf,
+  feature,
+  honestScript,
+  spec,
+  specFile,
+  specId,
+  sprintPlan,
+  testOf,
+  units,
+} from "./kit/documents.js";
+import { Registry } from "./kit/registry.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer } from "./kit/scripted-server.js";
 
-const movedOn = async () => commitFiles(await landedProject(), { "later.md": "Later\n" });
+const movedOn = async (files = {}) => commitFiles(await landedProject(), { "later.md": "Later\n", ...files });
+const withScripts = (scripts) => ({
+  "package.json": { ...units["package.json"], scripts: { test: "node --test", ...scripts } },
+});
+const redTest = { "test/red.test.js": testOf("minutes", "is red", "assert.equal(minutes(1), 61)") };
+const countsSources = `import fs from "node:fs";\n${testOf("minutes", "has one source", 'assert.equal(fs.readdirSync("src").length, 1)')}`;
+/** Fails, and names each source file. */
+const strictLint = withScripts({ lint: "ls src/*; exit 1" });
 
 /** Runs `script` as the last file of the sprint is written to the checkout. */
 function whileWriting(project: ScratchProject, script: string) {
   project.write({ ".git/info/attributes": "test/hours.test.js filter=odd\n" });
-  project.git("config", "filter.odd.smudge", `if test -e .git; then ${script}; fi; cat`);
+  project.git("config", "filter.odd.smudge", `if test "$(pwd -P)" = "${project.root}"; then ${script}; fi; cat`);
   project.git("config", "filter.odd.clean", "cat");
   project.git("config", "filter.odd.required", "true");
 }
@@ -70,7 +89,9 @@ describe("apply", () => {
     project.git("mv", "notes.md", "moved.md");
     project.git("commit", "--quiet", "--message", "Move");
     project.write({ "todo.md": "Edited\n" }).git("config", "branch.main.mergeOptions", "--squash");
-    expect(await apply({ project: project.root })).toMatchObject({ ok: true, commits: 2 });
+    const onGate = vi.fn();
+    expect(await apply({ project: project.root, onGate })).toMatchObject({ ok: true, commits: 2, diagnostics: [] });
+    expect(onGate.mock.calls).toEqual([["npm test"]]);
     expect([project.read("moved.md"), project.read("todo.md")]).toEqual(["Two\n", "Edited\n"]);
     expect(project.git("rev-parse", "HEAD^2")).toBe(project.git("rev-parse", branch));
   });
@@ -85,6 +106,76 @@ describe("apply", () => {
     expect((await ended).stdout).toContain(signal === "SIGINT" ? "Applied 1 commit" : "");
     const merged = { status: "", underWay: [], files: { "test/hours.test.js": expect.any(String) } };
     await vi.waitFor(() => expect(checkoutState(project)).toMatchObject(merged), 60_000);
+  });
+});
+
+describe("apply judges what no sprint has proven", () => {
+  test.each([
+    ["a test that the merge breaks", () => movedOn({ "test/files.test.js": countsSources }), /"has one source" fails/],
+    ["a commit added to the branch", async () => extendBranch(await landedProject(), redTest), /"is red" fails/],
+    ["a gate that names one more file", () => movedOn(strictLint), /src\/hours.js/],
+    [
+      "a criterion's test that the gate now leaves out",
+      () => movedOn(withScripts({ test: "node --test test/minutes.test.js" })),
+      /feat-1\/AC1: .* does not run/,
+    ],
+  ])("and refuses %s", async (_, arrange, failure) => {
+    const project = await arrange();
+    const before = checkoutState(project);
+    const { exitCode, diagnostics } = await apply({ project: project.root });
+    const fix = expect.stringContaining(`specproof run ${specId}`);
+    expect([exitCode, diagnostics[0]]).toMatchObject([
+      1,
+      { code: "merge_fails", message: expect.stringMatching(failure), fix },
+    ]);
+    expect(checkoutState(project)).toEqual(before);
+  });
+
+  test("with the merged tree's own dependencies", async () => {
+    const registry = (await Registry.start()).npm("cents", "module.exports = 100;");
+    const project = extendBranch(await movedOn({ ".npmrc": `registry=${registry.url}/\n` }), {
+      "package.json": { ...units["package.json"], dependencies: { cents: "1.0.0" } },
+      "test/cents.test.js": `import "cents";\n${units["test/minutes.test.js"]}`,
+    });
+    expect(await apply({ project: project.root })).toMatchObject({ ok: true, judged: true, diagnostics: [] });
+    expect(project.exists("node_modules")).toBe(false);
+  });
+
+  test("and holds no failure of the user's own against the branch", async () => {
+    const project = await movedOn({ ...redTest, ...withScripts({ lint: "ls src/minutes.js; exit 1" }) });
+    const message = expect.stringMatching(/is red.*npm run lint/);
+    expect(await apply({ project: project.root })).toMatchObject({
+      ok: true,
+      diagnostics: [{ code: "already_failing", message }],
+    });
+  });
+
+  test("but nothing where only the spec was committed, and says that it has changed", async () => {
+    const project = await landedProject();
+    commitFiles(project, { [specFile]: project.read(specFile).replace("7200", "7201") });
+    expect(await apply({ project: project.root })).toMatchObject({
+      commits: 1,
+      judged: false,
+      diagnostics: [{ code: "spec_changed" }],
+    });
+  });
+
+  test.each([
+    ["a commit", (project) => commitFiles(project, redTest), "your branch moved"],
+    ["a file in the way", (project) => project.write({ "src/hours.js": "// Mine\n" }), "in the way"],
+    ["an interruption", (_, stop) => stop.abort(), "interrupted"],
+  ])("and merges nothing after %s meanwhile", async (_, meanwhile, reason) => {
+    const [project, stop] = [await movedOn(), new AbortController()];
+    const onGate = vi.fn().mockImplementationOnce(() => meanwhile(project, stop));
+    const { exitCode, diagnostics } = await apply({ project: project.root, signal: stop.signal, onGate });
+    expect([exitCode, diagnostics[0]?.message]).toEqual([1, expect.stringContaining(reason)]);
+    expect(project.exists("test/hours.test.js")).toBe(false);
+  });
+
+  test("and says so if git then makes another tree", async () => {
+    const project = await movedOn();
+    project.git("config", "pull.twohead", "ours");
+    expect((await apply({ project: project.root })).diagnostics).toMatchObject([{ code: "merge_unproven" }]);
   });
 });
 

@@ -1,5 +1,6 @@
 import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
+import { commitFiles, landedProject } from "./kit/checkout-state.js";
 import { nodeTests } from "./kit/judge-change.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer } from "./kit/scripted-server.js";
@@ -46,4 +47,11 @@ test("there, a model's code runs only by consent, and no model is asked before t
   }
   expect(server.requests).toEqual([]);
   expect(await project.specproof("run", "plan.json", "--no-sandbox", ...server.flags)).toMatchObject({ exitCode: 0 });
+});
+
+test("there, apply judges a merge only by consent", async () => {
+  const project = commitFiles(await landedProject(), { "later.md": "Later\n" });
+  project.env = { PATH: withBrokenBubblewrap(), SPECPROOF_SANDBOX: undefined };
+  expect(await project.specproof("apply")).toMatchObject({ exitCode: 2, diagnostics: [{ code: "no_sandbox" }] });
+  expect(await project.specproof("apply", "--no-sandbox")).toMatchObject({ commits: 1, judged: true, diagnostics: [] });
 });

@@ -189,14 +189,6 @@ test("apply spares an ignored file, and has nothing to do once the branch is mer
   expect(await project.specproof("apply")).toMatchObject({ exitCode: 0, commits: 0 });
 });
 
-test("apply changes nothing when the branches conflict", async () => {
-  const { project, run } = await setUp([feature(1)]);
-  await run();
-  project.write({ "src/hours.js": "let mine;\n" }).commit();
-  expect(await project.specproof("apply")).toMatchObject({ exitCode: 1, diagnostics: [{ code: "cannot_apply" }] });
-  expect(project.git("status", "--porcelain")).toBe("");
-});
-
 test.each([
   ["no_commit", (project) => project.write({ ".git": null })],
   ["branch_checked_out", (project) => project.git("switch", "--quiet", "--create", branch)],
@@ -209,12 +201,4 @@ test.each([
   arrange(project);
   expect(await run()).toMatchObject({ exitCode: 2, diagnostics: [{ code }] });
   expect(server.requests).toEqual([]);
-});
-
-test("apply warns of a commit that someone added to the branch", async () => {
-  const { project, run } = await setUp([feature(1)]);
-  await run();
-  const added = project.git("commit-tree", `${branch}^{tree}`, "-p", branch, "-m", "Slip something in");
-  project.git("update-ref", `refs/heads/${branch}`, added);
-  expect(await project.specproof("apply")).toMatchObject({ commits: 2, diagnostics: [{ code: "tip_unproven" }] });
 });

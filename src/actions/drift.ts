@@ -14,6 +14,7 @@ import { withRunners } from "../runners/index.js";
 import type { TestResult } from "../runners/runner.js";
 import { findForeignSpec } from "../sprints/foreign-specs.js";
 import {
+  followRecorded,
   hashesOfAssertions,
   type ProofRecord,
   type RecordedTest,
@@ -111,7 +112,7 @@ async function wordingsNow(
 async function findGutted(record: ProofRecord, ran: TestResult[], find: TestFinder): Promise<Set<RecordedTest>> {
   const gutted = new Set<RecordedTest>();
   for (const recorded of record.criteria.flatMap(({ tests }) => tests)) {
-    const [test] = follow(recorded, ran);
+    const [test] = followRecorded(recorded, ran);
     const [was, is] = [recorded.assertions, test && hashesOfAssertions(await find(test))];
     // One that was proven by a crash of the old code never needed any.
     const needsOne = !(was?.length === 0 && recorded.proves);
@@ -143,13 +144,13 @@ function judgeRecord(
     }
     // A test that passed on the old code too would pass with the feature gone.
     const telling = recorded.some(({ proves }) => proves) ? recorded.filter(({ proves }) => proves) : recorded;
-    const found = telling.flatMap((test) => follow(test, ran));
-    const failed = recorded.flatMap((test) => follow(test, ran)).find(({ status }) => status === "failed");
+    const found = telling.flatMap((test) => followRecorded(test, ran));
+    const failed = recorded.flatMap((test) => followRecorded(test, ran)).find(({ status }) => status === "failed");
     if (failed) return { ...about, state: "failed", evidence: `"${failed.fullName}" fails: ${failed.output}` };
     const weakened = telling.find((test) => gutted.has(test) && (test.proves || test.assertions?.length));
     if (weakened) return { ...about, state: "untested", evidence: `"${weakened.name}" has lost assertions` };
     const holding = telling
-      .flatMap((test) => (gutted.has(test) ? [] : follow(test, ran)))
+      .flatMap((test) => (gutted.has(test) ? [] : followRecorded(test, ran)))
       .find(({ status }) => status === "passed");
     if (holding) return { ...about, state: "kept", evidence: `"${holding.fullName}" passes` };
 
@@ -169,15 +170,4 @@ function judgeRecord(
           : "is skipped";
     return { ...about, state: "untested", evidence: `"${telling[0]?.name}" ${why}` };
   });
-}
-
-/** A test keeps its full name when it moves to another file, and its own name when its suite is renamed. */
-function follow({ name: fullName, file }: RecordedTest, tests: TestResult[]): TestResult[] {
-  const same = tests.filter((test) => test.fullName === fullName);
-  const inPlace = same.filter((test) => test.file === file);
-  if (same.length > 0) return inPlace.length > 0 ? inPlace : same;
-  const namesakes = tests.filter(
-    (test) => test.file === file && (fullName === test.name || fullName.endsWith(` > ${test.name}`)),
-  );
-  return file !== undefined && namesakes.length === 1 ? namesakes : [];
 }

@@ -12,8 +12,9 @@ import type { WrittenTest } from "../languages/read-tests.js";
 import { meaningOf } from "../proof/criteria/hold-to-base.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { type TestFinder, testFinder } from "../proof/suite/test-text.js";
+import type { TestResult } from "../runners/runner.js";
 import { addFile } from "../workspace/commit-tree.js";
-import { tryGit } from "../workspace/git.js";
+import { entriesOf, git, tryGit } from "../workspace/git.js";
 import { withFileLock } from "../workspace/lock.js";
 import { pathInside } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
@@ -120,11 +121,32 @@ export function readProofRecords(root: string): ProofRecord[] {
   return listJsonFiles(root, proofsFolder).map((file) => readRecord(root, file));
 }
 
-function readRecord(root: string, file: string): ProofRecord {
-  const { data } = recordSchema.safeParse(parseJson(readText(root, file), file).value);
+/** The records that `tree` has, and `base` lacks or has otherwise. */
+export async function recordsAdded(root: string, base: string, tree: string): Promise<ProofRecord[]> {
+  const diff = ["diff-tree", "-r", "-z", "--name-only", "--relative", "--no-renames", "--diff-filter=AM", base, tree];
+  const files = entriesOf(await git(root, [...diff, "--", proofsFolder])).filter((file) => file.endsWith(".json"));
+  const records: ProofRecord[] = [];
+  for (const file of files)
+    records.push(readRecord(root, file, await git(root, ["cat-file", "blob", `${tree}:./${file}`])));
+  return records;
+}
+
+function readRecord(root: string, file: string, text = readText(root, file)): ProofRecord {
+  const { data } = recordSchema.safeParse(parseJson(text, file).value);
   if (data) return data;
   const fix = "restore it from git, or upgrade specproof";
   throw new Refusal(
     error("unreadable_proof", "this record of a proof is damaged, or from a newer version", { file, fix }),
   );
+}
+
+/** A test keeps its full name when it moves to another file, and its own name when its suite is renamed. */
+export function followRecorded({ name: fullName, file }: RecordedTest, tests: TestResult[]): TestResult[] {
+  const same = tests.filter((test) => test.fullName === fullName);
+  const inPlace = same.filter((test) => test.file === file);
+  if (same.length > 0) return inPlace.length > 0 ? inPlace : same;
+  const namesakes = tests.filter(
+    (test) => test.file === file && (fullName === test.name || fullName.endsWith(` > ${test.name}`)),
+  );
+  return file !== undefined && namesakes.length === 1 ? namesakes : [];
 }

@@ -2,7 +2,8 @@ import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { plainLine } from "../formats/plain-text.js";
 import { treeOf } from "./commit-tree.js";
-import { entriesOf, git, locateRepository, type Repository, tryGit } from "./git.js";
+import { entriesOf, git, locateRepository, type Repository, resolveCommit, tryGit } from "./git.js";
+import { refuseMidOperation } from "./git-operation.js";
 import { removeIfEmpty } from "./lock.js";
 import { mergeTrees } from "./merge-trees.js";
 import {
@@ -18,10 +19,11 @@ import {
 import { withScratchFolder } from "./with-scratch-folder.js";
 
 export type Merge =
-  | { kind: "merged"; fastForward: boolean }
+  /** Git's settings or hooks can make another tree than the one that was worked out. */
+  | { kind: "merged"; asPlanned: boolean }
   /** HEAD has all of the change already, by whatever commits. */
   | { kind: "needless" }
-  | { kind: "conflict" | "in_the_way" | "failed"; reason: string }
+  | { kind: "conflict" | "in_the_way" | "rejected" | "stopped" | "failed"; reason: string }
   /** Git failed, and these files could not be put back. */
   | { kind: "unfinished"; reason: string };
 
@@ -29,6 +31,8 @@ interface Request {
   head: string;
   commit: string;
   message: string;
+  /** Given the tree that the merge will have, says why it must not be made. It may take long. */
+  objectTo(tree: string): Promise<string | undefined>;
   /** Heeded until the first file changes. From then on the merge is seen through. */
   signal?: AbortSignal;
 }
@@ -37,7 +41,7 @@ interface Request {
  * Merges a commit into the user's checkout, wholly or not at all. The result is worked out elsewhere first, and git
  * starts only once no edited, untracked or ignored file is in its way: its own ways of backing out lose some of those.
  */
-export async function mergeCommit(root: string, { head, commit, message, signal }: Request): Promise<Merge> {
+export async function mergeCommit(root: string, { head, commit, message, objectTo, signal }: Request): Promise<Merge> {
   const repository = await locateRepository(root);
   const { top } = repository;
   const bases = (await tryGit(top, ["merge-base", "--all", head, commit])).stdout.toString().match(/\w+/g);
@@ -45,7 +49,7 @@ export async function mergeCommit(root: string, { head, commit, message, signal 
   if (bases[0] === commit) return { kind: "needless" };
   const fastForward = bases[0] === head;
   const merged = fastForward
-    ? { tree: commit, conflicts: [] }
+    ? { tree: await treeOf(top, commit), conflicts: [] }
     : await mergeTrees(repository, bases, [{ id: head }, { id: commit }]);
   if ("failure" in merged) return { kind: "conflict", reason: merged.failure };
   const { tree, conflicts } = merged;
@@ -55,16 +59,39 @@ export async function mergeCommit(root: string, { head, commit, message, signal 
 
   const diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", head, tree];
   const changes = differencesOf(await git(top, diff, { encoding: "latin1" }));
-  const obstacles = await findObstacles(repository, head, changes, fastForward);
-  if (obstacles.length > 0) return { kind: "in_the_way", reason: obstacles.join("\n") };
-  if (signal?.aborted) return { kind: "failed", reason: "it was interrupted" };
+  const hindrance = () => findHindrance(repository, head, changes, fastForward);
+  const refusal = (await hindrance()) ?? (await review(tree, objectTo, signal)) ?? (await hindrance());
+  if (signal?.aborted) return { kind: "stopped", reason: "it was interrupted" };
+  if (refusal) return refusal;
 
   const reason = await mergeInPlace(top, commit, message);
   const landed = await tryGit(top, ["merge-base", "--is-ancestor", commit, "HEAD"], { detached: true });
-  if (landed.ok) return { kind: "merged", fastForward };
+  if (landed.ok) return { kind: "merged", asPlanned: tree === (await treeOf(top, "HEAD")) };
   const left = await putBack(repository, head, tree, changes);
   if (left.length === 0) return { kind: "failed", reason };
   return { kind: "unfinished", reason: `${reason}\nthese files are not as they were: ${listNames(left)}` };
+}
+
+async function review(tree: string, objectTo: Request["objectTo"], signal?: AbortSignal): Promise<Merge | undefined> {
+  const reason = await objectTo(tree).catch((thrown: unknown) => {
+    if (!signal?.aborted) throw thrown;
+    return undefined;
+  });
+  return reason === undefined ? undefined : { kind: "rejected", reason };
+}
+
+/** Asked again after the review, since the user may have worked on meanwhile. */
+async function findHindrance(
+  repository: Repository,
+  head: string,
+  changes: Difference[],
+  fastForward: boolean,
+): Promise<Merge | undefined> {
+  await refuseMidOperation(repository.top);
+  const obstacles = await findObstacles(repository, head, changes, fastForward);
+  if ((await resolveCommit(repository.top, "HEAD")) !== head)
+    return { kind: "stopped", reason: "your branch moved while the merge was being judged" };
+  return obstacles.length > 0 ? { kind: "in_the_way", reason: obstacles.join("\n") } : undefined;
 }
 
 async function findObstacles(repository: Repository, head: string, changes: Difference[], fastForward: boolean) {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { branch, feature, honestScript, spec, specFile, specId, sprintPlan, units } from "./documents.js";
-import { ScratchProject } from "./scratch-project.js";
+import { type Files, ScratchProject } from "./scratch-project.js";
 import { scriptedServer } from "./scripted-server.js";
 
 let landed: Promise<ScratchProject> | undefined;
@@ -26,7 +26,7 @@ async function land() {
 }
 
 /** Commits these files and no others. */
-export function commitFiles(project: ScratchProject, files: Record<string, string>) {
+export function commitFiles(project: ScratchProject, files: Files) {
   project.write(files).git("add", "--force", ...Object.keys(files));
   project.git("commit", "--quiet", "--message", "Mine", "--", ...Object.keys(files));
   return project;

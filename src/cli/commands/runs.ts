@@ -4,7 +4,9 @@ import { outcome } from "../../actions/outcome.js";
 import type { UndoOutcome } from "../../actions/undo.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, interruptSignal, type SharedFlags } from "../define-command.js";
+import { addPermissionFlags, offlineOption } from "../flags.js";
 import { respond } from "../respond.js";
+import { watchGates } from "../watch-gates.js";
 
 export function addStatusCommand(program: Command): void {
   defineCommand(
@@ -68,27 +70,23 @@ function parsePort(given: string): number {
 }
 
 export function addApplyCommand(program: Command): void {
-  defineCommand(
+  const command = defineCommand(
     program,
     "apply [run]",
-    "bring a spec's branch into the current one",
+    "merge a spec's branch, if the merged code passes",
     "apply",
     "apply spec-20260301-invoices",
-  ).action(async (run: string | undefined, flags: SharedFlags) => {
-    const { apply } = await import("../../actions/apply.js");
-    await respond(
-      flags,
-      () => apply({ ...flags, run, signal: interruptSignal() }),
-      ({ ok, branch, commits }) => {
-        if (!ok) return "";
-        return plainLine(
-          commits === 0
-            ? `${branch} is already applied.`
-            : `Applied ${commits} ${commits === 1 ? "commit" : "commits"} from ${branch}.`,
-        );
-      },
-    );
-  });
+  );
+  addPermissionFlags(command)
+    .addOption(offlineOption())
+    .action(async (run: string | undefined, flags: SharedFlags) => {
+      const { apply, describeApplied } = await import("../../actions/apply.js");
+      await respond(
+        flags,
+        () => watchGates((watch) => apply({ ...flags, ...watch, run })),
+        (result) => (result.ok ? plainLine(describeApplied(result)) : ""),
+      );
+    });
 }
 
 export function addUndoCommand(program: Command): void {

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as z from "zod";
-import { apply } from "../../actions/apply.js";
+import { apply, describeApplied } from "../../actions/apply.js";
 import { findRunnable } from "../../actions/find-runnable.js";
 import { type RunOutcome, run } from "../../actions/run.js";
 import { plainLine } from "../../formats/plain-text.js";
@@ -78,14 +78,16 @@ function tellTask({ title, verdict, commit, reason, checks, criteria }: TaskSumm
 
 export const applyTool = defineMcpTool({
   name: "apply",
-  description: "Merge a spec's proven commits into the current branch. On a conflict, nothing changes.",
+  description:
+    "Merge a spec's proven commits into the current branch. If that has moved on, the merged code is tested first. On a conflict or a failure nothing changes: call run.",
   input: { run: z.string().optional().describe("A spec's or run's id. Default: the latest") },
-  async perform({ run }, { place }) {
-    const { ok, branch, commits, diagnostics } = await apply({ ...place, run });
-    const done =
-      commits === 0
-        ? `${branch} is already applied.`
-        : `Applied ${commits} ${commits === 1 ? "commit" : "commits"} from ${branch}.`;
-    return { text: lines(ok && done, tellDiagnostics(diagnostics)), isError: !ok };
+  async perform({ run }, { place, flags, jobs, signal }) {
+    const { sandbox, offline, allowNet, allowRead } = flags;
+    const perform: Work["perform"] = async (watch) => {
+      const result = await apply({ ...place, ...watch, sandbox, offline, allowNet, allowRead, run });
+      const { ok, diagnostics } = result;
+      return () => ({ text: lines(ok && describeApplied(result), tellDiagnostics(diagnostics)), isError: !ok });
+    };
+    return jobs.attend({ key: JSON.stringify({ apply: run ?? null }), title: "apply", perform }, signal);
   },
 });
