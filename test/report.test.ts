@@ -1,8 +1,10 @@
 import path from "node:path";
 import { expect, test, vi } from "vitest";
+import { report } from "../src/actions/report.js";
 import { viewRun } from "../src/report/view-run.js";
 import { viewStep } from "../src/report/view-step.js";
 import {
+  branch,
   codeOf,
   feature,
   honestScript,
@@ -15,6 +17,7 @@ import {
   testOf,
   units,
 } from "./kit/documents.js";
+import { commitOnBranch, judgementOf, recordRun } from "./kit/record-run.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer, silence } from "./kit/scripted-server.js";
 
@@ -67,6 +70,54 @@ test("a spec's report gives each test before and after, what landed and what did
     JSON.stringify(JSON.parse(line), (key, value) => (key === "trials" ? undefined : value));
   project.write({ [journal]: project.read(journal).replace(/.+/g, withoutTrials), [specFile]: null });
   expect((await project.shell("report")).stdout).toContain("| feat-1/AC1 doubles | not recorded | not recorded |");
+});
+
+test("the report is of the branch: each commit with its own proof, whichever run landed it, and every run's cost", async () => {
+  const project = new ScratchProject(units).commit();
+  const warns = (evidence) => ({ checks: [{ name: "no_placeholders", status: "WARN", evidence }] });
+  const first = commitOnBranch(
+    project,
+    "Add the table, fixes #12 @team",
+    { "migrations/001_fees.sql": "create table fees ();\n", "package.json": { dependencies: { pg: "^8.1.0" } } },
+    1,
+  );
+  const replaced = commitOnBranch(project, "Draft the route", { "src/draft.js": "1\n" }, 2);
+  recordRun(project, [
+    { judgement: judgementOf(1, warns("a TODO stays")), commit: first, usd: 0.0006 },
+    { judgement: judgementOf(2, { test: "the draft", ...warns("a draft's concern") }), commit: replaced, usd: 0.01 },
+  ]);
+  project.git("branch", "--force", branch, first);
+  const byHand = commitOnBranch(project, "Tidy up", { "notes.txt": "tidy\n" });
+  const second = commitOnBranch(project, "Add the route", { "src/route.js": "2\n" }, 2);
+  recordRun(project, [{ commit: first }, { judgement: judgementOf(2), commit: second, usd: 0.1 }]);
+  project.write({ "later.txt": "main moves on\n" }).git("add", "later.txt");
+  project.git("commit", "--quiet", "--message", "Unrelated");
+
+  const read = async () => (await report({ project: project.root })).text.replaceAll("&#36;", "$");
+  const { stdout, stderr } = await project.shell("report");
+  expect([stdout.replaceAll("&#36;", "$"), stderr]).toEqual([`${await read()}\n`, ""]);
+  for (const checkedOut of ["main", branch]) {
+    project.git("switch", "--quiet", checkedOut);
+    const text = await read();
+    expect(text).toMatch(
+      /^## ⚠️ DONE WITH CONCERNS.*\n\n2 of 2 criteria proven, 2 of 2 sprints landed. Unproven: 1 of 3/,
+    );
+    expect(text.match(/(?<=^\| )[0-9a-f]{7}(?= \|)/gm)).toEqual([first, byHand, second].map((id) => id.slice(0, 7)));
+    expect(text).toMatch(
+      /Tidy up<br>by .* \| ⚠️ unproven.*pg \^8.1.0.*Migrations\s+- added \*\*migrations\/001_fees.sql/s,
+    );
+    expect(text).toMatch(
+      /a TODO stays.*4 files.*\| test 1 \| fails.*\| test 2 \| fails.*\+create table.*in 2 runs.*\$0.1106/s,
+    );
+    expect(text).not.toMatch(/draft|Unrelated|later.txt|#12|@team/i);
+  }
+
+  project.git("commit", "--quiet", "--amend", "--message", `Reword it\n\n${project.git("log", "-1", "--format=%b")}`);
+  expect(await read()).toMatch(/2 of 2 criteria proven.*Reword it \| ✅ PASS/s);
+  project.write({ "src/route.js": "3\n" }).git("commit", "--quiet", "--all", "--amend", "--no-edit");
+  expect(await read()).toMatch(/1 of 2 criteria proven.*Reword it \| ⚠️ unproven/s);
+  project.git("revert", "--no-edit", "HEAD");
+  expect(await read()).toMatch(/1 of 2 sprints landed.*its commit was reverted/s);
 });
 
 test("a plan is reported while it runs, once it is killed, and when its server stops it", async () => {

@@ -2,13 +2,15 @@ import { statSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
-import { findRun } from "../journal/find-run.js";
+import { findRun, latestRunOf } from "../journal/find-run.js";
+import { readRuns } from "../journal/read-journal.js";
 import type { Judgement } from "../proof/judgement.js";
 import { composeReport, composeVerifyReport } from "../report/compose-report.js";
 import { pictureFinder } from "../report/find-picture.js";
 import { listDiffs, listJudgedDiffs } from "../report/list-diffs.js";
 import { renderHtml } from "../report/render-html.js";
 import { renderMarkdown } from "../report/render-markdown.js";
+import { viewBranch } from "../report/view-branch.js";
 import { type RunView, viewRun } from "../report/view-run.js";
 import { listSpecs } from "../sprints/find-spec.js";
 import { findProject } from "../workspace/find-project.js";
@@ -51,14 +53,20 @@ export async function report(options: ReportOptions = {}): Promise<ReportOutcome
   const root = findProject(options);
   const run = findRun(root, options.run);
   const view = await viewRun(root, run.runId);
+  const isSpec = run.kind === "spec";
+  const runs = isSpec
+    ? readRuns(root).runs.filter(({ kind, subject }) => kind === "spec" && subject === run.subject)
+    : [run];
+  const branch = isSpec ? await viewBranch(root, run, runs, latestRunOf(root, run)?.runId === run.runId) : undefined;
   // The spec only lends names to the requirements; without it the sprints' titles stand in.
-  const spec = run.kind === "spec" ? listSpecs(root).specs.find(({ file }) => file === run.file)?.spec : undefined;
-  const document = composeReport(
-    view,
-    spec?.features ?? [],
-    await listDiffs(root, run),
-    pictureFinder(root, run.runId),
-  );
+  const spec = isSpec ? listSpecs(root).specs.find(({ file }) => file === run.file)?.spec : undefined;
+  const document = composeReport(view, {
+    runs,
+    branch,
+    features: spec?.features ?? [],
+    diffs: await listDiffs(root, run, branch?.commits),
+    findPicture: (id) => runs.map(({ runId }) => pictureFinder(root, runId)(id)).find(Boolean),
+  });
   const text = format === "html" ? renderHtml(document) : renderMarkdown(document);
   const result = { ...outcome(0), runId: run.runId, state: view.state, verdict: view.verdict, format };
   if (target === undefined) return { ...result, text };

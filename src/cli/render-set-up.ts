@@ -1,5 +1,6 @@
 import type { DoctorOutcome } from "../actions/doctor.js";
 import type { InitOutcome } from "../actions/init.js";
+import { dollars } from "../formats/figures.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
 import { paint, renderTable } from "./terminal.js";
 
@@ -35,7 +36,7 @@ export function renderDoctor(found: DoctorOutcome): string {
 function describeTrial(trial: NonNullable<DoctorOutcome["conversation"]>): string {
   const { model, answers, callsTools, readsResults, promptTokens, completionTokens, usd, milliseconds } = trial;
   const verdict = (works: boolean | undefined): string => (works === undefined ? "not tried" : works ? "yes" : "no");
-  const cost = usd === undefined ? "" : `, $${usd.toFixed(4)}`;
+  const cost = usd === undefined ? "" : `, ${dollars(usd)}`;
   return section(`A conversation with ${plainLine(model, 100)}`, [
     ["answers", verdict(answers)],
     ["calls a tool", verdict(callsTools)],

@@ -1,7 +1,5 @@
 import { plainText } from "./plain-text.js";
 
-const maxLength = 2000;
-
 /** An underscore inside a word is no markup, so names stay readable in the source. */
 const markup = /[&<>|\\`*[\]~$@#]|(?<![a-z\d])_|_(?![a-z\d])|^[-+=]|(?<=^\d{1,9})[.)](?![^ \t])/gi;
 
@@ -9,7 +7,7 @@ const markup = /[&<>|\\`*[\]~$@#]|(?<![a-z\d])_|_(?![a-z\d])|^[-+=]|(?<=^\d{1,9}
 const linked = /(?<=@)(?=\w)|(?<=#|\bGH-)(?=\d)|(?<=:)(?=\/\/)|(?<=www)(?=\.)/gi;
 
 /** Other people's text as one line of Markdown that shows it as it is, in a paragraph, a list or a table's cell. */
-export function markdownText(text: string): string {
+export function markdownText(text: string, maxLength = 2000): string {
   const shown = text.length > maxLength ? `${text.slice(0, maxLength).replace(/\p{Surrogate}$/u, "")}…` : text;
   return plainText(shown)
     .trim()

@@ -1,12 +1,10 @@
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
-
-/** Control characters other than tab and newline, and the marks that reorder text. */
-const unprintable = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
+import { hiddenMarks } from "./hidden-marks.js";
 
 /** Other people's text, made safe for a terminal or a commit message. */
 export function plainText(text: string): string {
-  return stripVTControlCharacters(text).replace(unprintable, "");
+  return stripVTControlCharacters(text).replace(hiddenMarks, "");
 }
 
 export function plainLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {

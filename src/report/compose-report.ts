@@ -3,19 +3,21 @@ import { plainLine } from "../formats/plain-text.js";
 import type { Feature } from "../formats/spec/spec-schema.js";
 import type { CriterionResult, TestTrial } from "../formats/verdict.js";
 import { conversationType, formerBuilderStep, plannerStep } from "../journal/events.js";
-import { describeAnswer } from "../journal/run-state.js";
+import { describeAnswer, type RunState, sumUsage } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
 import type { PictureFinder } from "./find-picture.js";
 import { costOfRow, listCosts, totalCost } from "./list-costs.js";
 import {
   type Cell,
   type FileDiff,
+  type Mark,
   markOf,
   type ReportDocument,
   type ReportGraph,
   type ReportSection,
   type Row,
 } from "./report-document.js";
+import type { BranchCommit, BranchView } from "./view-branch.js";
 import type { RunView, TaskView } from "./view-run.js";
 import {
   afterWords,
@@ -27,27 +29,38 @@ import {
   viewVerdict,
 } from "./view-verdict.js";
 
+interface Material {
+  /** Every run of its spec, or the one of a plan. */
+  runs: readonly RunState[];
+  branch?: BranchView;
+  features: readonly Feature[];
+  diffs: FileDiff[];
+  findPicture: PictureFinder;
+}
+
 /** All that a report says, in the order that a reviewer needs it. */
-export function composeReport(
-  run: RunView,
-  features: readonly Feature[],
-  diffs: FileDiff[],
-  findPicture: PictureFinder,
-): ReportDocument {
-  const concerns = listConcerns(run);
+export function composeReport(view: RunView, { runs, branch, features, diffs, findPicture }: Material): ReportDocument {
+  const run = branch ? { ...view, tasks: view.tasks.map((task) => asOnBranch(task, branch)) } : view;
+  const concerns = listConcerns(run, branch?.commits);
   const facts = {
     [run.kind === "spec" ? "Spec" : "Plan"]: run.file,
     Branch: run.branch,
     Run: run.runId,
     Next: run.next,
   };
+  const shown = (run.shown === "nothing to do" && run.verdict) || run.shown;
+  const isInDoubt =
+    run.kind === "spec" &&
+    (run.tasks.some(({ status }) => status !== "PASS") || branch?.commits.some(({ judgement }) => !judgement));
+  const rolledBack = diffs.some(({ note }) => note === "rolled back") ? " Its files were rolled back." : "";
   return {
     title: plainLine(run.title, 200),
-    verdict: markOf(run.shown),
-    summary: summarise(run) + (diffs.some(({ note }) => note === "rolled back") ? " Its files were rolled back." : ""),
+    verdict: markOf(shown === "PASS" && isInDoubt ? "DONE_WITH_CONCERNS" : shown),
+    summary: summarise(run, branch?.commits) + rolledBack,
     facts: Object.entries(facts).flatMap(([name, value]): [string, string][] => (value ? [[name, value]] : [])),
     sections: [
       { kind: "list", title: "Concerns", items: concerns, lead: leadOfConcerns(run, concerns) },
+      ...(branch ? describeBranch(branch) : []),
       tabulateProof(run, features),
       listPages(run, findPicture),
       listChanges(run, diffs),
@@ -55,9 +68,57 @@ export function composeReport(
       { kind: "graphs", title: "Steps", items: listGraphs(run) },
       listTurns(run),
       tabulateAttempts(run),
-      tabulateCost(run),
+      tabulateCost(run, runs),
     ],
   };
+}
+
+/** A sprint that the journal has as landed is what its commit on the branch is, whichever run proved that. */
+function asOnBranch(task: TaskView, { landings }: BranchView): TaskView {
+  if (!task.commit) return task;
+  const landing = landings.get(task.id);
+  if (landing?.judgement) {
+    const { verdict, criteria, checks, gates, testsChanged, deep } = landing.judgement;
+    return { ...task, commit: landing.id, status: verdict, criteria, checks, gates, testsChanged, deep };
+  }
+  const evidence = landing ? "no run here judged its commit" : "its commit was reverted, or taken off the branch";
+  return {
+    ...task,
+    ...{ commit: landing?.id, checks: [], gates: [], testsChanged: undefined, deep: undefined },
+    ...(landing ? { status: "DONE_WITH_CONCERNS" } : { status: "pending", reason: evidence }),
+    criteria: task.criteria.map(({ id, source, text }) => ({
+      id,
+      source,
+      text,
+      state: "untested",
+      tests: [],
+      evidence,
+    })),
+  };
+}
+
+const unproven: Mark = { text: "unproven", tone: "warn" };
+
+function describeBranch({ commits, dependencies, migrations, files }: BranchView): ReportSection[] {
+  const rows = commits.map(({ id, subject, author, sprint, judgement }) => ({
+    cells: [
+      { text: id.slice(0, 7) },
+      { text: subject, note: sprint ? "" : `by ${author}` },
+      { mark: judgement ? markOf(judgement.verdict) : unproven },
+    ],
+  }));
+  const asked = dependencies.map(({ file, name, before, after }) => ({
+    mark: markOf(before === undefined ? "added" : after === undefined ? "removed" : "changed"),
+    text: `${name} ${[before, after].filter(Boolean).join(" → ")}`,
+    note: file,
+  }));
+  const cellOf = ({ file, status }: BranchView["files"][number]): Cell => ({ mark: markOf(status), text: file });
+  return [
+    { kind: "table", title: "Commits", head: ["Commit", "Subject", "Verdict"], items: rows },
+    { kind: "list", title: "Dependencies", items: asked },
+    { kind: "list", title: "Migrations", items: migrations.map(cellOf) },
+    { kind: "list", title: "Files", folded: count(files.length, "file"), items: files.map(cellOf) },
+  ];
 }
 
 /** The same page for a change that only `verify` has seen. */
@@ -134,15 +195,22 @@ const stateNotes = {
   undone: " The run was undone.",
 };
 
-function summarise({ kind, tasks, state, stale, shown, tally: { proven, earlier, total } }: RunView): string {
-  if (shown === "nothing to do") return "Every sprint had already landed, so this run built and judged nothing.";
+function summarise({ kind, tasks, state, stale, shown }: RunView, commits: BranchCommit[] = []): string {
   const steps = tasks.flatMap((task) => task.steps);
-  const landed = `${tasks.filter(({ commit }) => commit).length} of ${count(tasks.length, "sprint")}`;
+  const landed = tasks.filter(({ commit }) => commit);
+  const proven = landed.flatMap(({ criteria }) => criteria).filter(({ state }) => state === "proven").length;
+  const promised = count(tasks.flatMap(({ criteria }) => criteria).length, "criterion", "criteria");
+  const unjudged = commits.filter(({ judgement }) => !judgement).length;
   const tally =
     kind === "plan"
       ? `${steps.filter(({ status }) => status === "completed").length} of ${count(steps.length, "step")} completed.`
-      : `${proven} of ${count(total - earlier, "criterion", "criteria")} proven${earlier > 0 ? ` (${earlier} more were judged in an earlier run)` : ""}, ${landed} landed.`;
-  return tally + (stale ? ` This verdict is stale: ${plainLine(stale, 200)}.` : stateNotes[state]);
+      : `${proven} of ${promised} proven, ${landed.length} of ${count(tasks.length, "sprint")} landed.`;
+  return [
+    tally,
+    unjudged > 0 ? ` Unproven: ${unjudged} of ${count(commits.length, "commit")}.` : "",
+    shown === "replaced" ? " A later run has replaced this one." : "",
+    stale ? ` This verdict is stale: ${plainLine(stale, 200)}.` : stateNotes[state],
+  ].join("");
 }
 
 function leadOfConcerns({ state }: RunView, concerns: Cell[]): string | undefined {
@@ -154,8 +222,14 @@ function leadOfConcerns({ state }: RunView, concerns: Cell[]): string | undefine
 const mostUnproven = 12;
 
 /** The worst first. */
-function listConcerns({ kind, tasks, stopReason, verdict, state, problems }: RunView): Cell[] {
-  const concerns = tasks.flatMap((task) => concernsOf(task, kind === "spec" ? `${task.title}: ` : ""));
+function listConcerns(
+  { kind, tasks, stopReason, verdict, state, problems }: RunView,
+  commits: BranchCommit[] = [],
+): Cell[] {
+  const concerns = [
+    ...commits.flatMap((commit) => concernsOfCommit(commit, tasks)),
+    ...tasks.flatMap((task) => concernsOf(task, kind === "spec" ? `${task.title}: ` : "")),
+  ];
   if (stopReason) concerns.unshift({ mark: markOf("stopped"), note: stopReason });
   for (const { message, fix } of problems) {
     const isTold = tasks.some(({ reason }) => reason && message.includes(reason));
@@ -176,8 +250,24 @@ function listConcerns({ kind, tasks, stopReason, verdict, state, problems }: Run
   return [...concerns.filter(isBad), ...concerns.filter((concern) => !isBad(concern))];
 }
 
+/** What no sprint speaks for: a commit that nothing judged, or one that a later commit of its sprint builds on. */
+function concernsOfCommit({ id, subject, author, sprint, judgement }: BranchCommit, tasks: TaskView[]): Cell[] {
+  const text = `${id.slice(0, 7)} ${subject}`;
+  if (!judgement) {
+    const note = sprint
+      ? "It was amended, rebased or built in another clone, and no run here judged it as it is."
+      : `${author} added it, and no run judged it.`;
+    return [{ mark: unproven, text, note }];
+  }
+  if (tasks.some(({ commit }) => commit === id)) return [];
+  // Its criteria have been judged again since, but what else it did is still on the branch.
+  const checks = judgement.checks.filter(({ name }) => name !== "criteria_proven");
+  const { testsChanged } = judgement;
+  return concernsOf({ status: "PASS", checks, testsChanged, criteria: [], steps: [], restored: [] }, `${text}: `);
+}
+
 function concernsOf(
-  { status, reason, checks, steps, criteria, testsChanged = [], restored, deep }: Judged,
+  { status, reason, checks, steps, criteria, testsChanged = [], restored, deep }: Omit<Judged, "title" | "gates">,
   prefix: string,
 ): Cell[] {
   const unexecuted = deep?.unexecuted.flatMap(({ lines }) => lines).length;
@@ -187,6 +277,7 @@ function concernsOf(
   ]
     .filter(Boolean)
     .join(", ");
+  const open = criteria.filter(({ state }) => checks.length > 0 && state !== "proven");
   const concerns: Cell[] = [
     ...viewVerdict({ checks }).objections.map((check) => ({
       mark: markOf(check.status),
@@ -202,10 +293,12 @@ function concernsOf(
       note,
     })),
     // The check above says why; this names them for a reader who skims.
-    ...criteria
-      .filter(({ state }) => checks.length > 0 && state !== "proven")
+    ...open
       .slice(0, mostUnproven)
       .map(({ id, source, state, text }) => ({ mark: markOf(state), text: source ?? id, note: text })),
+    ...(open.length > mostUnproven
+      ? [{ note: `${prefix}${open.length - mostUnproven} more are unproven, under Proof.` }]
+      : []),
     ...(gaps ? [{ mark: markOf("note"), text: `${prefix}marked in the diff`, note: gaps }] : []),
     ...(restored.length > 0
       ? [{ mark: markOf("rolled back"), text: `${prefix}restored`, note: restored.join("\n") }]
@@ -213,7 +306,7 @@ function concernsOf(
   ];
   const told = concerns.some(({ note }) => note && reason?.includes(note));
   const unexplained = reason ? !told : status === "DONE_WITH_CONCERNS" && concerns.length === 0;
-  const note = reason ?? "An earlier run landed it with concerns.";
+  const note = reason ?? "No journal here has the proof of its commit.";
   return unexplained ? [{ mark: markOf(status), text: prefix.slice(0, -2), note }, ...concerns] : concerns;
 }
 
@@ -390,9 +483,8 @@ function tabulateAttempts({ kind, tasks, attempts }: RunView): ReportSection {
   };
 }
 
-function tabulateCost(run: RunView): ReportSection {
-  const { spent, gateRuns } = run;
-  const costs = listCosts(run);
+function tabulateCost({ planningUsage }: RunView, runs: readonly RunState[]): ReportSection {
+  const costs = listCosts({ usage: sumUsage(runs.flatMap(({ attempts }) => attempts)), planningUsage });
   const total = totalCost(costs);
   const items = costs.map(({ model, requests, promptTokens, completionTokens, cachedTokens, ...sum }) => {
     const about = sum.estimated ? "about " : "";
@@ -406,7 +498,10 @@ function tabulateCost(run: RunView): ReportSection {
     ];
     return { cells };
   });
-  const lead = `${longDuration(spent.milliseconds)} of work, with ${count(gateRuns.length, "round")} of judging.${total ? ` It cost ${total} in all.` : ""}`;
+  const times = [...runs.map(({ spent }) => spent), ...planningUsage];
+  const time = longDuration(times.reduce((sum, { milliseconds }) => sum + milliseconds, 0));
+  const caveat = costs.some(({ usd }) => usd === undefined) ? ", besides the models with no price" : "";
+  const lead = `${time} of work, in ${count(runs.length, "run")}.${total ? ` It cost ${total} in all${caveat}.` : ""}`;
   const head = ["Model", "Requests", "Tokens in", "Tokens out", "Time", "Cost"];
   return { kind: "table", title: "Cost", lead, head, items };
 }

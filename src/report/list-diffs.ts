@@ -1,3 +1,4 @@
+import { spellHidden } from "../formats/hidden-marks.js";
 import { plainLine } from "../formats/plain-text.js";
 import type { DeepFindings } from "../formats/verdict.js";
 import { BlobStore } from "../journal/blob-store.js";
@@ -7,22 +8,30 @@ import { proofsFolder } from "../sprints/find-spec.js";
 import { tryGit } from "../workspace/git.js";
 import { diffBlobs, readHistory } from "./read-history.js";
 import type { FileDiff } from "./report-document.js";
+import type { BranchCommit } from "./view-branch.js";
 
 type Patch = Omit<FileDiff, "note">;
 
-/** What each task changed: its commit if it landed, else its steps' writes, else the tree that an agent left. */
-export async function listDiffs(root: string, run: RunState): Promise<FileDiff[]> {
+/** What each commit changed, and then each task that has none: its steps' writes, else the tree that an agent left. */
+export async function listDiffs(root: string, run: RunState, commits?: readonly BranchCommit[]): Promise<FileDiff[]> {
   const blobs = new BlobStore(root, run.runId);
   const { writes } = readHistory(root, run.runId);
   const diffs: FileDiff[][] = [];
+  const add = (patches: Patch[], note: string, deep?: DeepFindings): void => {
+    const own = patches.filter(({ file }) => !file.startsWith(`${proofsFolder}/`));
+    diffs.push(own.map((patch) => shownDiff(patch, note, deep)));
+  };
+  for (const { id, sprint = "", subject, judgement } of commits ?? []) {
+    const note = `${run.tasks.get(sprint)?.title ?? subject}, ${id.slice(0, 7)}${judgement ? "" : ", unproven"}`;
+    add((await gitPatches(root, [id])) ?? [], note, judgement?.deep);
+  }
   for (const task of run.tasks.values()) {
     const { id, start, end, judgement } = task;
+    if (commits && end?.commit) continue;
     const written = task.writes.length > 0 ? task.writes : writes.flatMap((one) => (one.task === id ? one.write : []));
-    const judged = written.length === 0 && start && judgement?.tree ? [start, judgement.tree] : undefined;
-    const revisions = end?.commit ? [end.commit] : judged;
-    const patches = (revisions && (await gitPatches(root, revisions))) ?? writtenPatches(blobs, written);
-    const own = patches.filter(({ file }) => !file.startsWith(`${proofsFolder}/`));
-    diffs.push(own.map((patch) => shownDiff(patch, fateOf(run, task), judgement?.deep)));
+    const judged =
+      written.length === 0 && start && judgement?.tree && (await gitPatches(root, [start, judgement.tree]));
+    add(judged || writtenPatches(blobs, written), fateOf(run, task), judgement?.deep);
   }
   return diffs.flat();
 }
@@ -57,12 +66,6 @@ function shownDiff({ file, hunks }: Patch, note: string, deep: DeepFindings | un
       return [line, ...remarks.map((remark) => `! ${remark}`)];
     });
   return { file, note, hunks: lines.join("\n") };
-}
-
-/** The renderers drop control characters, but a reviewer has to see those that are in code. */
-function spellHidden(hunks: string): string {
-  const name = (mark: string): string => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`;
-  return hunks.replace(/(?!\r$)[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gmu, name);
 }
 
 function fateOf({ kind, phase }: RunState, { title, end, writes }: TaskState): string {

@@ -16,6 +16,7 @@ import {
 /** With more files than this, or more lines in one, a diff starts folded. */
 const maxOpenFiles = 12;
 const maxOpenLines = 150;
+const maxOpenNodes = 48;
 
 const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk", "!": "remark" };
 
@@ -38,10 +39,7 @@ function renderSection(section: ReportSection): string {
   const parts = [
     `<h2>${title}</h2>`,
     lead && `<p class="lead">${htmlText(lead)}</p>`,
-    items.length > 0 &&
-      (section.folded
-        ? `<details><summary class="fold">${htmlText(section.folded)}</summary>${renderItems(section)}</details>`
-        : renderItems(section)),
+    items.length > 0 && (section.folded ? folded(section.folded, renderItems(section)) : renderItems(section)),
   ];
   return `<section id="${title.toLowerCase()}">\n${parts.filter(Boolean).join("\n")}\n</section>`;
 }
@@ -59,12 +57,7 @@ function renderItems(section: ReportSection): string {
     case "list":
       return `<ul class="panel">${section.items.map((cell) => `<li>${renderCell(cell)}</li>`).join("\n")}</ul>`;
     case "graphs":
-      return section.items
-        .map(
-          (graph) =>
-            `${graph.title && `<h3>${htmlText(graph.title)}</h3>`}<div class="panel graph" tabindex="0">${drawSvg(graph)}</div>${listNodes(graph)}`,
-        )
-        .join("\n");
+      return section.items.map(renderGraph).join("\n");
     case "pages":
       return section.items.map(renderPage).join("\n");
     case "diffs":
@@ -101,18 +94,29 @@ function renderDiff({ file, note, hunks }: FileDiff, amongFew: boolean): string 
   return `<details class="panel"${open}><summary>${summary}</summary><pre>${lines.join("")}</pre></details>`;
 }
 
-/** What a narrow screen shows in a graph's place. */
-function listNodes({ nodes }: ReportGraph): string {
-  return `<ul class="panel nodes">${nodes.map(({ label, status }) => `<li>${renderCell({ mark: status, text: label })}</li>`).join("")}</ul>`;
+/** A narrow screen shows the list in the picture's place. */
+function renderGraph(graph: ReportGraph): string {
+  const { title, nodes } = graph;
+  const items = nodes.map(({ label, status }) => `<li>${renderCell({ mark: status, text: label })}</li>`);
+  const shown = `<div class="panel graph">${drawSvg(graph)}</div><ul class="panel nodes">${items.join("")}</ul>`;
+  const summary = `${count(nodes.length, "node")}, of which ${nodes.filter(({ status }) => status.tone === "bad").length} failed`;
+  return (title && `<h3>${htmlText(title)}</h3>`) + (nodes.length > maxOpenNodes ? folded(summary, shown) : shown);
+}
+
+function folded(summary: string, body: string): string {
+  return `<details><summary class="fold">${htmlText(summary)}</summary>${body}</details>`;
 }
 
 /** What fits a node, in columns of the stylesheet's monospace font. */
 const labelColumns = 25;
+/** What the stylesheet leaves for a graph. */
+const maxWidth = 1000;
 
 function drawSvg({ title, nodes }: ReportGraph): string {
-  const layout = layOut(nodes, { nodeWidth: 204, nodeHeight: 46, columnGap: 44, maxRows: 40 });
+  const layout = layOut(nodes, { nodeWidth: 204, nodeHeight: 46, columnGap: 44, maxRows: 40, maxWidth });
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const edges = layout.edges.map(({ path }) => `<path d="${path}m-6 -4l6 4l-6 4"/>`);
+  const arrow = layout.downward ? "m-4 -6l4 6l4 -6" : "m-6 -4l6 4l-6 4";
+  const edges = layout.edges.map(({ path }) => `<path d="${path}${arrow}"/>`);
   const boxes = layout.nodes.flatMap(({ id, x, y }) => {
     const node = byId.get(id);
     if (!node) return [];
@@ -124,7 +128,7 @@ function drawSvg({ title, nodes }: ReportGraph): string {
     ].join("");
   });
   const [width, height] = [layout.width + 2, layout.height + 2];
-  const label = htmlText(`${title || "Steps"}: ${count(nodes.length, "node")}, each right of those that it depends on`);
+  const label = htmlText(`${title || "Steps"}: ${count(nodes.length, "node")}, each after those that it depends on`);
   const frame = `width="${width}" height="${height}" viewBox="-1 -1 ${width} ${height}" role="group" aria-label="${label}"`;
   return `<svg ${frame}>${[...edges, ...boxes].join("\n")}</svg>`;
 }

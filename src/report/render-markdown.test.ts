@@ -76,15 +76,26 @@ test("mentions, issue numbers and addresses are parted, so that GitHub links non
   expect(opening.replaceAll("\u200B", "")).toContain("@team fixes #12 at https://a.test");
 });
 
-test("a large report fits GitHub's limit, keeps its urgent rows and every section, and says what it left out", () => {
-  const markdown = renderMarkdown(documentOf("<a long text>".repeat(20), 1000));
-  expect(markdown.length).toBeLessThan(markdownLimit);
-  expect(markdown).toContain("row 999.");
-  expect(markdown).toContain("```diff");
-  expect(markdown.match(/(?<=Left out to fit GitHub's limits: \d+ of )[^.]+/g)).toEqual([
-    "1,000 rows",
-    "1,000 items",
-    "1 graph",
-    "1,000 diffs",
-  ]);
+test("a large report fits GitHub's limit, drops the least important first, and says what it left out", () => {
+  const leftOut = (count) => {
+    const markdown = renderMarkdown(documentOf("<a long text>".repeat(40), count));
+    expect(markdown.length).toBeLessThan(markdownLimit);
+    const parts = markdown.split("\n### ").slice(1);
+    const notes = parts.map((part) => [
+      part.split("\n")[0],
+      /GitHub's limits: (.*?)\. `specproof report --out/.exec(part)?.[1],
+    ]);
+    return { markdown, ...Object.fromEntries(notes) };
+  };
+  expect(leftOut(2).markdown).not.toContain("Left out");
+  expect(leftOut(20)).toMatchObject({
+    Concerns: undefined,
+    Proof: undefined,
+    Changes: expect.stringMatching(/ of 20 diffs$/),
+  });
+  const tight = leftOut(60);
+  expect(tight).toMatchObject({ Concerns: expect.stringMatching(/^the end of \d+ items$/), Changes: "60 of 60 diffs" });
+  expect(tight.markdown).toContain("row 59.");
+  expect(tight.markdown).not.toContain("row 30.");
+  expect(leftOut(1000).Concerns).toMatch(/ of 1,000 items, and the end of/);
 });

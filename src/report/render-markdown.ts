@@ -1,4 +1,4 @@
-import { count } from "../formats/figures.js";
+import { count, grouped } from "../formats/figures.js";
 import { markdownHead, markdownRow, markdownText } from "../formats/markdown-text.js";
 import { fenceText, plainLine, plainText } from "../formats/plain-text.js";
 import {
@@ -14,10 +14,22 @@ import type { Tone } from "./view-verdict.js";
 
 /** GitHub's limit for a pull request's description or a comment. */
 export const markdownLimit = 65_536;
-/** For each section: its heading, lead, table head, and the line that says what was left out. */
-const frameRoom = 500;
-/** What each section may use before the earlier ones take the rest. */
-const firstShare = 4000;
+/** For each section's table head, fold, and the line that says what was left out. */
+const frameRoom = 400;
+/** How much of a concern stays when not all of it fits. */
+const briefLength = 240;
+/** The last is dropped first. Before any concern loses its end, all goes but the failures in other sections. */
+const byImportance = [
+  "Concerns",
+  "Commits",
+  "Feedback",
+  "Dependencies",
+  "Migrations",
+  "Cost",
+  "Proof",
+  "Pages",
+  "Files",
+].concat(["Gates", "Checks", "Steps", "Changes", "Attempts", "Conversation"]);
 
 const signs = { good: "✅ ", warn: "⚠️ ", bad: "❌ ", busy: "⏳ ", quiet: "" };
 const nouns = { table: "row", list: "item", graphs: "graph", pages: "page", diffs: "diff" };
@@ -25,8 +37,11 @@ const nouns = { table: "row", list: "item", graphs: "graph", pages: "page", diff
 interface Piece {
   /** Absent when Markdown cannot show it at all. */
   text?: string;
+  /** What stands for it when it does not fit. */
+  brief?: string;
+  /** Kept before the others of its section. */
   urgent?: boolean;
-  kept?: boolean;
+  kept?: string;
 }
 
 /** The report for a pull request, within GitHub's limit. Each section says what it had no room for. */
@@ -37,37 +52,48 @@ export function renderMarkdown({ title, verdict, summary, facts, sections }: Rep
     facts.map(([name, value]) => `- ${name}: ${markdownText(plainLine(value, 300))}`).join("\n"),
   ].join("\n\n");
   const parts = sections.map((section) => ({ section, pieces: piecesOf(section) }));
-  let room = markdownLimit - opening.length - frameRoom * parts.length;
-  for (const share of [firstShare, markdownLimit]) {
-    for (const { pieces } of parts) room -= keepWithin(pieces, Math.min(share, room));
-  }
+  const frames = sections.reduce((sum, { lead = "" }) => sum + frameRoom + markdownText(lead).length, 0);
+  keepWithin(parts, markdownLimit - opening.length - frames);
   return [opening, ...parts.flatMap(({ section, pieces }) => renderSection(section, pieces))].join("\n\n");
 }
 
-/** Marks the further pieces that fit, the urgent ones first, and returns the room that they take. */
-function keepWithin(pieces: Piece[], room: number): number {
-  let used = 0;
-  for (const piece of [...pieces.filter(({ urgent }) => urgent), ...pieces.filter(({ urgent }) => !urgent)]) {
-    const size = (piece.text?.length ?? Infinity) + 2;
-    if (piece.kept || used + size > room) continue;
-    piece.kept = true;
-    used += size;
-  }
-  return used;
+/** Every concern in brief, then the rows that failed, and then each section whole, the most important first. */
+function keepWithin(parts: { section: ReportSection; pieces: Piece[] }[], room: number): void {
+  const rankOf = ({ title }: ReportSection): number => byImportance.indexOf(title);
+  const ranked = parts.toSorted((a, b) => rankOf(a.section) - rankOf(b.section));
+  const piecesIn = (wanted: (section: ReportSection) => boolean): Piece[] =>
+    ranked.flatMap(({ section, pieces }) =>
+      wanted(section) ? pieces.toSorted((a, b) => +!a.urgent - +!b.urgent) : [],
+    );
+  const keep = (piece: Piece, text: string | undefined): void => {
+    const more = (text?.length ?? Infinity) - (piece.kept?.length ?? -"\n\n".length);
+    if (more > room) return;
+    room -= more;
+    piece.kept = text;
+  };
+  for (const piece of piecesIn(({ title }) => title === "Concerns")) keep(piece, piece.brief);
+  for (const piece of piecesIn(({ kind, folded }) => kind === "table" && !folded))
+    if (piece.urgent) keep(piece, piece.text);
+  for (const piece of piecesIn(() => true)) keep(piece, piece.text);
 }
 
 function renderSection(section: ReportSection, pieces: Piece[]): string[] {
   if (pieces.length === 0 && !section.lead) return [];
-  const kept = pieces.filter((piece) => piece.kept).map(({ text }) => text);
+  const kept = pieces.flatMap((piece) => piece.kept ?? []);
   const head = section.kind === "table" && kept.length > 0 ? [markdownHead(section.head)] : [];
   const body = [...head, ...kept].join(section.kind === "table" || section.kind === "list" ? "\n" : "\n\n");
-  const missing = `${pieces.length - kept.length} of ${count(pieces.length, nouns[section.kind])}`;
+  const cut = pieces.filter(({ kept, text }) => kept !== undefined && kept !== text).length;
+  const missing = [
+    kept.length < pieces.length &&
+      `${grouped(pieces.length - kept.length)} of ${count(pieces.length, nouns[section.kind])}`,
+    cut > 0 && `the end of ${count(cut, nouns[section.kind])}`,
+  ].filter(Boolean);
   return [
     `### ${section.title}`,
     markdownText(section.lead ?? ""),
-    section.folded ? folded(section.folded, body) : body,
-    kept.length < pieces.length
-      ? `_Left out to fit GitHub's limits: ${missing}. The report with \`--format html\` has everything._`
+    section.folded && body ? folded(section.folded, body) : body,
+    missing.length > 0
+      ? `_Left out to fit GitHub's limits: ${missing.join(", and ")}. \`specproof report --out report.html\` has everything._`
       : "",
   ].filter(Boolean);
 }
@@ -75,9 +101,15 @@ function renderSection(section: ReportSection, pieces: Piece[]): string[] {
 function piecesOf(section: ReportSection): Piece[] {
   switch (section.kind) {
     case "table":
-      return section.items.map(({ cells, urgent }) => ({ text: markdownRow(cells.map(renderCell)), urgent }));
+      return section.items.map(({ cells, urgent }) => ({
+        text: markdownRow(cells.map((cell) => renderCell(cell))),
+        urgent,
+      }));
     case "list":
-      return section.items.map((cell) => ({ text: `- ${renderCell(cell)}` }));
+      return section.items.map((cell) => ({
+        text: `- ${renderCell(cell)}`,
+        brief: `- ${renderCell(cell, briefLength)}`,
+      }));
     case "graphs":
       return section.items.map((graph) => ({ text: renderGraph(graph) }));
     case "pages": {
@@ -94,9 +126,10 @@ function renderMark({ text, tone }: Mark): string {
   return signs[tone] + markdownText(text);
 }
 
-function renderCell({ mark, text = "", note = "" }: Cell): string {
-  const line = [mark && renderMark(mark), mark && text ? `**${markdownText(text)}**` : markdownText(text)];
-  return [line.filter(Boolean).join(" "), markdownText(note)].filter(Boolean).join("<br>");
+function renderCell({ mark, text = "", note = "" }: Cell, maxLength = markdownLimit): string {
+  const [name, more] = [markdownText(text, maxLength), markdownText(note, maxLength)];
+  const line = [mark && renderMark(mark), mark && name ? `**${name}**` : name];
+  return [line.filter(Boolean).join(" "), more].filter(Boolean).join("<br>");
 }
 
 function renderGraph(graph: ReportGraph): string | undefined {

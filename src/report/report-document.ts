@@ -53,7 +53,8 @@ export interface Row {
 /** A section with no items is left out, unless it has a `lead`. */
 export type ReportSection = {
   title: string;
-  lead?: string /** What a section that opens on demand shows until then. */;
+  lead?: string;
+  /** What a section that opens on demand shows until then. */
   folded?: string;
 } & (
   | { kind: "table"; head: string[]; items: Row[] }

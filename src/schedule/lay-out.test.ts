@@ -21,6 +21,24 @@ test("each node has a place of its own, inside the frame and right of its depend
   );
 });
 
+test("a graph that is too wide runs downward, with each edge from the foot of one node to the head of the next", () => {
+  fc.assert(
+    fc.property(graphs, (graph) => {
+      const { nodes, edges, width, nodeWidth, nodeHeight, downward } = layOut(graph, { maxWidth: 600 });
+      expect(nodes.every(({ x }) => x + nodeWidth <= width && width <= 600)).toBe(true);
+      for (const { from, to, path } of downward ? edges : []) {
+        const [above, below] = [from, to].map((end) => nodes.find(({ id }) => id === end));
+        const [foot, head] = [
+          `${above.x + nodeWidth / 2} ${above.y + nodeHeight}`,
+          `${below.x + nodeWidth / 2} ${below.y}`,
+        ];
+        expect(path).toMatch(new RegExp(`^M${foot}C[^H]* ${head}$`));
+      }
+    }),
+    { seed: 7, numRuns: 30 },
+  );
+});
+
 test("a cycle or an unknown dependency loses no node", () => {
   const { nodes } = layOut([
     { id: 1, dependsOn: [2] },

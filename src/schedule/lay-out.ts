@@ -10,6 +10,8 @@ export interface LayoutOptions {
   rowGap?: number;
   /** A layer with more nodes than this wraps into further columns. */
   maxRows?: number;
+  /** A graph that would be wider runs from top to bottom instead. */
+  maxWidth?: number;
 }
 
 /** `x` and `y` are the top left corner. */
@@ -26,7 +28,9 @@ export interface GraphLayout<Id> {
   height: number;
   nodeWidth: number;
   nodeHeight: number;
-  /** Column by column, top to bottom. */
+  /** It runs from top to bottom, so its columns lie across the page. */
+  downward: boolean;
+  /** Column by column. */
   nodes: PlacedNode<Id>[];
   /** `path` is SVG path data, from the dependency to its dependant. */
   edges: { from: Id; to: Id; path: string }[];
@@ -38,6 +42,23 @@ export interface GraphLayout<Id> {
  */
 export function layOut<Id>(graph: readonly GraphNode<Id>[], options: LayoutOptions = {}): GraphLayout<Id> {
   const { nodeWidth = 180, nodeHeight = 44, columnGap = 48, rowGap = 14, maxRows = Infinity } = options;
+  const { maxWidth = Infinity } = options;
+  const across = layAcross(graph, { nodeWidth, nodeHeight, columnGap, rowGap, maxRows });
+  if (across.width <= maxWidth) return across;
+  const abreast = Math.max(1, Math.floor(maxWidth / (nodeWidth + rowGap)));
+  const turned = { nodeWidth: nodeHeight, nodeHeight: nodeWidth, columnGap: 2 * rowGap, rowGap, maxRows: abreast };
+  const { width, height, nodes, edges } = layAcross(graph, turned);
+  return {
+    ...{ width: height, height: width + rowGap, nodeWidth, nodeHeight, downward: true },
+    nodes: nodes.map((node) => ({ ...node, x: node.y, y: node.x })),
+    edges: edges.map((edge) => ({ ...edge, path: edge.path.replace(/([\d.]+) ([\d.]+)/g, "$2 $1").replace("H", "V") })),
+  };
+}
+
+function layAcross<Id>(
+  graph: readonly GraphNode<Id>[],
+  { nodeWidth, nodeHeight, columnGap, rowGap, maxRows }: Required<Omit<LayoutOptions, "maxWidth">>,
+): GraphLayout<Id> {
   const known = new Set(graph.map(({ id }) => id));
   const needs = new Map(graph.map(({ id, dependsOn }) => [id, [...new Set(dependsOn)].filter((on) => known.has(on))]));
   const placed = new Map<Id, PlacedNode<Id>>();
@@ -80,6 +101,7 @@ export function layOut<Id>(graph: readonly GraphNode<Id>[], options: LayoutOptio
     height: rows * (nodeHeight + rowGap),
     nodeWidth,
     nodeHeight,
+    downward: false,
     nodes,
     edges: nodes.flatMap((to) =>
       placedNeeds(to.id).map((from) => ({ from: from.id, to: to.id, path: curve(from, to) })),

@@ -55,7 +55,7 @@ async function defaultBase(root: string): Promise<Base> {
 }
 
 /** With its local and remote refs, since either may be the further along. */
-async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
+export async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
   const [listed = "", remoteHead, configured] = await Promise.all([
     ask(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes/origin", "refs/remotes/upstream"),
     ask(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"),

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { count } from "../../formats/figures.js";
 import type { RunView, TaskView } from "../../report/view-run.js";
 import { toneOf } from "../../report/view-verdict.js";
@@ -84,13 +84,14 @@ const mostShortcuts = 12;
 function Graph({ label, nodes, open }: { label: string; nodes: Node[]; open?: string }): JSX.Element {
   const compact = nodes.length > mostRoomyNodes;
   const shape = JSON.stringify(nodes.map(({ id, dependsOn }) => [id, dependsOn]));
-  const layout = useMemo(() => layOut(nodes, compact ? small : roomy), [shape]);
+  const [frame, maxWidth] = useWidth();
+  const layout = useMemo(() => layOut(nodes, compact ? small : { ...roomy, maxWidth }), [shape, maxWidth]);
   const { width, height, nodeWidth, nodeHeight, edges } = layout;
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const tabStop = open !== undefined && byId.has(open) ? open : layout.nodes[0]?.id;
   const near = edges.filter(({ from, to }) => from === open || to === open);
   return (
-    <nav aria-label={label}>
+    <nav aria-label={label} ref={frame}>
       {compact && <Shortcuts nodes={nodes} />}
       <div class="graph">
         <div
@@ -128,6 +129,20 @@ function Graph({ label, nodes, open }: { label: string; nodes: Node[]; open?: st
       </div>
     </nav>
   );
+}
+
+/** The width of the element that is given the ref, as the window and the step panel change it. */
+function useWidth() {
+  const element = useRef<HTMLElement>(null);
+  const [width, setWidth] = useState<number>();
+  useLayoutEffect(() => {
+    const measure = (): void => setWidth(element.current?.clientWidth);
+    const observer = new ResizeObserver(measure);
+    if (element.current) observer.observe(element.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return [element, width] as const;
 }
 
 /** In a large graph, what is running or has failed is mostly out of sight. */
