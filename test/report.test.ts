@@ -167,9 +167,7 @@ test("an agent's sprint shows its diff, whether it landed or not", async () => {
     await project.specproof("run", specId, "--agent", agent);
     return (await project.shell("report")).stdout;
   };
-  expect(await reportOn("n * 7")).toMatch(
-    /^## ❌ FAIL.*not landed.*\+ {2}return n \* 7;.*agent finished[^\n]*:::quiet/s,
-  );
+  expect(await reportOn("n * 7")).toMatch(/^## ❌ FAIL.*not landed.*\+ {2}return n \* 7;.*sent back[^\n]*:::bad/s);
   expect(await reportOn("n * 3600")).toMatch(/^## ✅ PASS.*\| fails \| ✅ passes.*\+ {2}return n \* 3600;/s);
 });
 

@@ -30,8 +30,8 @@ export interface AnswerOptions extends ActionOptions {
   questionId?: string;
   /** An option's label, or free text. */
   answer?: string;
-  /** @internal Refuse to replace an answer, for a page that may be out of date. */
-  onlyIfOpen?: boolean;
+  /** @internal The only answer that may be replaced, or "" for none: a page may be out of date. */
+  replaces?: string;
   /** Without it, what is missing is listed and the exit code is 3. */
   interview?: Interview;
 }
@@ -66,9 +66,10 @@ export async function answer(options: AnswerOptions = {}): Promise<AnswerOutcome
     withFileLock(root, () => {
       const now = findSpec(root, found.file);
       const { answer: before, options: choices } = findQuestion(now.spec, question.questionId);
-      if (options.onlyIfOpen && before !== undefined) {
-        const message = `${question.questionId} has been answered meanwhile: ${meaningOf(before, choices)}`;
-        throw new Refusal(error("already_answered", message, { fix: "change it with specproof answer" }));
+      const standing = before && meaningOf(before, choices);
+      if (options.replaces !== undefined && standing && standing !== options.replaces) {
+        const message = `${question.questionId} has been answered meanwhile: ${standing}`;
+        throw new Refusal(error("already_answered", message, { fix: "send yours again, to replace that one" }));
       }
       recordAnswer(root, now, question.questionId, given);
     });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import { isDone } from "../formats/verdict.js";
-import { isLive } from "../journal/find-run.js";
+import { isInUse } from "../journal/find-run.js";
 import { readRuns, runFolder } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { keepHandEdits } from "../sprints/keep-hand-edits.js";
@@ -32,7 +32,7 @@ export async function clean(options: CleanOptions = {}): Promise<CleanOutcome> {
   if (!(olderThan >= 0)) throw new Refusal(error("bad_usage", "--older-than must be a number of days"));
   const root = findProject(options);
   const { runs, diagnostics } = readRuns(root);
-  const live = runs.filter((run) => isLive(root, run));
+  const live = runs.filter((run) => isInUse(root, run));
   const isOver = ({ phase, verdict }: RunState): boolean => phase === "undone" || isDone(verdict);
   const isOld = ({ updatedAt }: RunState): boolean => Date.now() - Date.parse(updatedAt) >= olderThan * 86_400_000;
   const due = runs.filter((run) => !live.includes(run) && isOld(run) && (all || isOver(run)));

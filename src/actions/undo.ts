@@ -26,7 +26,7 @@ export async function undo(options: UndoOptions = {}): Promise<UndoOutcome> {
   const root = findProject(options);
   const found = findRun(root, options.run, ({ phase }) => phase !== "undone");
   const { runId } = found;
-  return withRunLock(root, found, async () => {
+  async function takeBack(): Promise<UndoOutcome> {
     const journal = new Journal(root, findRun(root, runId));
     try {
       const { undone, diagnostics, ...taken } =
@@ -39,7 +39,8 @@ export async function undo(options: UndoOptions = {}): Promise<UndoOutcome> {
     } finally {
       journal.close();
     }
-  });
+  }
+  return withRunLock(root, found, takeBack, { startsRun: false });
 }
 
 function undoPlanRun(journal: Journal): ReturnType<typeof revertWrites> & { undone: true } {

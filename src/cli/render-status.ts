@@ -7,16 +7,16 @@ import { renderVerdict } from "./render-verify.js";
 import { paint, renderTable } from "./terminal.js";
 
 export function renderStatus(
-  { features, specs, otherSpecs, runs, lastVerdict, drift }: StatusOutcome,
+  { features, specs, otherSpecs, starting, runs, lastVerdict, drift }: StatusOutcome,
   inDetail: boolean,
 ): string {
-  if (features.length + specs.length + otherSpecs.length + runs.length === 0 && !lastVerdict && !drift)
+  if (
+    features.length + specs.length + otherSpecs.length + starting.length + runs.length === 0 &&
+    !lastVerdict &&
+    !drift
+  )
     return `No features, specs or runs here yet.\nNext: ${paint("cyan", 'specproof build "what you want"')}`;
-  const specRows = specs.map(({ specId, status, title }) => [
-    plainLine(specId),
-    plainLine(status),
-    plainLine(title, 80),
-  ]);
+  const specRows = specs.map(({ specId, shown, title }) => [plainLine(specId), plainLine(shown), plainLine(title, 80)]);
   const taskRows = (inDetail ? (runs[0]?.tasks ?? []) : []).map(({ title, verdict, reason }) => [
     plainLine(title, 40),
     verdict ? renderVerdict(verdict) : "open",
@@ -35,7 +35,10 @@ export function renderStatus(
       "Other tools' specs",
       otherSpecs.map(({ tool, folder, specId }) => [tool, plainLine(folder), plainLine(specId ?? "")]),
     ),
-    section("Runs", runs.map(runRow)),
+    section("Runs", [
+      ...starting.map(({ subject, since }) => [plainLine(subject), renderVerdict("starting"), "", ago(since)]),
+      ...runs.map(runRow),
+    ]),
     section(
       "Stale verdicts",
       runs.flatMap(({ subject, stale }) => (stale ? [[plainLine(subject), plainLine(stale, 200)]] : [])),

@@ -1,5 +1,6 @@
+import * as z from "zod/mini";
 import { error, Refusal } from "../formats/diagnostic.js";
-import { isLocked, takeLock } from "../workspace/lock.js";
+import { isLocked, noteOnLock, readLockNotes, takeLock } from "../workspace/lock.js";
 import { listRunIds, readRun, readRuns } from "./read-journal.js";
 import type { RunState } from "./run-state.js";
 
@@ -45,11 +46,12 @@ export function findRun(
 
 const lockName = ({ kind, subject, file }: RunSubject): string => `${kind} ${kind === "plan" ? file : subject}`;
 
-/** Does `work` as the only process that acts on this spec or plan. */
+/** Does `work` as the only process that acts on this spec or plan. If that `startsRun`, others see it from now on. */
 export async function withRunLock<Result>(
   root: string,
   subject: RunSubject,
   work: () => Promise<Result>,
+  { startsRun = true } = {},
 ): Promise<Result> {
   const lock = await takeLock(root, lockName(subject));
   if ("heldBy" in lock) {
@@ -57,12 +59,48 @@ export async function withRunLock<Result>(
     throw new Refusal(error("run_in_progress", message, { fix: "wait for it to end, or stop it and run this again" }));
   }
   try {
+    if (startsRun) announceRun(root, subject);
     return await work();
   } finally {
     lock.release();
   }
 }
 
-export function isLive(root: string, run: RunState): boolean {
+const announcementSchema = z.object({
+  kind: z.enum(["plan", "spec"]),
+  subject: z.string(),
+  file: z.string(),
+  since: z.string(),
+  runId: z.optional(z.string()),
+});
+
+/** What a living process is at work on. It has no `runId` until its first gates have run and it opens a journal. */
+export type Announcement = z.infer<typeof announcementSchema>;
+
+/** For the holder of the subject's lock. The lock alone does not tell which of the subject's runs is alive. */
+export function announceRun(root: string, { kind, subject, file }: RunSubject, runId?: string): void {
+  const announcement: Announcement = { kind, subject, file, since: new Date().toISOString(), runId };
+  noteOnLock(root, lockName(announcement), JSON.stringify(announcement));
+}
+
+export function listAnnounced(root: string): Announcement[] {
+  return readLockNotes(root).flatMap((note) => {
+    try {
+      return announcementSchema.parse(JSON.parse(note));
+    } catch {
+      // A full disk cut it short, which must not take `status` down.
+      return [];
+    }
+  });
+}
+
+/** A process was writing this run when it was read. One that has closed its journal since did not die. */
+export function isLive(root: string, { phase, runId }: RunState): boolean {
+  if (phase !== "open") return false;
+  return listAnnounced(root).some((one) => one.runId === runId) || readRun(root, runId)?.phase !== "open";
+}
+
+/** It is live, or a process may be about to resume it. */
+export function isInUse(root: string, run: RunState): boolean {
   return run.phase === "open" && isLocked(root, lockName(run));
 }

@@ -192,6 +192,7 @@ const stateNotes = {
   running: " The run is still going, so there is no verdict yet.",
   interrupted: " The run was cut short before a verdict.",
   stopped: " The run stopped before a verdict.",
+  detached: " A fleet has the run, and its verdict is not known here.",
   undone: " The run was undone.",
 };
 
@@ -321,14 +322,12 @@ function listGraphs({ kind, tasks }: RunView): ReportGraph[] {
     title: kind === "spec" ? title : "",
     nodes: steps.map(({ id, type, file, description, status, attempts, dependsOn }) => {
       const { text, tone } = markOf(status);
-      // An agent's step ends with its turn, whatever the verifier then says of the work.
-      const word = type === "agent" && status === "completed" ? "agent finished" : text;
       return {
         id: `${id}`,
         label: `${id} · ${file ?? description}`,
         status: {
-          tone: word === text ? tone : "quiet",
-          text: attempts > 1 ? `${word}, ${attempts} ${type === conversationType ? "turns" : "attempts"}` : word,
+          tone,
+          text: attempts > 1 ? `${text}, ${attempts} ${type === conversationType ? "turns" : "attempts"}` : text,
         },
         dependsOn: dependsOn.map(String),
       };

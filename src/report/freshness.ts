@@ -8,6 +8,7 @@ import type { VerdictRecord } from "../journal/last-verdict.js";
 import { nextCommand, resumeCommand, shellWord } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
 import { listJsonFiles, proofsFolder, type SpecFile, specsFolder } from "../sprints/find-spec.js";
+import { refsOf } from "../sprints/fleet-refs.js";
 import { entriesOf, tryGit } from "../workspace/git.js";
 import { bookkeeping } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
@@ -17,6 +18,8 @@ import { snapshotTree } from "../workspace/snapshot-tree.js";
 export interface Freshness {
   /** Why its verdict no longer holds. */
   stale?: string;
+  /** It has not ended, and a fleet has it. */
+  onFleet?: boolean;
   next?: string;
 }
 
@@ -37,13 +40,17 @@ export async function checkFreshness(
 ): Promise<Map<string, Freshness>> {
   const specRuns = runs.filter(({ kind, phase }) => kind === "spec" && phase === "ended");
   const branches = await readBranches(root, specRuns);
+  const orders = runs.some(({ kind, phase }) => kind === "spec" && phase !== "ended")
+    ? (await listRows(root, ["for-each-ref", "--format=%(refname)", refsOf("*").order])).flat()
+    : [];
   const compared = new Set([
     ...specRuns.slice(0, mostSpecsCompared),
     ...runs.filter(({ kind }) => kind === "plan").slice(0, mostSpecsCompared),
   ]);
 
   async function freshnessOf(run: RunState): Promise<Freshness> {
-    if (run.phase !== "ended") return { next: nextCommand(run) };
+    const onFleet = (run.kind === "spec" && orders.includes(refsOf(run.subject).order)) || undefined;
+    if (run.phase !== "ended") return { onFleet, next: nextCommand(run) };
     const changed =
       run.kind === "plan"
         ? (editedFile(root, run) ?? (compared.has(run) && (await editedBeside(root, run))))

@@ -10,8 +10,9 @@ import { planningUsageOf } from "../missions/build/build-record.js";
 import { listSpecs } from "../sprints/find-spec.js";
 import { checkFreshness, type Freshness } from "./freshness.js";
 import type { Spending } from "./list-costs.js";
+
 import { type CommandView, type GateRunView, readHistory } from "./read-history.js";
-import { overviewOf, type RunOverview } from "./run-overview.js";
+import { overviewOf, type RunOverview, type StepStatus, statusOfStep } from "./run-overview.js";
 
 export type { GateRunView };
 
@@ -37,7 +38,7 @@ export interface TaskView {
   id: string;
   title: string;
   dependsOn: string[];
-  status: "pending" | "running" | "interrupted" | Verdict;
+  status: "pending" | "running" | "interrupted" | "unknown" | Verdict;
   /** Its gates are running. */
   judging: boolean;
   /** The files that a rollback put back. */
@@ -56,7 +57,7 @@ export interface TaskView {
 }
 
 export interface StepView extends Omit<StepOutline, "hash"> {
-  status: "pending" | "running" | "completed" | "failed" | "skipped" | "not_run";
+  status: StepStatus;
   /** Its answered requests in the whole run. */
   attempts: number;
   /** Why it failed, or why it is being asked again. */
@@ -76,7 +77,6 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
   const run = openRun(root, runId);
   const { kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems = [] } = run;
   const overview = overviewOf(root, run, await freshnessOf(root, run));
-  const live = overview.state === "running";
   const counts = new Map<string, number>();
   const attempts = run.attempts.map((attempt): AttemptView => {
     const key = `${attempt.task}/${attempt.step}`;
@@ -90,7 +90,7 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
     };
   });
   const { gateRuns, commands, activeAt } = readHistory(root, runId);
-  const tasks = [...run.tasks.values()].map((task) => viewTask(task, live, counts));
+  const tasks = [...run.tasks.values()].map((task) => viewTask(run, overview.state, task, counts));
   return {
     ...{ runId, kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems, ...overview },
     tally: tallyOf(tasks),
@@ -128,8 +128,9 @@ export function openRun(root: string, runId: string): RunState {
   );
 }
 
-function viewTask(task: TaskState, live: boolean, counts: Map<string, number>): TaskView {
+function viewTask(run: RunState, state: RunOverview["state"], task: TaskState, counts: Map<string, number>): TaskView {
   const { id, title, dependsOn, startedAt, end, judgement } = task;
+  const live = state === "running";
   const begun = startedAt !== undefined || task.steps.size > 0;
   const unjudged = task.criteria.map(
     (criterion): CriterionResult => ({
@@ -141,13 +142,13 @@ function viewTask(task: TaskState, live: boolean, counts: Map<string, number>): 
   );
   return {
     ...{ id, title, dependsOn, startedAt, endedAt: end?.at, commit: end?.commit, reason: end?.reason },
-    status: end?.verdict ?? (!begun ? "pending" : live ? "running" : "interrupted"),
+    status: end?.verdict ?? (state === "detached" ? "unknown" : !begun ? "pending" : live ? "running" : "interrupted"),
     judging: live && !end && isJudging(task),
     restored: task.restored ?? [],
     testsChanged: judgement?.testsChanged,
     deep: judgement?.deep,
     steps: [...task.steps.values()].map((step) =>
-      summariseStep(step, live && !end, counts.get(`${id}/${step.id}`) ?? 0),
+      summariseStep(step, statusOfStep(run, state, task, step), counts.get(`${id}/${step.id}`) ?? 0),
     ),
     criteria: judgement?.criteria.length ? judgement.criteria : unjudged,
     checks: judgement?.checks ?? [],
@@ -166,10 +167,9 @@ function isJudging({ steps, question }: TaskState): boolean {
   return steps.size > 0 && question === undefined && [...steps.values()].every(isAtRest);
 }
 
-function summariseStep(step: StepState, live: boolean, attempts: number): StepView {
+function summariseStep(step: StepState, status: StepStatus, attempts: number): StepView {
   const { id, type, description, dependsOn, file } = step;
-  const asking = live ? step.asking : undefined;
-  const status = asking ? "running" : step.status === "accepted" ? "completed" : step.status;
+  const asking = status === "running" ? step.asking : undefined;
   const reason = step.reason ?? step.refusal?.problem ?? step.repair?.reason;
   return { id, type, description, dependsOn, file, status, attempts, reason, asking };
 }

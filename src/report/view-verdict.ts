@@ -55,9 +55,9 @@ export function caveatOf(judged: {
 const tones: [Tone, string[]][] = [
   ["good", ["PASS", "proven", "kept", "completed", "passed", "accepted", "terminal"]],
   ["bad", ["FAIL", "failed", "refused", "sent back"]],
-  ["busy", ["running", "in-progress", "gates running"]],
+  ["busy", ["starting", "running", "gates running"]],
   ["warn", ["DONE_WITH_CONCERNS", "WARN", "BLOCKED", "held", "untested", "skipped", "stopped", "interrupted", "stale"]],
-  ["warn", ["blocked", "needs-clarification", "decision_required", "reworded", "disconnected"]],
+  ["warn", ["blocked", "needs-clarification", "decision_required", "reworded", "disconnected", "with a fleet"]],
 ];
 
 /** The colour that a verdict, state or status has everywhere. */

@@ -3,6 +3,7 @@ import type { Budget } from "../config/settings.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import type { Verdict } from "../formats/verdict.js";
 import type { EventOf } from "../journal/events.js";
+import { announceRun, newRunId } from "../journal/find-run.js";
 import { runAfter } from "../journal/fold.js";
 import { Journal, type Listener, type RunStart } from "../journal/journal.js";
 import { resumeCommand } from "../journal/next-command.js";
@@ -45,9 +46,12 @@ export async function conductRun(
   previous: RunState | undefined,
   work: (journal: Journal, diagnostics: Diagnostic[]) => Promise<Verdict | Stop>,
 ): Promise<RunEnd> {
+  const runId = previous?.runId ?? start.runId ?? newRunId(start.subject);
+  // Before the journal is open, so that it is never seen open with nobody at work on it.
+  announceRun(root, start, runId);
   const journal = previous
     ? new Journal(root, previous, listener)
-    : Journal.create(root, { ...start, command }, listener);
+    : Journal.create(root, { ...start, runId, command }, listener);
   journal.onActivity = onActivity;
   const planning = accountOf(planningUsage).spent;
   for (const measure of ["tokens", "usd", "milliseconds"] as const) journal.run.spent[measure] += planning[measure];

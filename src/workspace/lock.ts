@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { error, Refusal } from "../formats/diagnostic.js";
@@ -65,6 +65,24 @@ export function isLocked(root: string, name: string): boolean {
   return claimsOn(path.join(root, locksFolder), name).some(({ alive }) => alive);
 }
 
+/** Tells other processes what this one now does under a lock that it holds. The note dies with the lock. */
+export function noteOnLock(root: string, name: string, note: string): void {
+  for (const { file, pid, alive } of claimsOn(path.join(root, locksFolder), name))
+    if (alive && pid === process.pid) appendFileSync(file, `${note}\n`);
+}
+
+/** The last whole note on each lock whose process lives. */
+export function readLockNotes(root: string): string[] {
+  return claimsOn(path.join(root, locksFolder)).flatMap(({ file, alive }) => {
+    try {
+      return (alive && readFileSync(file, "utf8").split("\n").at(-2)) || [];
+    } catch (thrown) {
+      if (errorCode(thrown) === "ENOENT") return [];
+      throw thrown;
+    }
+  });
+}
+
 export function isAlive(pid: number): boolean {
   return birthOf(pid) !== undefined;
 }
@@ -101,10 +119,10 @@ function rivalOf(claim: string, name: string): number | undefined {
   return others.find(({ alive }) => alive)?.pid;
 }
 
-function claimsOn(folder: string, name: string): { file: string; pid: number; alive: boolean }[] {
-  const key = keyOf(name);
+function claimsOn(folder: string, name?: string): { file: string; pid: number; alive: boolean }[] {
+  const key = name === undefined ? "" : keyOf(name);
   return namesIn(folder)
-    .filter((file) => file.startsWith(key))
+    .filter((file) => file.startsWith(key) && file !== ".gitignore")
     .map((file) => {
       const [, pid, birth] = file.split("_");
       return { file: path.join(folder, file), pid: Number(pid), alive: birthOf(Number(pid)) === birth };

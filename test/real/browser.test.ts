@@ -1,37 +1,16 @@
 // A real Chromium on the built `ui` command. The model's replies are scripted.
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, expect, onTestFinished, test, vi } from "vitest";
-import { launchChromium } from "../../scripts/launch-chromium.mjs";
+import { expect, test, vi } from "vitest";
 import "../kit/isolate.js";
 import { codeOf, feature, honestScript, spec, specFile, specId, sprintPlan, testOf, units } from "../kit/documents.js";
 import { question } from "../kit/sample-spec.js";
 import { ScratchProject } from "../kit/scratch-project.js";
-import { calling, fence, scriptedServer, silence, streamReply } from "../kit/scripted-server.js";
-import { startBoard } from "../kit/start-board.js";
+import { calling, fence, scriptedServer, streamReply } from "../kit/scripted-server.js";
+import { open } from "./open-board.js";
 import { multiples, setUpFleet } from "./set-up-fleet.js";
 
 const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
-const browser = await launchChromium();
-afterAll(() => browser.close());
-
-async function open(files, project = new ScratchProject({ ...units, ...files }).commit()) {
-  const { url, child } = await startBoard(project);
-  const page = await browser.newPage({ colorScheme: "light" });
-  const complaints = [];
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (thrown) => complaints.push(thrown.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  page.on("request", (request) => new URL(request.url()).origin === url.origin || complaints.push(request.url()));
-  onTestFinished(() => page.close());
-  await page.goto(url.href);
-  async function expectOnlyText() {
-    expect(await page.locator("body img, body script").count()).toBe(0);
-    expect(await page.evaluate("window.ran")).toBeUndefined();
-    expect(complaints).toEqual([]);
-  }
-  return { project, page, url, child, expectOnlyText };
-}
 
 test("a run is watched live, and its failed attempts open to their prompt, reply and reason, as text", async () => {
   const { project, page, expectOnlyText } = await open({ [specFile]: spec([feature(1)]), ...sprintPlan(1) });
@@ -42,7 +21,7 @@ test("a run is watched live, and its failed attempts open to their prompt, reply
   });
   const run = project.start("run", specId, ...server.flags, "--price", "3,15");
 
-  await page.locator("li", { hasText: "running" }).getByRole("link").click();
+  await page.locator("li", { hasText: "running" }).last().getByRole("link").click();
   await page.getByRole("link", { name: "Part 2: running" }).waitFor();
   expect(await page.getByRole("status").innerText()).toBe("running");
   await vi.waitUntil(() => waiting, 60_000);
@@ -85,8 +64,8 @@ test("questions are answered by keyboard alone, under a title whose markup stays
   await page.getByRole("heading", { name: markup }).waitFor();
 
   for (const key of ["Tab", "ArrowDown", "Enter"]) await page.keyboard.press(key);
-  await page.getByRole("heading", { name: "Answers 1" }).waitFor();
-  await page.keyboard.press("Tab");
+  await page.getByText("Answered: Sundays are free").waitFor();
+  for (const key of ["Tab", "Tab"]) await page.keyboard.press(key);
   await page.keyboard.type("just skip them\n");
   await page.getByText("ready", { exact: true }).waitFor();
   expect(project.readJson(specFile)).toMatchObject({
@@ -120,16 +99,6 @@ test("the page is refused without its token", async () => {
   }
   await page.goto(`${url.origin}/?token=old`);
   expect(await page.locator("body").innerText()).toMatch(/^specproof ui: the token is missing or out of date/);
-});
-
-test("a page whose server has stopped no longer says that a run is going", async () => {
-  const { project, page, child } = await open({ [specFile]: spec([feature(1)]) });
-  project.start("run", specId, ...(await scriptedServer({ "": silence })).flags);
-  await page.locator("li", { hasText: "running" }).getByRole("link").click();
-  await page.getByRole("status").getByText("running").waitFor();
-  child.kill();
-  await page.getByRole("status").getByText("disconnected").waitFor();
-  expect(await page.locator(".badge.busy").count()).toBe(0);
 });
 
 test("a draft outlives Esc and a click on an option, and an old page overwrites no answer", async () => {

@@ -6,6 +6,7 @@ import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from "@temporalio/
 import { expect, test, vi } from "vitest";
 import { branch, specFile, specId } from "../kit/documents.js";
 import { scriptedServer, silence, streamReply } from "../kit/scripted-server.js";
+import { open } from "./open-board.js";
 import { multiples, rightCode, script, setUpFleet, sprintId, until, upTo, wrongCode } from "./set-up-fleet.js";
 
 vi.setConfig({ testTimeout: 360_000 });
@@ -98,7 +99,12 @@ test("killing a worker, the client and the server loses nothing and lands nothin
   const { cue } = doomed.server.requests[0];
   const state = `refs/specproof/fleet/${specId}/sprints/${sprintId(cue.match(/\d/)[0])}:fleet.json`;
   await until(() => fleet.remote.git("show", state).includes("attempt_ended"));
+  const { page } = await open({}, project);
+  await page.locator("li", { hasText: "running" }).last().getByRole("link").click();
+  await page.getByRole("link", { name: "Part 1: completed" }).first().waitFor();
   await Promise.all([doomed.kill(), client.kill()]);
+  await page.getByRole("status").getByText("with a fleet").waitFor();
+  expect(await page.locator(".busy").count()).toBe(0);
 
   const survivor = await fleet.startWorker();
   await until(() => landings(fleet.remote).length > 0);
@@ -110,6 +116,8 @@ test("killing a worker, the client and the server loses nothing and lands nothin
 
   const result = await attached;
   expect(result.verdict).toBe("PASS");
+  await page.getByRole("status").getByText("pass").waitFor();
+  expect(await page.locator(".node:not(.good)").count()).toBe(0);
   expect([landings(project), landings(fleet.remote)]).toEqual(Array(2).fill(upTo(4).map(sprintId)));
   expect(survivor.server.asked(cue)).toEqual([]);
   expect(journalOf(project, result).filter(({ type }) => type === "task_ended")).toHaveLength(4);
@@ -128,11 +136,18 @@ test("a sprint lands once though its worker dies just after pushing it, and anot
   await doomed.ended;
   expect(landings(fleet.remote)).toEqual([sprintId(1)]);
   expect(ended(JSON.parse((await client.kill("SIGINT")).stdout))).toEqual(["detached"]);
+  const { page } = await open({}, project);
+  await page.locator("li", { hasText: "with a fleet" }).last().getByRole("link").click();
+  await page.getByRole("status").getByText("with a fleet").waitFor();
+  expect(await page.locator("h2 .badge").innerText()).toBe("unknown");
+  expect((await project.specproof("status")).runs).toMatchObject([{ state: "detached" }]);
 
   const [other, heir] = [fleet.clone(), await fleet.startWorker()];
   expect(verdicts(await other.specproof("run", specId, ...fleet.flags))).toEqual(["PASS"]);
   expect(verdicts(await fleet.run())).toEqual(["PASS"]);
   expect([landings(other), landings(project), heir.server.requests]).toEqual([[sprintId(1)], [sprintId(1)], []]);
+  await page.getByRole("status").getByText("pass").waitFor();
+  expect(await page.locator("h2 .badge").innerText()).toBe("pass");
 });
 
 test("a failed sprint blocks its dependants, and a person's edit to its work travels back", async () => {

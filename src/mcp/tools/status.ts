@@ -29,7 +29,7 @@ export const statusTool = defineMcpTool({
   },
 });
 
-function tellStatus({ features, specs, runs, lastVerdict, diagnostics }: StatusOutcome): string {
+function tellStatus({ features, specs, starting, runs, lastVerdict, diagnostics }: StatusOutcome): string {
   const openFirst = <Item extends { next?: string }>(items: Item[]): Item[] =>
     items.toSorted((one, other) => Number(!one.next) - Number(!other.next));
   const troubled = (runs[0]?.tasks ?? []).filter(({ reason }) => reason);
@@ -37,7 +37,8 @@ function tellStatus({ features, specs, runs, lastVerdict, diagnostics }: StatusO
     firstFew(openFirst(features), 5, ({ feature, kind, step, next }) =>
       row(`feature ${feature}: ${kind === "terminal" ? "finished" : `${kind} ${step ?? ""}`}`, next),
     ),
-    firstFew(openFirst(specs), 5, (spec) => row(`spec ${spec.specId}: ${spec.status}`, spec.next)),
+    firstFew(openFirst(specs), 5, (spec) => row(`spec ${spec.specId}: ${spec.shown}`, spec.next)),
+    firstFew(starting, 3, ({ subject }) => row(`run of ${subject}: starting`, undefined)),
     firstFew(runs, 3, tellRun),
     firstFew(troubled, 3, ({ taskId, verdict, reason }) => plainLine(`${verdict} ${taskId}: ${reason}`, 400)),
     lastVerdict &&

@@ -4,7 +4,7 @@ import path from "node:path";
 import { json as readJson } from "node:stream/consumers";
 import * as z from "zod/mini";
 import { answer } from "../../actions/answer.js";
-import { type RunStatus, type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
+import { type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
 import { pictureFinder } from "../../report/find-picture.js";
 import { openRun, type RunView, viewRun } from "../../report/view-run.js";
 import { type StepDetail, viewStep } from "../../report/view-step.js";
@@ -16,7 +16,7 @@ import { listedSpec, type SpecView, viewSpec } from "./view-spec.js";
 /** What `GET /api/<name>` gives. */
 export interface Views {
   board: BoardView;
-  spec: SpecView & { runs: RunStatus[] };
+  spec: SpecView & Pick<SpecStatus, "shown"> & Pick<StatusOutcome, "starting" | "runs">;
   run: RunView;
   step: StepDetail;
 }
@@ -34,8 +34,11 @@ const views: { [Name in keyof Views]: (asked: Asked) => Views[Name] | Promise<Vi
   board: ({ root }) => viewBoard(root),
   spec: async ({ root, query }) => {
     const view = viewSpec(listedSpec(root, query.get("file")));
-    const { runs } = await status({ project: root, id: view.specId });
-    return { ...view, runs, next: (view.open.length === 0 && runs[0]?.next) || view.next };
+    const { specs, starting, runs } = await status({ project: root, id: view.specId });
+    const shown = specs.find(({ file }) => file === view.file)?.shown ?? view.status;
+    const isAtWork = starting.length > 0 || runs[0]?.state === "running";
+    const next = isAtWork ? undefined : (view.open.length === 0 && runs[0]?.next) || view.next;
+    return { ...view, shown, starting, runs, next };
   },
   run: ({ root, query }) => viewRun(root, query.get("run") ?? ""),
   step: ({ root, query }) => viewStep(root, query.get("run") ?? "", query.get("task") ?? "", Number(query.get("step"))),
@@ -69,7 +72,12 @@ function getPicture({ root, query }: Asked): BoardReply {
 }
 
 const largestBody = 64 * 1024;
-const answerSchema = z.object({ file: z.string(), questionId: z.string(), answer: z.string() });
+const answerSchema = z.object({
+  file: z.string(),
+  questionId: z.string(),
+  answer: z.string(),
+  replaces: z.optional(z.string()),
+});
 export type PostedAnswer = z.infer<typeof answerSchema>;
 
 /** The one request that changes anything. */
@@ -80,9 +88,8 @@ async function postAnswer(root: string, request: IncomingMessage): Promise<Board
   const { data } = answerSchema.safeParse(await readJson(request).catch(() => undefined));
   if (!data) return failure(400, "bad_usage", "an answer is JSON with file, questionId and answer");
   const spec = path.join(root, listedSpec(root, data.file).file);
-  return json(
-    await answer({ project: root, spec, questionId: data.questionId, answer: data.answer, onlyIfOpen: true }),
-  );
+  const { questionId, replaces = "" } = data;
+  return json(await answer({ project: root, spec, questionId, answer: data.answer, replaces }));
 }
 
 export interface BoardView extends StatusOutcome {

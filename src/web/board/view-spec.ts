@@ -17,8 +17,8 @@ export interface SpecView extends Pick<Spec, Shown> {
   requirements: string[];
   next?: string;
   open: Question[];
-  /** With a label resolved to its option's text. */
-  answered: Question[];
+  /** In the spec's order, open or not. An answer's label is resolved to its option's text. */
+  questions: Question[];
 }
 
 /** Only a spec that the project lists, so that a request cannot name any other file. */
@@ -34,13 +34,19 @@ export function viewSpec(specFile: SpecFile): SpecView {
   const { file, spec } = specFile;
   const runnable = !["completed", "abandoned"].includes(spec.status) && waitingQuestions(spec).length === 0;
   const { specId, title, description, status, version, features, assumptions, outOfScope } = spec;
+  const open = status === "abandoned" ? [] : waitingQuestions(spec);
+  const own = listQuestions(spec);
   return {
     ...{ file, specId, title, description, status, version, features, assumptions, outOfScope },
     requirements: spec.nonFunctionalRequirements.map(({ requirement }) => requirement),
     next: runnable ? `specproof run ${shellWord(handleOf(specFile))}` : undefined,
-    open: status === "abandoned" ? [] : waitingQuestions(spec),
-    answered: listQuestions(spec).flatMap(({ answer, ...question }) =>
-      answer === undefined ? [] : { ...question, answer: meaningOf(answer, question.options) },
-    ),
+    open,
+    questions: [
+      ...own.map((question) => ({
+        ...question,
+        answer: question.answer && meaningOf(question.answer, question.options),
+      })),
+      ...open.filter(({ questionId }) => !own.some((question) => question.questionId === questionId)),
+    ],
   };
 }

@@ -18,11 +18,7 @@ export function BoardPage(): JSX.Element {
           <List title="Specs" start='specproof build "what you want"' rows={view.specs.map(specRow)} />
           {view.otherSpecs.length > 0 && <List title="Other tools' specs" rows={view.otherSpecs.map(otherSpecRow)} />}
           {view.drift && <List title="Drift" rows={driftRows(view.drift)} />}
-          <List
-            title="Runs"
-            start="specproof run <spec or plan>"
-            rows={view.runs.map((run) => runRow(run, view.specs))}
-          />
+          <List title="Runs" start="specproof run <spec or plan>" rows={runRows(view, view.specs)} />
           {view.lastVerdict && <List title="Last verify" rows={[verdictRow(view.lastVerdict)]} />}
         </>
       )}
@@ -82,13 +78,25 @@ function featureRow({ feature, title, mission, kind, step, progress, next }: Boa
   };
 }
 
-function specRow({ specId, title, file, status, openQuestions, next }: BoardView["specs"][number]): Row {
+function specRow({ specId, title, file, shown, openQuestions, next }: BoardView["specs"][number]): Row {
   const detail = openQuestions > 0 && count(openQuestions, "open question");
   const link = linkTo({ spec: file });
-  return { id: specId, title: title || specId, link, state: <Badge state={status} />, detail, next };
+  return { id: specId, title: title || specId, link, state: <Badge state={shown} />, detail, next };
 }
 
-export function runRow(run: BoardView["runs"][number], specs: { specId: string; title: string }[]): Row {
+type Titles = { specId: string; title: string }[];
+
+export function runRows({ starting, runs }: Pick<BoardView, "starting" | "runs">, specs: Titles): Row[] {
+  const first = starting.map(({ subject, since }) => ({
+    id: `${moment(since)} · ${subject}`,
+    title: specs.find(({ specId }) => specId === subject)?.title || subject,
+    state: <Badge state="starting" />,
+    detail: "first gates",
+  }));
+  return [...first, ...runs.map((run) => runRow(run, specs))];
+}
+
+function runRow(run: BoardView["runs"][number], specs: Titles): Row {
   const named = run.kind === "spec" ? specs.find(({ specId }) => specId === run.subject) : run.tasks[0];
   return {
     id: `${moment(run.updatedAt)} · ${run.subject}`,

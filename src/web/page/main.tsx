@@ -11,7 +11,6 @@ function App(): JSX.Element {
   const place = usePlace();
   useEffect(() => scrollTo(0, 0), [place.run, place.spec]);
   const connected = useConnection();
-  useEffect(() => void document.body.classList.toggle("disconnected", !connected), [connected]);
   return (
     <Disconnected.Provider value={!connected}>
       <header class="bar">

@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
-import { useContext } from "preact/hooks";
 import { count, grouped, longDuration, moment } from "../../formats/figures.js";
 import { costOfRow, listCosts, totalCost } from "../../report/list-costs.js";
 import type { RunView } from "../../report/view-run.js";
-import { Badge, Command, Disconnected, Problems, Title } from "./parts.js";
+import { Badge, Command, Problems, Title } from "./parts.js";
 import { RunGraph } from "./run-graph.js";
 import { RunProof } from "./run-proof.js";
 import { RunTimeline } from "./run-timeline.js";
@@ -18,7 +17,8 @@ const tabs = [
 ];
 
 export function RunPage({ runId, place }: { runId: string; place: PagePlace }): JSX.Element {
-  const { view: run, problems } = useView("run", { run: runId }, { every: 700 });
+  const { view, problems } = useView("run", { run: runId }, { every: 700 });
+  const run = problems && view?.state === "running" ? outOfSight(view) : view;
   const View = tabs.find(({ tab }) => tab === place.tab)?.View ?? RunGraph;
   return (
     <div class="split">
@@ -59,8 +59,21 @@ export function RunPage({ runId, place }: { runId: string; place: PagePlace }): 
   );
 }
 
+/** A run that was going when it was last heard of. Nothing in it is known to be at work, so no clock runs. */
+function outOfSight(run: RunView): RunView {
+  const tasks = run.tasks.map((task): RunView["tasks"][number] => ({
+    ...task,
+    status: task.status === "running" ? "unknown" : task.status,
+    judging: false,
+    steps: task.steps.map((step) =>
+      step.status === "running" ? { ...step, status: "unknown", asking: undefined } : step,
+    ),
+  }));
+  return { ...run, state: "detached", shown: "disconnected", tasks };
+}
+
 function Totals({ run }: { run: RunView }): JSX.Element {
-  const live = !useContext(Disconnected) && run.state === "running";
+  const live = run.state === "running";
   const now = useNow(live);
   const steps = run.tasks.flatMap((task) => task.steps);
   const { proven, earlier, total } = run.tally;

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Diagnostic } from "../../formats/diagnostic.js";
 import type { Question } from "../../sprints/clarification-gate.js";
 import type { PostedAnswer } from "../board/routes.js";
-import { List, runRow } from "./board-page.js";
+import { List, runRows } from "./board-page.js";
 import { Badge, Command, Problems, Section, Title } from "./parts.js";
 import { askServer, useView } from "./use-view.js";
 
@@ -17,16 +17,15 @@ export function SpecPage({ file }: { file: string }): JSX.Element {
         <>
           <div class="headline">
             <Title text={spec.title || spec.specId} />
-            <Badge state={spec.status} />
+            <Badge state={spec.shown} />
           </div>
           <p class="sub">
             {spec.file} · version {spec.version}
           </p>
           <p class="prose">{spec.description}</p>
-          <Command text={spec.next} />
-          {spec.open.length > 0 && (
-            <Section title="Open questions" count={spec.open.length}>
-              {spec.open.map((question) => (
+          {spec.questions.length > 0 && (
+            <Section title="Questions" count={spec.questions.length}>
+              {spec.questions.map((question) => (
                 <QuestionForm
                   key={question.questionId}
                   file={file}
@@ -36,16 +35,8 @@ export function SpecPage({ file }: { file: string }): JSX.Element {
               ))}
             </Section>
           )}
-          {spec.runs.length > 0 && <List title="Runs" rows={spec.runs.map((run) => runRow(run, [spec]))} />}
-          <Notes
-            title="Answers"
-            notes={spec.answered.map(({ question, answer }) => (
-              <>
-                <span class="sub">{question}</span>
-                {answer}
-              </>
-            ))}
-          />
+          <Command text={spec.next} />
+          {spec.starting.length + spec.runs.length > 0 && <List title="Runs" rows={runRows(spec, [spec])} />}
           <Notes
             title="Features"
             notes={spec.features.map(({ featureId, title, priority, description, acceptanceCriteria }) => (
@@ -88,24 +79,30 @@ interface Props {
   onAnswered(): void;
 }
 
+/** It keeps its place once answered, so that a second tap meets no other question, and the answer can be changed. */
 function QuestionForm({ file, question, onAnswered }: Props): JSX.Element {
-  const { questionId, options, recommendation } = question;
+  const { questionId, options, recommendation, answer: replaces } = question;
   const [chosen, setChosen] = useState<number>();
   // A draft outlives leaving the page.
   const draft = `${file}#${questionId}`;
   const [words, setWords] = useState(sessionStorage.getItem(draft) ?? "");
   const [problems, setProblems] = useState<Diagnostic[]>();
+  const [isSending, setSending] = useState(false);
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     const option = chosen === undefined ? undefined : options[chosen];
     const choice = option && (words.trim() ? option.description || option.label : option.label || option.description);
     const answer = [choice, words.trim()].filter(Boolean).join(" — ");
-    const said = await askServer("answer", {}, { file, questionId, answer } satisfies PostedAnswer);
+    setSending(true);
+    const said = await askServer("answer", {}, { file, questionId, answer, replaces } satisfies PostedAnswer);
+    setSending(false);
     setProblems(said.problems);
+    onAnswered();
     if (said.problems) return;
     sessionStorage.removeItem(draft);
-    onAnswered();
+    setWords("");
+    setChosen(undefined);
   }
 
   return (
@@ -132,14 +129,17 @@ function QuestionForm({ file, question, onAnswered }: Props): JSX.Element {
               sessionStorage.setItem(draft, currentTarget.value);
             }}
           />
-          <button type="submit">Answer</button>
           {chosen !== undefined && (
             <button type="button" class="quiet" onClick={() => setChosen(undefined)}>
               No choice
             </button>
           )}
+          <button type="submit" disabled={isSending || (chosen === undefined && !words.trim())}>
+            {replaces ? "Change answer" : "Answer"}
+          </button>
         </div>
       </fieldset>
+      {replaces && <p class="notice good">Answered: {replaces}</p>}
       <Problems list={problems} />
     </form>
   );

@@ -15,6 +15,14 @@ interface Timing {
   after?: unknown;
 }
 
+/** A server that is suspended takes a request and says nothing, so silence counts as no server. */
+const longestSilence = 4000;
+const longestPause = 3000;
+
+const noServer = error("no_server", "Disconnected: specproof ui does not answer, so this page is out of date", {
+  fix: "let specproof ui go on if it is suspended, or start it again and open the address that it prints",
+});
+
 /** A view from the server, kept fresh while the tab is seen. The last good one stays beside any problem. */
 export function useView<Route extends keyof Views>(route: Route, query: Query, { every, after }: Timing = {}) {
   const [loaded, setLoaded] = useState<Loaded<Views[Route]>>({});
@@ -22,22 +30,40 @@ export function useView<Route extends keyof Views>(route: Route, query: Query, {
     let last: string | undefined;
     let timer: number | undefined;
     let wanted = true;
+    function heardNothing(): void {
+      if (!wanted) return;
+      tellConnection(false);
+      setLoaded(({ view }) => ({ view, problems: [noServer] }));
+      last = undefined;
+    }
     async function load(): Promise<void> {
+      timer = undefined;
       const started = performance.now();
       if (!document.hidden || last === undefined) {
+        const silence = setTimeout(heardNothing, longestSilence);
         const { text, problems } = await askServer(route, query);
+        clearTimeout(silence);
         if (!wanted) return;
         if (text === undefined) setLoaded(({ view }) => ({ view, problems }));
         else if (text !== last) setLoaded({ view: JSON.parse(text) });
         last = text;
       }
       // A local model needs the processor more, so a view that is slow to make is asked for less often.
-      if (every) timer = window.setTimeout(load, Math.max(every, 5 * (performance.now() - started)));
+      const pause = Math.min(5 * (performance.now() - started), longestPause);
+      if (every) timer = window.setTimeout(load, Math.max(every, pause));
+    }
+    /** A hidden tab's timers may be held back for a minute. */
+    function catchUp(): void {
+      if (document.hidden || timer === undefined) return;
+      clearTimeout(timer);
+      void load();
     }
     void load();
+    document.addEventListener("visibilitychange", catchUp);
     return () => {
       wanted = false;
       clearTimeout(timer);
+      document.removeEventListener("visibilitychange", catchUp);
     };
   }, [route, JSON.stringify(query), every, after]);
   return loaded;
@@ -72,12 +98,7 @@ export async function askServer(route: string, query: Query, body?: object): Pro
     return { problems: diagnostics };
   } catch {
     tellConnection(false);
-    const fix = "start specproof ui again, and open the address that it prints";
-    return {
-      problems: [
-        error("no_server", "Disconnected: specproof ui does not answer, so this page is out of date", { fix }),
-      ],
-    };
+    return { problems: [noServer] };
   }
 }
 
