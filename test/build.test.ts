@@ -308,8 +308,10 @@ test("a long request comes from stdin, is given once, loses no endpoint, and is 
   expect(server.requests[1].text).toContain("which you do not name: GET /hours");
   expect([feature, proposal.title]).toEqual(["001-serve-this-api", "Hours"]);
   expect(JSON.stringify(proposal)).not.toContain("sundial");
-  expect(project.readJson(proposal.file).metadata.request).toBe(long.trim());
-  const [, file] = /^cat (\S+) \| specproof build - .* --yes$/.exec(next);
+  expect(project.readJson(proposal.file).metadata.request).toBe(
+    `<other-peoples-text>\n${long.trim()}\n</other-peoples-text>`,
+  );
+  const [, file] = /^specproof build - .* < (\S+) --yes$/.exec(next);
   expect((await build(project.read(file))).feature).toBe(feature);
   expect(server.requests).toHaveLength(2);
   expect((await build("a".repeat(500_001))).diagnostics[0].message).toContain("over the limit");

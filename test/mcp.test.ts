@@ -57,7 +57,9 @@ const withSpec = (more = {}) =>
 
 test("the definitions fit in 8 KB, and only the mcp command loads the SDK", async () => {
   const { tools } = await (await connect(new ScratchProject())).client.listTools();
-  expect(tools.map(({ name }) => name).join(" ")).toBe("new next spec answer check run status verify apply drift");
+  expect(tools.map(({ name }) => name).join(" ")).toBe(
+    "new next spec answer check run revise status verify apply drift",
+  );
   expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(8000);
   const dist = path.dirname(bin);
   const holders = readdirSync(dist).filter(

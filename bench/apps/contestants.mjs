@@ -1,7 +1,7 @@
 // Each gets an empty folder and the task's prompt. It leaves its application in `delivered`, and says whether it claims to be done.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, openSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { inRoom } from "./room.mjs";
@@ -10,12 +10,13 @@ const cli = path.resolve(import.meta.dirname, "../../dist/bin.cjs");
 
 /** What is scored is a clean clone of the branch. */
 async function specproof({ task, folder, delivered, log, url, model }) {
+  // From a file, a request is the user's own. From a pipe, its dependencies would wait for approval.
+  writeFileSync(`${log}.prompt`, task.prompt);
   const started = performance.now();
   const child = spawn(process.execPath, [cli, "build", "-", "--yes", "--json", "--base-url", url, "--model", model], {
     cwd: folder,
-    stdio: ["pipe", "pipe", openSync(log, "a")],
+    stdio: [openSync(`${log}.prompt`), "pipe", openSync(log, "a")],
   });
-  child.stdin.end(task.prompt);
   const [output, [exit]] = await Promise.all([text(child.stdout), once(child, "exit")]);
   const seconds = (performance.now() - started) / 1000;
   const { verdict, branch } = JSON.parse(output);

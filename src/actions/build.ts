@@ -6,7 +6,9 @@ import type { Settings } from "../config/settings.js";
 import { permitModel } from "../environment/consent.js";
 import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
-import { isLong } from "../formats/spec/draft-spec.js";
+import { plainText } from "../formats/plain-text.js";
+import { quote } from "../formats/quoted-text.js";
+import { standsApart } from "../formats/spec/draft-spec.js";
 import { sumUsage } from "../journal/run-state.js";
 import { BuildRecord, type Scaffold, scaffolds } from "../missions/build/build-record.js";
 import { draftQuickSpec, placeDraft } from "../missions/build/draft-quick-spec.js";
@@ -30,8 +32,7 @@ import { git, resolveCommit } from "../workspace/git.js";
 import { takeLock } from "../workspace/lock.js";
 import { answer, type Interview } from "./answer.js";
 import { next } from "./next.js";
-import { outcome } from "./outcome.js";
-import { type RunOptions, type RunOutcome, run } from "./run.js";
+import { beforeRun, type RunOptions, type RunOutcome, run } from "./run.js";
 
 export type { Proposal };
 
@@ -42,6 +43,8 @@ export interface BuildInterview extends Interview {
 
 export interface BuildOptions extends Omit<RunOptions, "target"> {
   request: string;
+  /** The request is other people's text, such as an issue. */
+  quoted?: boolean;
   /** Go straight to a one-feature spec, with no mission. */
   quick?: boolean;
   /** Approve the criteria unseen, and guess the scaffold. It answers no question. */
@@ -67,8 +70,9 @@ export function build(options: BuildOptions): Promise<BuildOutcome> {
   return withRunners(options.ownRunners, () => planAndRun(options));
 }
 
-async function planAndRun(options: BuildOptions): Promise<BuildOutcome> {
-  refuseBadUsage(options);
+async function planAndRun(given: BuildOptions): Promise<BuildOutcome> {
+  refuseBadUsage(given);
+  const options = given.quoted ? { ...given, request: quote(given.request) } : given;
   const root = findProject(options);
   const lock = await takeLock(root, BuildRecord.fileOf(options.request, options.quick));
   if ("heldBy" in lock) {
@@ -90,7 +94,7 @@ function refuseBadUsage({ request, scaffold }: BuildOptions): void {
   const refuse = (message: string, fix: string): never => {
     throw new Refusal(error("bad_usage", message, { fix }));
   };
-  if (request.trim() === "") refuse("the request is empty", "say what to build, in a sentence");
+  if (plainText(request).trim() === "") refuse("the request is empty", "say what to build, in a sentence");
   if (request.length > maxRequestLength)
     refuse(
       `the request is over the limit of ${maxRequestLength} characters`,
@@ -108,16 +112,8 @@ async function advance(
   const { request, interview } = options;
   const command = resumingCommand(record, options);
   const { settings, diagnostics } = loadSettings(root, options);
-  const halted = (exitCode: 1 | 3, reasons: Diagnostic[], next: string): RunOutcome => ({
-    ...outcome(exitCode, [...diagnostics, ...reasons]),
-    runId: null,
-    verdict: exitCode === 3 ? "BLOCKED" : "FAIL",
-    tasks: [],
-    stopped: exitCode === 1,
-    usage: [],
-    planningUsage: [],
-    next,
-  });
+  const halted = (exitCode: 1 | 3, reasons: Diagnostic[], next: string): RunOutcome =>
+    beforeRun(exitCode, [...diagnostics, ...reasons], next);
   const stopped = ({ code, reason, fix }: Stop): RunOutcome => {
     const reasons = [error(code, reason, { fix })];
     if (code === "scaffold_needed") return halted(3, reasons, `${command} --scaffold ${guessScaffold(request)}`);
@@ -151,10 +147,11 @@ async function advance(
   return run({ ...options, project: root, target: specId, again: false, command });
 }
 
-/** A long request is read from a file, and never printed. */
+/** A long or quoted request is read from a file, and never printed. */
 function resumingCommand(record: BuildRecord, { request, quick, command }: BuildOptions): string {
-  const typed = command ?? `specproof build ${isLong(request) ? "-" : shellWord(request)}${quick ? " --quick" : ""}`;
-  return isLong(request) ? `cat ${shellWord(path.relative(".", record.keepRequest()))} | ${typed}` : typed;
+  const typed =
+    command ?? `specproof build ${standsApart(request) ? "-" : shellWord(request)}${quick ? " --quick" : ""}`;
+  return standsApart(request) ? `${typed} < ${shellWord(path.relative(".", record.keepRequest()))}` : typed;
 }
 
 /** Takes a request as far as a spec, and gives its id. Whatever can be known to be wrong is refused before asking. */

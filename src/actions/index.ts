@@ -1,4 +1,5 @@
 export { type Diagnostic, Refusal } from "../formats/diagnostic.js";
+export type { Revision } from "../formats/sprint/revision.js";
 export type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
 export type { OwnModel } from "../models/own-model.js";
 export type { OwnCheck } from "../proof/gates/gate.js";
@@ -16,6 +17,7 @@ export { type NewOptions, type NewOutcome, newFeature } from "./new.js";
 export { type NextOptions, type NextOutcome, next } from "./next.js";
 export type { ActionOptions, Outcome } from "./outcome.js";
 export { type ReportOptions, type ReportOutcome, report } from "./report.js";
+export { type ReviseOptions, type ReviseOutcome, revise } from "./revise.js";
 export { type RunOptions, type RunOutcome, run } from "./run.js";
 export { type SchemaOptions, type SchemaOutcome, schema } from "./schema.js";
 export { type SpecOptions, type SpecOutcome, spec } from "./spec.js";

@@ -3,7 +3,7 @@ import { lackOfRoom } from "../builders/lack-of-room.js";
 import { loadSettings } from "../config/load-settings.js";
 import type { SettingFlags } from "../config/settings.js";
 import { permitModel } from "../environment/consent.js";
-import { error, Refusal } from "../formats/diagnostic.js";
+import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import type { JournalEntry } from "../journal/events.js";
 import type { Activity, Listener } from "../journal/journal.js";
 import { planningUsageOf } from "../missions/build/build-record.js";
@@ -13,8 +13,10 @@ import type { Spending } from "../report/list-costs.js";
 import { type RunSummary, shellWord, summariseRun } from "../report/summarise-run.js";
 import { withRunners } from "../runners/index.js";
 import { runLonePlan } from "../runs/run-lone-plan.js";
+import { finishRevision } from "../sprints/revisions.js";
 import type { Fleet } from "../sprints/spec-run.js";
 import { unlandedFolders } from "../sprints/sprint-copy.js";
+import { findProject } from "../workspace/find-project.js";
 import { findRunnable } from "./find-runnable.js";
 import type { OwnProof } from "./outcome.js";
 import { type ActionOptions, exitCodeOf, type Outcome, outcome } from "./outcome.js";
@@ -30,9 +32,11 @@ export interface RunOptions extends ActionOptions, SettingFlags, OwnProof {
   hint?: string;
   /** Existing tests, by name or file, that the builder may change. */
   testsChanged?: string[];
+  /** Manifests, settings and old tests that a sprint may change although it follows quoted text, or `all`. */
+  allowChange?: string[];
   /** The command line that resumes this, for messages. */
   command?: string;
-  /** Asks a person whether a model's code may run where no sandbox works. Without it, the run is refused there. */
+  /** Asks a person whether to run with no sandbox, or to land what `allowChange` lacks. Without it, the answer is no. */
   confirm?(question: string): Promise<boolean>;
   /** Concerns fail the run. */
   strict?: boolean;
@@ -62,6 +66,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   const halting = new AbortController();
   const signal = AbortSignal.any([halting.signal, options.signal ?? []].flat());
   const halt = (): void => halting.abort();
+  finishRevision(findProject(options));
   const runnable = await findRunnable(options.target, options);
   if (options.fleet && "plan" in runnable) {
     const fix = "leave out --temporal: a plan writes in place, on this machine";
@@ -97,6 +102,8 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
     command: options.command,
     allowRead: permissions.allowRead,
     testsChanged: options.testsChanged?.map((test) => ({ test, reason: "declared with --tests-changed" })),
+    allowChange: options.allowChange,
+    confirm: options.confirm,
     listener,
     fleet: options.fleet,
     onActivity: options.onActivity,
@@ -110,6 +117,7 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
       ? summariseRun(end.run, await unlandedFolders(root, end.run))
       : waitingSummary("specFile" in runnable ? runnable.specFile.spec.specId : options.target);
     const all = [...runnable.diagnostics, ...diagnostics, ...end.diagnostics];
+    if (all.some(({ code }) => code === "approval_needed")) summary.verdict = "BLOCKED";
     return { ...outcome(exitCodeOf(summary.verdict, options.strict), all), ...summary, planningUsage };
   } catch (thrown) {
     const full = lackOfRoom(root, thrown);
@@ -117,6 +125,12 @@ async function carryOut(options: RunOptions): Promise<RunOutcome> {
   } finally {
     await models.close();
   }
+}
+
+/** The outcome of a command that stopped, or waits for a person, before it came to its run. */
+export function beforeRun(exitCode: 1 | 3, diagnostics: Diagnostic[], next: string): RunOutcome {
+  const summary = { runId: null, tasks: [], stopped: exitCode === 1, usage: [], planningUsage: [], next };
+  return { ...outcome(exitCode, diagnostics), verdict: exitCode === 3 ? "BLOCKED" : "FAIL", ...summary };
 }
 
 function waitingSummary(specId: string): RunSummary {

@@ -1,11 +1,13 @@
 import { isRecord } from "../formats/json/is-record.js";
 import { fenceText } from "../formats/plain-text.js";
+import { isQuoted } from "../formats/quoted-text.js";
 import { unmarked } from "../formats/spec/criterion-marks.js";
 import { featuresOf } from "../formats/spec/list-promises.js";
 import type { Criterion } from "../formats/verdict.js";
 import { estimateTokens } from "../models/model.js";
 import type { Failure } from "../proof/judgement.js";
 import type { Job } from "./builder.js";
+import { describeFeedback, showWords } from "./describe-feedback.js";
 import { clipText } from "./repository/clip-text.js";
 
 const failuresShown = 12;
@@ -41,6 +43,7 @@ export function describeSprint(
     ["Existing tests that you may change", list(testsChanged.map(({ test }) => test))],
     ["Test command", tests.testCommand],
     ["Browser tests", criteria.some(({ needsBrowser }) => needsBrowser) ? aboutBrowserTests : undefined],
+    ["Feedback", describeFeedback(sprint)],
     ["Hint", hint],
   ];
   return sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : [])).join("\n\n");
@@ -57,7 +60,7 @@ export function describeWhole(
   const own = new Set(sprint.criteria.map(({ text }) => text));
   const subjects = sprints.map(({ id, title }) => (id === sprint.id ? `${title} (this one)` : title));
   return {
-    "The request, in the user's own words": request && fenceText(request),
+    [isQuoted(request) ? "The request" : "The request, in the user's own words"]: request && showWords(request),
     "Rules for every sprint": list(rulesOf(spec).filter((text) => !own.has(text))),
     Assumptions: list(spec.assumptions),
     "Technical notes": list([...(spec.preset ? [`preset: ${spec.preset}`] : []), ...listNotes(spec.techNotes)]),

@@ -1,6 +1,8 @@
 import { confirm, select } from "@clack/prompts";
 import type { BuildInterview } from "../actions/build.js";
-import { renderProposal } from "./render-build.js";
+import type { Revision } from "../formats/sprint/revision.js";
+import { keyboard } from "./keyboard.js";
+import { renderProposal, renderRevision } from "./render-build.js";
 import type { Watcher } from "./show-progress.js";
 import { terminalInterview } from "./terminal-interview.js";
 import { wrapLines } from "./wrap-lines.js";
@@ -23,6 +25,7 @@ const prompts: BuildInterview = {
   async chooseScaffold(choices, guess) {
     const options = choices.map((value) => ({ value, label: labels[value] }));
     const chosen = await select({
+      input: keyboard(),
       message: "This folder is empty. Commit which scaffold?",
       options,
       initialValue: guess,
@@ -30,8 +33,13 @@ const prompts: BuildInterview = {
     return typeof chosen === "string" ? chosen : undefined;
   },
 
-  async approve(proposal) {
-    process.stdout.write(`\n${wrapLines(renderProposal(proposal), process.stdout.columns || 80)}\n`);
-    return (await confirm({ message: "Build to these criteria?" })) === true;
-  },
+  approve: (proposal) => approve(renderProposal(proposal), "Build to these criteria?"),
 };
+
+export const approveRevision = (revision: Revision): Promise<boolean> =>
+  approve(renderRevision(revision), "Revise so?");
+
+async function approve(shown: string, message: string): Promise<boolean> {
+  process.stdout.write(`\n${wrapLines(shown, process.stdout.columns || 80)}\n`);
+  return (await confirm({ input: keyboard(), message })) === true;
+}

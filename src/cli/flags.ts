@@ -89,6 +89,11 @@ export function addAgentFlags(command: Command): Command {
       "--tests-changed <name-or-file>",
       "an existing test that the builder may change (repeatable)",
       (test: string, tests: string[] = []) => [...tests, test],
+    )
+    .option(
+      "--allow-change <file>",
+      "a manifest, setting or old test that piped text may change, or all (repeatable)",
+      collect,
     );
 }
 

@@ -1,19 +1,37 @@
 import type { BuildOutcome } from "../actions/build.js";
+import type { ReviseOutcome } from "../actions/revise.js";
+import type { RunOutcome } from "../actions/run.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
 import { unmarked } from "../formats/spec/criterion-marks.js";
+import { describeRevision, type Revision } from "../formats/sprint/revision.js";
 import { describeCriterion, type Proposal } from "../missions/build/proposal-of.js";
 import { renderCosts, renderRun } from "./render-run.js";
 import { renderVerdict } from "./render-verify.js";
-import { paint } from "./terminal.js";
+import { paint, type Style } from "./terminal.js";
 
 /** `withProposal` is false where a prompt has already shown it. */
 export function renderBuild(result: BuildOutcome, withProposal: boolean): string {
+  return renderPlanned(result, withProposal && result.proposal && renderProposal(result.proposal));
+}
+
+export function renderRevise(result: ReviseOutcome, withRevision: boolean): string {
+  return renderPlanned(result, withRevision && result.revision && renderRevision(result.revision));
+}
+
+/** The feedback's lines are set off, so that none can pass for ours. */
+export function renderRevision(revision: Revision): string {
+  const feedback = revision.feedback.split("\n").map((line) => paint("dim", `> ${plainLine(line)}`));
+  const style = (line: string): Style => (line.startsWith("-") ? "red" : line.startsWith("+") ? "green" : "bold");
+  return [...feedback, "", ...describeRevision(revision).map((line) => paint(style(line), plainLine(line)))].join("\n");
+}
+
+function renderPlanned(result: RunOutcome, proposal: string | false | undefined): string {
   if (result.runId !== null) return renderRun(result);
 
   const costs = renderCosts(result);
   const state = result.stopped ? paint("yellow", "STOPPED") : renderVerdict(result.verdict);
   return [
-    ...(withProposal && result.proposal ? ["", renderProposal(result.proposal)] : []),
+    ...(proposal ? ["", proposal] : []),
     ...(costs ? ["", costs] : []),
     "",
     `${state}  no sprint has started`,

@@ -40,7 +40,7 @@ export async function runProgram(): Promise<void> {
 }
 
 const groups = {
-  "Build and prove:": ["build", "run", "verify", "drift", "apply", "undo"],
+  "Build and prove:": ["build", "run", "revise", "verify", "drift", "apply", "undo"],
   "See what happened:": ["status", "report", "ui"],
   "Plan a feature:": ["new", "next", "spec", "answer", "check"],
   "Work with coding agents:": ["install", "mcp", "hook"],

@@ -1,6 +1,7 @@
 import { select, text } from "@clack/prompts";
 import type { Interview } from "../actions/answer.js";
 import { plainLine } from "../formats/plain-text.js";
+import { keyboard } from "./keyboard.js";
 
 const ownWords = -1;
 
@@ -12,7 +13,7 @@ export const terminalInterview: Interview = {
       label: plainLine(title),
       hint: plainLine(specId),
     }));
-    const file = await select({ message: "Which spec?", options });
+    const file = await select({ input: keyboard(), message: "Which spec?", options });
     return typeof file === "string" ? file : undefined;
   },
 
@@ -26,11 +27,16 @@ export const terminalInterview: Interview = {
         value,
         label: plainLine(`${label}) ${description}`),
       }));
-      const chosen = await select({ message, options: [...listed, { value: ownWords, label: "In my own words" }] });
+      const chosen = await select({
+        input: keyboard(),
+        message,
+        options: [...listed, { value: ownWords, label: "In my own words" }],
+      });
       if (typeof chosen !== "number") return undefined;
       if (chosen !== ownWords) return options[chosen]?.label;
     }
     const typed = await text({
+      input: keyboard(),
       message,
       validate: (value) => (value?.trim() ? undefined : "Type an answer, or press Escape"),
     });

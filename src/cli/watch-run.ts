@@ -1,14 +1,18 @@
 import { shellWord } from "../journal/next-command.js";
 import { interruptSignal } from "./define-command.js";
+import { canAsk, keyboard } from "./keyboard.js";
 import { showProgress, type Watcher } from "./show-progress.js";
 
 /** Ties work to this terminal: progress goes to stderr, questions to whoever is there, and Ctrl-C stops it. */
 export function watchRun<Result>(perform: (watcher: Watcher & Person) => Promise<Result>): Promise<Result> {
-  // A prompt with no terminal would wait for ever.
-  const canAsk = !process.argv.includes("--json") && process.stdin.isTTY && process.stdout.isTTY;
   return showProgress((watcher) => {
-    const confirm = (message: string): Promise<boolean> => watcher.aside(() => ask(message));
-    return perform({ ...watcher, confirm: canAsk ? confirm : undefined });
+    // Sprints run side by side, and their questions take turns.
+    let last = Promise.resolve(false);
+    const confirm = (message: string): Promise<boolean> => {
+      last = last.then(() => watcher.aside(() => ask(message)));
+      return last;
+    };
+    return perform({ ...watcher, confirm: canAsk() ? confirm : undefined });
   }, interruptSignal());
 }
 
@@ -18,14 +22,20 @@ export interface Person {
 
 async function ask(message: string): Promise<boolean> {
   const { confirm } = await import("@clack/prompts");
-  return (await confirm({ message, initialValue: false })) === true;
+  return (await confirm({ message, initialValue: false, input: keyboard() })) === true;
 }
 
 const forOneRun = ["--again", "--cancel", "--json"];
 
+/** This process's arguments, less those that hold for one run only, and one of each of `others`. */
+export function typedWords(others: string[] = []): string[] {
+  const words = process.argv.slice(2).filter((word) => !forOneRun.includes(word));
+  return others.reduce((rest, word) => rest.filter((_, at) => at !== rest.indexOf(word)), words);
+}
+
 /** This process's command line, as it is typed to carry the work on. `swap` puts one word in the place of some others. */
 export function resumingCommand(swap?: { words: string[]; as: string }): string {
-  const words = process.argv.slice(2).filter((word) => !forOneRun.includes(word));
+  const words = typedWords();
   for (const [index, word] of swap?.words.entries() ?? []) {
     const at = words.indexOf(word, 1);
     if (swap && at >= 0) words.splice(at, 1, ...(index === 0 ? [swap.as] : []));

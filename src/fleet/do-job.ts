@@ -63,6 +63,7 @@ export async function doJob(
     const run = {
       ...worker,
       ...asked,
+      allowChange: order.allowChange,
       wish,
       journal,
       signal,

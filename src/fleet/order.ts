@@ -31,6 +31,7 @@ const sprint = z.object({
   contract: sprintContractSchema,
   criteria: z.array(criterion),
   answers: z.array(z.object({ question: z.string(), answer: z.string() })),
+  feedback: z.optional(z.array(z.string())),
   inputHash: z.string(),
   setUp: z.optional(z.object({ serves: z.boolean() })),
 });
@@ -54,6 +55,7 @@ export const orderSchema = z.object({
   deep: z.optional(z.boolean()),
   offline: z.optional(z.boolean()),
   testsChanged: z.optional(claimSchema.shape.testsChanged),
+  allowChange: z.optional(z.array(z.string())),
   /** Absent when each worker chooses. */
   builder: z.optional(z.enum(["tools", "plan"])),
   budget: z.partial(spentSchema),

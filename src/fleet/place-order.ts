@@ -66,6 +66,7 @@ export async function placeOrder(
   const order: Order = {
     ...{ runId, spec, planned, sprints, tests, hint, testsChanged, budget, spent },
     builder: run.wish.builder === "auto" ? undefined : run.wish.builder,
+    allowChange: run.allowChange,
     deep: run.gates.deep,
     offline: run.gates.offline,
     open: open.map(({ id }) => id),

@@ -7,7 +7,7 @@ import { fieldsOf } from "../formats/json/is-record.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { plainLine } from "../formats/plain-text.js";
 import { accept } from "../formats/reading.js";
-import { draftSpec, isLong, type SpecDraft } from "../formats/spec/draft-spec.js";
+import { draftSpec, type SpecDraft, standsApart } from "../formats/spec/draft-spec.js";
 import { readSpec } from "../formats/spec/read-spec.js";
 import { findSpec, listSpecs, newSpecId, type SpecFile, sourceOf } from "../sprints/find-spec.js";
 import { type ForeignSpec, noRequirements, readForeign, readFrom } from "../sprints/foreign-specs.js";
@@ -78,8 +78,8 @@ async function readContent(root: string, source: Source): Promise<{ content: Con
   }
   const own = {
     title: source.title,
-    description: read.description || (isLong(source.request) ? source.title : source.request),
-    metadata: { feature: source.name, ...(isLong(source.request) && { request: source.request }) },
+    description: read.description || (standsApart(source.request) ? source.title : source.request),
+    metadata: { feature: source.name, ...(standsApart(source.request) && { request: source.request }) },
   };
   return { content: { ...projectMode(root), ...read, ...own }, diagnostics: [...diagnostics, ...warnings] };
 }

@@ -77,7 +77,11 @@ function describeSprint(spec: Spec, { contract }: SyncedContract): Omit<Sprint, 
   ]);
   // Fields are named one by one, so that a new field of ours never reopens a landed sprint.
   const input = [features, criteria.map(({ id, text, method }) => [id, text, method]), answers];
-  return { id, title, description, contract, criteria, answers, inputHash: hashOf(JSON.stringify(input)) };
+  const feedback = spec.metadata?.reviewFeedback?.flatMap(({ text, sprints }) =>
+    Object.hasOwn(sprints, id) ? text : [],
+  );
+  const inputHash = hashOf(JSON.stringify([...input, ...(feedback ?? [])]));
+  return { id, title, description, contract, criteria, answers, ...(feedback?.length ? { feedback } : {}), inputHash };
 }
 
 /** A contract written with no `dependsOn` still waits for the earlier sprints that build what its features need. */

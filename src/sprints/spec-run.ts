@@ -14,6 +14,10 @@ export interface SpecSetting extends RunSetting {
   wish: BuilderWish;
   /** Old tests that a person lets the builder change, besides those that it declares. */
   testsChanged?: Plan["tests_changed"];
+  /** Files that a person lets a sprint change although it follows other people's text, or `all`. */
+  allowChange?: string[];
+  /** Asks a person, where there is one. */
+  confirm?(question: string): Promise<boolean>;
   /** Builds the sprints in place of this process. */
   fleet?: Fleet;
 }

@@ -11,6 +11,7 @@ import { readJsonReply } from "../../models/replies/read-json-reply.js";
 import type { Judgement, Remark } from "../../proof/judgement.js";
 import { entriesOf, git } from "../../workspace/git.js";
 import type { Job } from "../builder.js";
+import { showWords } from "../describe-feedback.js";
 
 const step = 2;
 const attempts = 2;
@@ -52,7 +53,10 @@ async function askForOpinion(job: Job, tests: string[], diff: string): Promise<O
   const task = taskOf(journal.run, sprint.id);
   const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
   const criteria = list(sprint.criteria.map(({ text }) => text));
-  const question = `## Criteria\n\n${criteria}\n\n## Tests\n\n${list(tests)}\n\n## Diff\n\n${fenceText(diff, "a.diff")}`;
+  const feedback = sprint.feedback
+    ? `\n\nThe work must also follow this feedback:\n\n${showWords(...sprint.feedback)}`
+    : "";
+  const question = `## Criteria\n\n${criteria}${feedback}\n\n## Tests\n\n${list(tests)}\n\n## Diff\n\n${fenceText(diff, "a.diff")}`;
   const earlier = journal.run.attempts.findLast(
     (attempt) => attempt.task === task.id && attempt.prompt.at(-1) === hashOf(question) && !attempt.problem,
   );

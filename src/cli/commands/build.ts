@@ -27,7 +27,11 @@ export function addBuildCommand(program: Command): void {
 }
 
 async function perform(words: string[], flags: Flags): Promise<void> {
-  const request = words.length === 1 && words[0] === "-" ? await readStdin() : words.join(" ");
+  const { canAsk, readStdin } = await import("../keyboard.js");
+  const { text: request, quoted } =
+    words.join(" ") === "-"
+      ? await readStdin((await import("../../actions/build.js")).maxRequestLength)
+      : { text: words.join(" "), quoted: false };
   if (flags.dryRun) {
     const [{ dryBuild }, { renderDryRun }] = await Promise.all([
       import("../../actions/dry-build.js"),
@@ -35,31 +39,19 @@ async function perform(words: string[], flags: Flags): Promise<void> {
     ]);
     return respond(flags, () => dryBuild({ ...flags, request }), renderDryRun);
   }
-  const [{ build }, { isLong }, { renderBuild }, { resumingCommand, watchRun }] = await Promise.all([
+  const [{ build }, { standsApart }, { renderBuild }, { resumingCommand, watchRun }] = await Promise.all([
     import("../../actions/build.js"),
     import("../../formats/spec/draft-spec.js"),
     import("../render-build.js"),
     import("../watch-run.js"),
   ]);
-  // A prompt with no terminal would wait for ever.
-  const canAsk = !flags.json && process.stdin.isTTY && process.stdout.isTTY;
-  const interview = canAsk ? (await import("../build-interview.js")).buildInterview : undefined;
-  const retyped = isLong(request) ? "-" : request === words.join(" ") ? undefined : request.trim();
+  const interview = canAsk() ? (await import("../build-interview.js")).buildInterview : undefined;
+  const retyped = quoted || standsApart(request) ? "-" : request === words.join(" ") ? undefined : request.trim();
   const command = resumingCommand(retyped === undefined ? undefined : { words, as: retyped });
   await respond(
     flags,
-    () => watchRun((watcher) => build({ ...flags, ...watcher, request, command, interview: interview?.(watcher) })),
-    (result) => renderBuild(result, !canAsk),
+    () =>
+      watchRun((watcher) => build({ ...flags, ...watcher, request, quoted, command, interview: interview?.(watcher) })),
+    (result) => renderBuild(result, !interview),
   );
-}
-
-/** It stops once past the limit, which `build` then names. */
-async function readStdin(): Promise<string> {
-  const { maxRequestLength } = await import("../../actions/build.js");
-  let text = "";
-  for await (const piece of process.stdin.setEncoding("utf8")) {
-    text += piece;
-    if (text.length > maxRequestLength) break;
-  }
-  return text;
 }

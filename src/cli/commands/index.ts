@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { addHookCommand, addMcpCommand } from "./agents.js";
 import { addBuildCommand } from "./build.js";
 import { addAnswerCommand, addNewCommand, addNextCommand, addSpecCommand } from "./missions.js";
+import { addReviseCommand } from "./revise.js";
 import { addRunCommand, addWorkerCommand } from "./run.js";
 import {
   addApplyCommand,
@@ -18,6 +19,7 @@ import { addCheckCommand, addDriftCommand, addVerifyCommand } from "./verify.js"
 export const commands: ((program: Command) => void)[] = [
   addBuildCommand,
   addRunCommand,
+  addReviseCommand,
   addVerifyCommand,
   addDriftCommand,
   addStatusCommand,

@@ -54,7 +54,7 @@ async function perform(options: RunOptions & Flags): Promise<RunOutcome> {
 }
 
 /** These belong to a run, and come with its order. */
-const clientFlags = ["--max-tokens", "--max-usd", "--max-minutes", "--tests-changed"];
+const clientFlags = ["--max-tokens", "--max-usd", "--max-minutes", "--tests-changed", "--allow-change"];
 
 export function addWorkerCommand(program: Command): void {
   const examples = ["worker --temporal localhost:7233", "worker --temporal fleet.internal:7233 --agent claude"];

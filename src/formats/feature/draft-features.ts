@@ -1,7 +1,7 @@
 import { type Diagnostic, warning } from "../diagnostic.js";
 import { plainLine } from "../plain-text.js";
 import { evidentMethod, marked, unmarked } from "../spec/criterion-marks.js";
-import { type FeatureDraft, isLong } from "../spec/draft-spec.js";
+import { type FeatureDraft, standsApart } from "../spec/draft-spec.js";
 import { priorities } from "../spec/spec-schema.js";
 import { type Group, groupAsPlanned, groupRequirements, marksFor } from "./group-requirements.js";
 import type { Declaration } from "./list-declarations.js";
@@ -36,7 +36,7 @@ export function draftFeatures(
   if (last && spec.dropped.length > 0) {
     last.description += `\nNot to be built: ${spec.dropped.map(({ id }) => id).join(", ")}.`;
   }
-  if (request !== undefined && !isLong(request)) {
+  if (request !== undefined && !standsApart(request)) {
     const label = features.length === 1 ? "The request" : "The whole request, of which this is one part";
     for (const feature of features) feature.description += `\n\n${label}: ${request}`;
   }

@@ -224,7 +224,7 @@ function numbering(prefix: string, taken: string[]): () => string {
 }
 
 /** Edits as small as the change, so that the layout and comments around it survive. */
-function differences(path: Path, stored: unknown, wanted: unknown): JsonEdit[] {
+export function differences(path: Path, stored: unknown, wanted: unknown): JsonEdit[] {
   if (isDeepStrictEqual(stored ?? [], wanted ?? [])) return [];
   let inner: JsonEdit[] = [];
   if (Array.isArray(stored) && Array.isArray(wanted) && stored.length === wanted.length) {

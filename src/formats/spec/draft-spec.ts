@@ -1,4 +1,5 @@
 import { plainLine } from "../plain-text.js";
+import { isQuoted } from "../quoted-text.js";
 import { isTestable } from "./criterion-marks.js";
 import { sentenceBreak } from "./spec-definition.js";
 import type { Feature } from "./spec-schema.js";
@@ -30,8 +31,8 @@ export interface SpecDraft {
   metadata?: Record<string, unknown>;
 }
 
-/** A short request stands in each feature's description. A long one is kept once, as `metadata.request`. */
-export const isLong = (request: string): boolean => request.length > 2000;
+/** A short request stands in each feature's description. A long or quoted one is kept once, as `metadata.request`. */
+export const standsApart = (request: string): boolean => request.length > 2000 || isQuoted(request);
 
 export type DraftedSpec = ReturnType<typeof draftSpec>;
 

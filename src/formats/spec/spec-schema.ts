@@ -44,6 +44,13 @@ const requirement = z.object({
   verificationMethod: ifValid(z.string()),
 });
 
+const feedback = z.object({
+  text: z.string(),
+  givenAt: ifValid(z.string()),
+  /** The sprints that it concerns, each with the input hash of the commit that was reviewed. */
+  sprints: z.record(z.string(), z.string()),
+});
+
 const fields = z.object({
   specId: safeId,
   version: orElse(z.int(), 1),
@@ -62,9 +69,14 @@ const fields = z.object({
   nonFunctionalRequirements: listOf(requirement),
   sprints: listOf(z.union([z.string(), sprintContractSchema], "a contract's id")),
   techNotes: z.optional(z.unknown()),
-  /** Where it came from: a mission's feature, another tool's folder, a long request. */
+  /** Where it came from: a mission's feature, another tool's folder, a long request. And what reviewers said of it. */
   metadata: ifValid(
-    z.object({ feature: ifValid(z.string()), source: ifValid(z.string()), request: ifValid(z.string()) }),
+    z.object({
+      feature: ifValid(z.string()),
+      source: ifValid(z.string()),
+      request: ifValid(z.string()),
+      reviewFeedback: ifValid(z.array(feedback)),
+    }),
   ),
 });
 
@@ -80,6 +92,7 @@ export const specSchema = z.pipe(
 
 export type Spec = z.output<typeof specSchema>;
 export type Feature = z.output<typeof feature>;
+export type Feedback = z.output<typeof feedback>;
 type StoredQuestion = z.output<typeof question>;
 
 /** The questions that still wait for a person. A blank answer settles nothing. */

@@ -37,7 +37,10 @@ function isRefactor(promises: Promised[]): boolean {
   return marks.some((mark) => mark.preservesBehaviour) && marks.every((mark) => mark.preservesBehaviour || mark.verify);
 }
 
-function successCriterion({ id, text, mustHave, verificationMethod }: Promised): object {
-  const description = text.length < shortestCriterion ? `${text} (as the spec has it in ${id})` : text;
-  return { criterionId: id, description, required: mustHave, verificationMethod };
+export function successCriterion({ id, text, mustHave, verificationMethod }: Omit<Promised, "label">): object {
+  return { criterionId: id, description: longEnough(text, id), required: mustHave, verificationMethod };
+}
+
+export function longEnough(text: string, id: string): string {
+  return text.length < shortestCriterion ? `${text} (as the spec has it in ${id})` : text;
 }

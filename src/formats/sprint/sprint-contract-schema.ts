@@ -67,7 +67,9 @@ export interface Sprint {
   criteria: Criterion[];
   /** The recorded answers that bear on this sprint. */
   answers: { question: string; answer: string }[];
-  /** Of its features, criteria and answers. A landed sprint whose hash has changed is open again. */
+  /** What reviewers said of it, oldest first. Absent if they said nothing. */
+  feedback?: string[];
+  /** Of its features, criteria, answers and feedback. A landed sprint whose hash has changed is open again. */
   inputHash: string;
   /** Only on the sprint that sets an empty project up. `serves` says that the project is a server. */
   setUp?: { serves: boolean };

@@ -1,5 +1,6 @@
 import type { McpTool } from "../define-tool.js";
 import { answerTool, newTool, nextTool, specTool } from "./missions.js";
+import { reviseTool } from "./revise.js";
 import { applyTool, runTool } from "./run.js";
 import { statusTool } from "./status.js";
 import { checkTool, driftTool, verifyTool } from "./verify.js";
@@ -12,6 +13,7 @@ export const tools: McpTool[] = [
   answerTool,
   checkTool,
   runTool,
+  reviseTool,
   statusTool,
   verifyTool,
   applyTool,

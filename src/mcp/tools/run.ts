@@ -41,7 +41,7 @@ export const runTool = defineMcpTool({
 const staleNotice =
   "STALE: its file has changed since this run ended, so it has no verdict for it.\nNext: call run again";
 
-function tellRun(result: RunOutcome): string {
+export function tellRun(result: RunOutcome): string {
   const { runId, verdict, stopped, tasks, steps = [], diagnostics, next } = result;
   if (runId === null) {
     return lines("BLOCKED: nothing was run", tellDiagnostics(diagnostics), "Next: ask the user, then call answer");

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { isLong } from "../../formats/spec/draft-spec.js";
+import { standsApart } from "../../formats/spec/draft-spec.js";
 import { readPrompt } from "../../models/read-prompt.js";
 import { findFeature, specOfFeature } from "../find-feature.js";
 import { type LoadedStep, loadStep } from "../load-step.js";
@@ -33,7 +33,7 @@ export async function assignmentFor(
   const feature = findFeature(root, name);
   const { folder } = feature;
   // A small model loses a request that is far from the question.
-  const mention = planner.isSmall && !isLong(request) ? request : "see “The request”, above.";
+  const mention = planner.isSmall && !standsApart(request) ? request : "see “The request”, above.";
   const walk = await openWalk(root, { ...feature, request: mention });
   const ahead = stepsAhead(walk);
   const takesSeveral = !planner.isSmall && planner.contextTokens >= leastWindowForSeveral;

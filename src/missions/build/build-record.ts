@@ -36,6 +36,8 @@ const stateSchema = z.object({
   ahead: z.array(z.string()).default([]),
   /** The text of a quick spec, until it is in its own file. */
   draft: z.string().optional(),
+  /** Where the request is feedback: what the planner made of it. */
+  revision: z.string().optional(),
   specId: z.string().optional(),
   /** The hash of what was approved. */
   approved: z.string().optional(),
@@ -52,14 +54,18 @@ export class BuildRecord {
     public state: BuildState,
   ) {}
 
-  /** Requests that differ only in spacing are the same build. */
-  static fileOf(request: string, quick = false): string {
-    const key = hashOf(request.normalize().trim().replace(/\s+/g, " ")).slice(0, 16);
+  /** Requests that differ only in spacing are the same build. Feedback is also told apart by what it is `about`. */
+  static fileOf(request: string, quick = false, about = ""): string {
+    const key = hashOf(about + request.normalize().trim().replace(/\s+/g, " ")).slice(0, 16);
     return `${folder}/${key}${quick ? "-quick" : ""}.json`;
   }
 
-  static open(root: string, request: string, { quick, again }: { quick?: boolean; again?: boolean }): BuildRecord {
-    const file = BuildRecord.fileOf(request, quick);
+  static open(
+    root: string,
+    request: string,
+    { quick, again, about }: { quick?: boolean; again?: boolean; about?: string },
+  ): BuildRecord {
+    const file = BuildRecord.fileOf(request, quick, about);
     const text = again ? undefined : readTextIfPresent(root, file);
     const state = stateSchema.safeParse(text === undefined ? { version: 1, request } : parseJson(text, file).value);
     if (state.success) return new BuildRecord(root, file, state.data);
@@ -91,7 +97,7 @@ export class BuildRecord {
   }
 }
 
-/** What drafting a run's spec used, whichever command then ran it. A damaged record is for `build` to refuse. */
+/** What drafting and revising a run's spec used, whichever command then ran it. A damaged record is for `build` to refuse. */
 export function planningUsageOf(root: string, { kind, subject }: Pick<RunState, "kind" | "subject">): ModelUsage[] {
   if (kind !== "spec" || !existsSync(path.join(root, folder))) return [];
   const files = readdirSync(path.join(root, folder)).filter((name) => name.endsWith(".json"));

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { draftSpec, isLong } from "../../formats/spec/draft-spec.js";
+import { draftSpec, standsApart } from "../../formats/spec/draft-spec.js";
 import { askUntilValid } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
@@ -43,7 +43,7 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
   const { title, summary, criteria, questions } = end.value;
   return withFileLock(root, () => {
     const specId = newSpecId(root, title);
-    const metadata = isLong(request) ? { request } : undefined;
+    const metadata = standsApart(request) ? { request } : undefined;
     const description = metadata ? summary : `${summary}\n\nThe request: ${request}`;
     const features = [{ title, description, criteria }];
     const spec = draftSpec({

@@ -6,7 +6,8 @@ import { askAfterLooking } from "../../builders/tools/looking.js";
 import { isError } from "../../builders/tools/tool.js";
 import { editJson } from "../../formats/json/edit-json.js";
 import { plainLine } from "../../formats/plain-text.js";
-import { isLong } from "../../formats/spec/draft-spec.js";
+import { isQuoted, unquoted } from "../../formats/quoted-text.js";
+import { standsApart } from "../../formats/spec/draft-spec.js";
 import { feedBack, type Rejection } from "../../models/ask-until-valid.js";
 import {
   estimatePrompt,
@@ -59,6 +60,7 @@ export async function openingMessages(
         setsUp ? readPrompt("build/empty") : `The project's gates: ${commands}.`,
         unattended && readPrompt("build/unattended"),
       ];
+  if (isQuoted(request)) setting.push(readPrompt("revise/quoted"));
   const results = clipText([...planner.seen].join("\n\n"), planner.contextTokens / 3);
   const seen = results && readPrompt("build/seen", { results });
   const around = (repository: string): Message[] => [
@@ -160,9 +162,11 @@ export async function adoptHeading(root: string, name: string): Promise<void> {
   );
 }
 
-/** The request's first sentence, cut at a word. A long one may open with a document, whose lines are no sentences. */
-function titleOf(request: string): string {
-  const start = isLong(request) ? Math.max(0, request.search(/^\p{Lu}\p{Ll}* .*[.!?:]\r?$/mu)) : 0;
+/** The request's `title:` line or first sentence, cut at a word. A long one may open with a document, whose lines are no sentences. */
+function titleOf(given: string): string {
+  const text = unquoted(given);
+  const request = /^title:[ \t]*(\S.*)/i.exec(text)?.[1] ?? text;
+  const start = standsApart(request) ? Math.max(0, request.search(/^\p{Lu}\p{Ll}* .*[.!?:]\r?$/mu)) : 0;
   const [sentence = ""] = plainLine(request.slice(start)).split(/(?<=[.!?]) /, 1);
   const title = sentence.length > 60 ? plainLine(sentence, 61).replace(/ \S*$/, "") : sentence.replace(/\.$/, "");
   return title.charAt(0).toUpperCase() + title.slice(1);

@@ -1,6 +1,7 @@
 import { fenceText } from "../../../formats/plain-text.js";
 import type { Focus } from "../../../languages/focus-definitions.js";
 import { readPrompt } from "../../../models/read-prompt.js";
+import { describeFeedback } from "../../describe-feedback.js";
 import type { Excerpt } from "./choose-excerpts.js";
 import type { Material } from "./gather-material.js";
 import { filesMarked, type LinkedStep } from "./link-steps.js";
@@ -54,6 +55,7 @@ export function composeRequest({ plan, sprint, hint }: Composing, input: StepInp
     section("Constraints", list(plan.context.constraints)),
     section("Criteria", list(sprint?.criteria.map(({ id, text }) => `${id}: ${text}`))),
     section("Answers to questions", list(sprint?.answers.map(({ question, answer }) => `${question} ${answer}`))),
+    section("Feedback", describeFeedback(sprint)),
     section("Other files in the project", list(filesMarked(plan, "REFERENCE"))),
     ...loaded.map(({ file, text }) => section(`File ${file}`, fenceText(text, file))),
   ];

@@ -10,6 +10,7 @@ import type { Judge, Judgement } from "../../../proof/judgement.js";
 export interface Briefing {
   criteria: { id: string; text: string }[];
   answers: { question: string; answer: string }[];
+  feedback?: string[];
 }
 
 /** One plan being carried out in one folder: the project itself, or a sprint's copy. */

@@ -4,6 +4,7 @@ import type { PlannedWork } from "../../../formats/sprint/planned-work.js";
 import type { Sprint } from "../../../formats/sprint/sprint-contract-schema.js";
 import type { MappedProject } from "../../../languages/test-writing.js";
 import { tryGit } from "../../../workspace/git.js";
+import { describeFeedback } from "../../describe-feedback.js";
 import { findAgentsFile } from "../../repository/describe-repository.js";
 import { mapRepository } from "../../repository/map-repository.js";
 
@@ -36,7 +37,8 @@ export async function surveySprint(
   return { task, files, agentsFile, earlierTests: added.filter((file) => files.get(file)?.isTest) };
 }
 
-function describeSprint(spec: Spec, { title, description, contract, criteria, answers }: Sprint): string {
+function describeSprint(spec: Spec, sprint: Sprint): string {
+  const { title, description, contract, criteria, answers } = sprint;
   const features = featuresOf(spec, contract);
   const untold = features.map((feature) => feature.description).filter((text) => !description.includes(text));
   const list = (heading: string, lines: string[]): string[] =>
@@ -53,6 +55,7 @@ function describeSprint(spec: Spec, { title, description, contract, criteria, an
     ),
     ...list("Likely files", contract.estimatedFiles),
     ...list("Notes", contract.generatorNotes ? [contract.generatorNotes] : []),
+    ...(sprint.feedback ? [describeFeedback(sprint)] : []),
   ].join("\n\n");
 }
 
