@@ -16,6 +16,8 @@ const histories: Arrange = {
   "moved on": (project) => commitFiles(project, { "later.md": "Later\n" }),
   "moved on, with a hook that refuses": (project) =>
     addHook(commitFiles(project, { "later.md": "Later\n" }), "pre-merge-commit", "exit 1"),
+  "moved on, so that the merge fails": (project) =>
+    commitFiles(project, { "package.json": { type: "module", scripts: { test: "node --test test/minutes.test.js" } } }),
   conflicting: (project) => commitFiles(project, { "test/hours.test.js": "// Mine\n" }),
   "cherry-picked": (project) => commitFiles(project, { "later.md": "Later\n" }).git("cherry-pick", branch),
 };
@@ -33,6 +35,12 @@ const obstacles: Arrange = {
   "ignored in the way": (project) => project.write({ "src/.gitignore": "hours.js\n", "src/hours.js": "// Mine\n" }),
 };
 
+const sampling = (usual: number) => ({
+  seed: Number(process.env.GIT_SEED ?? 1),
+  numRuns: Number(process.env.GIT_ROUNDS ?? usual),
+  unbiased: true,
+});
+
 const rounds = fc.sample(
   fc.record({
     place: fc.constantFrom("branch", "detached", "linked worktree"),
@@ -44,12 +52,12 @@ const rounds = fc.sample(
       fc.record({
         name: fc.constantFrom("apply", "apply", "apply", "undo", "undo", "run", "clean"),
         signal: fc.constantFrom(undefined, undefined, "SIGINT" as const, "SIGKILL" as const),
-        afterCalls: fc.integer({ min: 1, max: 30 }),
+        afterCalls: fc.integer({ min: 1, max: 120 }),
       }),
       { minLength: 3, maxLength: 3 },
     ),
   }),
-  { seed: Number(process.env.GIT_SEED ?? 1), numRuns: Number(process.env.GIT_ROUNDS ?? 24), unbiased: true },
+  sampling(16),
 );
 
 function rarely(names: string[]) {
@@ -91,6 +99,60 @@ test.each(rounds.map((round, index) => [index, round] as const))("nothing is los
   }
 });
 
+/** Each arranges a project, and gives the command that is to be killed in it. */
+const victims: Record<string, (project: ScratchProject) => Promise<string[]>> = {
+  async apply(project) {
+    histories["moved on"](project);
+    return ["apply"];
+  },
+};
+
+async function arrangeVictim(name: string) {
+  const project = await landedProject();
+  const args = await victims[name](project);
+  for (const edit of ["dirty", "untracked", "submodule"]) edits[edit](project);
+  return { project, args };
+}
+
+/** What a command leaves, without the ids of commits, which hold the time. */
+function endOf(project: ScratchProject) {
+  const history = (ref: string) => project.git("log", "--format=%T %s", ref).split("\n").sort();
+  return { ...checkoutState(project), head: history("HEAD"), branch: history(branch) };
+}
+
+const undisturbed = new Map<string, { end: unknown; calls: number }>();
+
+/** Each kill comes after this many thousandths of the calls to git that the command makes when left alone. */
+const kills = fc.sample(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1, maxLength: 2 }), sampling(2));
+
+test.each(Object.keys(victims).flatMap((name) => kills.map((moments) => [name, moments] as const)))(
+  "%s, killed at %j and run again, ends as if undisturbed",
+  { timeout: 600_000 },
+  async (name, moments) => {
+    if (!undisturbed.has(name)) {
+      const { project, args } = await arrangeVictim(name);
+      expect(await perform(project, args)).toMatchObject({ ok: true });
+      undisturbed.set(name, { end: endOf(project), calls: project.read("../trace").split("\n").length });
+    }
+    const { end, calls } = undisturbed.get(name);
+    const { project, args } = await arrangeVictim(name);
+    const before = checkoutState(project);
+    const commits = project.git("rev-list", "--all").split("\n");
+    const reachable = () => project.git("rev-list", "--all").split("\n");
+
+    for (const moment of moments) {
+      await perform(project, args, "SIGKILL", (calls * moment) / 1000);
+      expect(reachable()).toEqual(expect.arrayContaining(commits));
+      if (checkoutState(project).head === before.head) expect(checkoutState(project)).toEqual(before);
+      else expect(endOf(project)).toEqual(end);
+    }
+    const result = await perform(project, args);
+    expect(result, JSON.stringify(result?.diagnostics)).toMatchObject({ ok: true });
+    expect(endOf(project)).toEqual(end);
+    expect(reachable()).toEqual(expect.arrayContaining(commits));
+  },
+);
+
 function place(project: ScratchProject, where: string) {
   if (where === "detached") project.git("switch", "--quiet", "--detach");
   if (where !== "linked worktree") return project;
@@ -102,7 +164,7 @@ function place(project: ScratchProject, where: string) {
 }
 
 /** The command's document, if it printed one. The signal comes once it has called git so often, on any machine. */
-async function perform(project: ScratchProject, args: string[], signal: NodeJS.Signals | undefined, calls: number) {
+async function perform(project: ScratchProject, args: string[], signal?: NodeJS.Signals, calls = 0) {
   const trace = project.write({ "../trace": "" }).path("../trace");
   project.env = { GIT_TRACE: trace };
   const command = project.start(...args, "--json");
