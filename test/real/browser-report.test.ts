@@ -6,6 +6,7 @@ import "../kit/isolate.js";
 import { codeOf, units } from "../kit/documents.js";
 import { commitOnBranch, judgementOf, recordRun } from "../kit/record-run.js";
 import { ScratchProject } from "../kit/scratch-project.js";
+import { startBoard } from "../kit/start-board.js";
 
 const browser = await launchChromium();
 afterAll(() => browser.close());
@@ -89,5 +90,22 @@ test("the report shows the After column, the failed sprint, every failure and a 
     for (const [name, locator] of Object.entries(wanted))
       expect.soft(await showsWhole(locator)(), `${name}, ${where}`).toBe(true);
     await expectReadsForwards(page);
+  });
+});
+
+test("so does the board, where a direction control is named and reverses nothing", async () => {
+  const { project, runId } = recordSixSprints();
+  const { url } = await startBoard(project);
+  await atEachWidth("graph", `${url}#run=${runId}`, async (page, message) => {
+    await page.locator(".totals", { hasText: "$0.0006" }).waitFor();
+    await expect
+      .poll(showsWhole(page.getByRole("link", { name: "Sprint 6: fail" })), { message, timeout: 10_000 })
+      .toBe(true);
+    expect(await showsWhole(page.locator(".notice", { hasText: "failure 4" }))(), message).toBe(true);
+  });
+  await atEachWidth("proof", `${url}#run=${runId}&tab=proof`, async (page, where) => {
+    await page.getByText("It takes <U+202E>alpha").waitFor();
+    await expectReadsForwards(page);
+    expect(await showsWhole(page.locator(".prose", { hasText: address }))(), where).toBe(true);
   });
 });

@@ -4,6 +4,7 @@ import { BoardPage } from "./board-page.js";
 import { Disconnected } from "./parts.js";
 import { RunPage } from "./run-page.js";
 import { SpecPage } from "./spec-page.js";
+import { spellAllText } from "./spell-text.js";
 import { usePlace } from "./use-place.js";
 import { useConnection } from "./use-view.js";
 
@@ -43,6 +44,7 @@ function switchTheme(): void {
 }
 
 addEventListener("keydown", followKeys);
+spellAllText();
 render(<App />, document.body);
 
 const moves: Record<string, number> = { j: 1, k: -1 };
