@@ -48,7 +48,7 @@ test("a spec's report gives each test before and after, what landed and what did
   expect(stdout).toMatch(/Convert hours<br>FR-001 \| ✅ proven .* \| feat-1\/AC1 doubles \| fails \| ✅ passes \|/);
   expect(stdout).toContain("| feat-2/AC1 doubles | not tried | ❌ fails |");
   expect(stdout).toContain("not judged **feat-3/AC1**");
-  expect(stdout).toMatch(/src\/hours.js<\/code> \+3 −0 \(Convert hours, [0-9a-f]{7}\)/);
+  expect(stdout).toMatch(/src\/hours.js<\/code> new, \+3 −0 \(Convert hours, [0-9a-f]{7}\)/);
   expect(stdout).toMatch(/Convert days, not landed.*\+ {2}return n \* 7;/s);
   expect(await project.specproof("report", specId, "--out", "out/Report.HTML")).toMatchObject({
     format: "html",
@@ -59,7 +59,6 @@ test("a spec's report gives each test before and after, what landed and what did
   const detail = viewStep(project.root, runId, `sprint-${specId}-1`, 2);
   expect(detail.attempts).toMatchObject([{ reply: hours[0], problem: expect.any(String) }, { reply: hours[1] }]);
   expect(detail.attempts[0].prompt).toContain("<cue hours>");
-  expect(detail.diff).toContain("@@ -0,0 +1,3 @@\n+export function hours");
 
   const repaired = viewStep(project.root, runId, `sprint-${specId}-2`, 2);
   expect(repaired.attempts[0].sentBack).toContain("feat-2/AC1");

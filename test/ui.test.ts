@@ -49,8 +49,8 @@ test("a request reaches only the specs and runs that the project lists", async (
   const server = await scriptedServer({ "": fence("words\n") });
   const { runId } = await project.specproof("run", "plan.json", ...server.flags);
   const where = { run: runId, task: "plan_units", step: "1" };
-  expect((await ask("/api/step", where)).body).toContain("+words");
-  for (const route of ["/api/run", "/api/step"]) {
+  expect((await ask("/api/changes", where)).body).toContain("+words");
+  for (const route of ["/api/run", "/api/step", "/api/changes"]) {
     expect((await ask(route, { ...where, run: `../runs/${runId}` })).status).toBe(404);
   }
   const [{ reply }] = JSON.parse((await ask("/api/run", where)).body).attempts;

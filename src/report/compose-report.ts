@@ -4,6 +4,7 @@ import type { Feature } from "../formats/spec/spec-schema.js";
 import type { CriterionResult, TestTrial } from "../formats/verdict.js";
 import { conversationType, formerBuilderStep, plannerStep } from "../journal/events.js";
 import { describeAnswer, type RunState, sumUsage } from "../journal/run-state.js";
+import { troubleOf } from "../journal/tell-person.js";
 import type { Judgement } from "../proof/judgement.js";
 import type { PictureFinder } from "./find-picture.js";
 import { costOfRow, listCosts, totalCost } from "./list-costs.js";
@@ -287,7 +288,11 @@ function concernsOf(
     })),
     ...steps
       .filter((step) => step.status === "failed" || step.status === "skipped")
-      .map((step) => ({ mark: markOf(step.status), text: `${prefix}step ${step.id}`, note: step.reason })),
+      .map(({ id, status: ended, reason: note }) =>
+        status === "BLOCKED"
+          ? { mark: markOf(status), text: `${prefix}the builder gave up`, note }
+          : { mark: markOf(ended), text: `${prefix}step ${id}`, note },
+      ),
     ...testsChanged.map(({ test, reason: note }) => ({
       mark: { text: "old test changed", tone: "warn" } as const,
       text: test,
@@ -434,15 +439,15 @@ function tabulateGates({ kind, tasks }: JudgedRun): ReportSection {
 function listTurns({ tasks, attempts }: RunView): ReportSection {
   const items = tasks.flatMap(({ id, title }) =>
     attempts
-      .filter(({ task, calls }) => task === id && calls)
+      .filter(({ task, isTurn }) => task === id && isTurn)
       .map(({ number, calls = [], answers = [], problem, milliseconds }): Cell => {
-        const isSentBack = answers.some(({ outcome }) => outcome === "refused" || outcome === "weak");
+        const said = calls.map(({ name }, at) => (answers[at] ? describeAnswer(answers[at]) : name)).join("; ");
         return {
           mark: {
             text: `${tasks.length > 1 ? `${plainLine(title, 24)} ` : ""}${number}`,
-            tone: isSentBack || problem ? "warn" : "quiet",
+            tone: problem || answers.some(troubleOf) ? "bad" : "quiet",
           },
-          note: `${problem ?? calls.map(({ name }, at) => (answers[at] ? describeAnswer(answers[at]) : name)).join("; ")} · ${longDuration(milliseconds)}`,
+          note: `${problem ?? (said || "It called no tool.")} · ${longDuration(milliseconds)}`,
         };
       }),
   );
@@ -455,7 +460,7 @@ function tabulateAttempts({ kind, tasks, attempts }: RunView): ReportSection {
     tasks.flatMap((task) => task.steps.map(({ id, file, type }) => [`${task.id}/${id}`, `${id} · ${file ?? type}`])),
   );
   const items = attempts
-    .filter(({ calls }) => !calls)
+    .filter(({ isTurn }) => !isTurn)
     .map(({ task, step, number, model, role, problem, sentBack, usage, milliseconds }) => ({
       urgent: (problem ?? sentBack) !== undefined,
       cells: [

@@ -2,23 +2,11 @@ import { count } from "../formats/figures.js";
 import { plainLine, plainText } from "../formats/plain-text.js";
 import { layOut } from "../schedule/lay-out.js";
 import { readAsset } from "../workspace/package-file.js";
-import {
-  type Cell,
-  countChanges,
-  type FileDiff,
-  type Mark,
-  type PageViews,
-  type ReportDocument,
-  type ReportGraph,
-  type ReportSection,
-} from "./report-document.js";
+import type { Cell, FileDiff, Mark, PageViews, ReportDocument, ReportGraph, ReportSection } from "./report-document.js";
+import { describeChange, numberLines, startsOpen } from "./show-diff.js";
 
-/** With more files than this, or more lines in one, a diff starts folded. */
-const maxOpenFiles = 12;
-const maxOpenLines = 150;
+/** With more nodes than this, a graph starts folded. */
 const maxOpenNodes = 48;
-
-const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk", "!": "remark" };
 
 /** One page that needs nothing else. Its content security policy forbids scripts and requests all the same. */
 export function renderHtml({ title, verdict, summary, facts, sections }: ReportDocument): string {
@@ -61,7 +49,7 @@ function renderItems(section: ReportSection): string {
     case "pages":
       return section.items.map(renderPage).join("\n");
     case "diffs":
-      return section.items.map((diff) => renderDiff(diff, section.items.length <= maxOpenFiles)).join("\n");
+      return section.items.map((diff) => renderDiff(diff, section.items.length)).join("\n");
   }
 }
 
@@ -85,12 +73,16 @@ function renderPage({ criterion, test, views }: PageViews): string {
   return `<div class="panel page"><p>${renderCell(criterion)}<small>Test: ${htmlText(test)}</small></p>${figures.join("")}</div>`;
 }
 
-function renderDiff({ file, note, hunks }: FileDiff, amongFew: boolean): string {
-  const lines = hunks
-    .split("\n")
-    .map((line) => `<span class="${lineClasses[line.charAt(0)] ?? "same"}">${htmlText(line)}\n</span>`);
-  const summary = `<code>${htmlText(file)}</code> <small>${countChanges(hunks)}${note && ` · ${htmlText(note)}`}</small>`;
-  const open = (amongFew && lines.length <= maxOpenLines) || hunks.includes("\n!") ? " open" : "";
+function renderDiff(diff: FileDiff, files: number): string {
+  const { file, note, hunks } = diff;
+  const about = [describeChange(diff), note].filter(Boolean).join(" · ");
+  const summary = `<code>${htmlText(file)}</code> <small>${htmlText(about)}</small>`;
+  if (hunks === "") return `<p class="panel file">${summary}</p>`;
+  const lines = numberLines(hunks).map(
+    ({ text, kind, number }) =>
+      `<span class="${kind}"${number ? ` data-line="${number}"` : ""}>${htmlText(text)}\n</span>`,
+  );
+  const open = startsOpen(diff, files) ? " open" : "";
   return `<details class="panel"${open}><summary>${summary}</summary><pre>${lines.join("")}</pre></details>`;
 }
 

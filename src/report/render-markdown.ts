@@ -1,15 +1,8 @@
 import { count, grouped } from "../formats/figures.js";
 import { markdownHead, markdownRow, markdownText } from "../formats/markdown-text.js";
 import { fenceText, plainLine, plainText } from "../formats/plain-text.js";
-import {
-  type Cell,
-  countChanges,
-  type FileDiff,
-  type Mark,
-  type ReportDocument,
-  type ReportGraph,
-  type ReportSection,
-} from "./report-document.js";
+import type { Cell, FileDiff, Mark, ReportDocument, ReportGraph, ReportSection } from "./report-document.js";
+import { describeChange } from "./show-diff.js";
 import type { Tone } from "./view-verdict.js";
 
 /** GitHub's limit for a pull request's description or a comment. */
@@ -137,9 +130,10 @@ function renderGraph(graph: ReportGraph): string | undefined {
   return chart && `${graph.title && `#### ${markdownText(graph.title)}\n\n`}${fenceText(chart, "graph.mermaid")}`;
 }
 
-function renderDiff({ file, note, hunks }: FileDiff): string {
-  const summary = `<code>${markdownText(file)}</code> ${countChanges(hunks)}${note && ` (${markdownText(note)})`}`;
-  return folded(summary, fenceText(plainText(hunks), "change.diff"));
+function renderDiff(diff: FileDiff): string {
+  const { file, note, hunks } = diff;
+  const summary = `<code>${markdownText(file)}</code> ${markdownText(describeChange(diff))}${note && ` (${markdownText(note)})`}`;
+  return hunks === "" ? summary : folded(summary, fenceText(plainText(hunks), "change.diff"));
 }
 
 function folded(summary: string, body: string): string {

@@ -31,6 +31,8 @@ export interface ReportGraph {
 
 export interface FileDiff {
   file: string;
+  /** What its lines do not say: that it is new, deleted, renamed or not shown. */
+  change?: string;
   /** Whose change it is, and what became of it. */
   note: string;
   /** A line that starts with "!" is a remark on the one above it. */
@@ -66,8 +68,4 @@ export type ReportSection = {
 
 export function markOf(status: string): Mark {
   return { text: status.replaceAll("_", " "), tone: toneOf(status) };
-}
-
-export function countChanges(hunks: string): string {
-  return `+${hunks.match(/\n\+/g)?.length ?? 0} −${hunks.match(/\n-/g)?.length ?? 0}`;
 }

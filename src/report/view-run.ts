@@ -1,5 +1,6 @@
 import { error, Refusal } from "../formats/diagnostic.js";
 import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
+import { BlobStore } from "../journal/blob-store.js";
 import type { RecordedJudgement, StepOutline } from "../journal/events.js";
 import { conversationType } from "../journal/events.js";
 import { latestRunOf } from "../journal/find-run.js";
@@ -11,7 +12,7 @@ import { listSpecs } from "../sprints/find-spec.js";
 import { checkFreshness, type Freshness } from "./freshness.js";
 import type { Spending } from "./list-costs.js";
 
-import { type CommandView, type GateRunView, readHistory } from "./read-history.js";
+import { type CommandView, type GateRunView, readHistory, withExitCode } from "./read-history.js";
 import { overviewOf, type RunOverview, type StepStatus, statusOfStep } from "./run-overview.js";
 
 export type { GateRunView };
@@ -77,6 +78,7 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
   const run = openRun(root, runId);
   const { kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems = [] } = run;
   const overview = overviewOf(root, run, await freshnessOf(root, run));
+  const blobs = new BlobStore(root, runId);
   const counts = new Map<string, number>();
   const attempts = run.attempts.map((attempt): AttemptView => {
     const key = `${attempt.task}/${attempt.step}`;
@@ -85,6 +87,7 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
     return {
       ...attempt,
       number,
+      answers: attempt.answers?.map((answer) => withExitCode(blobs, answer)),
       problem: attempt.problem && faultOf(attempt.problem),
       startedAt: new Date(Date.parse(attempt.endedAt) - attempt.milliseconds).toISOString(),
     };

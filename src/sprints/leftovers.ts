@@ -1,7 +1,6 @@
 import { lstatSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
-import type { Effects } from "../builders/builder.js";
 import { isMigration } from "../environment/services/migrations.js";
 import { parseJson } from "../formats/json/parse-json.js";
 import { isCode, languages } from "../languages/index.js";
@@ -57,7 +56,7 @@ export class Leftovers {
   }
 
   /** Of a command that only runs tests, new files are left out, and files that were there are put back. */
-  async afterCommand(command: string, before: string, after: string): Promise<Effects> {
+  async afterCommand(command: string, before: string, after: string): Promise<Record<"changed" | "leftOut", string[]>> {
     const { root, folder } = this.copy;
     const changes = before === after ? [] : await listChanges(root, before, after);
     const left = changes.length > 0 && (await this.onlyRunsTests(command)) ? changes.filter(mayBeLeftover) : [];

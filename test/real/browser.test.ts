@@ -43,7 +43,7 @@ test("a run is watched live, and its failed attempts open to their prompt, reply
   for (const key of ["Escape", "ArrowRight", "Enter"]) await page.keyboard.press(key);
   await first.getByText("sent back").click();
   expect(await first.locator(".notice").innerText()).toContain("7200");
-  expect(await panel.locator(".added").last().innerText()).toContain("n * 3600");
+  expect(await panel.locator(".diff").innerText()).toContain("n * 3600");
 
   await page.getByRole("link", { name: "Timeline" }).click();
   await page.getByText("Where the time went").waitFor();

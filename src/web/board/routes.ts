@@ -6,6 +6,8 @@ import * as z from "zod/mini";
 import { answer } from "../../actions/answer.js";
 import { type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
 import { pictureFinder } from "../../report/find-picture.js";
+import { listTaskDiffs } from "../../report/list-diffs.js";
+import type { FileDiff } from "../../report/report-document.js";
 import { openRun, type RunView, viewRun } from "../../report/view-run.js";
 import { type StepDetail, viewStep } from "../../report/view-step.js";
 import { listSpecs } from "../../sprints/find-spec.js";
@@ -19,6 +21,7 @@ export interface Views {
   spec: SpecView & Pick<SpecStatus, "shown"> & Pick<StatusOutcome, "starting" | "runs">;
   run: RunView;
   step: StepDetail;
+  changes: FileDiff[];
 }
 
 interface Asked {
@@ -42,6 +45,8 @@ const views: { [Name in keyof Views]: (asked: Asked) => Views[Name] | Promise<Vi
   },
   run: ({ root, query }) => viewRun(root, query.get("run") ?? ""),
   step: ({ root, query }) => viewStep(root, query.get("run") ?? "", query.get("task") ?? "", Number(query.get("step"))),
+  changes: ({ root, query }) =>
+    listTaskDiffs(root, openRun(root, query.get("run") ?? ""), query.get("task") ?? "", query.get("file") ?? undefined),
 };
 
 function pageFile(name: string, type: string): Route {

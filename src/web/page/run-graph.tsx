@@ -41,9 +41,9 @@ function TaskGraph({ run, task, open }: { run: RunView; task: TaskView; open?: s
       dependsOn: dependsOn.map(String),
       number: id,
       title: description || `Step ${id}`,
-      detail: file ?? wordsFor(type),
+      detail: file ?? (type === "conversation" ? count(attempts, "turn") : wordsFor(type)),
       state: status,
-      attempts: attempts + (asking ? 1 : 0),
+      attempts: type === "conversation" ? undefined : attempts + (asking ? 1 : 0),
       link: linkTo({ run: run.runId, task: task.id, step: `${id}` }),
     }),
   );
@@ -53,7 +53,7 @@ function TaskGraph({ run, task, open }: { run: RunView; task: TaskView; open?: s
         {run.kind === "plan" ? "Steps" : task.title} <Badge state={stateOfTask(task)} />
         {task.commit && <code class="dim">{task.commit.slice(0, 7)}</code>}
       </h2>
-      {task.reason && <p class="notice bad">{task.reason}</p>}
+      {task.reason && <p class={`notice ${toneOf(task.status)}`}>{task.reason}</p>}
       {task.restored.length > 0 && <p class="notice warn">Rolled back: {task.restored.join(", ")}</p>}
       {nodes.length > 0 ? (
         <Graph label={`Steps of ${task.title}`} nodes={nodes} open={open} />

@@ -3,6 +3,7 @@ import { count, grouped, longDuration, moment } from "../../formats/figures.js";
 import { costOfRow, listCosts, totalCost } from "../../report/list-costs.js";
 import type { RunView } from "../../report/view-run.js";
 import { Badge, Command, Problems, Title } from "./parts.js";
+import { RunChanges } from "./run-changes.js";
 import { RunGraph } from "./run-graph.js";
 import { RunProof } from "./run-proof.js";
 import { RunTimeline } from "./run-timeline.js";
@@ -14,6 +15,7 @@ const tabs = [
   { name: "Graph", tab: undefined, View: RunGraph },
   { name: "Timeline", tab: "timeline", View: RunTimeline },
   { name: "Proof", tab: "proof", View: RunProof },
+  { name: "Changes", tab: "changes", View: RunChanges },
 ];
 
 export function RunPage({ runId, place }: { runId: string; place: PagePlace }): JSX.Element {
@@ -77,6 +79,7 @@ function Totals({ run }: { run: RunView }): JSX.Element {
   const now = useNow(live);
   const steps = run.tasks.flatMap((task) => task.steps);
   const { proven, earlier, total } = run.tally;
+  const turns = run.attempts.filter(({ isTurn }) => isTurn).length;
   const costs = listCosts(run);
   const cost = totalCost(costs);
   const totals = [
@@ -86,7 +89,8 @@ function Totals({ run }: { run: RunView }): JSX.Element {
       : []),
     ...(total > earlier ? [["Criteria proven", `${proven} of ${total - earlier}`]] : []),
     ...(earlier > 0 ? [["Judged in an earlier run", count(earlier, "criterion", "criteria")]] : []),
-    ["Attempts", run.attempts.length],
+    ...(turns > 0 ? [["Turns", turns]] : []),
+    ...(run.attempts.length > turns ? [["Attempts", run.attempts.length - turns]] : []),
     ...costs.map((row) => {
       const tokens = `${row.estimated ? "~" : ""}${count(row.promptTokens + row.completionTokens, "token")}`;
       const cached = row.cachedTokens > 0 && `${grouped(row.cachedTokens)} cached`;

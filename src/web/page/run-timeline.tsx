@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { longDuration } from "../../formats/figures.js";
-import type { RunView } from "../../report/view-run.js";
+import type { AttemptView, RunView, TaskView } from "../../report/view-run.js";
+import { wordsFor } from "./parts.js";
 import { placeSpans, type Span } from "./place-spans.js";
 import { linkTo, type PagePlace } from "./use-place.js";
 import { useNow } from "./use-view.js";
@@ -11,11 +12,17 @@ const lengthOf = ({ start, end }: RunSpan): number => Math.max(0, end - start);
 export function RunTimeline({ run, place }: { run: RunView; place: PagePlace }): JSX.Element {
   const now = useNow(run.state === "running");
   const { placed, skipped, length } = placeSpans(listSpans(run, now), Date.parse(run.startedAt));
-  if (placed.length === 0) return <p class="card dim">No request or gate has run yet.</p>;
+  if (placed.length === 0) return <p class="card dim">No request, command or gate has run yet.</p>;
   const share = (milliseconds: number): string => `${(100 * milliseconds) / length}%`;
   const titles = new Map(run.tasks.map(({ id, title }) => [id, title]));
-  const linkOf = ({ task, step }: RunSpan): string =>
-    linkTo(step === undefined ? { run: run.runId, tab: "proof" } : { ...place, task, step: `${step}` });
+  const linkOf = ({ task, step, turn }: RunSpan): string =>
+    linkTo(
+      step === undefined
+        ? { run: run.runId, tab: "proof" }
+        : { ...place, task, step: `${step}`, turn: turn?.toString() },
+    );
+  const isOpen = ({ task, step, turn }: RunSpan): boolean =>
+    task === place.task && `${step}` === place.step && (place.turn === undefined || `${turn}` === place.turn);
   const longest = placed.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, 8);
   return (
     <>
@@ -49,7 +56,7 @@ export function RunTimeline({ run, place }: { run: RunView; place: PagePlace }):
                       }}
                       href={linkOf(span)}
                       title={`${span.label} · ${longDuration(lengthOf(span))}`}
-                      aria-current={id === place.task && `${span.step}` === place.step ? "true" : undefined}
+                      aria-current={isOpen(span) ? "true" : undefined}
                       tabIndex={index === 0 ? 0 : -1}
                       data-item
                     >
@@ -93,7 +100,10 @@ const spanKinds = {
   planning: "Planning",
   writing: "Writing",
   refused: "Refused replies",
+  commanding: "Commands",
+  failing: "Commands that failed",
   proving: "Gates and proof",
+  objecting: "Gates and proof that failed",
   waiting: "Under way",
 };
 
@@ -101,10 +111,12 @@ interface RunSpan extends Span {
   kind: keyof typeof spanKinds;
   label: string;
   step?: number;
+  /** The turn or attempt of that step. */
+  turn?: number;
 }
 
-/** Every request and every judging of a run, those in flight until `now`. */
-function listSpans({ tasks, attempts, gateRuns }: RunView, now: number): RunSpan[] {
+/** Every request, command and judging of a run, those in flight until `now`. */
+function listSpans({ tasks, attempts, commands, gateRuns, activeAt }: RunView, now: number): RunSpan[] {
   const names = new Map(tasks.flatMap(({ id, steps }) => steps.map((step) => [`${id}/${step.id}`, step.description])));
   const nameOf = (task: string, step: number): string =>
     step === 0 ? "Plan the sprint" : names.get(`${task}/${step}`) || `Step ${step}`;
@@ -113,20 +125,37 @@ function listSpans({ tasks, attempts, gateRuns }: RunView, now: number): RunSpan
     start: Date.parse(startedAt),
     end: Date.parse(endedAt),
   });
+  const lastReply = (task: string, before: string): AttemptView | undefined =>
+    attempts.findLast((attempt) => attempt.task === task && attempt.endedAt <= before);
+
+  function underWay({ id: task, status, judging, steps }: TaskView): RunSpan[] {
+    const until = { task, end: now, kind: "waiting" } as const;
+    const requests = steps.flatMap(({ id: step, asking }) =>
+      asking ? { ...until, step, start: Date.parse(asking.at), label: nameOf(task, step) } : [],
+    );
+    const since = activeAt[task];
+    if (requests.length > 0 || status !== "running" || since === undefined) return requests;
+    const start = Date.parse(since);
+    if (judging) return [{ ...until, start, label: "Gates and proof" }];
+    const { step, number: turn, calls = [], answers = [] } = lastReply(task, since) ?? {};
+    return calls[answers.length]?.name === "run" ? [{ ...until, start, step, turn, label: "A command" }] : [];
+  }
+
   return [
-    ...attempts.map(({ step, number, problem, ...attempt }): RunSpan => {
+    ...attempts.map(({ step, number, problem, isTurn, ...attempt }): RunSpan => {
       const kind = problem ? "refused" : step === 0 ? "planning" : "writing";
-      return { ...during(attempt), step, kind, label: `${nameOf(attempt.task, step)}, attempt ${number}` };
+      const label = isTurn ? `Turn ${number}` : `${nameOf(attempt.task, step)}, attempt ${number}`;
+      return { ...during(attempt), step, turn: number, kind, label };
     }),
-    ...gateRuns.map((judging): RunSpan => {
-      return { ...during(judging), kind: "proving", label: `Gates and proof: ${judging.verdict}` };
+    ...commands.map(({ headline, trouble, ...command }): RunSpan => {
+      const { step, number: turn } = lastReply(command.task, command.startedAt) ?? {};
+      const label = trouble ? `${headline} (${trouble})` : headline;
+      return { ...during(command), step, turn, kind: trouble ? "failing" : "commanding", label };
     }),
-    ...tasks.flatMap(({ id: task, steps }) =>
-      steps.flatMap(({ id: step, asking }): RunSpan[] =>
-        asking
-          ? [{ task, step, start: Date.parse(asking.at), end: now, kind: "waiting", label: nameOf(task, step) }]
-          : [],
-      ),
-    ),
+    ...gateRuns.map(({ verdict, ...judging }): RunSpan => {
+      const kind = verdict === "FAIL" ? "objecting" : "proving";
+      return { ...during(judging), kind, label: `Gates and proof: ${wordsFor(verdict)}` };
+    }),
+    ...tasks.flatMap(underWay),
   ];
 }

@@ -2,20 +2,33 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { count, longDuration } from "../../formats/figures.js";
 import type { RunView } from "../../report/view-run.js";
-import type { StepDetail } from "../../report/view-step.js";
+import type { CallView, StepDetail } from "../../report/view-step.js";
 import { fateOfAttempt } from "../../report/view-verdict.js";
+import { Fold } from "./fold.js";
 import { Badge, Problems, stepsOf } from "./parts.js";
+import { Changes } from "./run-changes.js";
 import { linkTo, type PagePlace } from "./use-place.js";
 import { useNow, useView } from "./use-view.js";
+
+type Answered = StepDetail["attempts"][number];
 
 export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): JSX.Element {
   const task = run.tasks.find(({ id }) => id === place.task);
   const step = task && stepsOf(run, task).find(({ id }) => `${id}` === place.step);
   const query = { run: run.runId, task: place.task ?? "", step: place.step ?? "" };
-  const { view, problems } = useView("step", query, { after: JSON.stringify([step, task?.status]) });
+  const after = JSON.stringify([step, task?.status, run.activeAt[query.task]]);
+  const { view, problems } = useView("step", query, { after });
   const panel = useRef<HTMLElement>(null);
   useEffect(() => panel.current?.focus({ preventScroll: true }), []);
+  const now = useNow(step?.asking !== undefined);
+  // The latest are open at first. Those that come later stay shut, so as not to push aside what is being read.
+  const latest = useRef<number>(undefined);
+  if (view) latest.current ??= view.attempts.length;
+  const isLatest = (number: number): boolean => !place.turn && [0, 1].includes(number - (latest.current ?? 0));
+  const isConversation = step?.type === "conversation";
   const told = view?.attempts.some(({ problem, sentBack }) => (problem ?? sentBack) === view.failure);
+  // A request keeps its place in the list, and so stays open, when its answer comes.
+  const requests = [...(view?.attempts ?? []), ...(view?.asking ? [view.asking] : [])];
   return (
     <aside class="panel" aria-label="Step" tabIndex={-1} ref={panel}>
       <div class="headline">
@@ -25,97 +38,121 @@ export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): J
           Close
         </a>
       </div>
-      <p class="sub">{[task?.title, `step ${place.step}`, step?.file].filter(Boolean).join(" · ")}</p>
+      <p class="sub">
+        {[task?.title !== step?.description && task?.title, `step ${place.step}`, step?.file]
+          .filter(Boolean)
+          .join(" · ")}
+      </p>
       <Problems list={problems} />
       {view?.failure && !told && <pre class="notice bad">{view.failure}</pre>}
-      {view?.attempts.map((attempt) => (
-        <Attempt key={attempt.number} attempt={attempt} open={attempt.number === view.attempts.length} />
+      {requests.map((request, index) => (
+        <Fold
+          key={index}
+          class="attempt"
+          open={isLatest(index + 1)}
+          sought={place.turn === `${index + 1}`}
+          summary={
+            <>
+              <b>
+                {("reply" in request ? request.isTurn : isConversation) ? "Turn" : "Attempt"} {index + 1}
+              </b>
+              {"reply" in request ? (
+                <Outcome {...request} />
+              ) : (
+                <>
+                  <Badge state={step?.asking ? "running" : "no answer"} />
+                  {step?.asking && <span class="dim">{longDuration(Math.max(0, now - Date.parse(request.at)))}</span>}
+                </>
+              )}
+            </>
+          }
+        >
+          {() => (
+            <>
+              <p class="sub">{"reply" in request ? tellUsage(request) : `Asked of ${request.model}`}</p>
+              {"reply" in request && <Failure text={request.problem ?? request.sentBack} />}
+              <Text name="Prompt" text={request.prompt} />
+              {"reply" in request && <Reply {...request} />}
+            </>
+          )}
+        </Fold>
       ))}
-      {view?.asking && step?.asking && <Asking number={view.attempts.length + 1} {...view.asking} />}
-      {view?.attempts.length === 0 && !step?.asking && <p class="dim">No model has answered for this step.</p>}
-      {view?.diff && <Diff diff={view.diff} />}
+      {view && requests.length === 0 && <p class="dim">No model has answered for this step.</p>}
+      {task && (step?.file || isConversation || step?.type === "agent") && (
+        <section>
+          <h2>Changes</h2>
+          <Changes run={run} task={task} file={step?.file} />
+        </section>
+      )}
     </aside>
   );
 }
 
-function Attempt({ attempt, open }: { attempt: StepDetail["attempts"][number]; open: boolean }): JSX.Element {
-  const { number, model, milliseconds, usage, prompt, reply, problem, sentBack, turn } = attempt;
-  const failure = problem ?? sentBack;
-  const speed = Math.round((1000 * usage.completionTokens) / Math.max(1, milliseconds));
+/** A turn is neither right nor wrong in itself, so it is marked only for what went wrong in it. */
+function Outcome(attempt: Answered): JSX.Element {
+  const { isTurn, calls, problem, milliseconds } = attempt;
+  const troubles = new Set(calls.flatMap(({ trouble }) => trouble ?? []));
   return (
-    <details class="attempt" open={open}>
-      <summary>
-        <b>
-          {turn ? "Turn" : "Attempt"} {number}
-        </b>
-        {turn && !problem ? (
-          <Badge state={turn.some(({ failed }) => failed) ? "failed" : "pending"}>{count(turn.length, "call")}</Badge>
-        ) : (
-          <Badge state={fateOfAttempt(attempt)} />
-        )}
-        <span class="dim">{longDuration(milliseconds)}</span>
-        {turn && <span class="sub">{turn.map(({ label }) => label).join("; ")}</span>}
-      </summary>
-      <p class="sub">
-        {model} · {count(usage.promptTokens, "token")} in, {usage.completionTokens} out · {speed} a second
-        {usage.estimated && " (estimated)"}
-      </p>
-      {failure && <pre class="notice bad">{failure}</pre>}
-      <Text name="Prompt" text={prompt} />
-      {(reply || !turn) && <Text name="Reply" text={reply} open />}
-      {turn?.map(({ label, input, result, failed }) => (
-        <Text name={label} text={[input, result].filter(Boolean).join("\n\n")} open={failed} />
+    <>
+      {(!isTurn || problem) && <Badge state={fateOfAttempt(attempt)} />}
+      {[...troubles].map((trouble) => (
+        <Badge state="failed">{trouble}</Badge>
       ))}
-    </details>
+      <span class="dim">replied in {longDuration(milliseconds)}</span>
+      {isTurn && <span class="sub">{calls.map(({ headline }) => headline).join("; ") || "It called no tool."}</span>}
+    </>
   );
 }
 
-function Asking({ number, at, model, prompt }: { number: number } & NonNullable<StepDetail["asking"]>): JSX.Element {
-  const now = useNow(true);
+function tellUsage({ model, usage, milliseconds }: Answered): string {
+  const speed = Math.round((1000 * usage.completionTokens) / Math.max(1, milliseconds));
+  const tokens = `${count(usage.promptTokens, "token")} in, ${usage.completionTokens} out`;
+  return `${model} · ${tokens} · ${speed} a second${usage.estimated ? " (estimated)" : ""}`;
+}
+
+function Reply({ reply, calls }: Answered): JSX.Element {
   return (
-    <details class="attempt" open>
-      <summary>
-        <b>Attempt {number}</b>
-        <Badge state="running" />
-        <span class="dim">{longDuration(Math.max(0, now - Date.parse(at)))}</span>
-      </summary>
-      <p class="sub">Waiting for {model}</p>
-      <Text name="Prompt" text={prompt} />
-    </details>
+    <>
+      {(reply || calls.length === 0) && <Text name="Reply" text={reply} open />}
+      {calls.map((call) => (
+        <Call {...call} />
+      ))}
+    </>
   );
 }
 
-/** Control characters, and the marks that reorder text, could make code look like other code. */
-const unseen = /[^\P{Cc}\t\n\r]|[\u202A-\u202E\u2066-\u2069]/gu;
-const spelledOut = (text: string): string =>
-  text.replace(unseen, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+function Call({ headline, input, result, trouble, objections }: CallView): JSX.Element {
+  const summary = (
+    <>
+      {headline} {trouble && <Badge state="failed">{trouble}</Badge>}
+    </>
+  );
+  return (
+    <Fold class="call" summary={summary} open={trouble !== undefined}>
+      {() => (
+        <>
+          <Failure text={objections} />
+          <pre>{input}</pre>
+          {result !== undefined && <Text name="What the model was told" text={result} open={!objections} />}
+        </>
+      )}
+    </Fold>
+  );
+}
 
-const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+function Failure({ text }: { text?: string }): JSX.Element | null {
+  return text ? <pre class="notice bad">{text}</pre> : null;
+}
 
 function Text({ name, text, open }: { name: string; text: string; open?: boolean }): JSX.Element {
-  return (
-    <details open={open}>
-      <summary>
-        {name} <span class="dim">{count(text.length, "character")}</span>
-      </summary>
-      <pre>{spelledOut(text)}</pre>
-    </details>
+  const summary = (
+    <>
+      {name} <span class="dim">{count(text.length, "character")}</span>
+    </>
   );
-}
-
-function Diff({ diff }: { diff: string }): JSX.Element {
   return (
-    <details class="attempt" open>
-      <summary>
-        <b>Diff</b> <span class="dim">each write in turn</span>
-      </summary>
-      <pre class="diff">
-        {spelledOut(diff)
-          .split("\n")
-          .map((line) => (
-            <span class={lineClasses[line.charAt(0)]}>{`${line}\n`}</span>
-          ))}
-      </pre>
-    </details>
+    <Fold summary={summary} open={open}>
+      {() => <pre>{text}</pre>}
+    </Fold>
   );
 }
