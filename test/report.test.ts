@@ -1,6 +1,7 @@
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { report } from "../src/actions/report.js";
+import { quote } from "../src/formats/quoted-text.js";
 import { viewRun } from "../src/report/view-run.js";
 import { viewStep } from "../src/report/view-step.js";
 import {
@@ -117,6 +118,21 @@ test("the report is of the branch: each commit with its own proof, whichever run
   expect(await read()).toMatch(/1 of 2 criteria proven.*Reword it \| ⚠️ unproven/s);
   project.git("revert", "--no-edit", "HEAD");
   expect(await read()).toMatch(/1 of 2 sprints landed.*its commit was reverted/s);
+});
+
+test("feedback is shown, and is a concern until a commit that no reviewer saw has landed", async () => {
+  const project = new ScratchProject(units).commit();
+  const commit = commitOnBranch(project, "Add the route", { "src/route.js": "1\n" }, 1);
+  recordRun(project, [{ judgement: judgementOf(1), commit }]);
+  const reviewFeedback = [
+    { text: quote("@ada: use a 409. Closes #7"), sprints: { s1: "the first draft" } },
+    { text: "Log it too", sprints: { s1: "same" } },
+  ];
+  project.write({ [specFile]: spec([feature(1)], { metadata: { reviewFeedback } }) });
+  const { text } = await report({ project: project.root });
+  expect(text).toMatch(/1 piece of feedback did not land.*- revised \*\*Sprint 1\*\*<br>&#64;.*use a 409/s);
+  expect(text).toContain("not landed **Sprint 1**<br>Log it too");
+  expect(text).not.toMatch(/@ada|#7|other-peoples|PASS: /);
 });
 
 test("a plan is reported while it runs, once it is killed, and when its server stops it", async () => {

@@ -58,12 +58,12 @@ export async function report(options: ReportOptions = {}): Promise<ReportOutcome
     ? readRuns(root).runs.filter(({ kind, subject }) => kind === "spec" && subject === run.subject)
     : [run];
   const branch = isSpec ? await viewBranch(root, run, runs, latestRunOf(root, run)?.runId === run.runId) : undefined;
-  // The spec only lends names to the requirements; without it the sprints' titles stand in.
+  // The spec lends the feedback and the requirements' names; without it the sprints' titles stand in.
   const spec = isSpec ? listSpecs(root).specs.find(({ file }) => file === run.file)?.spec : undefined;
   const document = composeReport(view, {
     runs,
     branch,
-    features: spec?.features ?? [],
+    spec,
     diffs: await listDiffs(root, run, branch?.commits),
     findPicture: (id) => runs.map(({ runId }) => pictureFinder(root, runId)(id)).find(Boolean),
   });

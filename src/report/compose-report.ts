@@ -1,6 +1,7 @@
 import { count, longDuration } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
-import type { Feature } from "../formats/spec/spec-schema.js";
+import { unquoted } from "../formats/quoted-text.js";
+import type { Feature, Spec } from "../formats/spec/spec-schema.js";
 import type { CriterionResult, TestTrial } from "../formats/verdict.js";
 import { conversationType, formerBuilderStep, plannerStep } from "../journal/events.js";
 import { describeAnswer, type RunState, sumUsage } from "../journal/run-state.js";
@@ -34,15 +35,18 @@ interface Material {
   /** Every run of its spec, or the one of a plan. */
   runs: readonly RunState[];
   branch?: BranchView;
-  features: readonly Feature[];
+  spec?: Spec;
   diffs: FileDiff[];
   findPicture: PictureFinder;
 }
 
 /** All that a report says, in the order that a reviewer needs it. */
-export function composeReport(view: RunView, { runs, branch, features, diffs, findPicture }: Material): ReportDocument {
+export function composeReport(view: RunView, { runs, branch, spec, diffs, findPicture }: Material): ReportDocument {
   const run = branch ? { ...view, tasks: view.tasks.map((task) => asOnBranch(task, branch)) } : view;
+  const feedback = listFeedback(spec, run.tasks, branch);
+  const unmet = feedback.filter(({ mark }) => mark?.tone === "warn").length;
   const concerns = listConcerns(run, branch?.commits);
+  if (unmet > 0) concerns.push({ mark: markOf("WARN"), note: `${count(unmet, "piece")} of feedback did not land.` });
   const facts = {
     [run.kind === "spec" ? "Spec" : "Plan"]: run.file,
     Branch: run.branch,
@@ -50,9 +54,12 @@ export function composeReport(view: RunView, { runs, branch, features, diffs, fi
     Next: run.next,
   };
   const shown = (run.shown === "nothing to do" && run.verdict) || run.shown;
+  // The run passed, but the branch is no longer all that it judged, or all that is asked.
   const isInDoubt =
     run.kind === "spec" &&
-    (run.tasks.some(({ status }) => status !== "PASS") || branch?.commits.some(({ judgement }) => !judgement));
+    (unmet > 0 ||
+      run.tasks.some(({ status }) => status !== "PASS") ||
+      branch?.commits.some(({ judgement }) => !judgement));
   const rolledBack = diffs.some(({ note }) => note === "rolled back") ? " Its files were rolled back." : "";
   return {
     title: plainLine(run.title, 200),
@@ -62,7 +69,8 @@ export function composeReport(view: RunView, { runs, branch, features, diffs, fi
     sections: [
       { kind: "list", title: "Concerns", items: concerns, lead: leadOfConcerns(run, concerns) },
       ...(branch ? describeBranch(branch) : []),
-      tabulateProof(run, features),
+      { kind: "list", title: "Feedback", items: feedback },
+      tabulateProof(run, spec?.features ?? []),
       listPages(run, findPicture),
       listChanges(run, diffs),
       tabulateGates(run),
@@ -120,6 +128,23 @@ function describeBranch({ commits, dependencies, migrations, files }: BranchView
     { kind: "list", title: "Migrations", items: migrations.map(cellOf) },
     { kind: "list", title: "Files", folded: count(files.length, "file"), items: files.map(cellOf) },
   ];
+}
+
+/** Feedback has landed once each of its sprints has a commit that was not yet there to be reviewed. */
+function listFeedback(spec: Spec | undefined, tasks: TaskView[], branch: BranchView | undefined): Cell[] {
+  const given = spec?.metadata?.reviewFeedback ?? [];
+  return given.map(({ text, sprints }, at) => {
+    const concerned = tasks.filter(({ id }) => id in sprints);
+    const hasLanded = concerned.every(({ id }) => {
+      const inputHash = branch?.landings.get(id)?.inputHash;
+      return inputHash && given.slice(0, at + 1).every((reviewed) => reviewed.sprints[id] !== inputHash);
+    });
+    return {
+      mark: hasLanded ? markOf("revised") : { text: "not landed", tone: "warn" },
+      text: concerned.map(({ title }) => title).join("; "),
+      note: unquoted(text),
+    };
+  });
 }
 
 /** The same page for a change that only `verify` has seen. */

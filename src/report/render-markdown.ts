@@ -15,11 +15,11 @@ const briefLength = 240;
 const byImportance = [
   "Concerns",
   "Commits",
-  "Feedback",
   "Dependencies",
   "Migrations",
   "Cost",
   "Proof",
+  "Feedback",
   "Pages",
   "Files",
 ].concat(["Gates", "Checks", "Steps", "Changes", "Attempts", "Conversation"]);

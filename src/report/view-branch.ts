@@ -29,6 +29,7 @@ export interface BranchCommit {
   author: string;
   /** Absent for a person's commit. */
   sprint?: string;
+  inputHash?: string;
   /** Absent unless a run here judged these very files. */
   judgement?: RecordedJudgement;
 }
@@ -122,12 +123,14 @@ async function findJudgements(root: string, runs: readonly RunState[]): Promise<
 
 async function logOf(root: string, revisions: string[], flags: string[]) {
   if (revisions.length === 0) return [];
-  const trailers = ["Spec", "Sprint"].map((key) => `%(trailers:key=Specproof-${key},valueonly,separator=%x20)`);
+  const trailers = ["Spec", "Sprint", "Inputs"].map(
+    (key) => `%(trailers:key=Specproof-${key},valueonly,separator=%x20)`,
+  );
   const format = `--format=${["%H", "%T", ...trailers, "%an", "%s"].join("%n")}`;
   const log = ["log", "-z", "--topo-order", "--reverse", "--no-show-signature", "--ignore-missing", format, ...flags];
   return entriesOf(await git(root, [...log, "--stdin"], { input: `${revisions.join("\n")}\n` })).map((record) => {
-    const [id = "", tree, spec, sprint, author = "", subject = ""] = record.split("\n");
-    return { id, tree, spec, sprint, author, subject };
+    const [id = "", tree, spec, sprint, inputHash, author = "", subject = ""] = record.split("\n");
+    return { id, tree, spec, sprint, inputHash, author, subject };
   });
 }
 
