@@ -119,6 +119,11 @@ describe("apply judges what no sprint has proven", () => {
       () => movedOn(withScripts({ test: "node --test test/minutes.test.js" })),
       /feat-1\/AC1: .* does not run/,
     ],
+    [
+      "a criterion's test that is gone, where no record tells of it",
+      async () => extendBranch(await landedProject(), { ".bober/proofs": null, "test/hours.test.js": null }),
+      /feat-1\/AC1: .* does not run/,
+    ],
   ])("and refuses %s", async (_, arrange, failure) => {
     const project = await arrange();
     const before = checkoutState(project);

@@ -1,6 +1,6 @@
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import { count, listSome } from "../formats/figures.js";
-import { isDone } from "../formats/verdict.js";
+import { type CriterionResult, isDone } from "../formats/verdict.js";
 import { findRun } from "../journal/find-run.js";
 import { shellWord } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
@@ -67,8 +67,12 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
   const diagnostics: Diagnostic[] = [];
   if (!isDone(run.verdict))
     diagnostics.push(warning("run_unfinished", "the run has not passed; only the sprints that landed were applied"));
-  for (const { sprint, commit } of landings) {
-    if (held.has(commit) || !(await isAncestor(root, commit, head))) continue;
+  const criteria: CriterionResult[] = [];
+  for (const { sprint, commit } of landings.filter(({ commit }) => !held.has(commit))) {
+    if (!(await isAncestor(root, commit, head))) {
+      criteria.push(...(run.tasks.get(sprint)?.judgement?.criteria ?? []));
+      continue;
+    }
     const fix = `revert the revert, or build it anew: specproof run ${subject}`;
     diagnostics.push(warning("sprint_reverted", `${sprint} was applied and then reverted, and stays so`, { fix }));
   }
@@ -82,7 +86,7 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
   const objectTo = async (tree: string): Promise<string | undefined> => {
     if (proven && (await isSameCode(root, proven, tree))) return undefined;
     const { judgeMerge } = await import("../sprints/judge-merge.js");
-    const { faults, diagnostics } = await judgeMerge(root, { head, tree, proven }, options);
+    const { faults, diagnostics } = await judgeMerge(root, { head, tree, proven, criteria }, options);
     judged = true;
     remarks.push(...diagnostics);
     return faults.length > 0 ? faults.join("\n") : undefined;

@@ -4,6 +4,7 @@ import { permitModel } from "../environment/consent.js";
 import { type Diagnostic, warning } from "../formats/diagnostic.js";
 import { listSome } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
+import type { CriterionResult } from "../formats/verdict.js";
 import { checkBase } from "../proof/check-base.js";
 import { judgeGates } from "../proof/checks/gates-pass.js";
 import { failuresOf } from "../proof/gates/failures-of.js";
@@ -35,6 +36,8 @@ interface MergedTree {
   tree: string;
   /** The branch's last proven commit. */
   proven: string | undefined;
+  /** As the journal has them, for a project that commits no records of proof. */
+  criteria: readonly Pick<CriterionResult, "id" | "trials">[];
 }
 
 /**
@@ -88,10 +91,15 @@ function failsAsWhole(run: GateRun): boolean {
 }
 
 /** The criteria that the merge brings, and whose tests do not pass in it. A green suite may just have left them out. */
-async function listLostCriteria(setting: CopySetting, { head, tree, proven }: MergedTree, runs: GateRun[]) {
-  const lost = (await recordsAdded(setting.root, head, tree))
-    .flatMap(({ criteria }) => criteria)
-    .flatMap(({ id, tests }) => tests.filter((test) => !passesIn(runs, test)).map((test) => ({ id, test })));
+async function listLostCriteria(setting: CopySetting, { head, tree, proven, criteria }: MergedTree, runs: GateRun[]) {
+  const recorded = (await recordsAdded(setting.root, head, tree)).flatMap((record) => record.criteria);
+  const journalled = criteria.map(({ id, trials = [] }) => ({
+    id,
+    tests: trials.filter(({ after }) => after === "passed").map(({ test, file }) => ({ name: test, file })),
+  }));
+  const lost = (recorded.length > 0 ? recorded : journalled).flatMap(({ id, tests }) =>
+    tests.filter((test) => !passesIn(runs, test)).map((test) => ({ id, test })),
+  );
   // A later sprint may have renamed or replaced a test, and was judged for that.
   const asProven = lost.length > 0 && proven ? (await observeBase(setting, proven)).runs : [];
   return lost.flatMap(({ id, test }) => {
