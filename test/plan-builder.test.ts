@@ -63,7 +63,7 @@ test("a planner that has looked lands edits, a naturally named test and the docs
     verdict: "PASS",
     tasks: [{ criteria: [{ state: "proven", tests: ["rounds to whole seconds"] }] }],
   });
-  expect(server.asked(planning)[1].text).toContain("src/minutes.js:153: export const unit149");
+  expect(server.asked(planning)[1].text).toContain("src/minutes.js:153:export const unit149");
   expect([code, tests].map((cue) => server.asked(cue)[0].text.includes("<<<<<<< SEARCH"))).toEqual([true, false]);
   expect(project.git("show", "--format=%s", "--name-only", branch, "--", ":!.bober/proofs").split(/\n+/)).toEqual([
     "Round to whole seconds",

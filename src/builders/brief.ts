@@ -23,7 +23,7 @@ const aboutBrowserTests = [
 
 /** The sprint as Markdown, for a builder that finds its own way. `howToTest` ends the line of a criterion that needs a test. */
 export function describeSprint(
-  job: Pick<Job, "spec" | "planned" | "sprint" | "tests" | "hint" | "testsChanged">,
+  job: Pick<Job, "spec" | "planned" | "sprint" | "tests" | "hint" | "testsChanged" | "subjects">,
   { howToTest = () => "", window }: { howToTest?: (criterion: Criterion) => string; window?: number } = {},
 ): string {
   const { spec, sprint, tests, hint, testsChanged } = job;
@@ -43,10 +43,16 @@ export function describeSprint(
     ["Existing tests that you may change", list(testsChanged.map(({ test }) => test))],
     ["Test command", tests.testCommand],
     ["Browser tests", criteria.some(({ needsBrowser }) => needsBrowser) ? aboutBrowserTests : undefined],
+    ...Object.entries(describeHabit(job)),
     ["Feedback", describeFeedback(sprint)],
     ["Hint", hint],
   ];
   return sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : [])).join("\n\n");
+}
+
+export function describeHabit({ subjects = [] }: Pick<Job, "subjects">): Record<string, string> {
+  const examples = subjects.length > 0 ? fenceText(subjects.join("\n")) : "";
+  return { "Recent commit subjects: write this one in their style": examples };
 }
 
 /** What holds for all of a spec's sprints, by heading. Only the plan is cut to fit the model's `window`. */

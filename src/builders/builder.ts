@@ -33,6 +33,8 @@ export interface Job {
   tests: { testCommand?: string; runner?: string };
   /** Old tests that the user lets the builder change. `judge` adds them to every claim. */
   testsChanged: Claim["testsChanged"];
+  /** The project's latest commit subjects, for a claim's summary to follow. */
+  subjects?: string[];
   hint?: string;
   /** Secret files that a plan may read. */
   allowRead?: string[];

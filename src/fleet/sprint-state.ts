@@ -26,8 +26,8 @@ export const sprintStateSchema = z.object({
   plan: z.optional(z.string()),
   /** The tree of its unlanded work. */
   work: z.optional(objectId),
-  /** The work is ready to land. */
-  proven: z.optional(claimSchema),
+  /** The work is ready to land, with the message that the building worker's hooks passed. */
+  proven: z.optional(z.extend(claimSchema, { message: z.optional(z.string()) })),
   stop: z.optional(z.object({ code: z.string(), reason: z.string(), fix: z.optional(z.string()) })),
   /** Under this order. */
   spent: spentSchema,

@@ -78,6 +78,7 @@ export const claimSchema = z.object({
 const amendment = z.object({
   steps: z.array(z.object({ file: z.string(), description: z.string(), prompt: z.string() })),
   testsChanged: claimSchema.shape.testsChanged,
+  summary: claimSchema.shape.summary,
 });
 
 /** A sprint's work was carried onto another commit, which gave `tree`. It had begun on `since`. */

@@ -20,6 +20,8 @@ export interface Failure {
   test?: string;
   /** The test is one of the base that the change bent or dropped, rather than left failing. */
   asWritten?: true;
+  /** The project's git hook that refused. `commit-msg` finds fault with the claim's summary, and with no file. */
+  hook?: "pre-commit" | "commit-msg";
   /** Project files that the failure points at: the test's own file first, then those named in its output. */
   files: string[];
   /** What went wrong, short enough for a prompt, with no timings and no path outside the project. */

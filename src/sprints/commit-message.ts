@@ -2,16 +2,17 @@ import { plainLine } from "../formats/plain-text.js";
 import { unmarked } from "../formats/spec/criterion-marks.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Judgement } from "../proof/judgement.js";
-import { git } from "../workspace/git.js";
+import { entriesOf, git } from "../workspace/git.js";
 
 const width = 72;
 const maxParagraph = 800;
 
 interface Wording {
+  subject: string;
   /** The builder's own line on what it did. */
   summary?: string;
-  /** The repository's recent subjects, whose style is followed. */
-  log?: readonly string[];
+  /** Only the subject and the trailers. */
+  isBrief?: boolean;
 }
 
 /** Written for a maintainer who does not know specproof. Only the trailers are for a later run. */
@@ -20,10 +21,8 @@ export function landingMessage(
   sprint: Sprint,
   { verdict, criteria, checks }: Judgement,
   testsChanged: readonly { test: string; reason: string }[],
-  { summary = "", log = [] }: Wording = {},
+  { subject, summary = "", isBrief }: Wording,
 ): string {
-  const sources = [summary, sprint.title, sprint.description];
-  const subject = commitSubject(sources, log, sprint.contract.preservesBehaviour) ?? `Complete ${sprint.id}`;
   const saysMore = (text: string) => plainLine(text).length > subject.length + 12;
   const list = (heading: string, items: string[]) => {
     const bullets = [...new Set(items)].flatMap((item) => wrapped(item, "- "));
@@ -36,8 +35,7 @@ export function landingMessage(
     .filter(({ status }) => status === "WARN")
     .flatMap(({ evidence }) => evidence.split("\n"))
     .filter((concern) => !criteria.some(({ id, state }) => concern.startsWith(`${id} is ${state}:`)));
-  const paragraphs = [
-    [harmless(subject)],
+  const body = [
     summary !== sprint.description && saysMore(summary) ? wrapped(summary) : [],
     sprint.description === sprint.title && !saysMore(sprint.title) ? [] : wrapped(inOwnWords(sprint.description)),
     list("Shown by tests that fail without this change:", textsOf("proven")),
@@ -45,6 +43,12 @@ export function landingMessage(
     list("Checked, though not shown to depend on this change:", textsOf("held")),
     list("Not confirmed by a test:", textsOf("untested", "failed")),
     list("Worth a look in review:", concerns),
+  ];
+  // A prefix such as `dev-server: ` names an area, unless it is a trailer's key.
+  const [area = ""] = /^(?!specproof-|tests-changed)\w[\w-]*(?<!-by): /i.exec(subject) ?? [];
+  const paragraphs = [
+    [area + harmless(subject.slice(area.length))],
+    ...(isBrief ? [] : body),
     [
       ...testsChanged.map(({ test, reason }) => plainLine(`Tests-Changed: ${test}: ${reason}`)),
       `Specproof-Spec: ${specId}`,
@@ -57,6 +61,21 @@ export function landingMessage(
     .map((lines) => lines.join("\n"))
     .filter(Boolean)
     .join("\n\n")}\n`;
+}
+
+/** A message as a hook left it. Git reads trailers in the last paragraph alone, so those of `ours` go back there. */
+export function withOurTrailers(hooked: string, ours: string): string {
+  const isOurs = (line: string): boolean => /^(Specproof-\w+|Tests-Changed):/.test(line);
+  const isAddedTrailers = (text = ""): boolean => /^([\w-]+: .*(\n|$))+$/.test(text) && !ours.includes(text);
+  const theirs = hooked.split("\n").filter((line) => !isOurs(line));
+  const paragraphs = theirs
+    .join("\n")
+    .trim()
+    .split(/\n\s*\n/);
+  const added: string[] = [];
+  while (paragraphs.length > 1 && isAddedTrailers(paragraphs.at(-1))) added.unshift(...paragraphs.splice(-1));
+  const last = [...ours.split("\n").filter(isOurs), ...added].join("\n");
+  return paragraphs[0] ? `${[...paragraphs, last].join("\n\n")}\n` : ours;
 }
 
 /** The request is repeated, and requirements are numbered and marked, for the builder's sake. */
@@ -101,27 +120,42 @@ const maxLength = 72;
 /** Past this, a phrase that cannot be shortened is no subject. */
 const maxWholeLength = 140;
 const conventional = /^(feat|fix|refactor|perf|docs|test|chore|build|ci|style|revert)(\([^()]{1,30}\))?!?: +/i;
-const verbs =
-  `accept add allow avoid change clarify convert correct create deprecate detect disable document drop enable
-  ensure expose extend extract fix handle implement improve include introduce keep make merge move optimize parse
-  preserve prevent reduce refactor refuse reject remove rename replace resolve restore return rewrite show simplify skip
-  speed split stop support treat update use validate`.split(/\s+/);
-const irregular: Record<string, string> = { kept: "keep", made: "make", rewrote: "rewrite", sped: "speed" };
 /** Where a clause begins that the phrase before it can do without. */
 const clause =
   /[;:] | [-–—] | \(|, (?=(?:and|but|as|with|without|while|\w+ing) )|,? (?=(?:so|which|because|instead|rather than|in order|by \w+ing) )/g;
 
-/** The subjects of the latest commits that people wrote. */
-export async function recentSubjects(root: string, tip: string): Promise<string[]> {
+/** The messages of the latest commits that people wrote. */
+export async function recentMessages(root: string, tip: string): Promise<string[]> {
   const others = ["--no-merges", "--invert-grep", "--grep=^Specproof-Sprint: "];
-  const log = await git(root, ["log", "-50", "--no-show-signature", "--format=%an%x00%s", ...others, tip, "--"]);
-  return log.split("\n").flatMap((line) => {
-    const [author = "", subject = ""] = line.split("\0");
-    return author.endsWith("[bot]") || /^(v?\d|Revert )/.test(subject) ? [] : subject;
+  const log = await git(root, ["log", "-50", "-z", "--no-show-signature", "--format=%an%n%B", ...others, tip, "--"]);
+  return entriesOf(log).flatMap((entry) => {
+    const [author = "", ...lines] = entry.trim().split("\n");
+    return author.endsWith("[bot]") || /^(v?\d|Revert |$)/.test(lines[0] ?? "") ? [] : lines.join("\n");
   });
 }
 
-/** A whole phrase in the style of `log`, from the first of `sources` that gives one of a fitting length. */
+export const subjectOf = (message: string): string => plainLine(message.split("\n", 1).join(), maxWholeLength);
+
+/** What a builder is shown, to write its own in their style. One or two show no habit. */
+export async function recentSubjects(root: string, tip: string): Promise<string[]> {
+  const subjects = (await recentMessages(root, tip)).slice(0, 8).map(subjectOf);
+  return subjects.length < 3 ? [] : subjects;
+}
+
+/** The subject in the style of `log`, and two for a hook that refuses it: as the builder wrote it, and as a conventional commit. */
+export function subjectsFor(
+  { id, title, description, contract }: Sprint,
+  summary: string | undefined,
+  log: readonly string[],
+): Record<"styled" | "verbatim" | "typed", string> {
+  const sources = [summary ?? "", title, description];
+  const like = (subjects: string[]) =>
+    commitSubject(sources, subjects, contract.preservesBehaviour) ?? `Complete ${id}`;
+  const styled = like(log.map(subjectOf));
+  return { styled, verbatim: subjectOf(summary ?? "") || styled, typed: like(["fix: a", "fix: b", "fix: c"]) };
+}
+
+/** A whole phrase, from the first of `sources` that gives one of a fitting length. With no prefix of its own, it is styled like `log`. */
 export function commitSubject(
   sources: readonly string[],
   log: readonly string[],
@@ -133,15 +167,21 @@ export function commitSubject(
   const phrases = log.filter((one) => !isTyped || conventional.test(one)).map((one) => one.replace(conventional, ""));
   const isLower = isTyped ? !mostly(phrases, /^\p{Lu}/u) : mostly(phrases, /^\p{Ll}+ /u);
   const ending = mostly(phrases, /[^.]\.$/) ? "." : "";
+  const mends = /\b(fix(e[sd])?|bug|crash(es)?|regression|no longer)\b/i.test(sources.join(" "));
+  const type = preservesBehaviour ? "refactor" : mends ? "fix" : "feat";
 
   const subjects = sources.flatMap((source) => {
     const line = plainLine(source, 2000).replace(/^(?:(?:fixup|squash|amend)! *|[#>*-]+ +)+/, "");
-    const [, givenType, scope = ""] = conventional.exec(line) ?? [];
-    const [sentence = ""] = sentencesOf(line.replace(conventional, ""));
-    const phrase = imperative(sentence.replace(/(?<!\.)[.!]$/, ""));
-    const type = givenType?.toLowerCase() ?? (preservesBehaviour ? "refactor" : typeOf(phrase, sources));
-    const prefix = isTyped ? `${type}${scope}: ` : "";
-    return shortenings(cased(phrase, isLower)).map((one) => prefix + one + ending);
+    const [given = ""] = conventional.exec(line) ?? [];
+    // Models write a type out of a habit of their own, too.
+    const prefix = given && log.some((one) => conventional.test(one)) ? given : isTyped ? `${type}: ` : "";
+    const [sentence = ""] = sentencesOf(line.slice(given.length));
+    const phrase = sentence.replace(/(?<!\.)[.!]$/, "");
+    // A name from the code, and an area's, keep their case.
+    const cased = phrase.replace(/^\p{L}(?=\p{Ll}*( |$))/u, (first) =>
+      isLower ? first.toLowerCase() : first.toUpperCase(),
+    );
+    return shortenings(given && prefix ? phrase : cased).map((one) => prefix + one + ending);
   });
   const shortest = subjects.toSorted((a, b) => a.length - b.length).find(({ length }) => length <= maxWholeLength);
   return subjects.find(({ length }) => length <= maxLength) ?? shortest;
@@ -150,36 +190,6 @@ export function commitSubject(
 /** A full stop inside a name or after an abbreviation ends no sentence. */
 function sentencesOf(line: string): string[] {
   return line.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs|cf)\.|\.\.) /).filter(Boolean);
-}
-
-/** `Added`, `Adds` and `This change adds` all become `add`. Any other opening stays. */
-function imperative(sentence: string): string {
-  const opening = /^(?:(?:I|We)(?: have|'ve)? |This (?:change|commit|patch) )?(\p{L}+)(?= )/u.exec(sentence);
-  const word = opening?.[1]?.toLowerCase() ?? "";
-  const formsOf = (verb: string) => {
-    const stems = [verb.replace(/e$/, ""), verb.replace(/y$/, "i"), verb + verb.slice(-1)];
-    return [verb, `${verb}s`, ...stems.flatMap((stem) => [`${stem}es`, `${stem}ed`])];
-  };
-  const verb = verbs.find((one) => irregular[word] === one || formsOf(one).includes(word));
-  const rest = sentence.slice(opening?.[0].length);
-  // In "Changes to the parser" the word is a noun.
-  return verb && (verb === word || !/^ (to|for|of|in|are) /.test(rest)) ? verb + rest : sentence;
-}
-
-function typeOf(phrase: string, sources: readonly string[]): string {
-  if (/^(document|clarify) /.test(phrase)) return "docs";
-  if (/^(refactor|extract|simplify) /.test(phrase)) return "refactor";
-  if (/^(speed|optimize) /.test(phrase)) return "perf";
-  if (/^(add|introduce|implement|support|expose) /.test(phrase)) return "feat";
-  const mends = /^(correct|prevent|avoid|stop|restore|handle|preserve|keep|don't|do not) /i.test(phrase);
-  return mends || /\b(fix(e[sd])?|bug|crash(es)?|regression|no longer)\b/i.test(sources.join(" ")) ? "fix" : "feat";
-}
-
-/** A name from the code keeps its case, and only a known verb is sure not to be one. */
-function cased(phrase: string, isLower: boolean): string {
-  const [first = ""] = phrase.split(" ", 1);
-  if (isLower) return /^\p{Lu}\p{Ll}*$/u.test(first) ? first.toLowerCase() + phrase.slice(first.length) : phrase;
-  return verbs.includes(first) ? phrase.charAt(0).toUpperCase() + phrase.slice(1) : phrase;
 }
 
 /** The phrase, then the same less its last clause, and so on. None is cut inside brackets or quotes. */

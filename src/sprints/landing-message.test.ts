@@ -1,23 +1,23 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
-import { commitSubject, landingMessage, recentSubjects } from "./commit-message.js";
+import { commitSubject, landingMessage, recentMessages, subjectsFor, withOurTrailers } from "./commit-message.js";
 
 const typed = ["fix(url): keep the port", "feat: add a base", "chore: update deps"];
 const plain = ["Keep the port", "Add a base", "Update deps"];
 const lower = ["keep the port.", "add a base.", "update deps."];
-const long = "Added a `precision` option to naturalsize so that callers can choose how many digits are shown";
+const long = "Add a `precision` option to naturalsize so that callers can choose how many digits are shown";
 
 test.each([
   [[long], plain, "Add a `precision` option to naturalsize"],
   [[long], typed, "feat: add a `precision` option to naturalsize"],
-  [["Fixes the crash on empty input. Also tidies up."], typed, "fix: fix the crash on empty input"],
-  [["feat(cli): Dropped the banner"], typed, "feat(cli): drop the banner"],
+  [["Fix the crash on empty input. Also tidies up."], typed, "fix: fix the crash on empty input"],
+  [["feat(cli)!: drop the banner"], typed, "feat(cli)!: drop the banner"],
   [["feat(cli): add a banner"], [], "Add a banner"],
-  [["Simplified the parser"], lower, "simplify the parser."],
+  [["Simplify the parser"], lower, "simplify the parser."],
   [["parseURL keeps the port, e.g. 80"], plain, "parseURL keeps the port, e.g. 80"],
   [["", "URL ports"], typed, "feat: URL ports"],
-  [["Changes to the parser"], plain, "Changes to the parser"],
+  [["parser: keep the port"], plain, "parser: keep the port"],
   [[`Add ${"very ".repeat(20)}long names`, "Long names"], plain, "Long names"],
   [[`Add ${"very ".repeat(14)}long names`], plain, `Add ${"very ".repeat(14)}long names`],
 ])("%j, after %j, is %s", (sources, log, subject) => {
@@ -29,17 +29,32 @@ test("the style is that of people's commits", async () => {
   project.git("commit", "--allow-empty", "-m", "fix: mine");
   project.git("commit", "--allow-empty", "-m", "Bump", "--author", "renovate[bot] <bot@localhost>");
   project.git("commit", "--allow-empty", "-m", "Ours\n\nSpecproof-Sprint: s");
-  expect((await recentSubjects(project.root, "HEAD")).slice(0, -1)).toEqual(["fix: mine"]);
+  expect((await recentMessages(project.root, "HEAD")).slice(0, -1)).toEqual(["fix: mine"]);
 });
 
 function messageOf(description: string, text: string, summary?: string): string {
   const sprint = { id: "s-1", title: "Shipping fee", description, contract: {}, inputHash: "abc" };
   const criteria = [{ id: "feat-1/AC1", state: "proven", text }];
-  return landingMessage("spec", sprint, { verdict: "PASS", criteria, checks: [] }, [], { summary });
+  const wording = { summary, subject: subjectsFor(sprint, summary, []).styled };
+  return landingMessage("spec", sprint, { verdict: "PASS", criteria, checks: [] }, [], wording);
 }
 
+test("an area with a hyphen is not taken for a trailer", () => {
+  expect(messageOf("", "", "dev-server: keep the port")).toMatch(/^dev-server: keep the port\n/);
+});
+
+test.each([
+  ["in our paragraph", "Fee\n\nNote: body\n\nSpecproof-Spec: s\nChange-Id: I1\n"],
+  ["in a paragraph of its own", "Fee\n\nNote: body\n\nSpecproof-Spec: s\n\nChange-Id: I1\n"],
+  ["in place of ours", "Fee\n\nNote: body\n\nChange-Id: I1\nSpecproof-Spec: other\n"],
+])("a trailer that a hook adds %s ends up beside ours", (_, hooked) => {
+  expect(withOurTrailers(hooked, "Fee\n\nNote: body\n\nSpecproof-Spec: s\n")).toBe(
+    "Fee\n\nNote: body\n\nSpecproof-Spec: s\nChange-Id: I1\n",
+  );
+});
+
 test("the body is wrapped, and ends at a sentence", () => {
-  const message = messageOf("Small orders pay for their shipping. ".repeat(40), "A small order pays 5.", "Added a fee");
+  const message = messageOf("Small orders pay for their shipping. ".repeat(40), "A small order pays 5.", "Add a fee");
   expect(message).toMatch(
     /^Add a fee\n\nSmall orders[^…]*shipping\.\n\nShown by tests.*\n- A small order pays 5\.\n\nSpecproof-Spec/,
   );

@@ -15,11 +15,11 @@ import { createMemory } from "../proof/memory.js";
 import { examineChange } from "../proof/verify-change.js";
 import { commitTree, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { findUnsettled, relock } from "./carry-work.js";
-import { landingMessage, recentSubjects } from "./commit-message.js";
+import { recentSubjects } from "./commit-message.js";
 import { endSprint, markSprint } from "./end-sprint.js";
 import { specStart } from "./landed-sprints.js";
 import { placeDocuments } from "./planned-work.js";
-import { withProofRecord } from "./proof-records.js";
+import { commitPreparer, type SprintChange } from "./prepare-commit.js";
 import { identifySpec } from "./read-criteria.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
@@ -56,12 +56,6 @@ export async function tryLanding(
   return "outdated";
 }
 
-/** A sprint's change: `tree`, on top of the commit `start`, with what its builder says of it. */
-interface SprintChange extends Claim {
-  start: string;
-  tree: string;
-}
-
 export interface Proven {
   kind: "proven";
   change: SprintChange;
@@ -81,8 +75,19 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   const memory = createMemory();
   let last: { question: string; tree: string; examination: Examination } | undefined;
 
-  /** Files that the suite is seen to write are left out, if the work holds without them. */
+  const prepare = commitPreparer(run, sprint, gatesFor(run, sprint), (one) =>
+    examineSprint(run, sprint, one, { memory }),
+  );
+
   async function judge(claim: Claim, remarks?: Remark[]): Promise<Judgement> {
+    const judged = await judgeMeant(claim, remarks);
+    const prepared = await prepare(change, judged);
+    change = prepared.change;
+    return prepared.judgement;
+  }
+
+  /** Files that the suite is seen to write are left out, if the work holds without them. */
+  async function judgeMeant(claim: Claim, remarks?: Remark[]): Promise<Judgement> {
     const judged = await judgeFiles(claim, remarks);
     const takeBack = judged.verdict !== "FAIL" && (await copy.leftovers.afterJudging(change.tree, judged.suiteWrote));
     if (!takeBack) return judged;
@@ -113,8 +118,9 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   }
 
   const tests = run.tests.testCommand ? run.tests : await testsAt(root, start);
+  const subjects = await recentSubjects(root, start);
   const end = await chooseBuilder(run.wish)
-    .build({ ...run, sprint, copy, tests, testsChanged, judge })
+    .build({ ...run, sprint, copy, tests, testsChanged, judge, subjects })
     .finally(copy.close);
   return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
 }
@@ -185,29 +191,22 @@ async function landSprint(
 ): Promise<{ commit: string; judgement: Judgement } | undefined> {
   const { root, journal } = run;
   const { tip } = branch;
-  const { change } = built;
-  const tree = await rebaseTree(root, { base: change.start, tree: change.tree, onto: tip });
-  if (tree === undefined) return undefined;
-
-  let { judgement } = built;
-  if (tip !== change.start) {
+  let { change, judgement } = built;
+  // A fleet's state from an earlier release has no message.
+  if (tip !== change.start || change.message === undefined) {
+    const tree = await rebaseTree(root, { base: change.start, tree: change.tree, onto: tip });
+    if (tree === undefined) return undefined;
     const task = taskOf(journal.run, sprint.id);
     if (await findUnsettled(root, task, { since: change.start, start: tip, tree })) return undefined;
+    const examine = (one: SprintChange) => examineSprint(run, sprint, one, { failFast: true });
+    const moved = { ...change, start: tip, tree, message: undefined };
     const remarks = judgement.checks.filter(({ byBuilder }) => byBuilder);
-    judgement = decide(await examineSprint(run, sprint, { ...change, start: tip, tree }, { failFast: true }), remarks);
-    if (judgement.verdict === "FAIL" || run.signal.aborted) return undefined;
+    const prepare = commitPreparer(run, sprint, gatesFor(run, sprint), examine);
+    ({ change, judgement } = await prepare(moved, decide(await examine(moved), remarks)));
+    if (change.message === undefined || run.signal.aborted) return undefined;
     recordJudgement(journal, sprint.id, judgement);
   }
-  // A declaration that excused no test would only be a false word in the log.
-  const declared = judgement.testsChanged ? change.testsChanged : [];
-  const wording = { summary: change.summary, log: await recentSubjects(root, tip) };
-  const proof = { spec: run.spec, contractId: sprint.id, results: judgement.criteria };
-  const commit = await commitTree(
-    root,
-    await withProofRecord(root, tree, proof),
-    tip,
-    landingMessage(run.spec.specId, sprint, judgement, declared, wording),
-  );
+  const commit = await commitTree(root, change.tree, tip, change.message);
   await branch.moveTo(commit);
   for (const message of judgement.unexamined ?? []) run.gates.onNotice?.(`${sprint.title}: ${message}`);
   return { commit, judgement };

@@ -35,7 +35,8 @@ async function build(job: Job): Promise<BuildEnd> {
         if (state.status !== "completed") journal.append({ type: "step_ended", task, step, status: "completed" });
         return undefined;
       },
-      judge: () => job.judge({ testsChanged: [] }),
+      judge: () =>
+        job.judge({ summary: subjectIn(state.output && journal.blobs.text(state.output)), testsChanged: [] }),
       planRepair: (failures) =>
         state.attempts < agent.turns
           ? { by: "builder", steps: [{ id: step, reason: describeFailures(failures) }] }
@@ -44,6 +45,10 @@ async function build(job: Job): Promise<BuildEnd> {
   );
   if (result.kind !== "failed" || !state.refusal) return result;
   return { ...result, reason: `${result.reason}\n${agent.name}'s last turn: ${state.refusal.problem}` };
+}
+
+function subjectIn(reply = ""): string | undefined {
+  return [...reply.matchAll(/^[*`]*Subject:[*` ]*(.+)/gm)].at(-1)?.[1]?.replace(/^([^`]*)`\s*$/, "$1");
 }
 
 /** All that an agent is told in a turn. Each turn is a fresh session, so each gets the whole of it. */

@@ -122,6 +122,7 @@ async function plannerOptions(job: Job): Promise<PlanSprintOptions> {
     folder: copy.folder,
     spec,
     planned: job.planned,
+    subjects: job.subjects,
     sprint,
     hint,
     signal,

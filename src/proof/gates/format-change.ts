@@ -59,7 +59,7 @@ export async function formatChange(
         // npx would otherwise fetch a formatter that the project has not installed.
         exec(script, { env: { ...variablesIn(), npm_config_yes: "false" }, timeoutSeconds }),
       );
-      return exitCode === 0 ? withFilesOf(root, folder, revision, files) : revision;
+      return exitCode === 0 ? withFilesIn(root, folder, revision, files) : revision;
     }
 
     const existed = new Set(written.filter(({ before }) => before !== undefined).map(({ file }) => file));
@@ -72,7 +72,7 @@ export async function formatChange(
       const kept = edits.filter((edit) => isLayout(edit) && !unformatted.some(({ file }) => file === edit.file));
       const files = kept.map(({ file }) => file);
       await overlayFiles(root, { folder, tree: formatted, files: [...new Set([...files, ...old])] });
-      result = await withFilesOf(root, folder, result, files);
+      result = await withFilesIn(root, folder, result, files);
     }
     return result;
   });
@@ -84,7 +84,7 @@ function isLayout({ before = "", after }: Change): boolean {
 }
 
 /** `revision`, with these files as they are in `folder`. */
-async function withFilesOf(root: string, folder: string, revision: string, files: string[]): Promise<string> {
+export async function withFilesIn(root: string, folder: string, revision: string, files: string[]): Promise<string> {
   if (files.length === 0) return revision;
   const repository = await locateRepository(root);
   return withScratchFolder(async (scratch) => {

@@ -45,9 +45,10 @@ export async function pickRepairs(
   const linters = gates.filter(({ name, passed }) => name === "lint" && !passed);
   const reachedBy = importReader(run.folder);
   function writersOf(failure: Failure): Writer[] {
+    if (failure.hook === "commit-msg") return [];
     if (run.sprint && failure.kind !== "code") return named(tests, failure) ?? tests;
     const isLint = failure.test === undefined && linters.some(({ command }) => failure.output.startsWith(command));
-    const inEvidence = named(run.sprint && isLint ? [...tests, ...code] : code, failure);
+    const inEvidence = named(run.sprint && (isLint || failure.hook) ? [...tests, ...code] : code, failure);
     return inEvidence ?? implicated(run.folder, code, failure, reachedBy);
   }
 

@@ -46,7 +46,7 @@ function readAmendment(
   const json = readJsonReply(text);
   if ("problem" in json) return { problems: [json.problem] };
   const { data: answer } = amendmentSchema.safeParse(json.value);
-  if (!answer || answer.files.length + answer.tests_changed.length === 0)
+  if (!answer || answer.files.length + answer.tests_changed.length + answer.summary.length === 0)
     return { problems: ['List in "files" or "tests_changed" what is to change, in the form that was asked for.'] };
 
   const problems: string[] = [];
@@ -74,7 +74,8 @@ function readAmendment(
     return { file, description, prompt: prompts.filter(Boolean).join("\n\n") };
   });
 
-  const amendment = { steps, testsChanged: stale.map(({ test, reason }) => ({ test, reason })) };
+  const testsChanged = stale.map(({ test, reason }) => ({ test, reason }));
+  const amendment = { steps, testsChanged, summary: plainLine(answer.summary) || undefined };
   const added = amendPlan({ ...plan, steps: [], context: { ...plan.context, files_context: {} } }, [amendment]);
   problems.push(...checkPlanPaths(added, { root: planning.folder }).map(({ message }) => message));
   const doubts = steps
@@ -138,5 +139,6 @@ export function amendPlan(plan: Plan, amendments: readonly Amendment[] = []): Pl
     steps.push(step);
   }
   const tests_changed = [...plan.tests_changed, ...amendments.flatMap(({ testsChanged }) => testsChanged)];
-  return { ...plan, steps, tests_changed };
+  const { summary } = amendments.findLast((one) => one.summary) ?? plan;
+  return { ...plan, steps, tests_changed, summary };
 }

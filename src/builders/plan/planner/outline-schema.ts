@@ -23,6 +23,7 @@ export const outlineSchema = z.object({
 export const amendmentSchema = z.object({
   files: z._default(z.array(z.object({ path: z.string(), task: z.string() })).check(z.maxLength(maxFiles)), []),
   tests_changed: testsChanged,
+  summary: z.catch(z.string(), ""),
 });
 
 export type Outline = z.infer<typeof outlineSchema>;
@@ -64,4 +65,5 @@ export function replySchema(asked: Asked): Record<string, unknown> {
 export const amendmentReplySchema = closedObject({
   files: list(closedObject({ path: text, task: text }), maxFiles),
   tests_changed: changedTests,
+  summary: text,
 });

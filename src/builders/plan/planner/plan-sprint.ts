@@ -16,7 +16,7 @@ import {
 } from "../../../models/model.js";
 import { readPrompt } from "../../../models/read-prompt.js";
 import { knownRunners } from "../../../runners/index.js";
-import { describeWhole } from "../../brief.js";
+import { describeHabit, describeWhole } from "../../brief.js";
 import { clipText } from "../../repository/clip-text.js";
 import { describeFiles, namedNewSources } from "../../repository/describe-repository.js";
 import { askAfterLooking, type Sight } from "../../tools/looking.js";
@@ -38,6 +38,7 @@ export interface PlanSprintOptions {
   mayChange?: string[];
   signal?: AbortSignal;
   contextTokens?: number;
+  subjects?: string[];
   smallPlanner?: boolean;
   smallBuilder?: boolean;
   /** Given when the planner may read and search before it answers. */
@@ -78,6 +79,7 @@ export async function planSprint(options: PlanSprintOptions): Promise<Planned> {
 
   const end = await askPlanner(options, planning, {
     instructions: outlineInstructions(asked),
+    closing: asked.askWholeFeature ? describeHabit(options) : {},
     schema: (attempt) => ({
       name: "sprint_outline",
       schema: replySchema({ ...asked, paths: attempt > 0 ? paths : undefined }),
