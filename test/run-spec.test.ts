@@ -118,14 +118,14 @@ test("a kill and a cleared cache cost only the request in flight", async () => {
   expect([landed().length, server.requests.length]).toEqual([2, 5]);
 });
 
-test("a changed feature reopens its own sprint alone", async () => {
+test("a changed feature has its own sprint alone built again, in its place", async () => {
   const { project, server, run, landed } = await setUp([feature(1), feature(2)]);
   await run("--concurrency", "1");
   const stored = project.readJson(specFile);
   stored.features[0].acceptanceCriteria = ["AC1: When hours(2) is called, then it returns exactly 7200."];
   project.write({ [specFile]: stored });
   expect((await run()).verdict).toBe("PASS");
-  expect(landed()).toEqual(["Convert hours", "Convert days", "Convert hours"]);
+  expect(landed()).toEqual(["Convert hours", "Convert days"]);
   expect([project.readJson(specFile).version, server.asked("<cue days>").length]).toEqual([2, 1]);
 });
 
@@ -164,7 +164,7 @@ test("a known failure is a concern, and does not fail the run", async () => {
   expect(await run()).toMatchObject({ exitCode: 0, verdict: "DONE_WITH_CONCERNS" });
 });
 
-test("a hint revives a failed sprint of a stopped run, and commits that the branch lacks are pointed out", async () => {
+test("a hint revives a failed sprint of a stopped run, and the user's later commit comes under the branch", async () => {
   const refuse = (response) => response.writeHead(400).end("{}");
   const right = honestScript["<cue hours>"];
   const script = {
@@ -176,7 +176,8 @@ test("a hint revives a failed sprint of a stopped run, and commits that the bran
   await run("--concurrency", "1", "--hint", "Reply with the file");
   expect(landed()).toEqual(["Convert hours"]);
   project.write({ "NOTES.md": "Later work\n" }).commit();
-  expect(await run()).toMatchObject({ verdict: "PASS", diagnostics: [{ code: "branch_behind" }] });
+  expect(await run()).toMatchObject({ verdict: "PASS", diagnostics: [] });
+  expect(project.git("rev-parse", `${branch}~2`)).toBe(project.git("rev-parse", "main"));
 });
 
 test("apply spares an ignored file, and has nothing to do once the branch is merged and deleted", async () => {

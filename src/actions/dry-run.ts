@@ -7,8 +7,9 @@ import { latestRunOf } from "../journal/find-run.js";
 import { storedPlanFaults } from "../sprints/check-readiness.js";
 import { clarificationGate } from "../sprints/clarification-gate.js";
 import type { SpecFile } from "../sprints/find-spec.js";
-import { branchOf, type Landing, landedSprints } from "../sprints/landed-sprints.js";
+import { branchOf, type Landing } from "../sprints/landed-sprints.js";
 import { loadSprints } from "../sprints/load-sprints.js";
+import { everLanded, openSprints, planReplay } from "../sprints/plan-replay.js";
 import { startsEmpty, withSetUp } from "../sprints/set-up-sprint.js";
 import { SpecBranch } from "../sprints/spec-branch.js";
 import { resolveCommit } from "../workspace/git.js";
@@ -69,11 +70,12 @@ async function previewSpec(
   const isUnborn = startsEmpty(root, specFile) && (await resolveCommit(root, "HEAD")) === undefined;
   const tip = isUnborn ? undefined : (await SpecBranch.open(root, specId, { fromHead: again })).tip;
   const loaded = loadSprints(root, specFile, { write: false });
-  const landings = tip === undefined ? new Map<string, Landing>() : await landedSprints(root, specId, tip);
-  const start = { tip, landed: landings };
-  const { sprints, diagnostics } = await withSetUp({ root, wish }, specFile, loaded.sprints, start);
-  const notes = [...loaded.diagnostics, ...diagnostics];
-  const open = sprints.filter(({ id, inputHash }) => landings.get(id)?.inputHash !== inputHash);
+  const previous = again ? undefined : latestRunOf(root, { kind: "spec", subject: specId, file: specFile.file });
+  const landed = tip === undefined ? new Map<string, Landing>() : await everLanded(root, specId, tip, previous);
+  const { sprints, diagnostics } = await withSetUp({ root, wish }, specFile, loaded.sprints, { tip, landed });
+  const replay = tip === undefined ? undefined : await planReplay(root, { specId, tip, sprints, previous });
+  const notes = [...loaded.diagnostics, ...diagnostics, ...(replay?.notes ?? [])];
+  const open = openSprints(sprints, replay?.landed ?? landed);
   const faults = storedPlanFaults(root, open, allowRead);
   if (faults.length > 0) throw new Refusal(faults);
   const previews = sprints.map((sprint): SprintPreview => {

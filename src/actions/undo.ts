@@ -19,6 +19,8 @@ export interface UndoOutcome extends Outcome {
   restored: string[];
   /** The ref that keeps the commits of a spec's removed branch. */
   keptAs?: string;
+  /** Where the branch is again, when only a replacement of its commits was undone. */
+  broughtBack?: string;
 }
 
 /** Takes a run back: a plan's files, or a spec's branch. What someone else has changed since is kept and named. */
@@ -31,7 +33,10 @@ export async function undo(options: UndoOptions = {}): Promise<UndoOutcome> {
     try {
       const { undone, diagnostics, ...taken } =
         found.kind === "spec" ? { restored: [], ...(await undoSpecRun(root, journal.run)) } : undoPlanRun(journal);
-      if (undone) {
+      if ("broughtBack" in taken) {
+        journal.append({ type: "cut_undone" });
+        writeRunFolder(root, journal.run);
+      } else if (undone) {
         writeRunFolder(root, runAfter(journal.run, { type: "run_undone" }), []);
         journal.append({ type: "run_undone" });
       }

@@ -27,7 +27,8 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
       if (!entry.moved) return undefined;
       const { conflicts } = entry.moved;
       const left = conflicts.length > 0 ? `; the builder settles conflicts in ${listSome(conflicts)}` : "";
-      return ["news", `Carried the work onto the latest commit${left}.`];
+      const what = entry.moved.revised ? "Starting from its earlier work" : "Carried the work onto the latest commit";
+      return ["news", `${what}${left}.`];
     }
     case "builder_chosen":
       return ["news", `Building with the ${entry.builder} builder: ${entry.reason}.`];

@@ -91,6 +91,16 @@ const move = z.object({
   conflicts: z.array(z.string()),
   /** Those that were in conflict, and are to be written anew. */
   lockfiles: z.array(z.string()),
+  /** The work is that of a commit which was made for other inputs, and it changed these files. */
+  revised: z.optional(z.array(z.string())),
+});
+
+/** A commit that was taken off a spec's branch, to be put back. With a task, it was that sprint's latest. */
+const waiting = z.object({
+  commit: objectId,
+  task: z.optional(taskId),
+  inputHash: z.optional(z.string()),
+  claim: z.optional(claimSchema),
 });
 
 const trial = z.object({
@@ -256,6 +266,18 @@ const buildEventSchema = () =>
       problems: z.optional(z.array(z.object({ message: z.string(), fix: z.optional(z.string()) }))),
     }),
     event("run_undone", {}),
+    /** The branch goes back `onto` a commit. `verdict` is the run's until then; the user's history has what is `squashed`. */
+    event("branch_cut", {
+      from: objectId,
+      onto: objectId,
+      waiting: z.array(waiting),
+      squashed: z.array(objectId),
+      verdict: z.optional(verdict),
+    }),
+    /** A commit that is no sprint's waits no longer. */
+    event("commit_carried", { commit: objectId, tip: objectId }),
+    /** The branch is as it was before the last replay. */
+    event("cut_undone", {}),
   ]);
 
 /** Built when the first journal is read. */
@@ -270,6 +292,7 @@ export type TaskOutline = z.infer<typeof taskOutline>;
 export type StepOutline = z.infer<typeof stepOutline>;
 export type Amendment = z.infer<typeof amendment>;
 export type Move = z.infer<typeof move>;
+export type Waiting = z.infer<typeof waiting>;
 export type Write = z.infer<typeof write>;
 export type RecordedCall = z.infer<typeof toolCall>;
 export type RecordedUsage = z.infer<typeof usageSchema>;

@@ -9,7 +9,7 @@ import {
   type StepOutline,
   type TaskOutline,
 } from "./events.js";
-import { type Attempt, type RunState, type StepState, stepOf, type TaskState, taskOf } from "./run-state.js";
+import { type Attempt, type RunState, type StepState, stepOf, type TaskState, taskOf, waitingOf } from "./run-state.js";
 import { objectionsOf } from "./tell-person.js";
 
 export function beginRun(
@@ -64,6 +64,16 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
     case "run_undone":
       run.phase = "undone";
       return;
+    case "branch_cut":
+      cutBranch(run, entry);
+      return;
+    case "commit_carried":
+      run.waiting = run.waiting?.filter(({ commit }) => commit !== entry.commit);
+      run.cuts?.at(-1)?.tips.push(entry.tip);
+      return;
+    case "cut_undone":
+      undoCut(run);
+      return;
     case "tasks_listed":
       run.tasks = new Map(
         entry.tasks.map((outline) => {
@@ -77,6 +87,36 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
     default:
       foldTaskEntry(run, taskOf(run, entry.task), entry);
   }
+}
+
+function cutBranch(run: RunState, { from, onto, waiting, squashed, verdict }: EventOf<"branch_cut">): void {
+  // Half a replay is nothing to go back to.
+  if (!run.waiting?.length) {
+    const before = { from, verdict, tips: [], squashed: run.squashed, tasks: structuredClone(run.tasks) };
+    run.cuts = [...(run.cuts ?? []), before];
+  }
+  run.cuts?.at(-1)?.tips.push(onto);
+  const earlier = new Map(run.waiting?.map((one) => [one.commit, one]));
+  Object.assign(run, { squashed, waiting: waiting.map((one) => earlier.get(one.commit) ?? { ...one }) });
+  for (const { commit, task: id = "" } of waiting) {
+    const task = run.tasks.get(id);
+    if (task && !earlier.has(commit)) Object.assign(task, { end: undefined, moved: undefined });
+  }
+}
+
+/** A sprint that has landed neither before the replay nor since keeps the work that it has now. */
+function undoCut(run: RunState): void {
+  const cut = run.cuts?.pop();
+  if (!cut) return;
+  const { tasks, verdict, squashed } = cut;
+  for (const [id, now] of run.tasks)
+    if (!now.end?.commit && tasks.has(id) && !tasks.get(id)?.end?.commit) tasks.set(id, now);
+  const phase = verdict ? "ended" : "stopped";
+  const stopReason = verdict ? undefined : "a replay was undone";
+  Object.assign(run, { phase, stopReason, verdict, problems: undefined, waiting: [], squashed });
+  // A run that began with the replay knows nothing else of its sprints.
+  if (tasks.size > 0) run.tasks = tasks;
+  else for (const task of run.tasks.values()) Object.assign(task, { end: undefined, judgement: undefined });
 }
 
 const wordingOf = ({ criteria }: TaskOutline): string => JSON.stringify(criteria.map(({ id, text }) => [id, text]));
@@ -127,6 +167,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       const recorded = { ...attempt, isTurn, endedAt: at, prompt: step.asking?.prompt ?? [] };
       run.attempts.push(recorded);
       if (task.moved) task.moved.seen = true;
+      Object.assign(waitingOf(run, task.id) ?? {}, { asked: true });
       if (isTurn) step.said.push({ role: "assistant", attempt: recorded });
       run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
       run.spent.usd += entry.usd ?? 0;
@@ -199,6 +240,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "task_ended": {
       const { type, v, task: _, ...end } = entry;
       task.hasCompleted ||= isDone(end.verdict);
+      if (end.commit) run.waiting &&= run.waiting.filter((one) => one.task !== task.id);
       // No repair follows the last attempt, so only the end tells that it was turned down.
       if (end.verdict === "FAIL" && task.judgement?.verdict === "FAIL")
         sendBack(

@@ -11,6 +11,7 @@ import type {
   RecordedUsage,
   StepOutline,
   TaskOutline,
+  Waiting,
   Write,
 } from "./events.js";
 import { troubleOf } from "./tell-person.js";
@@ -30,6 +31,18 @@ export interface RunState extends Omit<EventOf<"run_started">, "type"> {
   attempts: Attempt[];
   /** The time is that of processes at work, without the pauses between them. */
   spent: { tokens: number; usd: number; milliseconds: number };
+  /** The commits that a replay has yet to put back. One is `asked` once a model has answered for its sprint. */
+  waiting?: (Waiting & { asked?: boolean })[];
+  squashed?: string[];
+  /** The replays that `undo` can take back, the latest last. */
+  cuts?: Cut[];
+}
+
+/** A run as it was before a replay, when its branch ended in `from`. */
+export interface Cut extends Pick<RunState, "tasks" | "verdict" | "squashed"> {
+  from: string;
+  /** Where the replay has put the branch, other than by a sprint's landing. */
+  tips: string[];
 }
 
 export interface TaskState extends TaskOutline {
@@ -58,7 +71,7 @@ export interface TaskState extends TaskOutline {
   rollingBack?: string;
   /** The run has ended since the task did, so running again is a person's retry and no mere recovery. */
   endReported?: boolean;
-  /** The last that a builder with tools made. */
+  /** The last that a builder with tools made, or the one that landed. */
   claim?: Claim;
   judgement?: RecordedJudgement;
   end?: Omit<EventOf<"task_ended">, "type" | "task"> & { at: string };
@@ -130,6 +143,8 @@ export function taskOf(run: RunState, id: string): TaskState {
   if (!task) throw new Error(`the journal lists no task ${id}`);
   return task;
 }
+
+export const waitingOf = ({ waiting }: RunState, id: string) => waiting?.find(({ task }) => task === id);
 
 /** Recovery from a crash gives a failed task no fresh attempts. A person's retry does, and so does new advice. */
 export function staysFailed({ end, endReported }: TaskState, hint: string | undefined): boolean {

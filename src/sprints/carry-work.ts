@@ -4,15 +4,17 @@ import type { SprintCopy } from "../builders/builder.js";
 import { packageManagers } from "../environment/packages/index.js";
 import { placeOfMigration } from "../environment/services/migrations.js";
 import { plainLine } from "../formats/plain-text.js";
-import type { Move } from "../journal/events.js";
+import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
+import type { Move, Waiting } from "../journal/events.js";
 import type { TaskState } from "../journal/run-state.js";
 import { readPrompt } from "../models/read-prompt.js";
 import type { Examination } from "../proof/judgement.js";
-import { rebaseTree, withFilesOf } from "../workspace/commit-tree.js";
+import { rebaseTree, treeOf, withFilesOf } from "../workspace/commit-tree.js";
 import { entriesOf, git, locateRepository, resolveCommit } from "../workspace/git.js";
 import { type Change, listChanges } from "../workspace/list-changes.js";
 import { mergeTrees } from "../workspace/merge-trees.js";
 import { shownName } from "../workspace/private-index.js";
+import { proofsFolder } from "./find-spec.js";
 
 const subjectsShown = 20;
 const filesKept = 100;
@@ -54,7 +56,22 @@ export async function carryWork(
     files: changes.slice(0, filesKept).map(({ file }) => file),
     conflicts: [...new Set([...untold, ...conflicts.filter((file) => !lockfiles.includes(file))])],
     lockfiles: [...new Set([...(earlier?.lockfiles ?? []), ...lockfiles])],
+    revised: earlier?.revised,
   };
+}
+
+/** The same for a commit that a sprint once landed as, less the record of its proof, which is made anew. */
+export async function carryLanding(
+  root: string,
+  sprint: Sprint,
+  { commit, inputHash }: Waiting,
+  onto: string,
+): Promise<Move | undefined> {
+  const base = await git(root, ["rev-parse", `${commit}^`]);
+  const tree = await withFilesOf(root, await treeOf(root, commit), base, [`${proofsFolder}/${sprint.id}.json`]);
+  const move = await carryWork(root, { base, tree, onto });
+  if (!move || inputHash === sprint.inputHash) return move;
+  return { ...move, revised: (await listChanges(root, base, tree)).slice(0, filesKept).map(({ file }) => file) };
 }
 
 function relockCommand(file: string): string | undefined {

@@ -3,7 +3,7 @@ import { planFaults, storedPlan } from "../builders/plan/plan-builder.js";
 import { type Diagnostic, Refusal, warning } from "../formats/diagnostic.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { checkBase, warnOfFailures } from "../proof/check-base.js";
-import { git, tryGit } from "../workspace/git.js";
+import { git } from "../workspace/git.js";
 import { bookkeeping } from "../workspace/project-path.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun, SpecSetting } from "./spec-run.js";
@@ -28,9 +28,9 @@ export async function checkReadiness(
     else gates.onNotice?.(failure.fix ?? "");
   }
   // A fleet's models are its workers' own.
-  const needsPlans = !setting.fleet && !((await models.builder()) instanceof Agent);
+  const needsPlans = !setting.fleet && open.length > 0 && !((await models.builder()) instanceof Agent);
   if (needsPlans && open.some((sprint) => !storedPlan(root, sprint))) await models.planner();
-  notes.push(...(await workLeftOut(root, branch)));
+  notes.push(...(await workLeftOut(root)));
   return { testCommand: report.testCommand, runner: report.runner };
 }
 
@@ -42,19 +42,9 @@ export function storedPlanFaults(root: string, open: Sprint[], allowRead?: strin
   });
 }
 
-/** The user's own work that the sprints will not see. */
-async function workLeftOut(root: string, { name, tip }: SpecBranch): Promise<Diagnostic[]> {
+async function workLeftOut(root: string): Promise<Diagnostic[]> {
   const paths = ["--", ".", ...bookkeeping.map((folder) => `:!${folder}`)];
-  const [edits, newer] = await Promise.all([
-    git(root, ["status", "--porcelain", "--untracked-files=no", ...paths]),
-    tryGit(root, ["diff", "--name-only", `${tip}...HEAD`, ...paths]),
-  ]);
-  const found: Diagnostic[] = [];
-  if (edits !== "")
-    found.push(warning("uncommitted_changes", "sprints start from the last commit, without your uncommitted changes"));
-  if (newer.stdout.length > 0) {
-    const fix = "to build on them, run specproof apply and then this command again";
-    found.push(warning("branch_behind", `sprints carry on from ${name}, without your newer commits`, { fix }));
-  }
-  return found;
+  const edits = await git(root, ["status", "--porcelain", "--untracked-files=no", ...paths]);
+  const message = "sprints start from the last commit, without your uncommitted changes";
+  return edits === "" ? [] : [warning("uncommitted_changes", message)];
 }

@@ -3,7 +3,7 @@ import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { resumeCommand, shellWord } from "../journal/next-command.js";
-import { staysFailed, taskOf } from "../journal/run-state.js";
+import { staysFailed, taskOf, waitingOf } from "../journal/run-state.js";
 import { checkBase } from "../proof/check-base.js";
 import { endSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
@@ -28,7 +28,9 @@ export async function listSprints(run: SpecRun, sprints: Sprint[], open: Sprint[
     if (landing && landing.commit !== task.end?.commit)
       await endSprint(run, sprint, { verdict: landing.verdict, commit: landing.commit });
     const settled = staysFailed(task, run.hint) && task.inputHash === sprint.inputHash;
-    if (!landing && task.end && !settled) journal.append({ type: "attempts_renewed", task: sprint.id });
+    // A commit that is yet to be replayed may need no attempt at all.
+    const onlyWaited = task.end?.verdict === "BLOCKED" && !task.end.gaveUp && waitingOf(journal.run, task.id);
+    if (!landing && task.end && !settled && !onlyWaited) journal.append({ type: "attempts_renewed", task: sprint.id });
   }
 }
 

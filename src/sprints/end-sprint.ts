@@ -55,10 +55,8 @@ export function markEnd(root: string, sprint: Sprint, landed: boolean): void {
   writeStatus(root, planFileOf(sprint), landed ? "completed" : "failed");
 }
 
-export function blockSprint(journal: Journal, id: string): void {
-  const lacking = taskOf(journal.run, id)
-    .dependsOn.map((need) => taskOf(journal.run, need))
-    .filter(({ end }) => !end?.commit);
+export function blockSprint(journal: Journal, id: string, needs = taskOf(journal.run, id).dependsOn): void {
+  const lacking = needs.map((need) => taskOf(journal.run, need)).filter(({ end }) => !end?.commit);
   const reason = `it needs ${lacking.map(({ title }) => `"${title}"`).join(", ")}, which did not land`;
   journal.append({ type: "task_ended", task: id, verdict: "BLOCKED", modified: [], deleted: [], reason });
 }

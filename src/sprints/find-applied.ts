@@ -1,6 +1,7 @@
 import type { RunState } from "../journal/run-state.js";
 import { entriesOf, git, resolveCommit, tryGit } from "../workspace/git.js";
 import { type Change, listChanges } from "../workspace/list-changes.js";
+import { proofsFolder } from "./find-spec.js";
 import { landedSprints } from "./landed-sprints.js";
 
 export interface RunCommit {
@@ -39,9 +40,35 @@ export async function findCopies(root: string, specId: string, commits: RunCommi
  * no trace of the commit, and the files may have been edited or moved since, so this goes by their lines.
  */
 export async function findCarriedFiles(root: string, commit: string): Promise<string[]> {
-  if ((await resolveCommit(root, `${commit}^`)) === undefined) return [];
+  const { changes, carried } = await followChanges(root, commit);
+  return carried.length * 2 >= changes.length ? carried : [];
+}
+
+/**
+ * Whether `tip` holds all of a commit's work under another name. A sprint's record of its proof says so, however its
+ * files were edited since. With no record, every file must show it.
+ */
+export async function isSquashed(root: string, commit: string, sprint: string, tip: string): Promise<boolean> {
+  const recordIn = async (revision: string): Promise<string> =>
+    (await tryGit(root, ["cat-file", "blob", `${revision}:./${proofsFolder}/${sprint}.json`])).stdout.toString();
+  const [before, after, now] = await Promise.all([`${commit}^`, commit, tip].map(recordIn));
+  if (before !== after && after === now) return true;
+  const { changes, carried } = await followChanges(root, commit, tip);
+  const isWork = (file: string): boolean => !file.startsWith(`${proofsFolder}/`);
+  const work = changes.filter(({ file }) => isWork(file));
+  return work.length > 0 && carried.filter(isWork).length === work.length;
+}
+
+/** A commit's changes, and the files of `tip`, or else of the index, that show one. */
+async function followChanges(
+  root: string,
+  commit: string,
+  tip = "",
+): Promise<{ changes: Change[]; carried: string[] }> {
+  if ((await resolveCommit(root, `${commit}^`)) === undefined) return { changes: [], carried: [] };
   const changes = await listChanges(root, `${commit}^`, commit);
-  const diff = ["diff-index", "-z", "--cached", "--name-status", "--relative", "--find-renames", commit, "--"];
+  const sides = tip ? ["diff-tree", "-r", commit, tip] : ["diff-index", "--cached", commit];
+  const diff = [...sides, "-z", "--name-status", "--relative", "--find-renames", "--"];
   const fields = entriesOf(await git(root, diff));
   const since = new Map<string, string>();
   for (let at = 0; at < fields.length; ) {
@@ -52,9 +79,10 @@ export async function findCarriedFiles(root: string, commit: string): Promise<st
   for (const change of changes) {
     const file = since.get(change.file);
     if (file === undefined) carried.push(change.file);
-    else if (holdsLines(change, (await tryGit(root, ["cat-file", "blob", `:./${file}`])).stdout)) carried.push(file);
+    else if (holdsLines(change, (await tryGit(root, ["cat-file", "blob", `${tip}:./${file}`])).stdout))
+      carried.push(file);
   }
-  return carried.length * 2 >= changes.length ? carried : [];
+  return { changes, carried };
 }
 
 /** Whether most of what the change added is there. Of one that only removed lines, whether most of those are gone. */

@@ -1,5 +1,7 @@
-import { type Diagnostic, warning } from "../formats/diagnostic.js";
+import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import { latestRunOf, type RunSubject, withRunLock } from "../journal/find-run.js";
+import { shellWord } from "../journal/next-command.js";
+import type { RunState } from "../journal/run-state.js";
 import { conductRun, type RunEnd } from "../runs/conduct-run.js";
 import { startHistory } from "../workspace/empty-project.js";
 import { checkReadiness } from "./check-readiness.js";
@@ -7,9 +9,10 @@ import { clarificationGate } from "./clarification-gate.js";
 import { endSpec, listSprints, setSpecStatus } from "./end-spec.js";
 import { findSpec, type SpecFile } from "./find-spec.js";
 import { refuseIfOnFleet } from "./fleet-refs.js";
-import { landedSprints } from "./landed-sprints.js";
 import { loadSprints } from "./load-sprints.js";
+import { everLanded, openSprints, planReplay } from "./plan-replay.js";
 import { readPlannedWork } from "./planned-work.js";
+import { cutBranch, warnOfWaiting } from "./replay.js";
 import { runSprints } from "./run-sprints.js";
 import { startsEmpty, withSetUp } from "./set-up-sprint.js";
 import { SpecBranch } from "./spec-branch.js";
@@ -42,36 +45,64 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
   const loaded = loadSprints(root, specFile, { write: true });
   // Loading the sprints may have raised its version and listed them.
   const { spec } = findSpec(root, file);
-  const landed = await landedSprints(root, specId, branch.tip);
+  const previous = again ? undefined : latestRunOf(root, subject);
+  const from = branch.tip;
   // A fleet's models are its workers' own.
   const builders = fleet ? { root, wish: setting.wish } : setting;
   const { sprints, diagnostics } = await withSetUp(builders, { spec, file }, loaded.sprints, {
-    tip: branch.tip,
-    landed,
+    tip: from,
+    landed: await everLanded(root, specId, from, previous),
   });
   for (const { message } of diagnostics) setting.gates.onNotice?.(message);
-  const notes = [...loaded.diagnostics, ...diagnostics];
-  const open = sprints.filter(({ id, inputHash }) => landed.get(id)?.inputHash !== inputHash);
-  const handOver = open.length > 0 ? await fleet?.prepare(root, specId, branch, open) : undefined;
-  const tests = open.length > 0 ? await checkReadiness(setting, branch, open, notes) : {};
+  const replay = await planReplay(root, { specId, tip: from, sprints, previous, staysOnBase: fleet !== undefined });
+  const { landed, waiting } = replay;
+  branch.tip = replay.onto;
+  const notes = [...loaded.diagnostics, ...diagnostics, ...replay.notes];
+  const open = openSprints(sprints, landed);
+  const isFinished = open.length === 0 && waiting.length === 0;
+  if (isFinished) refuseHint(specId, setting.hint, previous);
+  if (fleet && waiting.length > 0) {
+    const fix = "run this without --temporal; or add --again, to build every unapplied sprint anew";
+    throw new Refusal(
+      error("replay_on_fleet", `commits of ${branch.name} must be replaced, which a fleet cannot do`, { fix }),
+    );
+  }
+  const handOver = isFinished ? undefined : await fleet?.prepare(root, specId, branch, open);
+  const toBuild = open.filter(
+    ({ id, inputHash }) => !waiting.some((one) => one.task === id && one.inputHash === inputHash),
+  );
+  const tests = isFinished ? {} : await checkReadiness(setting, branch, toBuild, notes);
 
   if (again) notes.push(...(await startOver(branch, sprints.length - open.length)));
 
   const start = { ...subject, title: spec.title, branch: branch.name };
-  return conductRun(
-    // A fleet keeps its own time, since it works on while no client does.
-    fleet ? { ...setting, budget: {} } : setting,
-    start,
-    again ? undefined : latestRunOf(root, subject),
-    async (journal, diagnostics) => {
-      diagnostics.push(...notes);
-      const run = { ...setting, spec, planned: readPlannedWork(root, spec, loaded.sprints), journal, tests, landed };
-      await listSprints(run, sprints, open);
-      if (open.length === 0) return endSpec(run, branch, diagnostics);
-      setSpecStatus(root, file, "in-progress");
-      const stop = await (handOver ? handOver(run, sprints) : runSprints(run, branch, open));
-      return stop ?? endSpec(run, branch, diagnostics);
-    },
+  const verdict = previous?.verdict;
+  // A fleet keeps its own time, since it works on while no client does.
+  return conductRun(fleet ? { ...setting, budget: {} } : setting, start, previous, async (journal, diagnostics) => {
+    diagnostics.push(...notes);
+    const run = { ...setting, spec, planned: readPlannedWork(root, spec, loaded.sprints), journal, tests, landed };
+    if (replay.onto !== from) await cutBranch(run, branch, replay, { from, verdict, sprints });
+    await listSprints(run, sprints, open);
+    if (isFinished) return endSpec(run, branch, diagnostics);
+    setSpecStatus(root, file, "in-progress");
+    const stop = await (handOver ? handOver(run, sprints) : runSprints(run, branch, open)).finally(() =>
+      diagnostics.push(...warnOfWaiting(journal.run)),
+    );
+    return stop ?? endSpec(run, branch, diagnostics);
+  });
+}
+
+/** The command that finished the work may be given again, hint and all. */
+function refuseHint(specId: string, hint: string | undefined, run: RunState | undefined): void {
+  if (
+    hint === undefined ||
+    run?.phase === "open" ||
+    [...(run?.tasks.values() ?? [])].some(({ end }) => end?.hint === hint)
+  )
+    return;
+  const fix = `to have landed work changed: specproof revise ${shellWord(hint)}`;
+  throw new Refusal(
+    error("nothing_to_hint", `every sprint of ${specId} has landed, so no builder would see the hint`, { fix }),
   );
 }
 

@@ -44,6 +44,14 @@ export class SpecBranch {
     return ref;
   }
 
+  /** Puts the branch on `commit` again, and returns the ref that keeps the commits that this takes off it, if any. */
+  async goBack(commit: string): Promise<string | undefined> {
+    this.tip = commit;
+    const ref = await this.shelve();
+    if (this.stored !== commit) await this.moveTo(commit);
+    return ref;
+  }
+
   /** Deletes the branch, and returns the ref that keeps its commits, if it existed. */
   async remove(): Promise<string | undefined> {
     if (this.stored === undefined) return undefined;

@@ -13,20 +13,20 @@ import { Refusal } from "../formats/diagnostic.js";
 import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Move } from "../journal/events.js";
-import { type RunState, type TaskState, taskOf } from "../journal/run-state.js";
+import { type RunState, type TaskState, taskOf, waitingOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { runMigrations } from "../proof/gates/run-gates.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { carryFiles } from "../workspace/carry-files.js";
 import { commitTree, treeOf } from "../workspace/commit-tree.js";
 import { createCopy } from "../workspace/create-copy.js";
-import { entriesOf, git, locateRepository, updateRef } from "../workspace/git.js";
+import { entriesOf, git, locateRepository, resolveCommit, updateRef } from "../workspace/git.js";
 import { isProtected } from "../workspace/guarded-paths.js";
 import { ignoredByBase } from "../workspace/list-needed-files.js";
 import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
-import { carryWork } from "./carry-work.js";
+import { carryLanding, carryWork } from "./carry-work.js";
 import { keepHandEdits } from "./keep-hand-edits.js";
 import { Leftovers, listLeftovers, notesOn } from "./leftovers.js";
 import type { SpecRun } from "./spec-run.js";
@@ -67,33 +67,57 @@ export async function openSprintCopy(run: SpecRun, sprint: Sprint, start: string
     return path.resolve(copy, prefix);
   }
 
-  const folder = path.resolve(old, prefix);
-  const tree = base && (await snapshotTree(root, { folder, base, ignore: listLeftovers({ top: old, folder }) }));
-  const move = base && tree && sameInputs ? await carryWork(root, { base, tree, onto: start }, task.moved) : undefined;
+  const tree = base && (await workIn(root, old, base));
+  const goesOn = base && tree && sameInputs;
+  const waiting = goesOn ? undefined : waitingOf(journal.run, sprint.id);
+  const earlier = waiting && (await resolveCommit(root, waiting.commit)) ? waiting : undefined;
+  const move = goesOn
+    ? await carryWork(root, { base, tree, onto: start }, task.moved)
+    : earlier && (await carryLanding(root, sprint, earlier, start));
   const hasConflicts = move !== undefined && move.conflicts.length > 0;
   // A plan's steps each write one file, so those in conflict are asked again, and the others keep their outputs.
-  const carried = hasConflicts && (task.builder?.name ?? "plan") === "plan" ? undefined : move?.tree;
-  const shelf = base && tree && (hasConflicts || !carried) && (await shelve(root, sprint, base, tree));
-  if (shelf && !carried)
-    run.gates.onNotice?.(`"${task.title}" starts again from the latest commit; its earlier work is kept as ${shelf}`);
+  const hasOutputs = sameInputs && [...task.steps.values()].some(({ file, output }) => file && output);
+  const carried = hasConflicts && hasOutputs && !move.revised ? undefined : move?.tree;
+  const shelf = base && tree && (hasConflicts || !carried || earlier) && (await shelve(root, sprint, base, tree));
+  if (shelf) run.gates.onNotice?.(`the work on "${task.title}" as it was is kept as ${shelf}`);
+  if (move && !carried)
+    run.gates.onNotice?.(`"${task.title}" conflicts in ${listSome(move.conflicts)}, which its plan writes anew`);
 
   // The journal never claims files that are not there: it forgets them before they go, and learns of them once made.
   await removeSprintCopy(copy);
-  if (!carried) begin(false);
+  if (!carried || (earlier && (earlier.asked || !sameInputs))) begin(false);
+  // A commit can be carried again after a kill, but no copy may hold conflicts that the journal knows nothing of.
+  if (carried && earlier) begin(true, move);
   journal.onActivity?.({ kind: "stage", task: task.id, stage: "Making a copy of the project" });
   // Under a name of its own, since the git of a killed process may still be filling the last one.
   const fresh = await createScratchFolder();
   await createCopy(root, { tree: carried ?? start, commit: start, folder: fresh, dependencies: false });
   mkdirSync(path.dirname(copy), { recursive: true });
   renameSync(fresh, copy);
-  if (carried && existsSync(notesOn(old))) copyFileSync(notesOn(old), notesOn(copy));
-  if (carried) begin(true, move);
+  if (carried && !earlier) {
+    if (existsSync(notesOn(old))) copyFileSync(notesOn(old), notesOn(copy));
+    begin(true, move);
+  }
   if (old !== copy) await removeSprintCopy(old);
   return path.resolve(copy, prefix);
 }
 
+async function workIn(root: string, copy: string, base: string): Promise<string> {
+  const folder = path.resolve(copy, (await locateRepository(root)).prefix);
+  return snapshotTree(root, { folder, base, ignore: listLeftovers({ top: copy, folder }) });
+}
+
+/** Removes a sprint's copy, if it has one, once git keeps its work. */
+export async function setAsideCopy(root: string, runId: string, task: TaskState): Promise<void> {
+  const copy = sprintCopyOf(root, runId, task);
+  if (!task.start || !existsSync(copy)) return;
+  await keepHandEdits(root, copy, { ...task, start: task.start });
+  await shelve(root, task, task.start, await workIn(root, copy, task.start));
+  await removeSprintCopy(copy);
+}
+
 /** Work that cannot be carried whole may still be of use, so git keeps it. Gives the ref, if there was any work. */
-async function shelve(root: string, { id }: Sprint, base: string, tree: string): Promise<string | undefined> {
+async function shelve(root: string, { id }: { id: string }, base: string, tree: string): Promise<string | undefined> {
   if (tree === (await treeOf(root, base))) return undefined;
   const ref = `refs/specproof/shelved/${id}`;
   await updateRef(root, [

@@ -1,9 +1,9 @@
-import type { BuildEnd } from "../builders/builder.js";
+import type { BuildEnd, Job } from "../builders/builder.js";
 import { chooseBuilder } from "../builders/choose-builder.js";
 import { recordJudgement } from "../builders/work-until-proven.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Claim } from "../journal/events.js";
-import { taskOf } from "../journal/run-state.js";
+import { taskOf, waitingOf } from "../journal/run-state.js";
 import { interrupted } from "../models/ask-model.js";
 import type { Stop } from "../models/model.js";
 import { formatChange } from "../proof/gates/format-change.js";
@@ -107,7 +107,8 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
     const question = JSON.stringify([written, claim]);
     const known = last?.question === question ? last : undefined;
     const tree = known?.tree ?? (await formatChange(root, { base: start, tree: written }, gatesFor(run, sprint)));
-    change = { ...claim, summary, start, tree, testsChanged: [...testsChanged, ...claim.testsChanged] };
+    const own = claim.testsChanged.filter((one) => !testsChanged.some(({ test }) => test === one.test));
+    change = { ...claim, summary, start, tree, testsChanged: [...testsChanged, ...own] };
     // A reopened sprint's code may be right as it stands.
     const idle = !run.landed.has(sprint.id) && tree === (await treeOf(root, start));
     // Once the gates have passed, trying the changed tests first would mostly run them twice.
@@ -119,10 +120,31 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
 
   const tests = run.tests.testCommand ? run.tests : await testsAt(root, start);
   const subjects = await recentSubjects(root, start);
-  const end = await chooseBuilder(run.wish)
-    .build({ ...run, sprint, copy, tests, testsChanged, judge, subjects })
+  const job = { ...run, sprint, copy, tests, testsChanged, judge, subjects };
+  const end = await proveAgain(job)
+    .then((proven) => proven ?? chooseBuilder(run.wish).build(job))
     .finally(copy.close);
   return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
+}
+
+/** A commit that is only being carried over needs no builder, if what was claimed of it still holds. */
+async function proveAgain({ sprint, journal, gates, signal, judge }: Job): Promise<BuildEnd | undefined> {
+  const task = taskOf(journal.run, sprint.id);
+  const earlier = waitingOf(journal.run, sprint.id);
+  if (!earlier || earlier.asked) return undefined;
+  if (earlier.claim && earlier.inputHash === sprint.inputHash && task.moved) {
+    const remarks = task.judgement?.checks.filter(({ byBuilder, status }) => byBuilder && status === "WARN");
+    const judgement = await judge(earlier.claim, remarks);
+    if (signal.aborted) return interrupted;
+    if (judgement.verdict !== "FAIL") {
+      recordJudgement(journal, sprint.id, judgement);
+      return { kind: "done", judgement };
+    }
+    const failed = judgement.checks.flatMap(({ name, status }) => (status === "FAIL" ? name : []));
+    gates.onNotice?.(`"${sprint.title}" no longer holds as it was (${failed.join(", ")}), so it goes to the builder.`);
+  }
+  journal.append({ type: "attempts_renewed", task: sprint.id });
+  return undefined;
 }
 
 /** A project that had no tests when the run began has those of the sprints that have landed since. */
@@ -207,6 +229,9 @@ async function landSprint(
     recordJudgement(journal, sprint.id, judgement);
   }
   const commit = await commitTree(root, change.tree, tip, change.message);
+  // Whichever builder made it, a replay proves the commit again by this.
+  const { summary, criteriaTests, testsChanged } = change;
+  journal.append({ type: "work_claimed", task: sprint.id, claim: { summary, criteriaTests, testsChanged } });
   await branch.moveTo(commit);
   for (const message of judgement.unexamined ?? []) run.gates.onNotice?.(`${sprint.title}: ${message}`);
   return { commit, judgement };

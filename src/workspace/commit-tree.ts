@@ -12,7 +12,7 @@ export async function commitTree(
   tree: string,
   parent: string,
   message: string,
-  { sign = true } = {},
+  { sign = true, author }: { sign?: boolean; author?: { name: string; email: string; date: string } } = {},
 ): Promise<string> {
   const known = await Promise.all(["AUTHOR", "COMMITTER"].map((role) => tryGit(root, ["var", `GIT_${role}_IDENT`])));
   const identity = known.every(({ ok }) => ok)
@@ -20,8 +20,9 @@ export async function commitTree(
     : ["-c", "user.name=specproof", "-c", "user.email=specproof@localhost"];
   const command = [...identity, "commit-tree", tree, "-p", parent];
   const signs = sign && (await git(root, ["config", "--type=bool", "--default=false", "commit.gpgsign"])) === "true";
-  if (!signs) return git(root, command, { input: message });
-  const { ok, stdout, stderr } = await tryGit(root, [...command, "--gpg-sign"], { input: message });
+  const env = author && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date };
+  if (!signs) return git(root, command, { input: message, env });
+  const { ok, stdout, stderr } = await tryGit(root, [...command, "--gpg-sign"], { input: message, env });
   if (ok) return stdout.toString().trim();
   const fix = "unlock your signing key, or turn commit.gpgsign off; then run this again, which keeps the work";
   throw new Refusal(error("cannot_sign", `commit.gpgsign is set, but git could not sign: ${stderr}`, { fix }));

@@ -56,13 +56,13 @@ export async function judgeWorkByHand(job: Job, run?: PlanRun): Promise<BuildEnd
   return { kind: "done", judgement };
 }
 
-/** The files that are neither as a step wrote them, nor as the formatter left them when they were last refused. */
+/** The files that are neither as a step wrote them, nor as the formatter left them when they were last refused, or moved. */
 async function filesEditedByHand({ root, folder, start, snapshot }: SprintCopy, task: TaskState): Promise<string[]> {
   const tree = await snapshot();
   const diff = (from: string): string[] => ["diff-tree", "-r", "-z", "--name-only", "--relative", from, tree];
   const written = new Map(task.writes.map(({ file, after }) => [file, after]));
   const changed = new Set([...entriesOf(await git(root, diff(start))), ...written.keys()]);
-  const refused = task.judgement?.verdict === "FAIL" ? task.judgement.tree : undefined;
+  const refused = task.judgement?.verdict === "FAIL" ? task.judgement.tree : task.moved?.tree;
   // Git may have pruned that tree since.
   const since = refused === undefined ? undefined : await tryGit(root, diff(refused));
   const candidates = since?.ok ? entriesOf(since.stdout.toString()).filter((file) => changed.has(file)) : [...changed];

@@ -109,8 +109,10 @@ async function open(job: Job, conversation: Conversation, window = Infinity): Pr
   const changes = await listChanges(copy.root, copy.start, await copy.snapshot());
   const sections = [await showProject(copy.folder, textToRank(job), window)];
   sections.push(describeSprint(job, { window }));
-  if (changes.length > 0) {
-    const judged = await judgeClaim(job, taskOf(journal.run, sprint.id).claim ?? { testsChanged: [] });
+  const { claim, moved } = taskOf(journal.run, sprint.id);
+  // Work that was done to other words may well pass, and would then land with nothing revised.
+  if (changes.length > 0 && (claim || !moved?.revised)) {
+    const judged = await judgeClaim(job, claim ?? { testsChanged: [] });
     if ("kind" in judged) return judged;
     if (judged.verdict !== "FAIL") return { kind: "done", judgement: judged };
     const files = plainLine(changes.map(({ file }) => file).join(", "), 1000);

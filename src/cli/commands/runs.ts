@@ -102,12 +102,14 @@ export function addUndoCommand(program: Command): void {
   });
 }
 
-function render({ ok, runId, restored, keptAs }: UndoOutcome): string {
+function render({ ok, runId, restored, keptAs, broughtBack }: UndoOutcome): string {
   if (!ok) return "Nothing was undone.";
   const lines = [
     ...restored.map((file) => `Restored ${file}`),
-    `Undid ${runId}.`,
-    ...(keptAs ? [`Its commits are kept as ${keptAs}.`] : []),
+    broughtBack
+      ? `Brought the old commits back: the branch is at ${broughtBack.slice(0, 7)} again.`
+      : `Undid ${runId}.`,
+    ...(keptAs ? [`${broughtBack ? "The newer" : "Its"} commits are kept as ${keptAs}.`] : []),
   ];
   return lines.map((line) => plainLine(line)).join("\n");
 }
