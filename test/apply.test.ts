@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { apply } from "../src/actions/apply.js";
 import { check } from "../src/actions/check.js";
 import { undo } from "../src/actions/undo.js";
-import { addHook, checkoutState, commitFiles, landedProject, operations } from "./kit/checkout-state.js";
+import { addHook, checkoutState, commitFiles, extendBranch, landedProject, operations } from "./kit/checkout-state.js";
 import {
   branch,
   codeOf,
@@ -35,15 +35,6 @@ function whileWriting(project: ScratchProject, script: string) {
   project.git("config", "filter.odd.smudge", `if test "$(pwd -P)" = "${project.root}"; then ${script}; fi; cat`);
   project.git("config", "filter.odd.clean", "cat");
   project.git("config", "filter.odd.required", "true");
-}
-
-/** Adds a commit to the spec's branch. */
-function extendBranch(project: ScratchProject, files) {
-  const other = new ScratchProject();
-  project.git("worktree", "add", "--quiet", other.root, branch);
-  other.write(files).commit();
-  project.git("worktree", "remove", "--force", other.root);
-  return project;
 }
 
 describe("apply", () => {
@@ -181,6 +172,15 @@ describe("apply judges what no sprint has proven", () => {
     const project = await movedOn();
     project.git("config", "pull.twohead", "ours");
     expect((await apply({ project: project.root })).diagnostics).toMatchObject([{ code: "merge_unproven" }]);
+  });
+});
+
+test("apply does not call a branch applied whose commits wait to be carried over", async () => {
+  const project = await movedOn({ "src/hours.js": "// Mine\n" });
+  await project.specproof("run", specId, ...(await scriptedServer({})).flags);
+  expect(await apply({ project: project.root })).toMatchObject({
+    exitCode: 1,
+    diagnostics: [{ code: "replay_unfinished" }],
   });
 });
 

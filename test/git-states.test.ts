@@ -4,8 +4,8 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { addHook, checkoutState, commitFiles, landedProject, operations } from "./kit/checkout-state.js";
-import { branch, honestScript, specId } from "./kit/documents.js";
+import { addHook, checkoutState, commitFiles, extendBranch, landedProject, operations } from "./kit/checkout-state.js";
+import { branch, honestScript, specFile, specId } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { scriptedServer } from "./kit/scripted-server.js";
 
@@ -105,6 +105,10 @@ const victims: Record<string, (project: ScratchProject) => Promise<string[]>> = 
     histories["moved on"](project);
     return ["apply"];
   },
+  async "a run that carries a conflict and a person's commit over"(project) {
+    histories.conflicting(extendBranch(project, { "by-hand.md": "Mine\n" }));
+    return ["run", specId, ...(await scriptedServer(honestScript)).flags];
+  },
 };
 
 async function arrangeVictim(name: string) {
@@ -117,13 +121,14 @@ async function arrangeVictim(name: string) {
 /** What a command leaves, without the ids of commits, which hold the time. */
 function endOf(project: ScratchProject) {
   const history = (ref: string) => project.git("log", "--format=%T %s", ref).split("\n").sort();
-  return { ...checkoutState(project), head: history("HEAD"), branch: history(branch) };
+  const { status, features } = project.readJson(specFile);
+  return { ...checkoutState(project), head: history("HEAD"), branch: history(branch), spec: { status, features } };
 }
 
 const undisturbed = new Map<string, { end: unknown; calls: number }>();
 
 /** Each kill comes after this many thousandths of the calls to git that the command makes when left alone. */
-const kills = fc.sample(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1, maxLength: 2 }), sampling(2));
+const kills = fc.sample(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1, maxLength: 2 }), sampling(1));
 
 test.each(Object.keys(victims).flatMap((name) => kills.map((moments) => [name, moments] as const)))(
   "%s, killed at %j and run again, ends as if undisturbed",

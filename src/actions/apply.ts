@@ -65,7 +65,13 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
   }
 
   const diagnostics: Diagnostic[] = [];
-  if (!isDone(run.verdict))
+  if (run.waiting?.length) {
+    const message = `${branch} still lacks ${run.waiting.length} of the commits that it had`;
+    const fix = `go on with specproof run ${shellWord(subject)}, or bring them back with specproof undo ${shellWord(subject)}`;
+    if (await isAncestor(root, tip, head))
+      return { ...outcome(1, [error("replay_unfinished", message, { fix })]), ...unchanged };
+    diagnostics.push(warning("replay_unfinished", message, { fix }));
+  } else if (!isDone(run.verdict))
     diagnostics.push(warning("run_unfinished", "the run has not passed; only the sprints that landed were applied"));
   const criteria: CriterionResult[] = [];
   for (const { sprint, commit } of landings.filter(({ commit }) => !held.has(commit))) {

@@ -32,6 +32,15 @@ export function commitFiles(project: ScratchProject, files: Files) {
   return project;
 }
 
+/** Adds a commit to the spec's branch. */
+export function extendBranch(project: ScratchProject, files: Files) {
+  const other = new ScratchProject();
+  project.git("worktree", "add", "--quiet", other.root, branch);
+  other.write(files).commit();
+  project.git("worktree", "remove", "--force", other.root);
+  return project;
+}
+
 export function addHook(project: ScratchProject, name: string, script: string) {
   const file = path.resolve(project.root, project.git("rev-parse", "--git-path", `hooks/${name}`));
   fs.chmodSync(project.write({ [file]: `#!/bin/sh\n${script}\n` }).path(file), 0o755);
