@@ -2,6 +2,8 @@ import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { report } from "../src/actions/report.js";
 import { quote } from "../src/formats/quoted-text.js";
+import { Journal } from "../src/journal/journal.js";
+import { readRun } from "../src/journal/read-journal.js";
 import { viewRun } from "../src/report/view-run.js";
 import { viewStep } from "../src/report/view-step.js";
 import {
@@ -130,9 +132,29 @@ test("feedback is shown, and is a concern until a commit that no reviewer saw ha
   ];
   project.write({ [specFile]: spec([feature(1)], { metadata: { reviewFeedback } }) });
   const { text } = await report({ project: project.root });
-  expect(text).toMatch(/1 piece of feedback did not land.*- revised \*\*Sprint 1\*\*<br>&#64;.*use a 409/s);
+  expect(text).toMatch(/lacks 1 piece of feedback.*- revised \*\*Sprint 1\*\*<br>&#64;.*use a 409/s);
   expect(text).toContain("not landed **Sprint 1**<br>Log it too");
   expect(text).not.toMatch(/@ada|#7|other-peoples|PASS: /);
+});
+
+test("during a replay, a squashed sprint keeps its proof, and one that is off the branch has none", async () => {
+  const project = new ScratchProject(units).commit();
+  const [first, second] = [1, 2].map((n) => commitOnBranch(project, `Add part ${n}`, { [`${n}.js`]: "1\n" }, n));
+  const runId = recordRun(project, [
+    { judgement: judgementOf(1), commit: first },
+    { judgement: judgementOf(2), commit: second },
+  ]);
+  project.git("merge", "--squash", first);
+  project.git("commit", "--quiet", "--message", "Squashed");
+  project.git("branch", "--force", branch, "main");
+  const journal = new Journal(project.root, readRun(project.root, runId));
+  const [onto, waiting] = [project.git("rev-parse", "main"), [{ commit: second, task: "s2" }]];
+  journal.append({ type: "run_resumed" });
+  journal.append({ type: "branch_cut", from: second, onto, waiting, squashed: [first] });
+  journal.close();
+  const { text } = await report({ project: project.root });
+  expect(text).toMatch(/1 of 2 criteria proven.*Add part 2\*\*<br>It is off the branch.*\| test 1 \| fails/s);
+  expect(text).not.toContain("test 2");
 });
 
 test("a plan is reported while it runs, once it is killed, and when its server stops it", async () => {

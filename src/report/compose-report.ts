@@ -46,7 +46,14 @@ export function composeReport(view: RunView, { runs, branch, spec, diffs, findPi
   const feedback = listFeedback(spec, run.tasks, branch);
   const unmet = feedback.filter(({ mark }) => mark?.tone === "warn").length;
   const concerns = listConcerns(run, branch?.commits);
-  if (unmet > 0) concerns.push({ mark: markOf("WARN"), note: `${count(unmet, "piece")} of feedback did not land.` });
+  for (const { id, subject } of branch?.waiting ?? [])
+    concerns.push({
+      mark: markOf("WARN"),
+      text: `${id.slice(0, 7)} ${subject}`,
+      note: "It is off the branch until a run replays it.",
+    });
+  if (unmet > 0)
+    concerns.push({ mark: markOf("WARN"), note: `The branch lacks ${count(unmet, "piece")} of feedback.` });
   const facts = {
     [run.kind === "spec" ? "Spec" : "Plan"]: run.file,
     Branch: run.branch,
@@ -83,18 +90,26 @@ export function composeReport(view: RunView, { runs, branch, spec, diffs, findPi
 }
 
 /** A sprint that the journal has as landed is what its commit on the branch is, whichever run proved that. */
-function asOnBranch(task: TaskView, { landings }: BranchView): TaskView {
-  if (!task.commit) return task;
+function asOnBranch(task: TaskView, { landings, waiting }: BranchView): TaskView {
+  // Until it fails or lands anew, a sprint that is being replaced has only its old commit's judgement.
   const landing = landings.get(task.id);
+  const hadLanded = landing || waiting.some(({ sprint }) => sprint === task.id);
+  const hasFailed = task.checks.some(({ status }) => status === "FAIL");
+  if (!task.commit) return hadLanded && !hasFailed ? unjudged(task, "its commit is being replaced") : task;
   if (landing?.judgement) {
     const { verdict, criteria, checks, gates, testsChanged, deep } = landing.judgement;
     return { ...task, commit: landing.id, status: verdict, criteria, checks, gates, testsChanged, deep };
   }
-  const evidence = landing ? "no run here judged its commit" : "its commit was reverted, or taken off the branch";
+  if (landing)
+    return { ...unjudged(task, "no run here judged its commit"), commit: landing.id, status: "DONE_WITH_CONCERNS" };
+  const reason = "its commit was reverted, or taken off the branch";
+  return { ...unjudged(task, reason), commit: undefined, status: "pending", reason };
+}
+
+function unjudged(task: TaskView, evidence: string): TaskView {
   return {
     ...task,
-    ...{ commit: landing?.id, checks: [], gates: [], testsChanged: undefined, deep: undefined },
-    ...(landing ? { status: "DONE_WITH_CONCERNS" } : { status: "pending", reason: evidence }),
+    ...{ checks: [], gates: [], testsChanged: undefined, deep: undefined },
     criteria: task.criteria.map(({ id, source, text }) => ({
       id,
       source,
@@ -227,14 +242,14 @@ function summarise({ kind, tasks, state, stale, shown }: RunView, commits: Branc
   const landed = tasks.filter(({ commit }) => commit);
   const proven = landed.flatMap(({ criteria }) => criteria).filter(({ state }) => state === "proven").length;
   const promised = count(tasks.flatMap(({ criteria }) => criteria).length, "criterion", "criteria");
-  const unjudged = commits.filter(({ judgement }) => !judgement).length;
+  const doubted = commits.filter(({ judgement }) => !judgement).length;
   const tally =
     kind === "plan"
       ? `${steps.filter(({ status }) => status === "completed").length} of ${count(steps.length, "step")} completed.`
       : `${proven} of ${promised} proven, ${landed.length} of ${count(tasks.length, "sprint")} landed.`;
   return [
     tally,
-    unjudged > 0 ? ` Unproven: ${unjudged} of ${count(commits.length, "commit")}.` : "",
+    doubted > 0 ? ` Unproven: ${doubted} of ${count(commits.length, "commit")}.` : "",
     shown === "replaced" ? " A later run has replaced this one." : "",
     stale ? ` This verdict is stale: ${plainLine(stale, 200)}.` : stateNotes[state],
   ].join("");

@@ -17,6 +17,8 @@ export interface BranchView {
   commits: BranchCommit[];
   /** The latest commit of each sprint, which the user's own branch may have already. */
   landings: Map<string, BranchCommit>;
+  /** Those that a replay took off it, and has yet to put back. */
+  waiting: BranchCommit[];
   /** What the commits come to together. */
   files: Pick<Change, "file" | "status">[];
   dependencies: DependencyChange[];
@@ -61,19 +63,21 @@ export async function viewBranch(
     (await logOf(root, revisions, flags)).map(({ tree, spec, sprint, ...commit }) =>
       spec === run.subject && sprint ? { ...commit, sprint, judgement: judgements.get(`${sprint} ${tree}`) } : commit,
     );
-  const [commits, latest, base] = await Promise.all([
+  // A squash leaves no trailer in the history, so only the journal knows those commits.
+  const landedIds = [...landed.values()].map(({ commit }) => commit);
+  const [commits, squashed, latest, waiting, base] = await Promise.all([
     list([tip, ...others.map((other) => `^${other}`)]),
-    list(
-      [...landed.values()].map(({ commit }) => commit),
-      "--no-walk",
-    ),
+    list(run.squashed ?? [], "--no-walk"),
+    list(landedIds, "--no-walk"),
+    list(run.waiting?.map(({ commit }) => commit) ?? [], "--no-walk"),
     tryGit(root, ["merge-base", tip, ...others]),
   ]);
   const changes = base.ok ? await listChanges(root, base.stdout.toString().trim(), tip) : [];
   const files = changes.map(({ file, status }) => ({ file, status }));
   return {
     commits,
-    landings: new Map(latest.flatMap((commit) => (commit.sprint ? [[commit.sprint, commit]] : []))),
+    landings: new Map([...squashed, ...latest].flatMap((commit) => (commit.sprint ? [[commit.sprint, commit]] : []))),
+    waiting,
     files,
     dependencies: changes.flatMap(compareDependencies),
     migrations: files.filter(({ file }) => isMigration(file)),
