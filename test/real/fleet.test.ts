@@ -30,6 +30,8 @@ const ended = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 
 test("five sprints on two workers end as they do on one machine, and the history replays", async () => {
   const [local, project] = [multiples(5, { 4: [1], 5: [4, 2] }), multiples(5, { 4: [1], 5: [4, 2] })];
+  for (const one of [local, project])
+    one.write({ ".husky/commit-msg": 'echo "On: $(git rev-parse HEAD)" >>"$1"' }).commit();
   const repaired = { "<code 3>": [wrongCode(3), rightCode(3)] };
   const fleet = await setUpFleet(project);
   const workers = [await fleet.startWorker(repaired), await fleet.startWorker(repaired)];
@@ -42,6 +44,9 @@ test("five sprints on two workers end as they do on one machine, and the history
     Array(2).fill(local.git("rev-parse", tree)),
   );
   expect(landings(project)).toEqual(upTo(5).map(sprintId));
+  // No clone has installed the hook, and each commit has passed it on its own parent.
+  const logged = (format) => project.git("log", `--format=${format}`, `main..${branch}`);
+  expect(logged("%(trailers:key=On,valueonly,separator=)")).toBe(logged("%P"));
   for (const { server, folder } of workers) {
     expect(server.requests.length).toBeGreaterThan(0);
     expect(folder.git("status", "--porcelain")).toBe("");
