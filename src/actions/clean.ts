@@ -6,7 +6,7 @@ import { isInUse } from "../journal/find-run.js";
 import { readRuns, runFolder } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { keepHandEdits } from "../sprints/keep-hand-edits.js";
-import { sprintCopyOf } from "../sprints/sprint-copy.js";
+import { sprintCopyOf } from "../sprints/unlanded-work.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { findProject } from "../workspace/find-project.js";
 import { removeFolder } from "../workspace/with-scratch-folder.js";

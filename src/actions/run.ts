@@ -15,7 +15,7 @@ import { withRunners } from "../runners/index.js";
 import { runLonePlan } from "../runs/run-lone-plan.js";
 import { finishRevision } from "../sprints/revisions.js";
 import type { Fleet } from "../sprints/spec-run.js";
-import { unlandedFolders } from "../sprints/sprint-copy.js";
+import { unlandedFolders } from "../sprints/unlanded-work.js";
 import { findProject } from "../workspace/find-project.js";
 import { findRunnable } from "./find-runnable.js";
 import type { OwnProof } from "./outcome.js";

@@ -9,7 +9,7 @@ import { endSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
-import { unlandedFolders } from "./sprint-copy.js";
+import { unlandedFolders } from "./unlanded-work.js";
 import { updateSpec } from "./update-spec.js";
 
 /** Brings the journal into line with git, which a crash or another machine may have left ahead of it. */

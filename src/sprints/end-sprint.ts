@@ -8,7 +8,8 @@ import { entriesOf, git } from "../workspace/git.js";
 import { writeStatus } from "../workspace/write-status.js";
 import { proofsFolder } from "./find-spec.js";
 import type { SpecRun } from "./spec-run.js";
-import { removeSprintCopy, sprintCopyOf } from "./sprint-copy.js";
+import { removeSprintCopy } from "./sprint-copy.js";
+import { sprintCopyOf } from "./unlanded-work.js";
 
 export function markSprint(
   root: string,

@@ -1,7 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import picomatch from "picomatch";
 import type { SprintCopy } from "../builders/builder.js";
 import { type Environment, openEnvironment, placeOf } from "../environment/environment.js";
 import { type Needs, withAddedNeeds } from "../environment/needs.js";
@@ -13,39 +12,24 @@ import { Refusal } from "../formats/diagnostic.js";
 import { listSome } from "../formats/figures.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Move } from "../journal/events.js";
-import { type RunState, type TaskState, taskOf, waitingOf } from "../journal/run-state.js";
+import { type TaskState, taskOf, waitingOf } from "../journal/run-state.js";
 import { readRules } from "../proof/gates/read-rules.js";
 import { runMigrations } from "../proof/gates/run-gates.js";
-import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { carryFiles } from "../workspace/carry-files.js";
 import { commitTree, treeOf } from "../workspace/commit-tree.js";
 import { createCopy } from "../workspace/create-copy.js";
 import { entriesOf, git, locateRepository, resolveCommit, updateRef } from "../workspace/git.js";
-import { isProtected } from "../workspace/guarded-paths.js";
-import { ignoredByBase } from "../workspace/list-needed-files.js";
-import { relativePath } from "../workspace/project-path.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
 import { carryLanding, carryWork } from "./carry-work.js";
 import { keepHandEdits } from "./keep-hand-edits.js";
 import { Leftovers, listLeftovers, notesOn } from "./leftovers.js";
 import type { SpecRun } from "./spec-run.js";
-
-/** Where a sprint's unlanded work is. It stays there after a failure or a crash, for a person to see and edit. */
-export function sprintCopyOf(root: string, runId: string, { id, start }: Pick<TaskState, "id" | "start">): string {
-  return path.join(projectCacheFolder(root, "sprints"), runId, `${id}-${start?.slice(0, 8)}`);
-}
+import { snapshotWork, sprintCopyOf } from "./unlanded-work.js";
 
 export async function removeSprintCopy(copy: string): Promise<void> {
   await removeFolder(copy);
   rmSync(notesOn(copy), { force: true });
-}
-
-/** The project's folder in each copy that still holds work, by sprint. */
-export async function unlandedFolders(root: string, { runId, tasks }: RunState): Promise<Map<string, string>> {
-  const kept = [...tasks.values()].filter((task) => task.start && existsSync(sprintCopyOf(root, runId, task)));
-  const prefix = kept.length > 0 ? (await locateRepository(root)).prefix : "";
-  return new Map(kept.map((task) => [task.id, path.resolve(sprintCopyOf(root, runId, task), prefix)]));
 }
 
 /** The project's folder in a copy of `start` that holds the sprint's work so far, so far as that still applies. */
@@ -134,7 +118,7 @@ const declaredIn = ({ services, examples }: Needs): unknown => [services, exampl
 
 /** A sprint's copy as its builder gets it. `close` ends its environment, and leaves the files. */
 export async function sprintCopyAt(
-  { root, gates }: Pick<SpecRun, "root" | "gates">,
+  { root, gates }: SpecRun,
   folder: string,
   start: string,
 ): Promise<SprintCopy & Pick<Environment, "close"> & { leftovers: Leftovers }> {
@@ -205,32 +189,14 @@ export async function sprintCopyAt(
     return { ...ended, output, ...(await leftovers.afterCommand(script, before, await snapshot())) };
   }
 
-  const carried = carry.map((entry) => relativePath(root, entry)).flatMap((file) => [file, `${file}/**`]);
-  const isCarried = picomatch(carried, { dot: true });
   let announced = "";
 
-  /** What no plan may write does not land from any builder, and nor do the user's own carried files or what tests wrote. */
   async function snapshot(): Promise<string> {
-    const tree = await snapshotTree(root, { folder, base: start });
-    const changed = async (...flags: string[]): Promise<string[]> =>
-      entriesOf(await git(root, ["diff-tree", "-r", "-z", "--name-only", "--relative", ...flags, start, tree]));
-    const guarded = (await changed()).filter(isProtected);
-    const added = await changed("--diff-filter=A");
-    // A builder may have taken a carried file out of .gitignore.
-    const usersToo = added.filter((file) => existsSync(path.join(root, file))).map((file) => repository.prefix + file);
-    const usersOwn = (await ignoredByBase(repository, start, usersToo)).map((file) =>
-      file.slice(repository.prefix.length),
-    );
-    const ignore = [
-      ...guarded,
-      ...usersOwn,
-      ...listLeftovers({ top: copyTop, folder }),
-      ...added.filter((file) => isCarried(file)),
-    ];
+    const { tree, guarded } = await snapshotWork({ root, folder, start }, repository, carry);
     if (guarded.length > 0 && `${guarded}` !== announced)
       gates.onNotice?.(`a builder may not change these files, so they are left as they were: ${listSome(guarded)}`);
     announced = `${guarded}`;
-    return ignore.length === 0 ? tree : snapshotTree(root, { folder, base: start, ignore });
+    return tree;
   }
   return { root, folder, start, furnish, exec, snapshot, leftovers, close: async () => environment?.close() };
 }
