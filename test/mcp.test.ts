@@ -19,6 +19,7 @@ import {
   testOf,
   units,
 } from "./kit/documents.js";
+import { after, feedback, landWork } from "./kit/reviewed-work.js";
 import { question } from "./kit/sample-spec.js";
 import { bin, ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer, silence, streamReply } from "./kit/scripted-server.js";
@@ -219,4 +220,15 @@ test("what other code prints goes to stderr, and calls under way are answered af
   ]);
   expect([JSON.parse(stdout).id, exitCode]).toEqual([1, 0]);
   expect(stderr).toContain("chatter");
+});
+
+test("revise rewords nothing until it is given the id of the revision that it showed", async () => {
+  const { project, server } = await landWork();
+  const { say, result } = await connect(project, ...server.flags);
+  const shown = await say("revise", { spec: specId, feedback, approve: "yes" });
+  expect(shown).toContain(`+ feat-1/AC1: ${after}`);
+  expect(project.read(specFile)).not.toContain(after);
+  const told = await say("revise", { spec: specId, feedback, approve: /approve: "(\w+)"/.exec(shown)[1] });
+  expect(told.includes("RUNNING") ? await result() : told).toContain("1 of 1 sprints landed");
+  expect(project.git("show", `${branch}:src/hours.js`)).toContain("n * 60");
 });

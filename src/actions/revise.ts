@@ -2,13 +2,13 @@ import path from "node:path";
 import { openRoles } from "../builders/agent/agent.js";
 import { loadSettings } from "../config/load-settings.js";
 import { permitModel } from "../environment/consent.js";
-import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
+import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { plainText } from "../formats/plain-text.js";
 import { isQuoted, quote, unquoted } from "../formats/quoted-text.js";
 import { describeRevision, type Revision } from "../formats/sprint/revision.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
-import { findRun, withRunLock } from "../journal/find-run.js";
+import { findRun, latestRunOf, withRunLock } from "../journal/find-run.js";
 import { shellWord } from "../journal/next-command.js";
 import { sumUsage } from "../journal/run-state.js";
 import { BuildRecord } from "../missions/build/build-record.js";
@@ -18,8 +18,9 @@ import type { Stop } from "../models/model.js";
 import { requirePrice } from "../models/prices.js";
 import { findSpec, listSpecs, type SpecFile } from "../sprints/find-spec.js";
 import { refuseIfOnFleet } from "../sprints/fleet-refs.js";
-import { type Landing, landedSprints } from "../sprints/landed-sprints.js";
+import type { Landing } from "../sprints/landed-sprints.js";
 import { loadSprints } from "../sprints/load-sprints.js";
+import { everLanded } from "../sprints/plan-replay.js";
 import { finishRevision, makeRevision } from "../sprints/revisions.js";
 import { planRevision } from "../sprints/reword-criteria.js";
 import { SpecBranch } from "../sprints/spec-branch.js";
@@ -69,13 +70,23 @@ export async function revise(given: ReviseOptions): Promise<ReviseOutcome> {
   const { specId } = spec;
   const { sandbox } = await permitModel(loadSettings(root, given).settings.permissions, given.confirm);
   const options = { ...given, sandbox };
-  const { halted, revision, notes } = await withRunLock(root, { kind: "spec", subject: specId, file }, () =>
-    storeFeedback(root, file, options),
-  );
+  const store = () => storeFeedback(root, file, options);
+  const {
+    halted,
+    revision,
+    notes = [],
+  } = await withRunLock(root, { kind: "spec", subject: specId, file }, store, { startsRun: false });
   if (halted) return { ...halted, specId, revision };
   const command = ["specproof run", ...[specId, ...(given.typedFlags ?? [])].map(shellWord)].join(" ");
   const result = await run({ ...options, project: root, target: file, again: false, command });
-  return { ...result, diagnostics: [...(notes ?? []), ...result.diagnostics], specId, revision };
+  if (
+    result.tasks.some(({ commit }) => !commit) &&
+    !result.diagnostics.some(({ code }) => code === "replay_unfinished")
+  ) {
+    const fix = `to take it back: specproof undo ${shellWord(specId)}`;
+    notes.push(warning("revision_open", "the feedback is stored, and its revision has not landed whole", { fix }));
+  }
+  return { ...result, diagnostics: [...notes, ...result.diagnostics], specId, revision };
 }
 
 interface Stored {
@@ -89,10 +100,11 @@ async function storeFeedback(root: string, file: string, options: ReviseOptions)
   const specFile = findSpec(root, file);
   const { specId, metadata } = specFile.spec;
   await refuseIfOnFleet(root, specId);
-  const landed = await landedSprints(root, specId, (await SpecBranch.open(root, specId, { fromHead: false })).tip);
+  const { tip } = await SpecBranch.open(root, specId, { fromHead: false });
+  const landed = await everLanded(root, specId, tip, latestRunOf(root, { kind: "spec", subject: specId, file }));
   const { sprints } = loadSprints(root, specFile, { write: false });
   const earlier = metadata?.reviewFeedback ?? [];
-  if (earlier.length === 0 && !sprints.some(({ id }) => landed.has(id))) {
+  if (!sprints.some(({ id }) => landed.has(id))) {
     const fix = `specproof run ${shellWord(specId)}, with --hint "…" if you have advice`;
     throw new Refusal(error("nothing_landed", `no sprint of ${specId} has landed, so none can be revised`, { fix }));
   }

@@ -4,7 +4,9 @@ import { Journal } from "../journal/journal.js";
 import { writeRunFolder } from "../journal/write-run-folder.js";
 import { revertWrites } from "../runs/revert-writes.js";
 import { undoSpecRun } from "../sprints/undo-spec-run.js";
+import { isReplaying, takeBackUnmet } from "../sprints/unmet-feedback.js";
 import { findProject } from "../workspace/find-project.js";
+import { resolveCommit } from "../workspace/git.js";
 import { writeStatus } from "../workspace/write-status.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
@@ -21,6 +23,8 @@ export interface UndoOutcome extends Outcome {
   keptAs?: string;
   /** Where the branch is again, when only a replacement of its commits was undone. */
   broughtBack?: string;
+  /** How many pieces of feedback were taken out of the spec, with their rewordings. */
+  feedbackUndone?: number;
 }
 
 /** Takes a run back: a plan's files, or a spec's branch. What someone else has changed since is kept and named. */
@@ -31,12 +35,21 @@ export async function undo(options: UndoOptions = {}): Promise<UndoOutcome> {
   async function takeBack(): Promise<UndoOutcome> {
     const journal = new Journal(root, findRun(root, runId));
     try {
+      // Feedback that no run has begun on is all there is to undo.
+      const isIdle =
+        found.kind === "spec" && !isReplaying(journal.run, await resolveCommit(root, `refs/heads/${found.branch}`));
+      const unbegun = isIdle ? await takeBackUnmet(root, journal.run) : undefined;
+      if (unbegun?.count) return { ...outcome(0, unbegun.notes), runId, restored: [], feedbackUndone: unbegun.count };
+
       const { undone, diagnostics, ...taken } =
         found.kind === "spec" ? { restored: [], ...(await undoSpecRun(root, journal.run)) } : undoPlanRun(journal);
       if ("broughtBack" in taken) {
         journal.append({ type: "cut_undone" });
         writeRunFolder(root, journal.run);
-      } else if (undone) {
+        const { count, notes } = await takeBackUnmet(root, journal.run);
+        return { ...outcome(0, [...diagnostics, ...notes]), runId, ...taken, feedbackUndone: count || undefined };
+      }
+      if (undone) {
         writeRunFolder(root, runAfter(journal.run, { type: "run_undone" }), []);
         journal.append({ type: "run_undone" });
       }

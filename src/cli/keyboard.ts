@@ -22,6 +22,8 @@ export async function readStdin(limit: number): Promise<{ text: string; quoted: 
   }
   try {
     terminal = new ReadStream(openSync("/dev/tty", "r"));
+    // Unlike process.stdin, it would keep the process alive after a prompt.
+    terminal.on("pause", terminal.unref).on("resume", terminal.ref);
   } catch {
     // The process has no terminal.
   }

@@ -20,7 +20,11 @@ export interface Person {
   confirm?(question: string): Promise<boolean>;
 }
 
-async function ask(message: string): Promise<boolean> {
+/** A prompt redraws its message, which must fit the screen, so only the last line is put in it. */
+async function ask(question: string): Promise<boolean> {
+  const lines = question.split("\n");
+  const message = lines.pop() ?? "";
+  if (lines.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
   const { confirm } = await import("@clack/prompts");
   return (await confirm({ message, initialValue: false, input: keyboard() })) === true;
 }

@@ -48,6 +48,7 @@ test("a revision changes one sprint's hash, keeps marks, layout and formats, and
     expect(takeBackRevision(project.root, specFile)).toEqual([]);
     expect(hashes()).toEqual(earlier);
   }
+  expect(project.readJson(specFile)).not.toHaveProperty("metadata");
   expect(load().diagnostics).toEqual([]);
 });
 

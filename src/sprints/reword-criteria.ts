@@ -42,7 +42,8 @@ export function planRevision(
       .filter((swap) => swap.file === name)
       .map((swap) => (Array.isArray(swap.after) ? { ...swap, after: swap.after.filter(Boolean) } : swap));
 
-  change(file, ["metadata", "reviewFeedback"], (earlier) => [...itemsOf(earlier), feedback]);
+  if (read(file, ["metadata"]) === undefined) change(file, ["metadata"], () => ({ reviewFeedback: [feedback] }));
+  else change(file, ["metadata", "reviewFeedback"], (earlier) => [...itemsOf(earlier), feedback]);
   const record = readDraftRecord(root, spec.specId);
   for (const { contract, contractFile, id } of sprints) {
     const draft = record?.drafts.find(({ contractId }) => contractId === id);

@@ -17,6 +17,7 @@ import { runSprints } from "./run-sprints.js";
 import { startsEmpty, withSetUp } from "./set-up-sprint.js";
 import { SpecBranch } from "./spec-branch.js";
 import type { SpecSetting } from "./spec-run.js";
+import { hasUnmetFeedback, isReplaying } from "./unmet-feedback.js";
 
 /** Runs or resumes a spec. While the clarification gate is shut there is no run, only the reasons. */
 export async function runSpec(
@@ -81,7 +82,10 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
   return conductRun(fleet ? { ...setting, budget: {} } : setting, start, previous, async (journal, diagnostics) => {
     diagnostics.push(...notes);
     const run = { ...setting, spec, planned: readPlannedWork(root, spec, loaded.sprints), journal, tests, landed };
-    if (replay.onto !== from) await cutBranch(run, branch, replay, { from, verdict, sprints });
+    // Revising applied work takes no commit off the branch, and is still something to undo on its own.
+    const revises = !fleet && !isReplaying(journal.run, from) && open.some((one) => hasUnmetFeedback(run, one));
+    if (revises && replay.onto === from) await branch.moveTo(from);
+    if (revises || replay.onto !== from) await cutBranch(run, branch, replay, { from, verdict, sprints });
     await listSprints(run, sprints, open);
     if (isFinished) return endSpec(run, branch, diagnostics);
     setSpecStatus(root, file, "in-progress");

@@ -5,6 +5,7 @@ import { isQuoted } from "../formats/quoted-text.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Check } from "../formats/verdict.js";
 import { shellWord } from "../journal/next-command.js";
+import { waitingOf } from "../journal/run-state.js";
 import { isTestFile } from "../languages/index.js";
 import type { Stop } from "../models/model.js";
 import type { Judgement } from "../proof/judgement.js";
@@ -19,10 +20,10 @@ const longestDiff = 4000;
 
 /**
  * Other people's text may have the code changed and tests added, and no more. Whatever else its sprint did waits for
- * the user, file by file. What the sprint's earlier commit already had is not asked about again.
+ * the user, file by file. What the commit that it replaces already had is not asked about again.
  */
 export async function seekApproval(
-  run: Pick<SpecRun, "root" | "spec" | "landed" | "allowChange" | "confirm">,
+  run: Pick<SpecRun, "root" | "spec" | "journal" | "allowChange" | "confirm">,
   sprint: Sprint,
   { start, tree, folder }: { start: string; tree: string; folder: string },
   judgement: Judgement,
@@ -31,7 +32,7 @@ export async function seekApproval(
   const isOthers = [spec.metadata?.request, ...(sprint.feedback ?? [])].some((text) => isQuoted(text));
   if (!isOthers || allowChange.includes("all")) return undefined;
   const changes = await listChanges(root, start, tree);
-  const earlier = run.landed.get(sprint.id)?.commit;
+  const earlier = waitingOf(run.journal.run, sprint.id)?.commit;
   const news = earlier ? await listChanges(root, earlier, tree) : changes;
   const isNew = (file: string): boolean =>
     !changes.some((one) => one.file === file) || news.some((one) => one.file === file);

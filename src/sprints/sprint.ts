@@ -21,9 +21,11 @@ import { specStart } from "./landed-sprints.js";
 import { placeDocuments } from "./planned-work.js";
 import { commitPreparer, type SprintChange } from "./prepare-commit.js";
 import { identifySpec } from "./read-criteria.js";
+import { seekApproval } from "./seek-approval.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 import { openSprintCopy, sprintCopyAt } from "./sprint-copy.js";
+import { findUnheeded } from "./unmet-feedback.js";
 
 /** Builds a sprint on `tip`, and ends it if that fails. */
 export async function tryBuilding(run: SpecRun, sprint: Sprint, tip: string): Promise<Proven | "failed" | Stop> {
@@ -101,7 +103,9 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
     await relock(copy, task);
     const written = await copy.snapshot();
     // Before the formatter, which would take a conflict's markers for text.
-    const unsettled = await findUnsettled(root, task, { since: start, start, tree: written });
+    const unsettled =
+      (await findUnsettled(root, task, { since: start, start, tree: written })) ??
+      (await findUnheeded(run, sprint, { start, tree: written }));
     if (unsettled) return decide(unsettled, remarks);
     // The gates have nothing new to say of the same files under the same claim.
     const question = JSON.stringify([written, claim]);
@@ -124,7 +128,15 @@ async function buildSprint(run: SpecRun, sprint: Sprint, start: string): Promise
   const end = await proveAgain(job)
     .then((proven) => proven ?? chooseBuilder(run.wish).build(job))
     .finally(copy.close);
-  return end.kind === "done" ? { kind: "proven", change, judgement: end.judgement } : end;
+  if (end.kind !== "done") return end;
+  const { judgement } = end;
+  return (
+    (await seekApproval(run, sprint, { ...change, folder: copy.folder }, judgement)) ?? {
+      kind: "proven",
+      change,
+      judgement,
+    }
+  );
 }
 
 /** A commit that is only being carried over needs no builder, if what was claimed of it still holds. */

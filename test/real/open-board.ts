@@ -8,9 +8,9 @@ let browser: ReturnType<typeof launchChromium> | undefined;
 afterAll(async () => (await browser)?.close());
 
 /** A project's board, served by the built `ui` command, in the one Chromium of the test file. */
-export async function open(files, project = new ScratchProject({ ...units, ...files }).commit()) {
+export async function open(files, project = new ScratchProject({ ...units, ...files }).commit(), flags = []) {
   browser ??= launchChromium();
-  const { url, child } = await startBoard(project);
+  const { url, child } = await startBoard(project, ...flags);
   const page = await (await browser).newPage({ colorScheme: "light" });
   const complaints = [];
   page.setDefaultTimeout(60_000);

@@ -10,6 +10,7 @@ import { taskOf } from "../../journal/run-state.js";
 import { isTestFile } from "../../languages/index.js";
 import { askModel, replyOf } from "../../models/ask-model.js";
 import { isSmall, type Model, type Stop } from "../../models/model.js";
+import { listChanges } from "../../workspace/list-changes.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { readBytes, readText, readTextIfPresent } from "../../workspace/read-text.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
@@ -117,8 +118,11 @@ async function plannerOptions(job: Job): Promise<PlanSprintOptions> {
   // An agent has tools of its own, and a run that fell back to plans has found that its model calls none.
   const callsNone = model instanceof Agent || taskOf(journal.run, sprint.id).builder?.forRun === true;
   const looks = !callsNone && !isSmall(model) && (contextTokens ?? Infinity) >= leastWindowToLook;
+  const { moved } = taskOf(journal.run, sprint.id);
+  const earlier = moved?.revised ? await listChanges(copy.root, copy.start, moved.tree) : [];
   return {
     ...job.tests,
+    addedEarlier: earlier.flatMap(({ file, status }) => (status === "added" ? file : [])),
     folder: copy.folder,
     spec,
     planned: job.planned,

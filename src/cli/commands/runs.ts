@@ -4,7 +4,7 @@ import { outcome } from "../../actions/outcome.js";
 import type { UndoOutcome } from "../../actions/undo.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, interruptSignal, type SharedFlags } from "../define-command.js";
-import { addPermissionFlags, offlineOption } from "../flags.js";
+import { addBuilderFlags, addPermissionFlags, offlineOption } from "../flags.js";
 import { respond } from "../respond.js";
 import { watchGates } from "../watch-gates.js";
 
@@ -50,7 +50,10 @@ export function addReportCommand(program: Command): void {
 }
 
 export function addUiCommand(program: Command): void {
-  defineCommand(program, "ui", "serve a local page of features, specs and live runs", "ui", "ui --port 4100")
+  // The builder's flags are for a revision that is asked for on the page.
+  addBuilderFlags(
+    defineCommand(program, "ui", "serve a local page of features, specs and live runs", "ui", "ui --port 4100"),
+  )
     .option("--port <number>", "the port on 127.0.0.1 (default: any free one)", parsePort)
     .action((flags: SharedFlags & { port?: number }) =>
       respond(
@@ -93,7 +96,7 @@ export function addUndoCommand(program: Command): void {
   defineCommand(
     program,
     "undo [run]",
-    "take back a plan's files, or a spec's branch",
+    "take back a plan's files, a revision, or a spec's branch",
     "undo",
     "undo plan_discount",
   ).action(async (run: string | undefined, flags: SharedFlags) => {
@@ -102,13 +105,13 @@ export function addUndoCommand(program: Command): void {
   });
 }
 
-function render({ ok, runId, restored, keptAs, broughtBack }: UndoOutcome): string {
+function render({ ok, runId, restored, keptAs, broughtBack, feedbackUndone }: UndoOutcome): string {
   if (!ok) return "Nothing was undone.";
   const lines = [
     ...restored.map((file) => `Restored ${file}`),
-    broughtBack
-      ? `Brought the old commits back: the branch is at ${broughtBack.slice(0, 7)} again.`
-      : `Undid ${runId}.`,
+    ...(feedbackUndone ? ["Took the last feedback, and its rewordings, out of the spec."] : []),
+    ...(broughtBack ? [`Brought the old commits back: the branch is at ${broughtBack.slice(0, 7)} again.`] : []),
+    ...(broughtBack || feedbackUndone ? [] : [`Undid ${runId}.`]),
     ...(keptAs ? [`${broughtBack ? "The newer" : "Its"} commits are kept as ${keptAs}.`] : []),
   ];
   return lines.map((line) => plainLine(line)).join("\n");

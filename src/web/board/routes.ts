@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import path from "node:path";
-import { json as readJson } from "node:stream/consumers";
 import * as z from "zod/mini";
 import { answer } from "../../actions/answer.js";
 import { type SpecStatus, type StatusOutcome, status } from "../../actions/status.js";
@@ -12,6 +11,7 @@ import { openRun, type RunView, viewRun } from "../../report/view-run.js";
 import { type StepDetail, viewStep } from "../../report/view-step.js";
 import { listSpecs } from "../../sprints/find-spec.js";
 import { packageFile } from "../../workspace/package-file.js";
+import { readPosted } from "./read-posted.js";
 import { type BoardReply, failure, json } from "./reply.js";
 import { listedSpec, type SpecView, viewSpec } from "./view-spec.js";
 
@@ -76,7 +76,6 @@ function getPicture({ root, query }: Asked): BoardReply {
   return { status: 200, type: picture.type, body: Buffer.from(picture.base64, "base64") };
 }
 
-const largestBody = 64 * 1024;
 const answerSchema = z.object({
   file: z.string(),
   questionId: z.string(),
@@ -85,13 +84,10 @@ const answerSchema = z.object({
 });
 export type PostedAnswer = z.infer<typeof answerSchema>;
 
-/** The one request that changes anything. */
 async function postAnswer(root: string, request: IncomingMessage): Promise<BoardReply> {
-  const length = request.headers["content-length"];
-  if (length === undefined) return failure(411, "bad_usage", "an answer needs a Content-Length");
-  if (Number(length) > largestBody) return failure(413, "too_large", "the answer is over 64 KB", "shorten it");
-  const { data } = answerSchema.safeParse(await readJson(request).catch(() => undefined));
-  if (!data) return failure(400, "bad_usage", "an answer is JSON with file, questionId and answer");
+  const posted = await readPosted(request, answerSchema);
+  if (!("data" in posted)) return posted;
+  const { data } = posted;
   const spec = path.join(root, listedSpec(root, data.file).file);
   const { questionId, replaces = "" } = data;
   return json(await answer({ project: root, spec, questionId, answer: data.answer, replaces }));

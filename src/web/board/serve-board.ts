@@ -1,14 +1,14 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
-import type { ActionOptions } from "../../actions/outcome.js";
 import { error, messageOf, Refusal } from "../../formats/diagnostic.js";
 import { hashOf } from "../../formats/hash-of.js";
 import { findProject } from "../../workspace/find-project.js";
+import { type BoardFlags, postRevision } from "./post-revision.js";
 import { type BoardFailure, type BoardReply, failure, json } from "./reply.js";
 import { routes } from "./routes.js";
 
-interface BoardOptions extends ActionOptions {
+interface BoardOptions extends BoardFlags {
   /** The default is any free one. */
   port?: number;
   /** Stops the server. */
@@ -39,7 +39,7 @@ export async function serveBoard({ port = 0, signal, ...options }: BoardOptions)
   const root = findProject(options);
   const token = randomBytes(24).toString("hex");
   const server = createServer(async (request, response) => {
-    const { status, type, body } = await replyTo(request, root, token).catch(replyToThrown);
+    const { status, type, body } = await replyTo(request, root, token, { ...options, signal }).catch(replyToThrown);
     response
       .writeHead(status, { ...headers, "content-type": typeof body === "string" ? `${type}; charset=utf-8` : type })
       .end(body);
@@ -53,12 +53,13 @@ export async function serveBoard({ port = 0, signal, ...options }: BoardOptions)
   return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/?token=${token}`;
 }
 
-async function replyTo(request: IncomingMessage, root: string, token: string): Promise<BoardReply> {
+async function replyTo(request: IncomingMessage, root: string, token: string, flags: BoardFlags): Promise<BoardReply> {
   const [, pathname, search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
   const query = new URLSearchParams(search);
   const refusal = refuseStranger(request, query.get("token"), token);
   // A person at an old address gets words, where a program gets JSON.
   if (refusal) return pathname === "/" && request.headers.accept?.includes("text/html") ? inWords(refusal) : refusal;
+  if (request.method === "POST" && pathname === "/api/revise") return postRevision(root, request, flags);
   const route = routes.get(`${request.method} ${pathname}`);
   return route ? route({ root, token, query, request }) : failure(404, "not_found", "there is no such page");
 }

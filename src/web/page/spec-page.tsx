@@ -4,6 +4,7 @@ import type { Diagnostic } from "../../formats/diagnostic.js";
 import type { Question } from "../../sprints/clarification-gate.js";
 import type { PostedAnswer } from "../board/routes.js";
 import { List, runRows } from "./board-page.js";
+import { FeedbackForm } from "./feedback-form.js";
 import { Badge, Command, Problems, Section, Title } from "./parts.js";
 import { askServer, useView } from "./use-view.js";
 
@@ -37,6 +38,11 @@ export function SpecPage({ file }: { file: string }): JSX.Element {
           )}
           <Command text={spec.next} />
           {spec.starting.length + spec.runs.length > 0 && <List title="Runs" rows={runRows(spec, [spec])} />}
+          {spec.runs.some(({ progress }) => progress.done > 0) &&
+            spec.starting.length === 0 &&
+            spec.runs[0]?.state !== "running" && (
+              <FeedbackForm file={file} onStarted={() => setAnswers((count) => count + 1)} />
+            )}
           <Notes
             title="Features"
             notes={spec.features.map(({ featureId, title, priority, description, acceptanceCriteria }) => (

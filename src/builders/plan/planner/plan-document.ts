@@ -1,9 +1,11 @@
 import { plainLine } from "../../../formats/plain-text.js";
 import type { Plan, Step } from "../../../formats/plan/plan-schema.js";
+import { isQuoted } from "../../../formats/quoted-text.js";
 import type { PlannedTest } from "../../../languages/test-writing.js";
 import { smallModelsShare } from "../../../models/model.js";
 import { readPrompt } from "../../../models/read-prompt.js";
 import { rulesOf } from "../../brief.js";
+import { showWords } from "../../describe-feedback.js";
 import type { SprintSurvey } from "./sprint-survey.js";
 
 /** What differs between one plan of a sprint and another. */
@@ -22,6 +24,7 @@ export function planDocument(
   { steps, filesContext, constraints = [], testsChanged, tests, summary }: PlanParts,
 ): object {
   const { spec, sprint, earlierTests } = planning;
+  const { request } = spec.metadata ?? {};
   const rewritten = earlierTests
     .filter((file) => steps.some((step) => step.file_output === file))
     .map((test) => ({ test, reason: "The sprint changed after it had landed." }));
@@ -32,7 +35,10 @@ export function planDocument(
     status: "pending",
     planned_from: sprint.inputHash,
     context: {
-      objective: [`${sprint.title}: ${sprint.description}`, spec.metadata?.request ?? []]
+      objective: [
+        `${sprint.title}: ${sprint.description}`,
+        request && isQuoted(request) ? showWords(request) : (request ?? []),
+      ]
         .flat()
         .join("\n\nThe request: "),
       constraints: [...new Set([...rulesOf(spec), ...constraints])],

@@ -36,6 +36,8 @@ export interface PlanSprintOptions {
   hint?: string;
   /** Old tests that the user lets the sprint change. */
   mayChange?: string[];
+  /** Files that the sprint added in the commit which this work replaces. */
+  addedEarlier?: string[];
   signal?: AbortSignal;
   contextTokens?: number;
   subjects?: string[];
@@ -95,7 +97,7 @@ export async function planSprint(options: PlanSprintOptions): Promise<Planned> {
 export async function openPlanning(options: PlanSprintOptions): Promise<SprintSurvey> {
   const { folder, spec, sprint, runner, testCommand, smallBuilder, contextTokens = assumedWindow } = options;
   const styles = new Map(knownRunners().flatMap(({ name, style }) => (style ? [[name, style] as const] : [])));
-  const survey = await surveySprint(folder, spec, sprint);
+  const survey = await surveySprint(folder, spec, sprint, options.addedEarlier);
   return {
     ...survey,
     folder,

@@ -29,12 +29,18 @@ export async function surveySprint(
   folder: string,
   spec: Spec,
   sprint: Sprint,
+  addedEarlier: string[] = [],
 ): Promise<Pick<SprintSurvey, "task" | "files" | "earlierTests" | "agentsFile">> {
   const task = describeSprint(spec, sprint);
   const [mapped, added] = await Promise.all([mapRepository(folder, task), filesAddedBy(folder, sprint.id)]);
   const files = new Map(mapped.map((file) => [file.path, file]));
   const agentsFile = findAgentsFile(folder, files);
-  return { task, files, agentsFile, earlierTests: added.filter((file) => files.get(file)?.isTest) };
+  return {
+    task,
+    files,
+    agentsFile,
+    earlierTests: [...addedEarlier, ...added].filter((file) => files.get(file)?.isTest),
+  };
 }
 
 function describeSprint(spec: Spec, sprint: Sprint): string {
