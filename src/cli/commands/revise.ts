@@ -9,7 +9,7 @@ type Flags = SharedFlags & Omit<ReviseOptions, "feedback"> & { dryRun?: boolean 
 export function addReviseCommand(program: Command): void {
   const examples = [
     'revise "use a 409, not a 400"',
-    'revise spec-20260301-invoices "name the helper dueDate" --sprint 2 --keep-criteria',
+    'revise spec-20260301-invoices "call it dueDate" --sprint 2',
     "revise - < review.md",
   ];
   const command = defineCommand(
