@@ -24,11 +24,11 @@ const hours = calling(
   hoursTest("two hours", 7200),
   finish("Convert hours", 1, "two hours"),
 );
-const days = calling(
+const daysFiles = [
   write("src/days.js", codeOf("days", "n * 86400")),
   write("test/days.test.js", testOf("days", "two days", "assert.equal(days(2), 172800)")),
-  finish("Convert days", 2, "two days"),
-);
+];
+const days = calling(...daysFiles, finish("Convert days", 2, "two days"));
 
 function setUp(files) {
   const project = new ScratchProject({ ...units, "UNITS.md": "- minutes\n", ...files }).commit();
@@ -119,6 +119,23 @@ test("a plan's sprint is carried over with no model and no journal, and repaired
   // Opening this model would be refused.
   expect((await project.specproof("run", specId, "--model", "absent.gguf")).verdict).toBe("PASS");
   expect(project.git("rev-parse", `${tip()}^`)).toBe(project.git("rev-parse", "main"));
+});
+
+test("a declared change is a concern for the user's test, and none for a test of an unapplied sprint", async () => {
+  const { project, run } = setUp({ [specFile]: spec([feature(1), feature(2, { dependencies: ["feat-1"] })]) });
+  const [, claim] = finish("Convert days", 2, "two days");
+  const tests_changed = ["two hours", "a minute has 60 seconds"].map((test) => ({ test, reason: "Now in halves" }));
+  const bending = calling(
+    ...daysFiles,
+    write("src/hours.js", codeOf("hours", "n * 1800")),
+    hoursTest("two hours", 3600),
+    write("src/minutes.js", codeOf("minutes", "n * 30")),
+    write("test/minutes.test.js", units["test/minutes.test.js"].replace("120", "60")),
+    ["finish", { ...claim, tests_changed }],
+  );
+  await run(await scriptedServer({ "## Diff": '{"agree": true}', "": [hours, bending] }));
+  const [, concerns] = /in review:(.*?)\n\n/s.exec(project.git("log", "-1", "--format=%B", branch));
+  expect([concerns.includes("a minute has"), concerns.includes("two hours")]).toEqual([true, false]);
 });
 
 test("a commit of the user's keeps the work of a sprint that has not landed", async () => {

@@ -7,7 +7,7 @@ import { linkTests } from "./criteria/link-tests.js";
 import { readSpecComments } from "./criteria/read-spec-comments.js";
 import type { Evidence } from "./evidence.js";
 import { tryBaseRules } from "./gate-files/try-base-rules.js";
-import { testsOf } from "./gates/gate.js";
+import { loadFailuresOf, testsOf } from "./gates/gate.js";
 import { readRules } from "./gates/read-rules.js";
 import { suitesOf } from "./gates/suites.js";
 import type { ProofOptions } from "./judgement.js";
@@ -31,7 +31,13 @@ export async function gatherEvidence(options: ProofOptions): Promise<Evidence> {
     const linked = { ...observed, ...(await linkCriteria(observed)) };
     if (observed.stopped) return { ...linked, onOldCode: new Map() };
     const [tried, oldTests] = await sideBySide(tryCriteria(linked, headStart), followOldTests(linked));
-    return { ...linked, ...tried, oldTests, ruleTrials: await tryBaseRules(linked) };
+    return {
+      ...linked,
+      ...tried,
+      oldTests,
+      unapplied: await findUnapplied(linked),
+      ruleTrials: await tryBaseRules(linked),
+    };
   } finally {
     await headStart.stop();
   }
@@ -71,6 +77,16 @@ async function linkCriteria(observed: Subject & Observed): Promise<Linking> {
     addedTests: testsBeyond(testsOf(baseRuns), tests, () => true),
     linkedTests: linked.filter(({ status }) => status === "passed"),
   };
+}
+
+async function findUnapplied(observed: Subject & Observed): Promise<Set<TestResult> | undefined> {
+  const { base, usersBase = base, testsChanged = [], baseRuns } = observed;
+  if (usersBase === base || testsChanged.length === 0) return undefined;
+  const { runs } = await observeBase(observed, usersBase);
+  // A test that did not run there may still be the user's.
+  if (loadFailuresOf(runs).length > 0 || runs.some(({ outcome }) => /^(missing|timed_out)$/.test(outcome)))
+    return undefined;
+  return new Set(testsBeyond(testsOf(runs), testsOf(baseRuns), () => true));
 }
 
 /** With no criteria to link them: every test that is new, or whose file or fixture changed. */

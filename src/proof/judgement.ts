@@ -75,6 +75,8 @@ export interface ProofOptions extends GateOptions {
   criteriaBase?: string;
   /** Where the spec began, once other sprints of it have landed. What they already met is proven against it. */
   specBase?: string;
+  /** The user's own commit, under the sprints that are yet to be applied. */
+  usersBase?: string;
   /** For repairs: run the changed test files first, and go no further once a test fails. */
   failFast?: boolean;
   /** Shared by the judgements of one sprint. */

@@ -11,6 +11,8 @@ import { branchOf, type Landing, landedSprints } from "./landed-sprints.js";
 export interface Replay {
   /** The last commit that stays on it, or HEAD. */
   onto: string;
+  /** The user's commit under the unapplied ones that stay. */
+  usersBase: string;
   /** What has landed there. */
   landed: Map<string, Landing>;
   /** The commits to put back after it, in order. */
@@ -86,7 +88,7 @@ export async function planReplay(root: string, survey: Survey): Promise<Replay> 
     fromHead ? squashed : [],
   );
   if (follows && !moves) replay.notes.push(behind(branchOf(specId), base, survey.staysOnBase));
-  return replay;
+  return fromHead ? replay : { ...replay, usersBase: base };
 }
 
 /** The sprints that have a commit, on the branch or off it. */
@@ -120,7 +122,7 @@ async function takeUp(root: string, survey: Survey, onto: string, off: Waiting[]
     const isDue = openSprints(sprints, landed).some((sprint) => sprint.id === id);
     if (id && landing && isDue && (await isSquashed(root, commit, id, onto))) landed.set(id, landing);
   }
-  return { onto, landed, waiting, squashed, notes: [] };
+  return { onto, usersBase: onto, landed, waiting, squashed, notes: [] };
 }
 
 /** The commits of the branch that HEAD lacks, less those of the user's that it began on, the last of which is `base`. */

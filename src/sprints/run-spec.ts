@@ -56,7 +56,7 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
   });
   for (const { message } of diagnostics) setting.gates.onNotice?.(message);
   const replay = await planReplay(root, { specId, tip: from, sprints, previous, staysOnBase: fleet !== undefined });
-  const { landed, waiting } = replay;
+  const { landed, waiting, usersBase } = replay;
   branch.tip = replay.onto;
   const notes = [...loaded.diagnostics, ...diagnostics, ...replay.notes];
   const open = openSprints(sprints, landed);
@@ -81,7 +81,15 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
   // A fleet keeps its own time, since it works on while no client does.
   return conductRun(fleet ? { ...setting, budget: {} } : setting, start, previous, async (journal, diagnostics) => {
     diagnostics.push(...notes);
-    const run = { ...setting, spec, planned: readPlannedWork(root, spec, loaded.sprints), journal, tests, landed };
+    const run = {
+      ...setting,
+      spec,
+      planned: readPlannedWork(root, spec, loaded.sprints),
+      journal,
+      tests,
+      landed,
+      usersBase,
+    };
     // Revising applied work takes no commit off the branch, and is still something to undo on its own.
     const revises = !fleet && !isReplaying(journal.run, from) && open.some((one) => hasUnmetFeedback(run, one));
     if (revises && replay.onto === from) await branch.moveTo(from);

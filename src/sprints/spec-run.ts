@@ -32,6 +32,8 @@ export interface SpecRun extends Omit<SpecSetting, "halt"> {
   tests: { testCommand?: string; runner?: string };
   /** What had landed before this process began. A sprint that is built despite being here was reopened. */
   landed: ReadonlyMap<string, Landing>;
+  /** The user's commit under the branch's unapplied sprints. A worker does not know it. */
+  usersBase?: string;
 }
 
 /** Other machines, as a run sees them. */

@@ -196,6 +196,7 @@ async function examineSprint(
     criteriaTests,
     spec: identifySpec(root, run.spec.specId, criteria),
     criteriaBase: origin,
+    usersBase: run.usersBase,
     specBase: await specStart(root, run.spec.specId, run.planned?.sprints ?? [], start),
     sprint: true,
     ...pace,

@@ -31,10 +31,14 @@ function judgeOldTestsHold(evidence: Evidence): Check | undefined {
     const outcome = plainLine(outcomeAsWritten(old), 200).replace(/;$/, "");
     return `, as the base wrote it, ${outcome}; ${showEdit(old)}${advise(old, evidence)}`;
   });
+  const aside = declared.length > 0 ? ", other than declared ones that only this branch has" : "";
   const check = conclude("old_tests_hold", {
     faults,
     concerns: [
-      ...tell(declared, ({ reason }) => ` no longer holds, as declared: ${reason}`),
+      ...tell(
+        declared.filter(({ test }) => !evidence.unapplied?.has(test)),
+        ({ reason }) => ` no longer holds, as declared: ${reason}`,
+      ),
       ...tell(dropped, ({ now, edit: { renamedTo } = {} }) => {
         if (now) return " still holds, but was skipped; put it back";
         return renamedTo === undefined
@@ -61,7 +65,7 @@ function judgeOldTestsHold(evidence: Evidence): Check | undefined {
       ),
       ...listUnknowable(evidence),
     ],
-    otherwise: oldTests.length > 0 ? "no test of the base was broken, bent or dropped" : whyNone(evidence),
+    otherwise: oldTests.length > 0 ? `no test of the base was broken, bent or dropped${aside}` : whyNone(evidence),
   });
   if (bystanders.length === 0) return check;
   const others = count(new Set(bystanders.map(({ test }) => rowsOf.get(test))).size, "unedited test");
