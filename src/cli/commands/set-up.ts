@@ -35,7 +35,7 @@ export function addDoctorCommand(program: Command): void {
     "doctor",
     "run the gates, and show what a run would use and what to fix",
     "doctor",
-    "doctor --model anthropic:claude-sonnet-5    # tries a tool call",
+    "doctor --model anthropic:claude-sonnet-5",
     "doctor --base-url http://gpu-box:8000/v1",
   );
   addPermissionFlags(addModelFlags(addAgentFlags(command))).action(async (flags: SharedFlags & DoctorOptions) => {
