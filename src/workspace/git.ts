@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { error, Refusal } from "../formats/diagnostic.js";
 
@@ -26,10 +27,51 @@ const inheritedPlace = {
 };
 
 /** Runs git and reports how it ended, for calls where failing is an answer. */
-export function tryGit(
+export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  return isSettled(args) && !options.env ? askOnce(cwd, args) : startGit(cwd, args, options);
+}
+
+const whereabouts = [
+  ...["rev-parse", "--path-format=absolute", "--show-toplevel", "--show-prefix"],
+  ...["--git-dir", "--git-common-dir", "--show-object-format"],
+];
+
+/** Where a repository lies, and what an id holds, never change. A run asks for each of them dozens of times. */
+function isSettled(args: readonly string[]): boolean {
+  return args === whereabouts || /^(ls-tree( -\S+)*|cat-file blob) [0-9a-f]{40,64}(:|$| -- )/.test(args.join(" "));
+}
+
+const answers = new Map<string, Promise<GitResult>>();
+const maxKeptBytes = 32 * 2 ** 20;
+let keptBytes = 0;
+
+async function askOnce(cwd: string, args: readonly string[]): Promise<GitResult> {
+  const key = JSON.stringify([cwd, repositoryAbove(path.resolve(cwd)), args]);
+  const known = answers.get(key);
+  if (known) return known;
+  const asking = startGit(cwd, args, {});
+  answers.set(key, asking);
+  const answer = await asking.catch(() => undefined);
+  if (!answer?.ok) answers.delete(key);
+  keptBytes += key.length + (answer?.stdout.length ?? 0);
+  if (keptBytes > maxKeptBytes) {
+    answers.clear();
+    keptBytes = 0;
+  }
+  return asking;
+}
+
+/** Tells the nearest .git from any other, and from one that stood there before. */
+function repositoryAbove(folder: string): string {
+  const found = existsSync(path.join(folder, ".git")) && statSync(path.join(folder, ".git"), { throwIfNoEntry: false });
+  if (found) return `${folder} ${found.ino} ${found.birthtimeMs}`;
+  return folder === path.dirname(folder) ? "" : repositoryAbove(path.dirname(folder));
+}
+
+function startGit(
   cwd: string,
   args: readonly string[],
-  { input, env, detached, encoding = "utf8" }: GitOptions = {},
+  { input, env, detached, encoding = "utf8" }: GitOptions,
 ): Promise<GitResult> {
   return new Promise((resolve, reject) => {
     const child = spawn("git", args, {
@@ -102,9 +144,8 @@ export function topOf(folder: string, { prefix }: Pick<Repository, "prefix">): s
 }
 
 export async function locateRepository(root: string): Promise<Repository> {
-  const questions = ["--show-toplevel", "--show-prefix", "--git-dir", "--git-common-dir", "--show-object-format"];
-  const answers = await git(root, ["rev-parse", "--path-format=absolute", ...questions]);
-  const [top = root, prefix = "", gitDir = "", commonDir = "", objectFormat = ""] = answers.split("\n");
+  const lines = (await git(root, whereabouts)).split("\n");
+  const [top = root, prefix = "", gitDir = "", commonDir = "", objectFormat = ""] = lines;
   return { top, prefix, gitDir, commonDir, objectFormat };
 }
 

@@ -2,8 +2,12 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { afterAll } from "vitest";
 import { hasSandbox } from "./has-sandbox.js";
+
+// As the command does, for the tests that load a parser themselves.
+setFlagsFromString("--wasm-tiering-budget=1000000000");
 
 const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "specproof-test-")));
 afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
