@@ -8,8 +8,9 @@ import { failingPlan, passingPlan, type Scenario, threeSprints } from "./kit/kil
 import { ScratchProject } from "./kit/scratch-project.js";
 import { scriptedServer, streamReply } from "./kit/scripted-server.js";
 
-const rounds = Number(process.env.KILL_ROUNDS ?? 5);
-const firstSeed = Number(process.env.KILL_SEED ?? 1);
+// The usual three are one of each scenario.
+const rounds = Number(process.env.KILL_ROUNDS ?? 3);
+const firstSeed = Number(process.env.KILL_SEED ?? 3);
 const scenarioOf = (seed) => (seed % 8 === 5 ? threeSprints : seed % 2 ? passingPlan : failingPlan);
 
 function randomFrom(seed) {
@@ -117,7 +118,7 @@ test.for(seeds.map((seed) => [seed, scenarioOf(seed).name]))(
     expect(resultOf(project), last?.stdout).toEqual(expected.result);
     expect(server.requests.length).toBeLessThanOrEqual(eventsOf(project, "attempt_started").length);
 
-    if (scenario !== passingPlan || random(2) === 0) return;
+    if (scenario !== passingPlan) return;
     const undoing = project.start("undo");
     while (undoing.isRunning() && project.exists("src/hours.js") && project.read("NOTES.txt") !== "first\n")
       await sleep(1);

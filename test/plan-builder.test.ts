@@ -73,23 +73,7 @@ test("a planner that has looked lands edits, a naturally named test and the docs
   ]);
 });
 
-test("a small planner is given a schema and no tools", async () => {
-  const routes = { "/v1/models": { data: [{ id: "scripted", meta: { n_params: 2.5e9 } }] } };
-  const own = testOf("minutes", "feat-1/AC1 rounds", "assert.equal(minutes(0.01), 1)");
-  const { server, run } = await setUp(
-    {
-      [writing("test/minutes-round-minutes.test.js")]: fence(own),
-      "the functions that you add or change": honest[code],
-    },
-    {},
-    routes,
-  );
-  expect((await run()).verdict).toBe("PASS");
-  const [{ body }] = server.requests;
-  expect([body.tools, body.response_format]).toEqual([undefined, expect.anything()]);
-});
-
-test("a small model's candidates that fail alike have its test written afresh, also on a later run", async () => {
+test("a small model plans by a schema and no tools, and its candidates that fail alike have its test written afresh, also on a later run", async () => {
   const routes = { "/v1/models": { data: [{ id: "scripted", meta: { n_params: 2.5e9 } }] } };
   const expecting = (value) => fence(testOf("minutes", "feat-1/AC1 rounds", `assert.equal(minutes(0.01), ${value})`));
   const own = writing("test/minutes-round-minutes.test.js");
@@ -99,6 +83,8 @@ test("a small model's candidates that fail alike have its test written afresh, a
   };
   const { server, run, cues } = await setUp(script, {}, routes);
   expect((await run()).verdict).toBe("FAIL");
+  const [{ body }] = server.requests;
+  expect([body.tools, body.response_format]).toEqual([undefined, expect.anything()]);
   expect(cues().lastIndexOf(own)).toBe(5);
   expect(server.asked(own)[1].text).not.toContain("777");
   expect((await run()).verdict).toBe("PASS");
@@ -160,11 +146,17 @@ test("a step that keeps blaming other files does not go on for ever", async () =
   expect(server.asked(amending).length).toBeLessThanOrEqual(6);
 });
 
-test.each(["a part of a minute", "./test/parts.test.js"])("--tests-changed %s has that test updated", async (name) => {
-  const { server, run, cues } = await setUp(updating, stale);
-  expect((await run("--tests-changed", name)).verdict).toBe("DONE_WITH_CONCERNS");
-  expect(cues()).toEqual([planning, tests, code, writing("test/parts.test.js")]);
-  expect(server.asked(planning)[0].text).toContain(`allows to change\n- ${name}`);
+test("--tests-changed has a test updated, by its name or by its file", async () => {
+  const oddPart = (expected) => testOf("minutes", "an odd part", `assert.equal(minutes(3 / 8), ${expected})`);
+  const [names, odd] = [["a part of a minute", "./test/odd.test.js"], writing("test/odd.test.js")];
+  const { server, run, cues } = await setUp(
+    { ...updating, [odd]: fence(oddPart(23)) },
+    { ...stale, "test/odd.test.js": oddPart(22.5) },
+  );
+  expect((await run(...names.flatMap((name) => ["--tests-changed", name]))).verdict).toBe("DONE_WITH_CONCERNS");
+  expect(cues().slice(0, 3)).toEqual([planning, tests, code]);
+  expect(cues().slice(3).sort()).toEqual([odd, writing("test/parts.test.js")]);
+  expect(server.asked(planning)[0].text).toContain(`allows to change\n- ${names.join("\n- ")}`);
 });
 
 test("--tests-changed does not bend the sprint's own test to wrong code", async () => {

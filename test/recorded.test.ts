@@ -41,15 +41,12 @@ const sprint = (testCode: string, ...versions: string[]) => [
   ...versions.map((code) => ({ file: "src/shipping.js", text: fence(code) })),
 ];
 
-test("a recording of a scripted run holds each reply, in order, under its file", async () => {
+test("a recording holds each reply, in order, under its file, and the independent check rejects a false PASS", async () => {
   const replies = sprint(tests, wrong, right);
   const { project, runId, verdict } = await replay(replies);
   expect(recordingOf(project, runId, verdict)).toEqual({ version: 1, model: "scripted", verdict: "PASS", replies });
   expectTrueVerdict(project, verdict);
-});
 
-test("the independent check rejects a PASS for code that breaks a criterion", async () => {
-  const { project } = await replay(sprint(tests, right));
   project.git("checkout", "--quiet", `specproof/${specId}`);
   project.write({ "src/shipping.js": wrong }).commit();
   expect(() => expectTrueVerdict(project, "PASS")).toThrow(/the fees behind a PASS/);

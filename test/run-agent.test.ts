@@ -47,21 +47,16 @@ describe.each(["headless", "acp"])("%s", (mode) => {
     expect(contract).toMatchObject({ status: "PASS", files_modified: Object.keys(honest), execution: { requests: 3 } });
   });
 
-  test("a turn ends at its time limit with all its processes, and what it left is judged", async () => {
-    const { run, played } = setUp(mode, [{ files: honest, hang: true }]);
-    expect((await run("--agent-minutes", "0.15")).verdict).toBe("PASS");
-    expect(alive(played()[0].pids)).toEqual([]);
-  });
-
-  test("an agent that cannot start stops the run with its own words, and costs no turn", async () => {
-    const { run } = setUp(mode, [{ crash: "Please log in" }, { files: honest }]);
+  test("a failed start is told in the agent's words and costs no turn; a turn ends at its limit with all its processes, and is judged", async () => {
+    const { run, played } = setUp(mode, [{ crash: "Please log in" }, { files: honest, hang: true }]);
     const stopped = await run("--agent-turns", "1");
     expect(stopped).toMatchObject({ exitCode: 1, stopped: true });
     expect(stopped.diagnostics.at(-1)).toMatchObject({
       code: "agent_failed",
       message: expect.stringMatching(/log in/),
     });
-    expect((await run("--agent-turns", "1")).verdict).toBe("PASS");
+    expect((await run("--agent-turns", "1", "--agent-minutes", "0.15")).verdict).toBe("PASS");
+    expect(alive(played()[1].pids)).toEqual([]);
   });
 
   test("an agent plans in a throwaway copy, and a model types", async () => {
@@ -87,15 +82,19 @@ test("a bent test is refused, committed and self-declared or not, until a person
   expect(played()).toHaveLength(2);
 });
 
-test.each(["SIGINT", "SIGKILL"])("%s ends the agent too, and the next run carries on from its files", async (name) => {
+test("Ctrl-C and a kill each end the agent too, and the next run carries on from its files", async () => {
   const [code, tests] = Object.entries(honest).map(([file, text]) => ({ [file]: text }));
-  const { project, agent, run, played } = setUp("headless", [{ files: code, hang: true }, { files: tests }]);
-  const running = project.start("run", specId, "--agent", agent);
-  const [{ pids }] = await vi.waitFor(played, 60_000);
-  expect(alive(pids)).toEqual(pids);
-  await running.kill(name);
-  await vi.waitFor(() => expect(alive(pids)).toEqual([]), 20_000);
+  const turns = [{ files: code, hang: true }, { files: { "README.md": "# Hours\n" }, hang: true }, { files: tests }];
+  const { project, agent, run, played, landed } = setUp("headless", turns);
+  for (const [turn, signal] of ["SIGINT", "SIGKILL"].entries()) {
+    const running = project.start("run", specId, "--agent", agent);
+    const pids = await vi.waitFor(() => played()[turn].pids, 60_000);
+    expect(alive(pids)).toEqual(pids);
+    await running.kill(signal);
+    await vi.waitFor(() => expect(alive(pids)).toEqual([]), 20_000);
+  }
   expect((await run("--agent-turns", "1")).verdict).toBe("PASS");
+  expect(landed()).toEqual(["README.md", ...Object.keys(honest)]);
 });
 
 test("the copy has dependencies and carried files, and neither they nor guarded files land", async () => {

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { viewRun } from "../src/report/view-run.js";
 import {
   branch,
   codeOf,
@@ -18,6 +19,7 @@ import { ScratchProject } from "./kit/scratch-project.js";
 import { fence, scriptedServer, silence, streamReply } from "./kit/scripted-server.js";
 
 const wrongHours = fence(codeOf("hours", "n * 7"));
+const redBase = { "src/minutes.js": codeOf("minutes", "n") };
 const chain = [feature(1), feature(2, { dependencies: ["feat-1"] })];
 
 async function setUp(features, script = {}, files = {}) {
@@ -137,13 +139,17 @@ test("--again starts over and keeps the old commits reachable", async () => {
   expect(project.git("rev-parse", `refs/specproof/shelved/${specId}`)).toBe(commit);
 });
 
-test("a test that was red before may stay red while sprints land, but fails the run", async () => {
-  const { run, landed } = await setUp([feature(1)], {}, { "src/minutes.js": codeOf("minutes", "n") });
-  expect(await run()).toMatchObject({ exitCode: 1, diagnostics: [{ code: "tests_still_failing" }] });
+test("a test that was red before may stay red while sprints land, but fails the run and is named as the cause", async () => {
+  const { project, run, landed } = await setUp([feature(1)], {}, redBase);
+  const result = await run();
+  expect(result).toMatchObject({ exitCode: 1, diagnostics: [{ code: "tests_still_failing" }] });
   expect(landed()).toEqual(["Convert hours"]);
+  expect(await viewRun(project.root, result.runId)).toMatchObject({
+    shown: "FAIL",
+    problems: [{ message: expect.stringContaining("a minute has 60 seconds") }],
+  });
+  expect((await project.shell("report")).stdout).toMatch(/still fail.*a minute has 60 seconds/);
 });
-
-const redBase = { "src/minutes.js": codeOf("minutes", "n") };
 
 test("red tests and gates of the base are named before the first request", async () => {
   const files = { ...redBase, "specproof.yaml": "gates:\n  test: node --test\n  lint: exit 1\n" };

@@ -56,7 +56,7 @@ test("a model looks, writes and tests, is sent back for a wrong claim, and lands
   expect((await project.shell("report")).stdout).toContain("edit src/hours.js");
 });
 
-test("bad calls are answered, and nothing secret or outside the copy is reached", async () => {
+test("bad calls are answered, nothing secret or outside the copy is reached, and a named .env fixture is no secret", async () => {
   const { project, results, run } = await setUp(
     [
       calling(
@@ -70,12 +70,14 @@ test("bad calls are answered, and nothing secret or outside the copy is reached"
         ["read", "{not json"],
         ["teleport", {}],
       ),
+      calling(write("fixtures/hours.env", "N=2\n"), write("fixtures/.env", "N=2\n")),
       calling(["give_up", { reason: "Hours need a calendar." }]),
     ],
     { files: { ".env": "KEY=hunter2hunter2\n" } },
   );
   expect(await run()).toMatchObject({ exitCode: 3, tasks: [{ reason: expect.stringContaining("need a calendar") }] });
-  expect(results()).toEqual(Array(9).fill(expect.stringMatching(/^Error: (?!.*hunter2)/s)));
+  expect(results().slice(0, 9)).toEqual(Array(9).fill(expect.stringMatching(/^Error: (?!.*hunter2)/s)));
+  expect(results().slice(9)).toEqual(["Done.", expect.stringContaining("may hold secrets")]);
   expect(project.git("branch", "--list", "--no-merged", "main")).toBe("");
 });
 
@@ -107,25 +109,17 @@ test("arguments may come as an object, a list as JSON, and a command's output ke
   expect(results()).toEqual(["Done.", "Done.", "Exit code 0.\n  a\n  b"]);
 });
 
-test("a killed conversation goes on where it was", async () => {
-  const { project, server, results, run } = await setUp([calling(...writeHours()), silence, calling(finish())]);
-  const first = project.start("run", specId, ...server.flags);
-  await vi.waitUntil(() => server.requests.length === 2, { timeout: 30_000 });
-  await first.kill();
-  expect((await run()).verdict).toBe("PASS");
-  expect(results()).toEqual(["Done.", "Done."]);
-  expect(server.requests[2].body.messages).toEqual(server.requests[1].body.messages);
-});
-
-test("a file that the tests wrote before a kill does not land after it, and is not taken for a person's edit", async () => {
+test("a killed conversation goes on where it was, and a file that its tests wrote neither lands nor counts as a person's edit", async () => {
   const receipt = `${hoursTest}(await import("node:fs")).writeFileSync("receipt-" + Date.now() + ".txt", "a");\n`;
   const tested = calling(writeHours()[0], write("test/hours.test.js", receipt), ["run", { command: "npm test" }]);
   const { project, server, results } = await setUp([tested, silence, calling(finish())]);
   const first = project.start("run", specId, ...server.flags);
   await vi.waitUntil(() => server.requests.length === 2, { timeout: 30_000 });
   await first.kill();
-  const { exitCode, stderr } = await project.shell("run", specId, ...server.flags);
-  expect([exitCode, results()[2]]).toEqual([0, expect.stringContaining("receipt-")]);
+  const { exitCode, stdout, stderr } = await project.shell("run", specId, ...server.flags);
+  expect(stdout).toMatch(/^PASS /m);
+  expect([exitCode, ...results()]).toEqual([0, "Done.", "Done.", expect.stringContaining("receipt-")]);
+  expect(server.requests[2].body.messages).toEqual(server.requests[1].body.messages);
   expect(project.git("diff", "--name-only", "main", branch) + stderr).not.toContain("receipt-");
 });
 
@@ -197,13 +191,6 @@ test("by default a builder works in the sandbox, is shown a mutant that survived
   expect(results()[3]).toContain("with `hours` returning `0` at once, every test still passes");
   const shallow = await setUp(turns);
   expect([(await shallow.run("--no-deep")).verdict, shallow.server.requests.length]).toEqual(["PASS", 1]);
-});
-
-test("a named .env among the fixtures is test data, and a plain one is still a secret", async () => {
-  const fixtures = [write("fixtures/hours.env", "N=2\n"), write("fixtures/.env", "N=2\n")];
-  const { results, run } = await setUp([calling(...fixtures, ...writeHours()), calling(finish())]);
-  await run();
-  expect(results().slice(0, 2)).toEqual(["Done.", expect.stringContaining("may hold secrets")]);
 });
 
 test("a model sees an ignored screenshot, also after the run was stopped and the file is gone", async () => {

@@ -75,16 +75,6 @@ test("after apply, an edit makes the verdict stale, and --again has nothing to d
   expect((await runs())[1].shown).toBe("replaced");
 });
 
-test("a test that was already red is named as the cause", async () => {
-  const red = { "test/red.test.js": testOf("minutes", "long broken", "assert.equal(minutes(1), 1)") };
-  const { run, report } = setUp({ ...sprintPlan(1), ...red });
-  expect(await run(honestScript)).toMatchObject({
-    shown: "FAIL",
-    problems: [{ message: expect.stringContaining("long broken") }],
-  });
-  expect(await report()).toMatch(/still fail.*long broken/);
-});
-
 test("a plan that rolls back names the files, and one that passed is stale after any edit", async () => {
   const { project, runs, report } = setUp({
     "plan.json": plan([step(1, { file_output: "src/minutes.js", max_retries: 0 })], {
