@@ -1,14 +1,27 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { DefaultLogger, makeTelemetryFilterString, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import {
+  bundleWorkflowCode,
+  DefaultLogger,
+  makeTelemetryFilterString,
+  NativeConnection,
+  Runtime,
+  Worker,
+} from "@temporalio/worker";
 import { type Outcome, outcome } from "../actions/outcome.js";
 import { Agent } from "../builders/agent/agent.js";
 import { error, messageOf, Refusal } from "../formats/diagnostic.js";
+import { hashOf } from "../formats/hash-of.js";
 import { cancelsOthers, type Stop } from "../models/model.js";
 import type { Models } from "../models/open-models.js";
 import { stopFor } from "../runs/conduct-run.js";
+import { cacheFolder } from "../workspace/cache-folder.js";
 import { takeLock } from "../workspace/lock.js";
 import { packageFile } from "../workspace/package-file.js";
+import { writeAtomically } from "../workspace/write-atomically.js";
 import { doJob, type WorkerSetting } from "./do-job.js";
 import { type OpenWorkerOptions, openWorker } from "./open-worker.js";
 import { type FleetFlags, fleetDefaults, reachTemporal } from "./reach-temporal.js";
@@ -52,7 +65,7 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
       return {
         // These need no model, and go on without one.
         standing: [
-          await Worker.create({ ...shared, workflowsPath: packageFile("dist/workflow.js") }),
+          await Worker.create({ ...shared, workflowBundle: await bundleWorkflow() }),
           await openFor(landingQueueOf(taskQueue), 1),
         ],
         openBuilder: (onStop: (stop: Stop) => void) => openFor(taskQueue, slots, onStop),
@@ -80,6 +93,21 @@ export async function serveFleet(options: WorkerOptions): Promise<Outcome> {
   } finally {
     for (const close of closers.reverse()) await close();
   }
+}
+
+/** Bundling takes seconds, so the result is kept. It holds Temporal's own library, and suits that version alone. */
+async function bundleWorkflow(): Promise<{ codePath: string }> {
+  const workflowsPath = packageFile("dist/workflow.js");
+  const libraries = ["worker", "workflow"].map((name) =>
+    createRequire(workflowsPath).resolve(`@temporalio/${name}/package.json`),
+  );
+  const sources = [workflowsPath, ...libraries].map((file) => readFileSync(file, "utf8"));
+  const codePath = path.join(cacheFolder("workflows"), `${hashOf(sources.join())}.js`);
+  if (!existsSync(codePath)) {
+    const { code } = await bundleWorkflowCode({ workflowsPath, logger: Runtime.instance().logger });
+    writeAtomically(codePath, code);
+  }
+  return { codePath };
 }
 
 async function runUntil(worker: Worker, signal: AbortSignal): Promise<void> {

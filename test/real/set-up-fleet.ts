@@ -1,4 +1,6 @@
+import { mkdirSync, symlinkSync } from "node:fs";
 import { vi } from "vitest";
+import { cacheFolder } from "../../src/workspace/cache-folder.js";
 import { codeOf, plan, spec, specFile, specId, step, testOf, units } from "../kit/documents.js";
 import { ScratchProject } from "../kit/scratch-project.js";
 import { fence, scriptedServer } from "../kit/scripted-server.js";
@@ -36,24 +38,36 @@ export const script = Object.fromEntries(
   ]),
 );
 
-/** A Temporal server and a bare remote for a project. Each clone has a cache of its own, as on another machine. */
+let shared: ReturnType<typeof startTemporal> | undefined;
+let fleets = 0;
+
+/**
+ * A queue on the one Temporal server, and a bare remote, for a project. Each clone has a cache of its own, as on
+ * another machine, but for the bundled workflow.
+ */
 export async function setUpFleet(project: ScratchProject) {
-  const temporal = await startTemporal();
+  shared ??= startTemporal();
+  const temporal = await shared;
+  const isFirst = fleets++ === 0;
+  const queue = isFirst ? "specproof" : `queue-${fleets}`;
   const remote = new ScratchProject();
   remote.git("init", "--quiet", "--bare", "--initial-branch=main");
   project.git("remote", "add", "origin", remote.root);
   project.git("push", "--quiet", "origin", "main");
-  const flags = ["--temporal", temporal.address];
+  const flags = ["--temporal", temporal.address, ...(isFirst ? [] : ["--task-queue", queue])];
 
   function clone() {
     const folder = new ScratchProject();
     folder.git("clone", "--quiet", remote.root, ".");
-    folder.env.XDG_CACHE_HOME = new ScratchProject().root;
+    const cache = new ScratchProject();
+    mkdirSync(cache.path("specproof"));
+    symlinkSync(cacheFolder("workflows"), cache.path("specproof/workflows"));
+    folder.env.XDG_CACHE_HOME = cache.root;
     return folder;
   }
 
   return {
-    temporal,
+    temporal: { ...temporal, histories: () => temporal.histories(queue) },
     remote,
     flags,
     clone,

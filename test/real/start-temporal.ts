@@ -1,13 +1,16 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { Client, Connection } from "@temporalio/client";
-import { onTestFinished, vi } from "vitest";
+import { afterAll, vi } from "vitest";
 import { ScratchProject } from "../kit/scratch-project.js";
 import { freePort } from "./start-servers.js";
 
 const program = process.env.TEMPORAL_CLI || "temporal";
 
-/** A real development server on loopback, which keeps its state in a file. */
+const endings: (() => Promise<void>)[] = [];
+afterAll(() => Promise.all(endings.map((end) => end())));
+
+/** A real development server on loopback, which keeps its state in a file. It lasts as long as the test file. */
 export async function startTemporal() {
   const [port, database] = [await freePort(), new ScratchProject().path("temporal.db")];
   const address = `127.0.0.1:${port}`;
@@ -23,7 +26,7 @@ export async function startTemporal() {
     database,
   ];
   const connection = Connection.lazy({ address });
-  onTestFinished(() => connection.close());
+  endings.push(() => connection.close());
 
   async function start() {
     const child = spawn(program, args, { stdio: "ignore" });
@@ -32,7 +35,7 @@ export async function startTemporal() {
     });
     const closed = once(child, "close");
     const kill = async () => void (child.kill("SIGKILL") && (await closed));
-    onTestFinished(kill);
+    endings.push(kill);
     const ask = () => connection.workflowService.describeNamespace({ namespace: "default" });
     await vi.waitFor(ask, { timeout: 60_000, interval: 200 });
     return kill;
@@ -47,9 +50,10 @@ export async function startTemporal() {
       kill = await start();
     },
     /** As its command saves them. */
-    async histories() {
+    async histories(queue: string) {
       const found = [];
-      for await (const { workflowId } of client.workflow.list()) {
+      for await (const { workflowId, taskQueue } of client.workflow.list()) {
+        if (taskQueue !== queue) continue;
         const show = ["workflow", "show", "--address", address, "--workflow-id", workflowId, "--output", "json"];
         found.push(JSON.parse(execFileSync(program, show, { encoding: "utf8" })));
       }
