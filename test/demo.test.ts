@@ -1,25 +1,30 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "./kit/serve.js";
 
 const exec = promisify(execFile);
 const script = path.resolve(import.meta.dirname, "../scripts/demo/demo.mjs");
 
-async function demo(args: string[]) {
+async function withNoModel() {
   // Were the embedded runtime installed, it would find no model on this hub.
   const hub = await serve((_request, response) => response.writeHead(404).end());
   const env = { ...process.env, TMPDIR: process.env.TEST_SCRATCH, HF_ENDPOINT: hub.endpoint };
-  const { stdout } = await exec(process.execPath, [script, ...args], { env });
-  return { stdout, folder: /^The project is in (.+)$/m.exec(stdout)[1], hub };
+  return { hub, env };
 }
 
-test("the replay says that it is scripted, repairs a wrong attempt and lands three proven commits", async () => {
-  const { stdout, folder, hub } = await demo(["--replay"]);
-  expect(stdout).toContain("SCRIPTED");
-  expect(hub.requests).toEqual([]);
+async function demo(args: string[]) {
+  const { env } = await withNoModel();
+  const { stdout } = await exec(process.execPath, [script, ...args], { env });
+  return { stdout, folder: /^The project is in (.+)$/m.exec(stdout)[1] };
+}
+
+test("with no model to be had, the demo says so, replays a repair and lands three proven commits", async () => {
+  const { stdout, folder } = await demo([]);
+  expect(stdout).toMatch(/No model could be used.*\n.*SCRIPTED/);
+  expect(stdout).toContain("Applied 3 commits");
   expect((await exec("git", ["rev-list", "--count", "main"], { cwd: folder })).stdout).toBe("4\n");
 
   const runs = path.join(folder, ".rstack/runs");
@@ -33,10 +38,14 @@ test("the replay says that it is scripted, repairs a wrong attempt and lands thr
   expect(entries.at(-1)).toMatchObject({ type: "run_ended", verdict: "PASS" });
 });
 
-test("with no model to be had, the demo says so and replays", async () => {
-  const { stdout } = await demo([]);
-  expect(stdout).toMatch(/No model could be used.*\n.*SCRIPTED/);
-  expect(stdout).toContain("Applied 3 commits");
+test("--replay says that it is scripted, and looks for no model", async () => {
+  const { hub, env } = await withNoModel();
+  const child = spawn(process.execPath, [script, "--replay"], { env, detached: true });
+  onTestFinished(() => void process.kill(-child.pid, "SIGKILL"));
+  let printed = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (printed += chunk));
+  await vi.waitFor(() => expect(printed).toMatch(/SCRIPTED.*asking scripted/s), 100_000);
+  expect([printed.includes("No model could be used"), hub.requests]).toEqual([false, []]);
 });
 
 test("a model that was chosen with a flag is never replaced by the script", async () => {

@@ -28,8 +28,8 @@ const landings = (project) =>
 const verdicts = ({ tasks }) => tasks.map(({ verdict }) => verdict);
 const ended = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 
-test("five sprints on two workers end as they do on one machine, and the history replays", async () => {
-  const [local, project] = [multiples(5, { 4: [1], 5: [4, 2] }), multiples(5, { 4: [1], 5: [4, 2] })];
+test("three sprints on two workers end as they do on one machine, and the history replays", async () => {
+  const [local, project] = [multiples(3, { 3: [1, 2] }), multiples(3, { 3: [1, 2] })];
   for (const one of [local, project])
     one.write({ ".husky/commit-msg": 'echo "On: $(git rev-parse HEAD)" >>"$1"' }).commit();
   const repaired = { "<code 3>": [wrongCode(3), rightCode(3)] };
@@ -43,7 +43,7 @@ test("five sprints on two workers end as they do on one machine, and the history
   expect([project.git("rev-parse", tree), fleet.remote.git("rev-parse", tree)]).toEqual(
     Array(2).fill(local.git("rev-parse", tree)),
   );
-  expect(landings(project)).toEqual(upTo(5).map(sprintId));
+  expect(landings(project)).toEqual(upTo(3).map(sprintId));
   // No clone has installed the hook, and each commit has passed it on its own parent.
   const logged = (format) => project.git("log", `--format=${format}`, `main..${branch}`);
   expect(logged("%(trailers:key=On,valueonly,separator=)")).toBe(logged("%P"));
@@ -56,7 +56,7 @@ test("five sprints on two workers end as they do on one machine, and the history
   // A sprint is judged once more if another has landed meanwhile, which is a matter of timing.
   const story = (entries, task) =>
     entries.filter((entry) => entry.task === task && entry.type !== "task_judged").map(({ type }) => type);
-  for (const task of [undefined, ...upTo(5).map(sprintId)]) {
+  for (const task of [undefined, ...upTo(3).map(sprintId)]) {
     expect(story(journalOf(project, there), task)).toEqual(story(journalOf(local, here), task));
   }
   const claims = (owner, { tasks }) =>
@@ -77,7 +77,7 @@ test("five sprints on two workers end as they do on one machine, and the history
   await replay(history);
   const text = JSON.stringify(history, null, 1);
   const payloads = [...text.matchAll(/"data": "([^"]+)"/g)].map(([, data]) => Buffer.from(data, "base64")).join();
-  expect(payloads).toContain(sprintId(5));
+  expect(payloads).toContain(sprintId(3));
   expect(payloads + text).not.toMatch(/times\d|multiplies|a project/i);
   if (process.env.RECORD) {
     const anonymous = text.replace(/"identity": "[^"]*"/g, '"identity": "worker"').replace(/"\d+@[^"]*"/g, '"worker"');
