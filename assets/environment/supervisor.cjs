@@ -129,14 +129,13 @@ function survey() {
     return owner ? [{ ...one, owner }] : [];
   });
   owners = new Map(ours.map(({ pid, owner }) => [pid, owner]));
-  strangers = new Set(all.map(({ pid }) => pid).filter((pid) => strangers.has(pid)));
   // Its number may now be given to a stranger.
   for (const [group, one] of byGroup) one.isGone = one.hasEnded && !ours.some((member) => member.group === group);
   return ours;
 }
 
 function markedOwner(pid) {
-  if (!hasProc || strangers.has(pid)) return undefined;
+  if (!hasProc) return undefined;
   // It is empty for a moment while a program starts.
   const variables = readProc(pid, "environ");
   const [, id] = new RegExp(`(?:^|\\0)${mark}=(\\d+)`).exec(variables) ?? [];
@@ -153,9 +152,13 @@ function listProcesses() {
       .map(([pid, parent, group, kb]) => ({ pid, parent, group, mb: kb / 1024 }))
       .filter(({ pid }) => pid > 0);
   }
-  return fs.readdirSync("/proc").flatMap((name) => {
-    const [, state, parent, group] = (/^\d/.test(name) && /.*\) (\S) (\d+) (\d+)/s.exec(readProc(name, "stat"))) || [];
-    return state && state !== "Z" ? [{ pid: Number(name), parent: Number(parent), group: Number(group) }] : [];
+  const pids = fs.readdirSync("/proc").map(Number).filter(Boolean);
+  // They are most of the machine's processes, and never become ours, so each is read only once.
+  strangers = new Set(pids.filter((pid) => strangers.has(pid)));
+  return pids.flatMap((pid) => {
+    const [, state, parent, group] =
+      (!strangers.has(pid) && /.*\) (\S) (\d+) (\d+)/s.exec(readProc(pid, "stat"))) || [];
+    return state && state !== "Z" ? [{ pid, parent: Number(parent), group: Number(group) }] : [];
   });
 }
 

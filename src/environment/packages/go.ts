@@ -27,17 +27,21 @@ const modules: Ecosystem = {
   commands: /\bgo\b/,
   isLacking: (output) => output.includes("GOPROXY=off"),
   isInstalled: usersCacheServes,
-  provide({ root, folder }, folders) {
+  provide({ root, folder, confined }, folders) {
     const fetched = fetchedFolder(root, "go");
-    const [builds, own] = [toolCache(root, "go-build"), { GOMODCACHE: fetched, GOPROXY: "off" }];
-    if (folders.length === 0) return { reads: [fetched], variables: { ...own, GOCACHE: builds } };
+    // Only the sandbox keeps Go from the user's own build cache.
+    const builds = confined && toolCache(root, "go-build");
+    const own = {
+      ...{ GOMODCACHE: fetched, GOPROXY: "off" },
+      ...(builds && { GOCACHE: folders.length === 0 ? builds : seededBuildCache(builds) }),
+    };
+    if (folders.length === 0) return { reads: [fetched], variables: own };
     const isUsers = namesIn(fetched).length === 0 || folders.every((one) => usersCacheServes(path.join(folder, one)));
     return {
       reads: [usersCache(), fetched],
       variables: {
         ...own,
         ...(isUsers && fs.existsSync(usersCache()) && { GOMODCACHE: usersCache() }),
-        GOCACHE: seededBuildCache(builds),
         GOFLAGS: setting("GOFLAGS"),
       },
     };

@@ -8,7 +8,9 @@ export const jvmManifests = /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/;
 
 /** Maven and Gradle fetch by running a project's plugins, so they never get network. They read what the user has. */
 export function provideJvm({ root, confined, ownNetwork, allowNet = [] }: Place): Provision {
-  if (!confined) return {};
+  // Maven's own JVM ends before its optimising compiler has paid off. Tests run in another.
+  const { MAVEN_OPTS = "-XX:TieredStopAtLevel=1" } = process.env;
+  if (!confined) return { variables: { MAVEN_OPTS } };
   const users = process.env.GRADLE_USER_HOME ?? inHome(".gradle");
   const home = toolCache(root, "gradle");
   linkDistributions(users, home);
@@ -22,8 +24,7 @@ export function provideJvm({ root, confined, ownNetwork, allowNet = [] }: Place)
       ...["caches/modules-2", "wrapper/dists", "jdks"].map((name) => path.join(users, name)),
     ],
     variables: {
-      // Maven's own JVM ends before its optimising compiler has paid off. Tests run in another.
-      MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? "-XX:TieredStopAtLevel=1"} ${anyOrigin}`,
+      MAVEN_OPTS: `${MAVEN_OPTS} ${anyOrigin}`,
       GRADLE_USER_HOME: home,
       GRADLE_RO_DEP_CACHE: hasModules ? path.join(users, "caches") : undefined,
       SPECPROOF_JVM_OFFLINE: isOffline ? "1" : undefined,
