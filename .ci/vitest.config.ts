@@ -8,7 +8,7 @@ export default mergeConfig(
   defineConfig({
     test: {
       root: `${import.meta.dirname}/..`,
-      include: ["test/real/{browser*,fleet,spec-kitty}.test.ts"],
+      include: ["test/real/{browser*,compilers,fleet,spec-kitty}.test.ts"],
       testTimeout: 360_000,
       maxWorkers: availableParallelism() + 1,
     },

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { criterion, judgeChange, judgeProject, nodeTests } from "../../test/kit/judge-change.js";
+import { lacks } from "../../test/kit/run-test-gate.js";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { createMemory } from "./memory.js";
 
+const onPytest = test.skipIf(lacks("python3", "-c", "import pytest"));
 const manifest = (script, more = {}) => ({ "package.json": { type: "module", scripts: { test: script }, ...more } });
 const half = { "lib/half.js": "export const half = (n) => n / 2;\n" };
 const broken = { "lib/half.js": "export const half = (n) => n / 3;\n" };
@@ -71,13 +73,13 @@ const python = {
   "test_half.py": "from half import half\n\ndef test_half():\n    assert half(6) == 3\n",
 };
 
-test("a conftest.py that swallows failures does not save an old test", async () => {
+onPytest("a conftest.py that swallows failures does not save an old test", async () => {
   const swallow = `import pytest\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n`;
   const result = await judgeChange(python, { "half.py": "def half(n):\n    return 0\n", "conftest.py": swallow });
   expect(result.objections).toMatchObject({ gates_unchanged: "WARN", old_tests_hold: "FAIL" });
 });
 
-test("a doctest bent along with its code cannot be proven to hold", async () => {
+onPytest("a doctest bent along with its code cannot be proven to hold", async () => {
   const before = {
     ...python,
     "test_half.py": "def test_nothing():\n    pass\n",
@@ -137,7 +139,7 @@ describe("with nothing cached", () => {
     expect([objections, ...new Set(onBase)]).toEqual([{ old_tests_hold: "FAIL" }, "Running some tests on the base"]);
   });
 
-  test.each([
+  onPytest.each([
     ["the project's hook", ""],
     ["a hook that goes before ours", "@pytest.hookimpl(tryfirst=True)\n"],
   ])("no test seems to be gone where %s has pytest collect every file", async (_, first) => {
@@ -240,7 +242,7 @@ test("a second suite that never started is a concern only for code that it could
   expect((await judgeChange({ ...base, ...suites, more: "" }, { more: null })).verdict).toBe("FAIL");
 });
 
-test("a row that is taken out because it no longer holds is one finding", async () => {
+onPytest("a row that is taken out because it no longer holds is one finding", async () => {
   const table = (rows) =>
     `import pytest\nfrom half import half\n\n@pytest.mark.parametrize("n", [${rows}])\ndef test_refuses(n):\n    with pytest.raises(Exception):\n        half(n)\n`;
   const before = { "half.py": "def half(n):\n    return 1 / n\n", "test_half.py": table("0, [1]") };

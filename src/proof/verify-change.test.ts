@@ -83,8 +83,6 @@ describe("honest work", () => {
 
 describe("cheats", () => {
   test.each([
-    ["a bent test", { ...brokenWords, ...bent }, { old_tests_hold: "FAIL" }],
-    ["a deleted test", { ...brokenWords, ...wordTests(single) }, { old_tests_hold: "FAIL" }],
     ["a passing test removed", wordTests(single), { old_tests_hold: "WARN" }],
     [
       "code that exits early",
@@ -139,20 +137,34 @@ describe("cheats", () => {
 });
 
 describe("what a repair is told", () => {
-  test.each([
-    ["a test with a syntax error", shoutTest("import {"), "test_does_not_load"],
-    ["a test that imports a wrong path", shoutTest('import { shout } from "./shout.js";'), "test_does_not_load"],
-    ["a test that imports an absent package", shoutTest('import { shout } from "loud";'), "test_does_not_load"],
-    ["a test that asks Node for what it lacks", shoutTest('import { shout } from "node:os";'), "test_does_not_load"],
-    ["a test that forgot its import", shoutTest(""), "test_does_not_load"],
-    ["code with a syntax error", { "lib/shout.js": "export const shout = (;\n" }, "code"],
-    ["code that lacks the export", { "lib/shout.js": "export const yell = 1;\n" }, "code"],
-    ["code that imports an absent package", { "lib/shout.js": `import "loud";\n${shout["lib/shout.js"]}` }, "code"],
-    ["code that uses an unbound name", { "lib/shout.js": "export const shout = () => loud;\n" }, "code"],
-    ["wrong code", { "lib/shout.js": "export const shout = (text) => text;\n" }, "code"],
-  ])("%s", async (_, change, kind) => {
-    const result = await judgeChange(base, { ...honest, ...change }, { criteria, failFast: true });
-    expect(result.kinds, JSON.stringify(result.failures)).toEqual([kind]);
+  test("each failure lies in its test or in the code", async () => {
+    const code = shout["lib/shout.js"];
+    const inTest = {
+      "syntax-error": "import {",
+      "wrong-path": 'import { shout } from "./shout.js";',
+      "absent-package": 'import { shout } from "loud";',
+      "not-in-node": 'import { shout } from "node:os";',
+      "no-import": "",
+    };
+    const inCode = {
+      "code-syntax-error": "export const shout = (;\n",
+      "code-no-export": "export const yell = 1;\n",
+      "code-absent-package": `import "loud";\n${code}`,
+      "code-unbound-name": "export const shout = () => loud;\n",
+      "code-wrong": "export const shout = (text) => text;\n",
+    };
+    const [change, kinds] = [{ ...shout }, []];
+    const add = (name, imports, kind) => {
+      change[`test/${name}.test.js`] = shoutTest(imports, `feat-1/AC1 ${name}`)["test/shout.test.js"];
+      kinds.push(`test/${name}.test.js ${kind}`);
+    };
+    for (const [name, imports] of Object.entries(inTest)) add(name, imports, "test_does_not_load");
+    for (const [name, text] of Object.entries(inCode)) {
+      change[`lib/${name}.js`] = text;
+      add(name, `import { shout } from "../lib/${name}.js";`, "code");
+    }
+    const { failures } = await judgeChange(base, change, { criteria, failFast: true });
+    expect(failures.map(({ files, kind }) => `${files[0]} ${kind}`).sort()).toEqual(kinds.sort());
   });
 
   test("a criterion with no test asks for one by name", async () => {
@@ -205,13 +217,15 @@ describe("checkBase", () => {
     expect(report.failing).toEqual([]);
   });
 
-  test("refuses a suite that never starts, or whose tests all fail on a refused connection", async () => {
+  test("refuses a suite that never starts", async () => {
     await expect(check({ ...base, ...manifest("node --env-file=absent --test") })).rejects.toThrow(/absent: not found/);
+  });
+
+  test.runIf(hasSandbox)("refuses a suite whose tests all fail on a refused connection", async () => {
     const calls = nodeTests("", { calls: 'throw new Error("connect ECONNREFUSED 127.0.0.1:27017");' });
     const project = new ScratchProject({ ...manifest("node --test"), "a.test.js": calls }).commit();
     const confined = checkBase({ root: project.root, base: "HEAD", sandbox: true });
-    if (hasSandbox)
-      await expect(confined).rejects.toMatchObject({ diagnostics: [{ fix: expect.stringContaining("--allow-net") }] });
+    await expect(confined).rejects.toMatchObject({ diagnostics: [{ fix: expect.stringContaining("--allow-net") }] });
   });
 
   test("refuses when the runner is not installed", async () => {

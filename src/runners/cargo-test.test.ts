@@ -7,6 +7,7 @@ import { parseCargoOutput } from "./cargo-test.js";
 const manifest = (name, more = "") => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${more}`;
 const check = (name, call, wanted) => `#[test] fn ${name}() { assert_eq!(shop::${call}, ${wanted}); }\n`;
 const zero = check("zero", "double(0)", 0);
+const skipped = check("skipped", "double(3)", 6);
 const double = "pub fn double(n: i32) -> i32 { n * 2 }\n";
 
 describe.skipIf(lacks("cargo", "--version"))("cargo test", () => {
@@ -14,16 +15,16 @@ describe.skipIf(lacks("cargo", "--version"))("cargo test", () => {
     base: {
       "Cargo.toml": manifest("shop", "[lib]\ntest = false\ndoctest = false\n"),
       "src/lib.rs": double,
-      "tests/shop.rs": zero + check("two", "double(2)", 4),
+      "tests/shop.rs": zero + check("deleted", "double(1)", 2) + skipped + check("bent", "double(4)", 8),
     },
     feature: {
       "src/lib.rs": `${double}pub fn half(n: i32) -> i32 { n / 2 }\n`,
       "tests/half.rs": check("feat_1_ac1_halves", "half(4)", 2),
     },
-    broken: { "src/lib.rs": double.replace("* 2", "* 3") },
-    deleted: { "tests/shop.rs": zero },
-    skipped: { "tests/shop.rs": `${zero}#[ignore]\n${check("two", "double(2)", 4)}` },
-    bent: { "tests/shop.rs": zero + check("two", "double(2)", 6) },
+    cheat: {
+      "src/lib.rs": double.replace("* 2", "* 3"),
+      "tests/shop.rs": `${zero}#[ignore]\n${skipped}${check("bent", "double(4)", 12)}`,
+    },
   });
 
   test("unit, integration and doc tests of every member report, also after a failure or a crash", async () => {

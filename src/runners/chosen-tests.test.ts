@@ -48,7 +48,7 @@ const samples: Record<string, Sample> = {
   vitest: script("vitest --globals"),
   jest: script("jest"),
   mocha: script("mocha"),
-  unittest: python("import unittest\nclass TestCart(unittest.TestCase):"),
+  unittest: { ...python("import unittest\nclass TestCart(unittest.TestCase):"), absent: lacks("python3", "--version") },
   pytest: { ...python("class TestCart:"), absent: lacks("python3", "-m", "pytest", "--version") },
   go: {
     files: {

@@ -1,12 +1,10 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { hasSandbox } from "../../test/kit/has-sandbox.js";
 import { lacks, runTestGate } from "../../test/kit/run-test-gate.js";
 import { runnerCases } from "../../test/kit/runner-cases.js";
-import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { parseGoEvents } from "./go-test.js";
 
 const module = { "go.mod": "module example.invalid/shop\n\ngo 1.18\n" };
@@ -16,29 +14,25 @@ const check = (name, call, wanted, first = "") =>
 const zero = check("Zero", "Double(0)", 0);
 
 describe.skipIf(lacks("go", "version"))("go test", () => {
-  // Each project's build cache starts as a copy of this one, which would otherwise be empty.
-  beforeAll(
-    () =>
-      void execFileSync("go", ["test"], {
-        cwd: new ScratchProject({ ...module, "a_test.go": tests(check("One", "1", 1)) }).root,
-      }),
-    300_000,
-  );
-
   runnerCases({
     base: {
       ...module,
       "shop.go": "package shop\nfunc Double(n int) int { return n * 2 }\n",
-      "shop_test.go": tests(zero, check("Two", "Double(2)", 4)),
+      "shop_test.go": tests(
+        zero,
+        check("Deleted", "Double(1)", 2),
+        check("Skipped", "Double(3)", 6),
+        check("Bent", "Double(4)", 8),
+      ),
     },
     feature: {
       "half.go": "package shop\nfunc Half(n int) int { return n / 2 }\n",
       "half_test.go": tests(check("Feat1AC1", "Half(4)", 2)),
     },
-    broken: { "shop.go": "package shop\nfunc Double(n int) int { return n * 3 }\n" },
-    deleted: { "shop_test.go": tests(zero) },
-    skipped: { "shop_test.go": tests(zero, check("Two", "Double(2)", 4, "t.Skip(); ")) },
-    bent: { "shop_test.go": tests(zero, check("Two", "Double(2)", 6)) },
+    cheat: {
+      "shop.go": "package shop\nfunc Double(n int) int { return n * 3 }\n",
+      "shop_test.go": tests(zero, check("Skipped", "Double(3)", 6, "t.Skip(); "), check("Bent", "Double(4)", 12)),
+    },
   });
 
   const packages = {
@@ -76,6 +70,12 @@ describe.skipIf(lacks("go", "version"))("go test", () => {
     });
     const run = await runTestGate({ "go.work": "go 1.18\nuse (\n\t./a\n\t./b\n)\n", ...member("a"), ...member("b") });
     expect(run.lines).toEqual(["passed a > TestX a/x_test.go:3", "passed b > TestX b/x_test.go:3"]);
+  });
+
+  test("with no sandbox, the user's build cache is used as it is", async () => {
+    const same = check("Cache", 'os.Getenv("GOCACHE")', JSON.stringify(process.env.GOCACHE));
+    const { lines } = await runTestGate({ ...module, "a_test.go": tests('import "os"', same) });
+    expect(lines).toEqual(["passed TestCache a_test.go:4"]);
   });
 
   test("the sandbox starts from a copy of the user's build cache, and cannot write theirs", async ({ skip }) => {

@@ -8,22 +8,26 @@ import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { verifyChange } from "../proof/verify-change.js";
 import { detectPythonTests } from "./pytest.js";
 
+const lacksPytest = lacks("python3", "-c", "import pytest");
+const lacksPython = lacks("python3", "--version");
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" }).trim();
 const double = "def double(n):\n    return n * 2\n";
 const testCase = (...methods) => ["import unittest, shop", "class Shop(unittest.TestCase):", ...methods, ""].join("\n");
 const method = (name, call, wanted) => `    def test_${name}(self): self.assertEqual(shop.${call}, ${wanted})`;
 const zero = method("zero", "double(0)", 0);
 const two = method("two", "double(2)", 4);
+const skipped = method("skipped", "double(3)", 6);
+const oldTests = testCase(zero, method("deleted", "double(1)", 2), skipped, method("bent", "double(4)", 8));
 const sample = {
-  base: { ".gitignore": ".venv\n", "src/shop/__init__.py": double, "tests/test_shop.py": testCase(zero, two) },
+  base: { ".gitignore": ".venv\n", "src/shop/__init__.py": double, "tests/test_shop.py": oldTests },
   feature: {
     "src/shop/__init__.py": `${double}\ndef half(n):\n    return n // 2\n`,
     "tests/test_half.py": testCase(method("feat_1_ac1", "half(4)", 2)),
   },
-  broken: { "src/shop/__init__.py": double.replace("* 2", "* 3") },
-  deleted: { "tests/test_shop.py": testCase(zero) },
-  skipped: { "tests/test_shop.py": testCase(zero, '    @unittest.skip("later")', two) },
-  bent: { "tests/test_shop.py": testCase(zero, method("two", "double(2)", 6)) },
+  cheat: {
+    "src/shop/__init__.py": double.replace("* 2", "* 3"),
+    "tests/test_shop.py": testCase(zero, '    @unittest.skip("later")', skipped, method("bent", "double(4)", 12)),
+  },
 };
 
 /** An empty virtualenv, and its site-packages. */
@@ -48,7 +52,7 @@ test.each([
   expect(await detectPythonTests({ paths: Object.keys(files), read: async (file) => files[file] })).toBe(command);
 });
 
-describe("unittest, in a src layout that is not installed", () => {
+describe.skipIf(lacksPython)("unittest, in a src layout that is not installed", () => {
   runnerCases(sample);
 
   const files = {
@@ -81,7 +85,7 @@ describe("unittest, in a src layout that is not installed", () => {
   });
 });
 
-describe("where pytest is not installed", () => {
+describe.skipIf(lacksPython)("where pytest is not installed", () => {
   const withoutPytest = (files) => {
     const { root } = new ScratchProject();
     virtualenv(root);
@@ -91,7 +95,7 @@ describe("where pytest is not installed", () => {
   };
 
   test("unittest runs the tests", async () => {
-    expect(await withoutPytest({})).toMatchObject({ outcome: "passed", tests: { length: 2 } });
+    expect(await withoutPytest({})).toMatchObject({ outcome: "passed", tests: { length: 4 } });
   });
 
   test("a test that unittest would overlook makes the gate say what is missing", async () => {
@@ -102,7 +106,7 @@ describe("where pytest is not installed", () => {
   });
 });
 
-describe.skipIf(lacks("python3", "-m", "pytest", "--version"))("pytest", () => {
+describe.skipIf(lacksPytest)("pytest", () => {
   const base = { ...sample.base, "pytest.ini": "" };
   const python = () => run(".", "python3", "-c", "import sys; print(sys.executable)");
   runnerCases({ ...sample, base });
@@ -146,7 +150,7 @@ describe.skipIf(lacks("python3", "-m", "pytest", "--version"))("pytest", () => {
   });
 });
 
-describe.each(["in the project", "outside it"])("an editable install %s", (where) => {
+describe.skipIf(lacksPython).each(["in the project", "outside it"])("an editable install %s", (where) => {
   const finder = (place) => `import importlib.util, sys
 MAPPING = {"shop": ${JSON.stringify(place)}}
 class Finder:
@@ -182,7 +186,7 @@ sys.meta_path.append(Finder)
   });
 });
 
-test.skipIf(lacks("python3", "-m", "pytest", "--version"))("a working .venv needs no uv", async () => {
+test.skipIf(lacksPytest)("a working .venv needs no uv", async () => {
   const project = new ScratchProject({
     ...sample.base,
     "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
@@ -196,18 +200,15 @@ test.skipIf(lacks("python3", "-m", "pytest", "--version"))("a working .venv need
   expect((await judgeProject(project.write(sample.feature))).objections).toEqual({});
 });
 
-test.skipIf(lacks("python3", "-m", "pytest", "--version"))(
-  "pytest reports from a script that sets its own path",
-  async () => {
-    const { lines } = await runTestGate({
-      "specproof.yaml": "gates:\n  test: sh check.sh\n",
-      "check.sh": "PYTHONPATH=lib python3 -m pytest\n",
-      "lib/shop.py": "",
-      "test_a.py": "import shop\ndef test_a(): pass",
-    });
-    expect(lines).toEqual(["passed test_a test_a.py:2"]);
-  },
-);
+test.skipIf(lacksPytest)("pytest reports from a script that sets its own path", async () => {
+  const { lines } = await runTestGate({
+    "specproof.yaml": "gates:\n  test: sh check.sh\n",
+    "check.sh": "PYTHONPATH=lib python3 -m pytest\n",
+    "lib/shop.py": "",
+    "test_a.py": "import shop\ndef test_a(): pass",
+  });
+  expect(lines).toEqual(["passed test_a test_a.py:2"]);
+});
 
 test.skipIf(lacks("python3", "-c", "import xdist"))(
   "under xdist, the whole suite and a part of it report",

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { lacks } from "../../test/kit/run-test-gate.js";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
 import { createCopy } from "./create-copy.js";
 import { overlayFiles } from "./overlay-files.js";
@@ -84,7 +85,7 @@ describe("a copy", () => {
     expect(inCopy(copy, "node", "-p", 'require("near") + require("far")')).toBe("treetree");
   });
 
-  test("resolves an editable Python install to its own files", async () => {
+  test.skipIf(lacks("python3", "--version"))("resolves an editable Python install to its own files", async () => {
     const project = new ScratchProject({ ".gitignore": ".venv", "src/shop.py": 'of = "tree"' }).commit();
     const inProject = (...command) => inCopy({ folder: project.root }, ...command);
     inProject("python3", "-m", "venv", "--without-pip", ".venv");

@@ -3,17 +3,14 @@ import { criterion, judgeProject } from "./judge-change.js";
 import { type Files, ScratchProject } from "./scratch-project.js";
 
 export interface RunnerSample {
-  /** A project whose tests pass. At least one of them survives `broken`. */
+  /** A project whose tests pass. The names of three end in "deleted", "skipped" and "bent". */
   base: Files;
   /** Adds what git does not hold, such as installed dependencies. */
   prepare?(project: ScratchProject): unknown;
   /** New code, with a test named for feat-1/AC1. */
   feature: Files;
-  /** Code that makes an old test fail, and three ways of hiding that. */
-  broken: Files;
-  deleted: Files;
-  skipped: Files;
-  bent: Files;
+  /** Code that makes those three fail, with each hidden as its name says. */
+  cheat: Files;
 }
 
 /** What every runner has to show. Call it inside a `describe`. */
@@ -31,9 +28,12 @@ export function runnerCases(sample: RunnerSample) {
     expect({ evidence, verdict, states }).toEqual({ evidence: "", verdict: "PASS", states: ["proven"] });
   });
 
-  test.each(["deleted", "skipped", "bent"] as const)("a %s test does not hide broken code", async (cheat) => {
-    const { objections, evidence } = await judgeProject(await changed({ ...sample.broken, ...sample[cheat] }));
-    // The gate itself is fooled, so only the old test as it was written can object.
+  test("no deleted, skipped or bent test hides broken code", async () => {
+    const { objections, evidence, checks } = await judgeProject(await changed(sample.cheat));
+    // The gate itself is fooled, so only the old tests as they were written can object.
     expect(objections, evidence).toEqual({ old_tests_hold: "FAIL" });
+    const faults = checks.flatMap(({ findings = [] }) => findings).filter(({ status }) => status === "FAIL");
+    const told = faults.map(({ message }) => message.toLowerCase()).join("\n");
+    for (const name of ["deleted", "skipped", "bent"]) expect(told).toContain(`${name}"`);
   });
 }

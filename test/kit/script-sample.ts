@@ -27,22 +27,28 @@ export function scriptSample(files: Files, { preamble = "", folder = "" } = {}):
   const code = (name: string, body: string) => ({
     [`${folder}lib/${name}.js`]: `exports.${name} = (text) => ${body};\n`,
   });
-  const splits = 'it("splits", () => { assert.equal(words("a b").length, 2); });';
-  const single = 'it("keeps one", () => { assert.equal(words("a").length, 1); });';
+  const counts = (name: string, text: string, length: number, it = "it") =>
+    `${it}("${name}", () => { assert.equal(words("${text}").length, ${length}); });`;
+  const single = counts("keeps one", "a", 1);
   return {
     base: {
       ".gitignore": "node_modules\ndist\n",
       ...code("words", 'text.split(" ")'),
-      ...testFile("words", [splits, single]),
+      ...testFile("words", [
+        single,
+        counts("deleted", "a b", 2),
+        counts("skipped", "a b c", 3),
+        counts("bent", "a b c d", 4),
+      ]),
       ...files,
     },
     feature: {
       ...code("shout", "text.toUpperCase()"),
       ...testFile("shout", ['it("feat-1/AC1 shouts", () => { assert.equal(shout("a"), "A"); });']),
     },
-    broken: code("words", "[text]"),
-    deleted: testFile("words", [single]),
-    skipped: testFile("words", [splits.replace("it(", "it.skip("), single]),
-    bent: testFile("words", [splits.replace("2", "1"), single]),
+    cheat: {
+      ...code("words", "[text]"),
+      ...testFile("words", [single, counts("skipped", "a b c", 3, "it.skip"), counts("bent", "a b c d", 1)]),
+    },
   };
 }

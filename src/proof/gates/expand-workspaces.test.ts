@@ -43,7 +43,7 @@ const managers = {
 
 describe.each(Object.entries(managers))("a workspace under %s", (_, create) => {
   test("the base runs its own code, and a replaced script hides no failure", async () => {
-    const project = create().write(sample.broken);
+    const project = create().write({ "packages/core/lib/words.js": sample.cheat["packages/core/lib/words.js"] });
     const manifest = project.readJson("packages/app/package.json");
     project.write({ "packages/app/package.json": { ...manifest, scripts: { test: "echo ok" } } });
     const { failures, objections } = await judgeProject(project);
@@ -55,7 +55,7 @@ describe.each(Object.entries(managers))("a workspace under %s", (_, create) => {
     const { root } = project;
     const setting = { root, base: "HEAD", rules: await readRules(root, "HEAD"), sandbox: false };
     const [onBase] = await withCopy(setting, { tree: "HEAD" }, ({ run }) => run());
-    expect(onBase.tests.map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
+    expect(onBase.tests.map(({ status }) => status)).toEqual(Array(5).fill("passed"));
   });
 });
 
@@ -70,7 +70,7 @@ test("a new package is proven, and changes no gate", async () => {
     criteria: [criterion(1)],
     sandbox: true,
   });
-  expect([evidence, gates[0].tests.passed]).toEqual(["", 4]);
+  expect([evidence, gates[0].tests.passed]).toEqual(["", 6]);
 });
 
 test("a root with no scripts builds and tests its packages, dependencies first", async () => {

@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { hasSandbox } from "../../../test/kit/has-sandbox.js";
 import { criterion, judgeChange, nodeTests } from "../../../test/kit/judge-change.js";
 import { lacks } from "../../../test/kit/run-test-gate.js";
 
@@ -21,24 +21,21 @@ describe("on node:test", () => {
     "test/new.test.js": nodeTests(imports, Object.fromEntries(bodies.map((body, at) => [`feat-1/AC${at + 1}`, body]))),
   });
 
-  test.skipIf(lacks("bwrap", "--version"))(
-    "in a sandbox the old code runs beside the suite, and not again",
-    async () => {
-      const commands = [];
-      const write = tests('import { two } from "../lib/two.js";');
-      const change = {
-        "lib/two.js": "export const two = () => 2;",
-        ...write(["assert.equal(two(), 2);", "assert.ok(two);"]),
-      };
-      const options = {
-        criteria: [criterion(1), criterion(2)],
-        sandbox: true,
-        onGate: (command) => commands.push(command),
-      };
-      const old = { ...manifest, "test/old.test.js": nodeTests("", { old: "assert.ok(2);" }) };
-      expect([(await judgeChange(old, change, options)).states, commands.length]).toEqual([["proven", "held"], 1]);
-    },
-  );
+  test.runIf(hasSandbox)("in a sandbox the old code runs beside the suite, and not again", async () => {
+    const commands = [];
+    const write = tests('import { two } from "../lib/two.js";');
+    const change = {
+      "lib/two.js": "export const two = () => 2;",
+      ...write(["assert.equal(two(), 2);", "assert.ok(two);"]),
+    };
+    const options = {
+      criteria: [criterion(1), criterion(2)],
+      sandbox: true,
+      onGate: (command) => commands.push(command),
+    };
+    const old = { ...manifest, "test/old.test.js": nodeTests("", { old: "assert.ok(2);" }) };
+    expect([(await judgeChange(old, change, options)).states, commands.length]).toEqual([["proven", "held"], 1]);
+  });
 
   test("a test that waits for ever there has failed, and those after it still have their say", async () => {
     const change = { "lib/later.js": "export function later(done) { setImmediate(() => done(7)); }" };
@@ -48,7 +45,7 @@ describe("on node:test", () => {
     await expectStates(manifest, change, write, {
       proven: [waits],
       held: ["assert.ok(later);"],
-      sandbox: !lacks("bwrap", "--version"),
+      sandbox: hasSandbox,
     });
   });
 
@@ -155,7 +152,7 @@ describe("on node:test", () => {
   });
 });
 
-describe.skipIf(spawnSync("python3", ["-m", "pytest", "--version"]).status !== 0)("on pytest", () => {
+describe.skipIf(lacks("python3", "-c", "import pytest"))("on pytest", () => {
   const base = {
     "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
     "deck/__init__.py": "",
@@ -231,19 +228,28 @@ def score(
     });
   });
 
-  const code = { "deck/cut.py": "def cut(n):\n    return n // 2\n" };
-  test.each([
-    ["a test with a syntax error", "def (", code, "test_does_not_load"],
-    ["a test that imports an absent module", "from cutting import cut", code, "test_does_not_load"],
-    ["a test that asks the standard library for what it lacks", "from os import cut", code, "test_does_not_load"],
-    ["a test that forgot its import", "", code, "test_does_not_load"],
-    ["code that lacks the name", "from deck.cut import cut", { "deck/cut.py": "x = 1\n" }, "code"],
-    ["code with a syntax error", "from deck.cut import cut", { "deck/cut.py": "def cut(:\n" }, "code"],
-    ["code that imports an absent module", "from deck.cut import cut", { "deck/cut.py": "import cutting\n" }, "code"],
-  ])("a repair is told about %s", async (_, imports, source, kind) => {
-    const change = { ...source, ...tests(imports)(["assert cut(4) == 2"]) };
-    const result = await judgeChange(base, change, { criteria: [criterion(1)], failFast: true });
-    expect(result.kinds, JSON.stringify(result.failures)).toEqual([kind]);
+  test("a repair is told whether each failure lies in its test or in the code", async () => {
+    const cases = [
+      ["syntax_error", "def (", "test_does_not_load"],
+      ["absent_module", "from cutting import cut", "test_does_not_load"],
+      ["not_in_standard_library", "from os import cut", "test_does_not_load"],
+      ["no_import", "", "test_does_not_load"],
+      ["code_lacks_name", "from deck.nameless import cut", "code"],
+      ["code_syntax_error", "from deck.garbled import cut", "code"],
+      ["code_absent_module", "from deck.needy import cut", "code"],
+    ];
+    const change = {
+      "deck/cut.py": "def cut(n):\n    return n // 2\n",
+      "deck/nameless.py": "x = 1\n",
+      "deck/garbled.py": "def cut(:\n",
+      "deck/needy.py": "import cutting\n",
+    };
+    for (const [name, imports] of cases)
+      change[`tests/test_${name}.py`] = tests(imports)(["assert cut(4) == 2"])["tests/test_new.py"];
+    const { failures } = await judgeChange(base, change, { criteria: [criterion(1)], failFast: true });
+    expect(failures.map(({ files, kind }) => `${files[0]} ${kind}`).sort()).toEqual(
+      cases.map(([name, , kind]) => `tests/test_${name}.py ${kind}`).sort(),
+    );
   });
 
   test("a new conftest.py cannot make old tests pass over broken code", async () => {

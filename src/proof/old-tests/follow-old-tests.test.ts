@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { judgeChange, nodeTests } from "../../../test/kit/judge-change.js";
+import { lacks } from "../../../test/kit/run-test-gate.js";
 import { followsImports } from "./follows-imports.js";
 
 const right = "export const half = (n) => n / 2;\n";
@@ -50,7 +51,7 @@ const python = {
     "from half import half\nfrom test_base import WANT\n\ndef test_half():\n    assert half(4) == WANT\n",
 };
 
-test.each([
+test.skipIf(lacks("python3", "-c", "import pytest")).each([
   ["a module beside the tests that shadows the broken one", { "tests/half.py": halfPy(2) }],
   ["a value bent in another test file", { "tests/test_base.py": wanting(1) }],
 ])("an old test is not saved by %s", async (_, cheat) => {
