@@ -50,9 +50,9 @@ test("a tiny model is never shown its draft, and sees only the start of a refuse
   const ramble = (response) => streamReply(response, `${"So. ".repeat(200)}The end of the ramble`, "length");
   const { run, shown } = await setUp([ramble, wrong, right], { routes: sized(1.3e9) });
   expect(await run()).toBe("PASS");
-  expect(shown("So. So.")).toEqual([false, true, false, false]);
+  expect(shown("So. So.")).toEqual([false, true, false]);
   expect([...shown("n * 777"), ...shown("The end of the ramble")]).not.toContain(true);
-  expect(shown("an hour")).toEqual([false, false, true, false]);
+  expect(shown("an hour")).toEqual([false, false, true]);
 });
 
 test("starting afresh goes back to a person's edit, and no further", async () => {
@@ -63,7 +63,7 @@ test("starting afresh goes back to a person's edit, and no further", async () =>
   expect(await run()).toBe("FAIL");
   project.write({ "src/hours.js": `// A person's note.\n${hours("n * 60")}` });
   expect(await run()).toBe("PASS");
-  expect(shown("A person's note.")).toEqual([...Array(7).fill(false), true, true, true]);
+  expect(shown("A person's note.")).toEqual([...Array(7).fill(false), true, true]);
 });
 
 test("a step starts afresh although its output was in place before it could be written", async () => {
@@ -74,7 +74,7 @@ test("a step starts afresh although its output was in place before it could be w
   const files = { "src/hours.js": hours("n * 555") };
   const { project, run, shown } = await setUp([typedMeanwhile, right], { files, routes: sized(1.3e9) });
   expect(await run()).toBe("PASS");
-  expect(shown("n * 555")).toEqual([true, true, true]);
+  expect(shown("n * 555")).toEqual([true, true]);
 });
 
 test("a repair that replaces a person's edit names where that edit is kept", async () => {
