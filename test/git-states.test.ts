@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { addHook, checkoutState, commitFiles, extendBranch, landedProject, operations } from "./kit/checkout-state.js";
-import { branch, honestScript, specFile, specId } from "./kit/documents.js";
+import { branch, codeOf, honestScript, specFile, specId, testOf } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
-import { scriptedServer } from "./kit/scripted-server.js";
+import { calling, scriptedServer } from "./kit/scripted-server.js";
 
 type Arrange = Record<string, (project: ScratchProject) => unknown>;
 
@@ -109,6 +109,21 @@ const victims: Record<string, (project: ScratchProject) => Promise<string[]>> = 
     histories.conflicting(extendBranch(project, { "by-hand.md": "Mine\n" }));
     return ["run", specId, ...(await scriptedServer(honestScript)).flags];
   },
+  async "revise, under a person's commit"(project) {
+    extendBranch(project, { "by-hand.md": "Mine\n" });
+    const text = "When hours(2) is called, then it returns 120.";
+    const changes = [{ action: "reword", sprint: 1, criterion: "feat-1/AC1", text }];
+    const test = testOf("hours", "feat-1/AC1 gives minutes", "assert.equal(hours(2), 120)");
+    const { flags } = await scriptedServer({
+      "## The feedback": JSON.stringify({ sprints: [1], changes }),
+      "": calling(
+        ["write", { path: "src/hours.js", content: codeOf("hours", "n * 60") }],
+        ["write", { path: "test/hours.test.js", content: test }],
+        ["finish", { summary: "Convert hours to minutes", proves: [] }],
+      ),
+    });
+    return ["revise", "Give minutes", "--yes", "--builder", "tools", ...flags];
+  },
 };
 
 async function arrangeVictim(name: string) {
@@ -136,7 +151,8 @@ test.each(Object.keys(victims).flatMap((name) => kills.map((moments) => [name, m
   async (name, moments) => {
     if (!undisturbed.has(name)) {
       const { project, args } = await arrangeVictim(name);
-      expect(await perform(project, args)).toMatchObject({ ok: true });
+      const result = await perform(project, args);
+      expect(result.ok, JSON.stringify(result)).toBe(true);
       undisturbed.set(name, { end: endOf(project), calls: project.read("../trace").split("\n").length });
     }
     const { end, calls } = undisturbed.get(name);
@@ -152,7 +168,8 @@ test.each(Object.keys(victims).flatMap((name) => kills.map((moments) => [name, m
       else expect(endOf(project)).toEqual(end);
     }
     const result = await perform(project, args);
-    expect(result, JSON.stringify(result?.diagnostics)).toMatchObject({ ok: true });
+    // The kill may have come too late to leave anything to do.
+    expect(result.ok || result.diagnostics[0].code === "already_revised", JSON.stringify(result)).toBe(true);
     expect(endOf(project)).toEqual(end);
     expect(reachable()).toEqual(expect.arrayContaining(commits));
   },
