@@ -47,6 +47,7 @@ export async function readSteps(file: string, text: string): Promise<Step[] | un
 function listSteps(root: Node, grammar: Grammar): Step[] {
   const assertions = listAssertions(root);
   const asserting = new Set(assertions.map(({ id }) => id));
+  const starts = new Set(assertions.map(({ startIndex }) => startIndex));
   const outcomes = new Set(declaredOutcomes(root).map(({ id }) => id));
   const owners = new Map(listDeclared(root, grammar).map(({ node, titles }) => [node.id, titles]));
   const steps: Step[] = [];
@@ -100,7 +101,7 @@ function listSteps(root: Node, grammar: Grammar): Step[] {
   }
 
   /** Also a link in the chain of one, as `expect(a)` is. */
-  const isAssertion = ({ startIndex }: Node): boolean => assertions.some((one) => one.startIndex === startIndex);
+  const isAssertion = ({ startIndex }: Node): boolean => starts.has(startIndex);
   const statesOutcome = (node: Node | null): boolean =>
     node?.type === "comment" && (outcomes.has(node.id) || statesOutcome(node.previousNamedSibling));
 

@@ -16,17 +16,25 @@ type Parsed = Change & Partial<Record<"was" | "is", TestFile>>;
 
 export async function withEdits(oldTests: readonly OldTest[], changes: readonly Change[]): Promise<OldTest[]> {
   const homes = new Set(oldTests.map(({ test }) => test.file));
-  const allHold = oldTests.every(({ test, asWritten }) => test.status !== "passed" || asWritten?.status === "passed");
+  const mayBeUpkeep = oldTests.some(brokeOnCall);
   const parsed = new Map<string | undefined, Parsed>();
-  for (const change of changes.filter(({ file }) => !allHold || homes.has(file))) {
+  for (const change of changes.filter(({ file }) => mayBeUpkeep || homes.has(file))) {
     const { file, before = "", after = "" } = change;
     parsed.set(file, { ...change, was: await readTestFile(file, before), is: await readTestFile(file, after) });
   }
-  const upkeepOf = allHold ? undefined : await upkeepFinder([...parsed.values()], oldTests);
+  const upkeepOf = mayBeUpkeep ? await upkeepFinder([...parsed.values()], oldTests) : undefined;
   return oldTests.map((old) => {
     const home = parsed.get(old.test.file);
     return { ...old, edit: { upkeep: upkeepOf?.(old), ...(home ? compare(old, home) : { isUnedited: true }) } };
   });
+}
+
+/** It broke on a name or a call, not on a result. A compiled test that ran at all failed on a result. */
+function brokeOnCall({ test, asWritten, loadFailure, stoppedBy }: OldTest): boolean {
+  if (test.status !== "passed") return false;
+  const compiles = languageOf(test.file)?.oldCode?.compiles === true;
+  if (asWritten) return asWritten.status === "failed" && !isFailedAssertion(asWritten) && !compiles;
+  return (loadFailure ?? stoppedBy) !== undefined || compiles;
 }
 
 function compare({ test, now, asWritten }: OldTest, { before, after, was, is }: Parsed): TestEdit {
@@ -72,7 +80,7 @@ const codeLines = (text = ""): string[] =>
     .map((line) => line.trim())
     .filter((line) => line !== "" && !/^(?:\/[/*]|\*|#(?!\[))/.test(line));
 
-/** Tells honest upkeep from a bent test. It applies only where the old test broke on a name or a call, not on a result. */
+/** Tells honest upkeep from a bent test. */
 async function upkeepFinder(
   changes: readonly Parsed[],
   oldTests: readonly OldTest[],
@@ -122,11 +130,9 @@ async function upkeepFinder(
   let keepsExpectations = ![...edits.values()].some((edit) => takesOldNameFrom(newHelpers, edit));
   for (const edit of edits.values()) keepsExpectations &&= await expectsTheSame(edit, oldTests, code);
 
-  return ({ test, asWritten, loadFailure, stoppedBy, now }) => {
-    const brokeOnCall = asWritten
-      ? asWritten.status === "failed" && !isWrongResult(asWritten)
-      : (loadFailure ?? stoppedBy) !== undefined || languageOf(test.file)?.oldCode?.compiles;
-    if (test.status !== "passed" || !brokeOnCall) return undefined;
+  return (old) => {
+    if (!brokeOnCall(old)) return undefined;
+    const { test, now } = old;
     const home = sources.find(({ file }) => file === test.file);
     if (home) return !now && wentWithCode(home, test, gone) ? "went_with_code" : undefined;
     if (edits.size === 0) return undefined;
@@ -145,10 +151,6 @@ function wentWithCode({ before = "", was }: Parsed, test: TestResult, gone: Read
   const used = new Set(words(findTest(was, test)?.text ?? ""));
   return listSymbols(before).some(({ name }) => gone.has(name) && used.has(name));
 }
-
-/** A compiled test that ran at all failed on a result. */
-const isWrongResult = (test: TestResult): boolean =>
-  isFailedAssertion(test) || languageOf(test.file)?.oldCode?.compiles === true;
 
 /** A name that the file already used now comes from a new helper, which may do anything under it. */
 function takesOldNameFrom(helpers: readonly Change[], { file, after = "", was }: Parsed): boolean {

@@ -66,9 +66,12 @@ function readName(written: string): { bare: string; withRows: string[]; withoutR
   return { bare, withRows: folded(readings), withoutRows: folded(readings.map(withoutRow)) };
 }
 
+const knownTitles = new WeakMap<readonly string[], ((name: string) => boolean)[]>();
+
 /** The tests under a path of titles as the source has them, outermost first. */
 export function testsUnder<Test extends NamedTest>(titles: readonly string[], tests: readonly Test[]): Test[] {
-  const fitters = titles.map(fitterOf);
+  const fitters = knownTitles.get(titles) ?? titles.map(fitterOf);
+  knownTitles.set(titles, fitters);
   return tests.filter((test) => {
     const { parts } = namesOf(test);
     return fitters.length <= parts.length && fitters.every((fits, depth) => fits(parts[depth] ?? ""));
