@@ -171,7 +171,11 @@ function interpreterReads(virtualenv: string): string[] {
   const home = /^home = (.+)\/bin$/m.exec(textOf(path.join(virtualenv, "pyvenv.cfg")))?.[1];
   const program = baseInterpreter(virtualenv);
   const prefixes = [home ?? [], program ? path.resolve(program, "../..") : []].flat();
-  return prefixes.flatMap((prefix) => ["bin", "lib", "include"].map((name) => path.join(prefix, name)));
+  return prefixes.flatMap((prefix) => {
+    // Conda's brings its own time zones and certificates. Under another prefix, such as ~/.local, share is private.
+    const data = existsSync(path.join(prefix, "conda-meta")) ? ["share", "ssl"] : [];
+    return ["bin", "lib", "lib64", "include", ...data].map((name) => path.join(prefix, name));
+  });
 }
 
 export interface Interpreter {
