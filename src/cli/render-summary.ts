@@ -22,5 +22,5 @@ export function renderSummary(
 
 function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return "";
-  return [markdownHead(head), ...rows.map((row) => markdownRow(row.map(markdownText)))].join("\n");
+  return [markdownHead(head), ...rows.map((row) => markdownRow(row.map((cell) => markdownText(cell))))].join("\n");
 }
