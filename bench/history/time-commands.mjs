@@ -66,8 +66,10 @@ function listFinishes(root, runId) {
     .split("\n")
     .map((line) => JSON.parse(line));
   return events.flatMap((claimed, index) => {
-    if (claimed.type !== "work_claimed") return [];
-    const { at, judgement } = events.slice(index).find(({ type }) => type === "task_judged");
+    // A sprint claims once more as it lands, and that is not judged.
+    const judged = claimed.type === "work_claimed" && events.slice(index).find(({ type }) => type === "task_judged");
+    if (!judged) return [];
+    const { at, judgement } = judged;
     return { verdict: judgement.verdict, seconds: (Date.parse(at) - Date.parse(claimed.at)) / 1000 };
   });
 }

@@ -60,7 +60,7 @@ test.for(["SIGSTOP", "SIGKILL"] as const)("after a %s to ui, no tile or clock ru
   const run = project.start("run", "plan.json", ...(await scriptedServer({ "": silence })).flags);
   await page.locator("li", { hasText: "running" }).getByRole("link").click();
   await page.getByRole("link", { name: "Part 1: running" }).click();
-  await page.getByText("Waiting for scripted").waitFor();
+  await page.getByText("Asked of scripted").waitFor();
 
   child.kill(signal);
   await run.kill();
