@@ -23,12 +23,16 @@ export async function measure(project) {
 }
 
 /** An environment is not part of the library, so it is bundled here, beside the assets that it looks for. */
-async function loadInner(project) {
-  const contents = [
-    ...["environment/environment", "environment/needs", "environment/sandbox/bubblewrap"],
-    ...["environment/services/find-program", "environment/services/index"],
-    ...["workspace/create-copy", "workspace/project-files"],
-  ].map((file) => `export * from "./src/${file}.js";`);
+export async function loadInner(project) {
+  const contents = Object.entries({
+    openEnvironment: "environment/environment",
+    readNeeds: "environment/needs",
+    findObstacle: "environment/sandbox/bubblewrap",
+    findServer: "environment/services/find-server",
+    kinds: "environment/services/index",
+    createCopy: "workspace/create-copy",
+    revisionFiles: "workspace/project-files",
+  }).map(([name, file]) => `export { ${name} } from "./src/${file}.js";`);
   const beside = (name) => path.join(project.root, "..", name);
   for (const name of ["assets", "node_modules", "package.json"]) symlinkSync(path.join(checkout, name), beside(name));
   const options = { bundle: true, packages: "external", platform: "node", format: "esm" };
@@ -94,7 +98,7 @@ async function withoutService(project, inner) {
 
 /** The bare server is started as its manual says, on a cluster that is there already. */
 async function withPostgres(project, inner) {
-  const program = inner.findProgram(inner.kinds.postgres);
+  const program = inner.findServer(inner.kinds.postgres);
   if (program === undefined) return [{ skipped: "it needs PostgreSQL's programs" }];
   project.write({ ".env": "DATABASE_URL=postgres://shop:secret@localhost:5432/shop\n" });
   const time = await environmentTimer(project, inner);

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import path from "node:path";
+import { cli } from "./create-project.mjs";
 import { median } from "./median.mjs";
 
 const rounds = 21;
-const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
 
 /** Both commands get the event through the same pipe, and take turns, so that they share the machine's moods. */
 export function measure(project) {

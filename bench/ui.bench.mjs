@@ -1,13 +1,12 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:http";
-import path from "node:path";
 import { promisify } from "node:util";
 import { launchChromium } from "../scripts/launch-chromium.mjs";
+import { cli } from "./create-project.mjs";
+import { median } from "./median.mjs";
+import { serveScript } from "./serve-script.mjs";
 
 const rounds = 5;
-const cli = path.resolve(import.meta.dirname, "../dist/bin.cjs");
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs a plan of layers of 20 steps, each needing two of the layer before, on a server that always says the same. */
 async function runPlan(project, cwd, count) {
@@ -20,16 +19,9 @@ async function runPlan(project, cwd, count) {
     depends_on: [index - 19, index - 20].filter((id) => id > 0),
   }));
   project.write({ [`${count}.json`]: { id: `plan_${count}`, context: { objective: "Many parts" }, steps } });
-  const chunk = { choices: [{ index: 0, delta: { content: "```\nwords\n```" }, finish_reason: "stop" }] };
-  const server = createServer((request, response) => {
-    if (request.method === "GET") return response.end('{"data":[{"id":"scripted"}]}');
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    return response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const flags = ["--base-url", `http://127.0.0.1:${server.address().port}/v1`, "--concurrency", "4", "--json"];
-  const running = promisify(execFile)(process.execPath, [cli, "run", `${count}.json`, ...flags], { cwd });
-  return JSON.parse((await running.finally(() => server.close())).stdout).runId;
+  const { flags, close } = await serveScript({ reply: () => "words\n" });
+  const args = [cli, "run", `${count}.json`, ...flags, "--concurrency", "4", "--json"];
+  return JSON.parse((await promisify(execFile)(process.execPath, args, { cwd }).finally(close)).stdout).runId;
 }
 
 /** Milliseconds, by the page's own clock, from navigation until the frame after the one that holds every step. */
@@ -49,7 +41,7 @@ async function timeGraph(browser, url, count) {
 }
 
 export async function measure(project) {
-  const cwd = project.run("pwd").stdout.trim();
+  const cwd = project.root;
   const runIds = { 100: await runPlan(project, cwd, 100), 1000: await runPlan(project, cwd, 1000) };
   const browser = await launchChromium();
   const board = spawn(process.execPath, [cli, "ui"], { cwd });

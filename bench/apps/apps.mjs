@@ -1,12 +1,13 @@
 // Has an application built from each task's prompt, and scores it with tests that no builder sees.
+
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { Option, program } from "commander";
+import { typedPath } from "../flags.mjs";
 import { meterServer } from "../meter-server.mjs";
 import { contestants } from "./contestants.mjs";
 import { score } from "./score.mjs";
 
-const typedPath = (value) => path.resolve(process.env.INIT_CWD ?? ".", value);
 const options = program
   .name("npm run bench:apps --")
   .argument("<checkout>", "a checkout of francdente/constraint-decay", typedPath)

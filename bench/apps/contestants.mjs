@@ -1,12 +1,12 @@
 // Each gets an empty folder and the task's prompt. It leaves its application in `delivered`, and says whether it claims to be done.
+
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
+import { cli } from "../create-project.mjs";
 import { inRoom } from "./room.mjs";
-
-const cli = path.resolve(import.meta.dirname, "../../dist/bin.cjs");
 
 /** What is scored is a clean clone of the branch. */
 async function specproof({ task, folder, delivered, log, url, model }) {

@@ -1,8 +1,10 @@
 // Tries specproof on the commits of other people's repositories. bench/README.md has the method.
+
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Option, program } from "commander";
+import { count, typedPath } from "../flags.mjs";
 import { askModel, judge, replay } from "./modes.mjs";
 import { openCheckouts } from "./open-checkouts.mjs";
 import { git, listCommits, readCommit } from "./read-history.mjs";
@@ -11,9 +13,6 @@ import { printMedians, timeCommands, timings } from "./time-commands.mjs";
 const modes = { list: undefined, judge, verify: timeCommands, replay, model: askModel };
 const redInARow = 10;
 const replayTarget = 0.9;
-const count = (text) => (/^\d+$/.test(text) ? Number(text) : program.error(`${text} is not a whole number`));
-/** npm runs a script in the package's folder, not in the one where it was typed. */
-const typedPath = (text) => path.resolve(process.env.INIT_CWD ?? "", text);
 const ownResults = path.resolve(import.meta.dirname, "../../node_modules/.cache/bench-history/results.jsonl");
 
 const options = program

@@ -1,12 +1,13 @@
 // Each contestant gets a folder with the stub and the visible tests, and the same task. It leaves its answer in
 // solution.py, and resolves to what it claims of that. None is shown the tests before they fail.
+
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Agent, fetch } from "undici";
+import { cli } from "../create-project.mjs";
 import { planOf, stepOf } from "../documents.mjs";
 import { testCommand } from "./open-bench.mjs";
 
-const cli = path.resolve(import.meta.dirname, "../../dist/bin.cjs");
 const taskOf = ({ entry_point }) => `Implement the function ${entry_point} in solution.py, as its docstring describes.`;
 const patient = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 

@@ -1,10 +1,12 @@
 // Has specproof and three rivals solve the same problems with the same model. bench/README.md has the method.
+
 import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Option, program } from "commander";
 import { findServer } from "../find-server.mjs";
+import { count, typedPath } from "../flags.mjs";
 import { meterServer } from "../meter-server.mjs";
 import { contestants } from "./contestants.mjs";
 import { openBench } from "./open-bench.mjs";
@@ -12,9 +14,6 @@ import { printScores } from "./print-scores.mjs";
 import { readProblems, whyUnfit } from "./read-problems.mjs";
 
 const names = Object.keys(contestants);
-const count = (text) => (/^\d+$/.test(text) ? Number(text) : program.error(`${text} is not a whole number`));
-/** npm runs a script in the package's folder, not in the one where it was typed. */
-const typedPath = (text) => path.resolve(process.env.INIT_CWD ?? "", text);
 const ownVenv = path.resolve(import.meta.dirname, "../../node_modules/.cache/bench-solve");
 
 const options = program
