@@ -33,7 +33,7 @@ export function addPermissionFlags(command: Command): Command {
   );
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The parsed values are SettingFlags. They are checked where all settings are, when they are loaded. */
 export function addModelFlags(command: Command): Command {
@@ -85,11 +85,7 @@ export function addAgentFlags(command: Command): Command {
     .option("--planner-agent <name-or-command>", "a coding agent plans (default: --agent)")
     .option("--agent-turns <count>", "an agent's turns at one sprint (default: 3)")
     .option("--agent-minutes <minutes>", "the time limit of one turn (default: 30)")
-    .option(
-      "--tests-changed <name-or-file>",
-      "an existing test that the builder may change (repeatable)",
-      (test: string, tests: string[] = []) => [...tests, test],
-    )
+    .option("--tests-changed <name-or-file>", "an existing test that the builder may change (repeatable)", collect)
     .option(
       "--allow-change <file>",
       "a manifest, setting or old test that piped text may change, or all (repeatable)",

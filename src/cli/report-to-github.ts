@@ -2,12 +2,13 @@ import { appendFileSync } from "node:fs";
 import type { ActionOptions } from "../actions/outcome.js";
 import type { VerifyOutcome } from "../actions/verify.js";
 import { Refusal } from "../formats/diagnostic.js";
+import { markdownHead, markdownRow, markdownText } from "../formats/markdown-text.js";
 import { plainText } from "../formats/plain-text.js";
 import type { Check } from "../formats/verdict.js";
-import { viewVerdict } from "../report/view-verdict.js";
+import { caveatOf, viewVerdict } from "../report/view-verdict.js";
 import { findProject } from "../workspace/find-project.js";
 import { locateRepository } from "../workspace/git.js";
-import { renderSummary } from "./render-summary.js";
+import { tellingChecks } from "./render-verify.js";
 
 /** Judges, and tells GitHub Actions: annotations on `stream`, and a job summary where the runner asks for one. */
 export async function reportToGithub(
@@ -54,4 +55,24 @@ function renderAnnotation({ severity, message, file, line, title }: Annotation):
     value === undefined ? [] : `${key}=${plainText(String(value)).replace(/[%\n:,]/g, encodeURIComponent)}`,
   );
   return `::${severity} ${properties.join(",")}::${plainText(message).replace(/[%\n]/g, encodeURIComponent)}\n`;
+}
+
+/** A verdict as Markdown, for a job summary. */
+function renderSummary(result: Pick<VerifyOutcome, "verdict" | "base" | "criteria" | "checks" | "proving">): string {
+  const { verdict, base, criteria } = result;
+  const criteriaRows = criteria.map(({ id, state, text, evidence }) => [id, state, text, evidence]);
+  const checkRows = tellingChecks(result).map(({ name, status, evidence }) => [name, status, evidence]);
+  const caveat = caveatOf(result);
+  const blocks = [
+    `## specproof: ${verdict}`,
+    `Against ${base.id.slice(0, 7)} (${markdownText(base.chosen)})${caveat ? `; ${caveat}` : ""}.`,
+    table(["Criterion", "State", "Promise", "Evidence"], criteriaRows),
+    table(["Check", "Status", "Evidence"], checkRows.toReversed()),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n\n`;
+}
+
+function table(head: string[], rows: string[][]): string {
+  if (rows.length === 0) return "";
+  return [markdownHead(head), ...rows.map((row) => markdownRow(row.map((cell) => markdownText(cell))))].join("\n");
 }

@@ -3,12 +3,12 @@ import * as z from "zod/mini";
 import { parseJson } from "../formats/json/parse-json.js";
 import { readTextIfPresent } from "../workspace/read-text.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
+import { objectId } from "./events.js";
 
 const folder = ".rstack/verify";
 const file = `${folder}/drift.json`;
 
 const state = z.enum(["kept", "failed", "untested", "reworded"]);
-const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const recordSchema = z.object({
   version: z.literal(1),
   at: z.string(),

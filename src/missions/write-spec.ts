@@ -9,7 +9,7 @@ import { plainLine } from "../formats/plain-text.js";
 import { accept } from "../formats/reading.js";
 import { draftSpec, type SpecDraft, standsApart } from "../formats/spec/draft-spec.js";
 import { readSpec } from "../formats/spec/read-spec.js";
-import { findSpec, listSpecs, newSpecId, type SpecFile, sourceOf } from "../sprints/find-spec.js";
+import { findSpec, listSpecs, newSpecId, type SpecFile, sourceOf, specFileOf } from "../sprints/find-spec.js";
 import { type ForeignSpec, noRequirements, readForeign, readFrom } from "../sprints/foreign-specs.js";
 import { updateSpec } from "../sprints/update-spec.js";
 import { isEmptyProject } from "../workspace/empty-project.js";
@@ -47,10 +47,7 @@ export async function previewSpec(root: string, source: Source): Promise<SpecFil
   if (existing) return existing;
   const { content, diagnostics } = await readContent(root, source);
   const specId = newSpecId(root, content.title);
-  const [file, text] = [
-    `.bober/specs/${specId}.json`,
-    JSON.stringify(draftSpec({ ...content, specId, now: new Date() })),
-  ];
+  const [file, text] = [specFileOf(specId), JSON.stringify(draftSpec({ ...content, specId, now: new Date() }))];
   return { file, text, spec: accept(readSpec(text, file)), diagnostics };
 }
 
@@ -115,7 +112,7 @@ function store(
   const existing = specOf(root, source);
   if (existing === undefined) refuseBrokenSpec(root, "tool" in source ? source.folder : source.name);
   const specId = existing?.spec.specId ?? newSpecId(root, content.title);
-  const file = existing?.file ?? `.bober/specs/${specId}.json`;
+  const file = existing?.file ?? specFileOf(specId);
   if (pathInside(root, file) === undefined)
     throw new Refusal(error("outside_project", `${file} leads out of the project`, { file }));
 

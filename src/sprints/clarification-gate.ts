@@ -3,7 +3,7 @@ import { type Diagnostic, error, Refusal } from "../formats/diagnostic.js";
 import { plainLine } from "../formats/plain-text.js";
 import { readSpec } from "../formats/spec/read-spec.js";
 import { ambiguousFrom, type Spec } from "../formats/spec/spec-schema.js";
-import type { SpecFile } from "./find-spec.js";
+import { type SpecFile, specFileOf } from "./find-spec.js";
 
 /** Why no sprint of this spec may run yet, with the command that settles each reason. Empty when they may. */
 export function clarificationGate(specFile: SpecFile): Diagnostic[] {
@@ -39,7 +39,7 @@ export function clarificationGate(specFile: SpecFile): Diagnostic[] {
 
 /** The id finds a spec only at its usual place. */
 export function handleOf({ file, spec }: SpecFile): string {
-  return file === `.bober/specs/${spec.specId}.json` ? spec.specId : file;
+  return file === specFileOf(spec.specId) ? spec.specId : file;
 }
 
 function describe({ questionId, question, options, recommendation }: Question): string {

@@ -1,5 +1,6 @@
 import { plainLine } from "../formats/plain-text.js";
 import { unmarked } from "../formats/spec/criterion-marks.js";
+import { beforeRequest } from "../formats/spec/draft-spec.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Judgement } from "../proof/judgement.js";
 import { entriesOf, git } from "../workspace/git.js";
@@ -80,7 +81,7 @@ export function withOurTrailers(hooked: string, ours: string): string {
 
 /** The request is repeated, and requirements are numbered and marked, for the builder's sake. */
 function inOwnWords(description: string): string {
-  const [drafted = ""] = description.split(/\n\nThe (?:whole )?request(?:, of which this is one part)?: /);
+  const [drafted = ""] = description.split(beforeRequest);
   return drafted
     .split("\n")
     .map((line) => unmarked(line.replace(/^N?FR-\w+: /, "")))

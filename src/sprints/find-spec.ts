@@ -13,6 +13,9 @@ import { readText } from "../workspace/read-text.js";
 export const specsFolder = ".bober/specs";
 export const proofsFolder = ".bober/proofs";
 
+/** A spec's usual place. */
+export const specFileOf = (specId: string): string => `${specsFolder}/${specId}.json`;
+
 export interface SpecFile {
   /** Project-relative. */
   file: string;
@@ -23,7 +26,7 @@ export interface SpecFile {
 
 /** The spec at a path (absolute, or from the project's root), else the one with that id. */
 export function findSpec(root: string, idOrPath: string): SpecFile {
-  const named = [idOrPath, `${specsFolder}/${idOrPath}.json`, `${specsFolder}/${idOrPath}`].find((file) =>
+  const named = [idOrPath, specFileOf(idOrPath), `${specsFolder}/${idOrPath}`].find((file) =>
     statSync(path.resolve(root, file), { throwIfNoEntry: false })?.isFile(),
   );
   if (named !== undefined) return openSpec(root, relativePath(root, named));
@@ -88,7 +91,7 @@ export function newSpecId(root: string, title: string): string {
   for (let number = 1; ; number++) {
     const suffix = number === 1 ? "" : `-${number}`;
     const specId = `spec-${day}-${slugOf(title, longestSlug - suffix.length)}${suffix}`;
-    if (!taken.has(specId) && !existsSync(path.join(root, ".bober/specs", `${specId}.json`))) return specId;
+    if (!taken.has(specId) && !existsSync(path.join(root, specFileOf(specId)))) return specId;
   }
 }
 

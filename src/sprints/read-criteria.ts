@@ -10,7 +10,7 @@ import type { Criterion } from "../formats/verdict.js";
 import { holdToBase } from "../proof/criteria/hold-to-base.js";
 import type { ProofOptions } from "../proof/judgement.js";
 import { type ProjectFiles, revisionFiles } from "../workspace/project-files.js";
-import { findSpec, listSpecs, sourceOf } from "./find-spec.js";
+import { findSpec, listSpecs, sourceOf, specFileOf, specsFolder } from "./find-spec.js";
 import {
   findForeignSpec,
   foreignCriteria,
@@ -77,7 +77,7 @@ export function homeOf(
 ): SpecHome {
   const source = specFile && sourceOf(specFile);
   if (source !== undefined && findForeignSpec(root, source)) return { specId, spec: source };
-  return { specId, spec: specFile?.file ?? `.bober/specs/${specId}.json` };
+  return { specId, spec: specFile?.file ?? specFileOf(specId) };
 }
 
 /** A spec's criteria as the working tree words them. Undefined when it is not there. */
@@ -129,7 +129,7 @@ export function identifySpec(root: string, id: string, criteria: readonly Criter
 
 /** By its path, else by its id, so that renaming the file sheds nothing. */
 async function specOn({ paths, read }: ProjectFiles, file: string, specId: string): Promise<Spec | undefined> {
-  for (const candidate of [file, ...jsonIn(paths, ".bober/specs")]) {
+  for (const candidate of [file, ...jsonIn(paths, specsFolder)]) {
     const text = await read(candidate);
     const spec = text === undefined ? undefined : readSpec(text, candidate).value;
     if (spec && (candidate === file || spec.specId === specId)) return spec;

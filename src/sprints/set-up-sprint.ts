@@ -3,6 +3,7 @@ import { storedPlan } from "../builders/plan/plan-builder.js";
 import type { Diagnostic } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
 import { fieldsOf } from "../formats/json/is-record.js";
+import { beforeRequest } from "../formats/spec/draft-spec.js";
 import type { Spec } from "../formats/spec/spec-schema.js";
 import { type Sprint, sprintContractSchema } from "../formats/sprint/sprint-contract-schema.js";
 import { isEmptyCommit, isEmptyProject } from "../workspace/empty-project.js";
@@ -80,11 +81,7 @@ async function notesFor(sprints: Sprint[], request: string, preset: string | und
 }
 
 function requestOf({ features, metadata }: Spec): string {
-  return (
-    metadata?.request ??
-    features[0]?.description.split(/\n\nThe (?:whole )?request(?:, of which this is one part)?: /)[1] ??
-    ""
-  );
+  return metadata?.request ?? features[0]?.description.split(beforeRequest)[1] ?? "";
 }
 
 function wordsOf({ title, description, constraints, techNotes }: Spec): string {

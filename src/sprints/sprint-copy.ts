@@ -18,7 +18,7 @@ import { runMigrations } from "../proof/gates/run-gates.js";
 import { carryFiles } from "../workspace/carry-files.js";
 import { commitTree, treeOf } from "../workspace/commit-tree.js";
 import { createCopy } from "../workspace/create-copy.js";
-import { entriesOf, git, locateRepository, resolveCommit, updateRef } from "../workspace/git.js";
+import { entriesOf, git, locateRepository, resolveCommit, topOf, updateRef } from "../workspace/git.js";
 import { snapshotTree } from "../workspace/snapshot-tree.js";
 import { createScratchFolder, removeFolder } from "../workspace/with-scratch-folder.js";
 import { carryLanding, carryWork } from "./carry-work.js";
@@ -128,7 +128,7 @@ export async function sprintCopyAt(
     git(root, ["ls-tree", "-r", "-z", "--full-tree", start]),
   ]);
   const { carry } = rules;
-  const copyTop = path.resolve(folder, path.relative(repository.prefix || ".", "."));
+  const copyTop = topOf(folder, repository);
   const site = { ...gates, root, folder };
   let installs: Installs | undefined;
 

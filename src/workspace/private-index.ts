@@ -17,7 +17,6 @@ export interface Difference {
   oldMode: string;
   newMode: string;
   oldId: string;
-  newId: string;
 }
 
 export const rawName = (text: string): string => Buffer.from(text).toString("latin1");
@@ -59,9 +58,9 @@ export async function listEdits(run: RawGit, { submodules }: { submodules: boole
 
 /** Reads the `-z` output of diff-files, diff-index or diff-tree, without renames. */
 export function differencesOf(output: string): Difference[] {
-  return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)].map(
-    ([, oldMode = "", newMode = "", oldId = "", newId = "", status = "", name = ""]) => {
-      return { name, status, oldMode, newMode, oldId, newId };
+  return [...output.matchAll(/:(\d+) (\d+) (\w+) \w+ (\w)\0([^\0]+)\0/g)].map(
+    ([, oldMode = "", newMode = "", oldId = "", status = "", name = ""]) => {
+      return { name, status, oldMode, newMode, oldId };
     },
   );
 }

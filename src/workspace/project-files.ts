@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import path from "node:path";
-import { entriesOf, git, tryGit } from "./git.js";
+import { tryGit } from "./git.js";
+import { listTree } from "./list-changes.js";
 import { bookkeeping } from "./project-path.js";
 import { decodeText, readTextIfPresent } from "./read-text.js";
 
@@ -11,7 +12,7 @@ export interface ProjectFiles {
 }
 
 export async function revisionFiles(root: string, revision: string): Promise<ProjectFiles> {
-  const paths = entriesOf(await git(root, ["ls-tree", "-r", "-z", "--name-only", revision]));
+  const paths = await listTree(root, revision);
   const read = async (file: string) => {
     if (!paths.includes(file)) return undefined;
     const { ok, stdout } = await tryGit(root, ["cat-file", "blob", `${revision}:./${file}`]);

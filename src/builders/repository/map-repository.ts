@@ -4,7 +4,7 @@ import { isCode, isTestFile } from "../../languages/index.js";
 import { listSymbols, type MappedFile } from "../../languages/symbols.js";
 import { tryGit } from "../../workspace/git.js";
 import { isSecret } from "../../workspace/guarded-paths.js";
-import { bookkeeping } from "../../workspace/project-path.js";
+import { isBookkeeping } from "../../workspace/list-changes.js";
 import { rankFiles, type UnrankedFile } from "./rank-files.js";
 import { termsOf } from "./terms-of.js";
 
@@ -53,6 +53,5 @@ function walk(root: string, folder: string): string[] {
 }
 
 function isShown(file: string): boolean {
-  const ours = bookkeeping.some((folder) => file.startsWith(`${folder}/`));
-  return file !== "" && !ours && !noise.test(file) && !isSecret(file);
+  return file !== "" && !isBookkeeping(file) && !noise.test(file) && !isSecret(file);
 }

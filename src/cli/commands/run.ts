@@ -4,7 +4,7 @@ import type { FleetFlags } from "../../fleet/reach-temporal.js";
 import type { WorkerOptions } from "../../fleet/serve-fleet.js";
 import { plainLine } from "../../formats/plain-text.js";
 import type { Listener } from "../../journal/journal.js";
-import { defineCommand, type SharedFlags } from "../define-command.js";
+import { defineCommand, interruptSignal, type SharedFlags } from "../define-command.js";
 import { addBuilderFlags, addFleetFlags, addRunFlags, withTemporal } from "../flags.js";
 import { respond } from "../respond.js";
 
@@ -65,10 +65,7 @@ export function addWorkerCommand(program: Command): void {
     command.on(`option:${option.name()}`, () => command.error(`${option.long} belongs to run, not to a worker`));
   }
   command.action(async (flags: SharedFlags & Omit<WorkerOptions, "signal">) => {
-    const [{ describeEntry }, { interruptSignal }] = await Promise.all([
-      import("../describe-entry.js"),
-      import("../define-command.js"),
-    ]);
+    const { describeEntry } = await import("../describe-entry.js");
     const onNotice = (line: string): void => void process.stderr.write(`${plainLine(line)}\n`);
     const listener: Listener = (entry, run) => {
       const line = describeEntry(entry, run);

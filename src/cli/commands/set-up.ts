@@ -54,7 +54,7 @@ export function addSchemaCommand(program: Command): void {
     "print a format's JSON Schema, for editors",
     "schema plan > plan.schema.json",
   )
-    .addHelpText("after", "\nFormats: spec, sprint, plan, builder, validation, settings")
+    .addHelpText("after", "\nFormats: spec, sprint, plan, builder, validation, settings, mission, template")
     .action((format: string, flags: SharedFlags) =>
       respond(
         flags,

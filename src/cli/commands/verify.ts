@@ -4,7 +4,7 @@ import type { VerifyOptions } from "../../actions/verify.js";
 import { count } from "../../formats/figures.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { defineCommand, type SharedFlags } from "../define-command.js";
-import { addPermissionFlags, offlineOption } from "../flags.js";
+import { addPermissionFlags, collect, offlineOption } from "../flags.js";
 import { respond } from "../respond.js";
 import { paint } from "../terminal.js";
 import { watchGates } from "../watch-gates.js";
@@ -94,7 +94,7 @@ export function addCheckCommand(program: Command): void {
   )
     .option("--strict", "make every warning an error")
     .option("--task-id <id>", "the task that a builder contract must name")
-    .option("--stage <id>", "a stage that it must cover (repeatable)", (id, ids: string[] = []) => [...ids, id])
+    .option("--stage <id>", "a stage that it must cover (repeatable)", collect)
     .action((paths: string[], flags: CheckFlags) =>
       respond(
         flags,

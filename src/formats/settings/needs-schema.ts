@@ -4,7 +4,7 @@ export const serviceKinds = ["postgres", "mysql", "redis"] as const;
 export type KindName = (typeof serviceKinds)[number];
 
 // Each message ends the sentence "<setting> must be …".
-const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
+export const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
 
 const nameError = "a name of letters, digits, dots, dashes and underscores";
 const name = z.string(nameError).regex(/^\w[\w.-]*$/, nameError);

@@ -1,6 +1,7 @@
 import { parseDocument } from "yaml";
 import type * as z from "zod";
 import { type Diagnostic, error, Refusal, warning } from "../diagnostic.js";
+import { isRecord } from "../json/is-record.js";
 import type { Path, Reading } from "../reading.js";
 import { nearMiss } from "../rules/suggest-choice.js";
 import { parseYaml } from "../yaml/parse-yaml.js";
@@ -21,7 +22,7 @@ type Locate = Reading<unknown>["locate"];
 export function readSettings(text: string, file: string): Reading<SettingsFile> {
   const { value, diagnostics, locate } = parseYaml(text, file);
   if (value === undefined) return { value, diagnostics, locate };
-  if (isMap(value) && Number(value.version) > settingsVersion) {
+  if (isRecord(value) && Number(value.version) > settingsVersion) {
     const message = `these settings are of version ${value.version}, and this specproof reads version ${settingsVersion}`;
     const tooNew = error("newer_version", message, { ...locate(["version"]), fix: "update specproof" });
     return { value: undefined, diagnostics: [tooNew], locate };
@@ -48,13 +49,9 @@ export function replaceRules(text: string, other: string, file: string): string 
     if (!ruleKeys.includes(key))
       throw new Refusal(error("not_a_rule", `${key} is the user's to set`, { fix: `use ${ruleKeys.join(", ")}` }));
     const earlier: unknown = key === "gates" ? document.toJS().gates : undefined;
-    document.set(key, isMap(earlier) && isMap(value) ? { ...earlier, ...value } : value);
+    document.set(key, isRecord(earlier) && isRecord(value) ? { ...earlier, ...value } : value);
   }
   return document.toString({ lineWidth: 0 });
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function keysAt([section, gate, ...deeper]: Path): string[] | undefined {
@@ -69,7 +66,7 @@ function knownFields(value: unknown, path: Path, locate: Locate, warnings: Diagn
   const keys = keysAt(path);
   if (keys !== undefined && path.length === 2 && Array.isArray(value))
     return value.map((item, index) => knownFields(item, [...path, index], locate, warnings));
-  if (keys === undefined || !isMap(value)) return value;
+  if (keys === undefined || !isRecord(value)) return value;
   const fields: Record<string, unknown> = {};
   for (const [key, field] of Object.entries(value)) {
     const at = [...path, key];

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { needsShape } from "./needs-schema.js";
+import { needsShape, text } from "./needs-schema.js";
 import { readNetworkAddress } from "./network-address.js";
 import { serverAddress } from "./server-address.js";
 
@@ -9,7 +9,6 @@ export const settingsVersion = 1;
 export const builderSettings = ["auto", "tools", "plan"] as const;
 
 // Each message ends the sentence "<setting> must be …". Flags and variables are text, so each type also reads text.
-const text = (what: string): z.ZodString => z.string(what).trim().min(1, what);
 
 /** A command copied from a web page may hold non-breaking spaces, at which a shell does not split. */
 const command = text("a command").transform((typed) => typed.replaceAll("\u00A0", " "));

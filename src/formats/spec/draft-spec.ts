@@ -134,3 +134,6 @@ function categoriseRequirement(named: string, text: string): string {
 function categoriseQuestion(text: string): string {
   return questionKinds.find(([, signs]) => signs.test(text))?.[0] ?? "other";
 }
+
+/** Stands in a feature's description between what was drafted and the request that it came from. */
+export const beforeRequest = /\n\nThe (?:whole )?request(?:, of which this is one part)?: /;

@@ -3,7 +3,7 @@ import { draftSpec, standsApart } from "../../formats/spec/draft-spec.js";
 import { askUntilValid } from "../../models/ask-until-valid.js";
 import type { Stop } from "../../models/model.js";
 import { readPrompt } from "../../models/read-prompt.js";
-import { newSpecId } from "../../sprints/find-spec.js";
+import { newSpecId, specFileOf } from "../../sprints/find-spec.js";
 import { withFileLock } from "../../workspace/lock.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 import type { BuildRecord } from "./build-record.js";
@@ -66,6 +66,6 @@ export async function draftQuickSpec(planning: Planning, mode: "greenfield" | "b
 export function placeDraft(root: string, record: BuildRecord): void {
   const { specId, draft } = record.state;
   if (specId === undefined || draft === undefined) return;
-  writeAtomically(path.join(root, ".bober/specs", `${path.basename(specId)}.json`), draft);
+  writeAtomically(path.join(root, specFileOf(path.basename(specId))), draft);
   record.save({ draft: undefined });
 }

@@ -1,3 +1,4 @@
+import { isRecord } from "../../formats/json/is-record.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { checkSyntax, parseData } from "../../languages/check-syntax.js";
 import { fileTypeOf, isDocument } from "../../languages/file-types.js";
@@ -44,9 +45,6 @@ async function readData(
   const data = await parseData[format](name, content.replace(/^\uFEFF/, ""));
   return "value" in data ? data : { problem: data.message };
 }
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const listed = (keys: readonly string[]): string => keys.map((key) => `"${plainLine(key, 80)}"`).join(", ");
 

@@ -1,3 +1,4 @@
+import { isRecord } from "../../formats/json/is-record.js";
 import type { ToolCall, ToolDefinition } from "../model.js";
 import { simplifySchema } from "../simplify-schema.js";
 
@@ -22,7 +23,7 @@ export function sendableInput({ input }: ToolCall): object {
     const parsed: unknown = JSON.parse(input.trim() || "{}", (_, value: unknown) =>
       typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value,
     );
-    return typeof parsed === "object" && parsed !== null && !Array.isArray(parsed) ? parsed : { malformed: input };
+    return isRecord(parsed) ? parsed : { malformed: input };
   } catch {
     return { malformed: input };
   }

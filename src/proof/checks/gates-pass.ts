@@ -25,8 +25,6 @@ import type { ProofCheck } from "./check.js";
 interface GateEvidence {
   runs: readonly GateRun[];
   knownFailures: readonly string[];
-  /** Full names of tests, or paths of files that do not load, that may keep failing with no concern. */
-  excused?: readonly string[];
   /** Names of the tests, or test files, that the change adds and the gate did not run. */
   addedButNotRun?: readonly string[];
   /** Failing tests that `knownFailures` names only by coincidence. */
@@ -57,7 +55,6 @@ export const gatesPass: ProofCheck = {
 export function judgeGates({
   runs,
   knownFailures,
-  excused = [],
   addedButNotRun = [],
   impostors = [],
   uncovered = [],
@@ -67,7 +64,7 @@ export function judgeGates({
   const name = "gates_pass";
   const testRun = testRunOf(runs);
   const failures = [
-    ...failuresOf(runs, [...knownFailures, ...excused]),
+    ...failuresOf(runs, knownFailures),
     ...impostors.map(({ fullName, file, output }) => ({
       test: fullName,
       files: file ? [file] : [],

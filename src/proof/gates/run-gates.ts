@@ -4,7 +4,7 @@ import { type Environment, placeOf, withEnvironment } from "../../environment/en
 import { commandNotFound } from "../../environment/sandbox/sandbox.js";
 import { clearNetwork, inTurn } from "../../environment/shared-network.js";
 import { watchConnections } from "../../environment/watch-connections.js";
-import { filesNamedIn, localise } from "../../runners/explain-failure.js";
+import { filesNamedIn, localise, projectFile } from "../../runners/explain-failure.js";
 import { knownRunners, runnerNamed } from "../../runners/index.js";
 import type { Gate, TestReport, TestResult } from "../../runners/runner.js";
 import { innerCommandsOf, mapCommands } from "../../runners/shell-commands.js";
@@ -14,7 +14,6 @@ import { isKnownFailure } from "../suite/tests-named.js";
 import { expandWorkspaces } from "./expand-workspaces.js";
 import { filesOf, type GateRun, type GateRunOptions, type Rules, ranNoTest, testRunOf } from "./gate.js";
 import { inVirtualenv } from "./launchers.js";
-import { placeInProject } from "./place-run.js";
 import { readWorkspace } from "./read-workspace.js";
 import { splitBySuite, suitesOf } from "./suites.js";
 
@@ -225,4 +224,27 @@ function spareTests(script: string): string {
     if (!compiler.test(command)) return undefined;
     return words.includes("--noEmit") ? ":" : `{ ${command}\n:\n}`;
   });
+}
+
+/** A run that was read in its suite's folder, with every path starting at the project's top. */
+function placeInProject(run: GateRun, projectFolder: string): GateRun {
+  const { folder, suite } = run.gate;
+  const tests = suite === undefined ? run.tests : run.tests?.map((test) => ({ ...test, ranIn: suite }));
+  if (folder === undefined) return { ...run, tests };
+
+  const home = path.join(projectFolder, folder);
+  const place = (file: string): string => path.posix.join(folder, file);
+  const placeWord = (word: string): string => (!path.isAbsolute(word) && projectFile(word, home) ? place(word) : word);
+  const explain = ({ output, implicated }: { output: string; implicated?: string[] }) => {
+    // What lies beside the suite's folder is still named by its absolute path.
+    const text = localise(output.replace(/(?<![^\s([])[\w./@-]+\.\w{1,10}(?![^\s:,)\]])/g, placeWord), projectFolder);
+    const named = implicated && output.includes(projectFolder) ? filesNamedIn(text, projectFolder) : [];
+    return { output: text, implicated: [...new Set([...(implicated ?? []).map(place), ...named])] };
+  };
+  return {
+    ...run,
+    ...explain(run),
+    tests: tests?.map((test) => ({ ...test, file: test.file && place(test.file), ...(test.output && explain(test)) })),
+    loadFailures: run.loadFailures.map((failure) => ({ file: place(failure.file), ...explain(failure) })),
+  };
 }
