@@ -298,8 +298,8 @@ test("a long request comes from stdin, is given once, loses no endpoint, and is 
   const { project, server } = await setUp({
     [asks("spec.md")]: [together(mission), together({ ...mission, "spec.md": named })],
   });
-  const build = async (text) => {
-    const { stdin, ended } = project.start("build", "-", "--json", ...server.flags);
+  const build = async (text, ...flags) => {
+    const { stdin, ended } = project.start("build", "-", "--json", ...server.flags, ...flags);
     stdin.on("error", () => {}).end(text);
     return JSON.parse((await ended).stdout);
   };
@@ -313,6 +313,7 @@ test("a long request comes from stdin, is given once, loses no endpoint, and is 
   );
   const [, file] = /^specproof build - .* < (\S+) --yes$/.exec(next);
   expect((await build(project.read(file))).feature).toBe(feature);
+  expect((await build(long, "--dry-run")).sprints).toHaveLength(1);
   expect(server.requests).toHaveLength(2);
   expect((await build("a".repeat(500_001))).diagnostics[0].message).toContain("over the limit");
 });

@@ -31,6 +31,7 @@ import { findProject } from "../workspace/find-project.js";
 import { git, resolveCommit } from "../workspace/git.js";
 import { takeLock } from "../workspace/lock.js";
 import { answer, type Interview } from "./answer.js";
+import { type DryRunOutcome, dryRun } from "./dry-run.js";
 import { next } from "./next.js";
 import { beforeRun, type RunOptions, type RunOutcome, run } from "./run.js";
 
@@ -70,9 +71,20 @@ export function build(options: BuildOptions): Promise<BuildOutcome> {
   return withRunners(options.ownRunners, () => planAndRun(options));
 }
 
+/** Shows what a build's spec would run. It calls no model, so the spec has to be drafted already. */
+export async function dryBuild(options: BuildOptions): Promise<DryRunOutcome> {
+  const root = findProject(options);
+  const { specId } = BuildRecord.open(root, requestOf(options), options).state;
+  if (specId !== undefined) return dryRun({ ...options, project: root, target: specId });
+  const fix = "leave out --dry-run and --yes: the build then waits for your approval before it runs anything";
+  throw new Refusal(error("no_spec_yet", "this request has no spec yet, and drafting one takes a model", { fix }));
+}
+
+const requestOf = ({ request, quoted }: BuildOptions): string => (quoted ? quote(request) : request);
+
 async function planAndRun(given: BuildOptions): Promise<BuildOutcome> {
   refuseBadUsage(given);
-  const options = given.quoted ? { ...given, request: quote(given.request) } : given;
+  const options = { ...given, request: requestOf(given) };
   const root = findProject(options);
   const lock = await takeLock(root, BuildRecord.fileOf(options.request, options.quick));
   if ("heldBy" in lock) {

@@ -34,10 +34,10 @@ async function perform(words: string[], flags: Flags): Promise<void> {
       : { text: words.join(" "), quoted: false };
   if (flags.dryRun) {
     const [{ dryBuild }, { renderDryRun }] = await Promise.all([
-      import("../../actions/dry-build.js"),
+      import("../../actions/build.js"),
       import("../render-run.js"),
     ]);
-    return respond(flags, () => dryBuild({ ...flags, request }), renderDryRun);
+    return respond(flags, () => dryBuild({ ...flags, request, quoted }), renderDryRun);
   }
   const [{ build }, { standsApart }, { renderBuild }, { resumingCommand, watchRun }] = await Promise.all([
     import("../../actions/build.js"),
