@@ -17,7 +17,7 @@ import { findRunnable } from "./find-runnable.js";
 import { type Outcome, outcome } from "./outcome.js";
 import type { RunOptions } from "./run.js";
 
-export interface SprintPreview {
+interface SprintPreview {
   taskId: string;
   title: string;
   dependsOn: string[];

@@ -13,10 +13,7 @@ import { relativePath } from "../workspace/project-path.js";
 import { readText } from "../workspace/read-text.js";
 import type { ActionOptions } from "./outcome.js";
 
-export type Runnable = { root: string; diagnostics: Diagnostic[] } & (
-  | { plan: Plan; file: string }
-  | { specFile: SpecFile }
-);
+type Runnable = { root: string; diagnostics: Diagnostic[] } & ({ plan: Plan; file: string } | { specFile: SpecFile });
 
 /** What `run` was given, checked, with the project that it works in. A file goes by its content, anything else is a spec's id. */
 export async function findRunnable(

@@ -7,7 +7,7 @@ import { withFileLock } from "../workspace/lock.js";
 import { writeAtomically } from "../workspace/write-atomically.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
-export interface InstallOptions extends ActionOptions {
+interface InstallOptions extends ActionOptions {
   agent: string;
   remove?: boolean;
 }

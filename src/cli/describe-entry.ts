@@ -4,7 +4,7 @@ import { conversationType, type JournalEntry, plannerStep } from "../journal/eve
 import { describeAnswer, type RunState, stepOf, taskOf } from "../journal/run-state.js";
 import { faultOf } from "../journal/tell-person.js";
 
-export interface LogLine {
+interface LogLine {
   /** Safe to print. */
   text: string;
   /** `routine` is what a live view shows anyway. */

@@ -29,8 +29,8 @@ export function tellingChecks(result: Pick<VerifyOutcome, "checks">): Check[] {
 
 const colours = { good: "green", warn: "yellow", bad: "red", busy: "cyan", quiet: "dim" } as const;
 
-export function renderVerdict(verdict: string, stream?: NodeJS.WriteStream): string {
-  return paint(colours[toneOf(verdict)], verdict, stream);
+export function renderVerdict(verdict: string): string {
+  return paint(colours[toneOf(verdict)], verdict);
 }
 
 /** Another tool's criteria go by their ids at home, each with the test that shows it. */

@@ -90,7 +90,8 @@ export async function showProgress<Result>(
   }
 }
 
-function describeWait({ proofs, requests, since }: LiveProgress, now = Date.now()): string {
+function describeWait({ proofs, requests, since }: LiveProgress): string {
+  const now = Date.now();
   const waits = [...proofs.values()].map(({ stage = "Running the gates", gate, since }) => {
     return `${stage}${gate ? ` (${plainLine(gate, 60)})` : ""}, ${duration(now - since)}`;
   });

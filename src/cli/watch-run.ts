@@ -16,7 +16,7 @@ export function watchRun<Result>(perform: (watcher: Watcher & Person) => Promise
   }, interruptSignal());
 }
 
-export interface Person {
+interface Person {
   confirm?(question: string): Promise<boolean>;
 }
 

@@ -12,8 +12,6 @@ import {
   type Settings,
 } from "./settings.js";
 
-export type { SettingFlags, Settings };
-
 /** LM Studio, Ollama and llama-server. */
 const usualServers = [1234, 11434, 8080, 9931].map((port) => `http://127.0.0.1:${port}`);
 

@@ -38,14 +38,14 @@ export interface Environment {
   close(): Promise<void>;
 }
 
-export interface ExecOptions extends Pick<RunOptions, "timeoutSeconds" | "leavesRunning" | "memoryMb"> {
+interface ExecOptions extends Pick<RunOptions, "timeoutSeconds" | "leavesRunning" | "memoryMb"> {
   /** From the project's folder. */
   cwd?: string;
   /** In place of `variablesIn(cwd)`. */
   env?: NodeJS.ProcessEnv;
 }
 
-export interface EnvironmentOptions extends Site {
+interface EnvironmentOptions extends Site {
   /** With none, there are no settings and no services. */
   rules?: { needs: Needs; carry: string[] };
   /** With these, package managers' install commands work. */

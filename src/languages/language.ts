@@ -36,7 +36,7 @@ export interface Formatting {
   whole?: boolean;
 }
 
-export interface TestConventions {
+interface TestConventions {
   /** The tests and suites that the statement at an offset declares. By default, a function's name is read off its line. */
   titlesAt?(file: string, source: string): (offset: number) => string[][];
   /** The tests that live in a source file. */

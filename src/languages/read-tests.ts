@@ -28,7 +28,7 @@ export interface WrittenTest {
   calls: ReadonlySet<string>;
 }
 
-export interface Assertion {
+interface Assertion {
   line: number;
   /** Without comments and layout. */
   code: string;

@@ -9,12 +9,12 @@ import { type McpReply, replyToThrown, toolResult } from "./reply.js";
 export type ServerFlags = Omit<RunOptions, "target" | "again" | "hint" | "signal"> &
   Pick<VerifyOptions, "base" | "allowTestChanges" | "allowGateChanges">;
 
-export interface McpSession {
+interface McpSession {
   flags: ServerFlags;
   jobs: Jobs;
 }
 
-export interface McpCall extends McpSession {
+interface McpCall extends McpSession {
   /** The project, for an action that takes no other flag. */
   place: Pick<ServerFlags, "cwd" | "project">;
   /** Fires when the client cancels this call. */

@@ -8,7 +8,7 @@ import { packageVersion } from "../workspace/package-file.js";
 import type { ServerFlags } from "./define-tool.js";
 import { Jobs } from "./jobs.js";
 
-export interface ServeOptions {
+interface ServeOptions {
   flags: ServerFlags;
   /** The longest that a call waits for a job. */
   waitSeconds: number;

@@ -7,7 +7,7 @@ import { type LoadedStep, loadStep } from "./load-step.js";
 import type { Walk } from "./open-walk.js";
 import type { MissionProgress } from "./progress.js";
 
-export interface Finish {
+interface Finish {
   progress: MissionProgress;
   failures: string[];
   diagnostics: Diagnostic[];

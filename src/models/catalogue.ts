@@ -8,12 +8,12 @@ export interface Listing {
 }
 
 /** A provider's model. It has no listing if it is newer than the catalogue. */
-export interface Hosted {
+interface Hosted {
   provider: string;
   listing?: Listing;
 }
 
-export interface Place {
+interface Place {
   /** Where the user named one. The address is then only the way to it. */
   provider?: string;
   baseUrl: string;

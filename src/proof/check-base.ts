@@ -17,7 +17,7 @@ import { nameIgnoredFiles } from "./name-ignored-files.js";
 import { findUnloadedSuite } from "./suite/find-unloaded-suite.js";
 import { observeBase } from "./suite/observe-base.js";
 
-export interface BaseReport {
+interface BaseReport {
   testCommand?: string;
   runner?: string;
   gates: GateSummary[];

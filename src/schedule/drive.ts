@@ -1,6 +1,6 @@
 import { advance, type Dropped, type JobOutcome, type Schedule, type ScheduleEvent } from "./schedule.js";
 
-export interface Worker<Id> {
+interface Worker<Id> {
   slots: number;
   start(id: Id): Promise<JobOutcome>;
   drop?(id: Id, as: Dropped): void;

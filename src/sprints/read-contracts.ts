@@ -15,7 +15,7 @@ export interface StoredContract {
   source?: { file: string; text: string };
 }
 
-export interface Contracts {
+interface Contracts {
   contracts: StoredContract[];
   /** Ids of other specs' finished sprints, which these may depend on. */
   finishedElsewhere: Set<string>;

@@ -4,7 +4,7 @@ import { carryFiles, type Disguise } from "./carry-files.js";
 import { entriesOf, git, gitOver, locateRepository, type Repository, resolveCommit } from "./git.js";
 import { createScratchFolder, removeFolder } from "./with-scratch-folder.js";
 
-export interface CopyOptions {
+interface CopyOptions {
   tree: string;
   /** The copy's HEAD, for tests that ask git. */
   commit?: string;
@@ -19,7 +19,7 @@ export interface CopyOptions {
   dependencies?: boolean | ((folder: string) => boolean);
 }
 
-export interface Copy {
+interface Copy {
   /** The project in the copy. It is below the checkout's top when the user's project is. */
   folder: string;
   remove(): Promise<void>;

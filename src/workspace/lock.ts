@@ -11,7 +11,7 @@ const patienceMilliseconds = 30_000;
 const lockedRoots = new Set<string>();
 let claims = 0;
 
-export type Lock = { release(): void } | { heldBy: number };
+type Lock = { release(): void } | { heldBy: number };
 
 /**
  * The one lock around every read-modify-write of a project's shared files. It waits its turn, and may be nested.

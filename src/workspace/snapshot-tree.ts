@@ -20,7 +20,7 @@ import { withScratchFolder } from "./with-scratch-folder.js";
 /** Installed or generated, so nobody's work even in a project that forgot to ignore them. */
 export const generatedFolders = ["node_modules", ".venv", "__pycache__", ".pytest_cache"];
 
-export interface SnapshotOptions {
+interface SnapshotOptions {
   /** The project itself, or a copy's `folder`. */
   folder?: string;
   base: string;

@@ -1,7 +1,7 @@
 import { isRecord } from "../../formats/json/is-record.js";
 
 /** What an agent tells a hook, whichever way it spells it. */
-export interface HookInput {
+interface HookInput {
   sessionId?: string;
   cwd?: string;
   /** The person stopped the turn, or it broke off, so the agent has not claimed to be done. */

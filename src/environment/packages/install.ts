@@ -12,7 +12,7 @@ import { type Installs, nameOf } from "./provide-installs.js";
 import type { Installing } from "./stage.js";
 
 /** How a copy gets the dependencies that its tree asks for. A failure is told in a string, for whoever made the tree. */
-export interface Dependencies {
+interface Dependencies {
   /** Whether the copy should be given what the user has installed in this folder, named from the repository's top. */
   borrows(installFolder: string): boolean;
   /** Adds the rest to a copy. */
@@ -24,7 +24,7 @@ export interface Dependencies {
   installs: Installs;
 }
 
-export interface InstallRules {
+interface InstallRules {
   gates: readonly { command: string; script: string; folder?: string }[];
   setup?: string;
   timeoutSeconds: number;

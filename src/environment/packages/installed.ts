@@ -11,7 +11,7 @@ import { InstallFailure, type InstallOptions, type PackageRoot } from "./package
 import { type Installing, openStage } from "./stage.js";
 import { namesIn, textOf } from "./user-folders.js";
 
-export type Choices = Partial<Omit<InstallOptions, "frozen">>;
+type Choices = Partial<Omit<InstallOptions, "frozen">>;
 
 const keptMilliseconds = 14 * 24 * 60 * 60 * 1000;
 const running = new Map<string, Promise<string>>();

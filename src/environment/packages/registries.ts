@@ -4,7 +4,7 @@ import type { Ecosystem } from "./package-manager.js";
 import { textOf } from "./user-folders.js";
 
 /** All that a manager is given in order to reach its registries, and nothing else is. */
-export interface Access {
+interface Access {
   /** As `HOST:PORT`. */
   addresses: string[];
   files: string[];

@@ -30,7 +30,7 @@ export interface Plan {
   redirect(address: Address): Values;
 }
 
-export interface Expectations {
+interface Expectations {
   declared: DeclaredService[];
   onlyDeclared: boolean;
   /** What the code is given, the weightiest first. */

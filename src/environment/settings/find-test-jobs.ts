@@ -15,7 +15,7 @@ export interface TestJob {
   hasServices: boolean;
 }
 
-export interface Command {
+interface Command {
   text: string;
   folder: string;
   env: Values;

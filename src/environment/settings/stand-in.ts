@@ -5,7 +5,7 @@ import { projectCacheFolder } from "../../workspace/cache-folder.js";
 import { writeAtomically } from "../../workspace/write-atomically.js";
 
 /** Gives what may be shown of one of the user's settings. */
-export type StandIn = (value: string, key: string) => string;
+type StandIn = (value: string, key: string) => string;
 
 const secretWord =
   /secret|passw|passphrase|token|credential|private|apikey|signature|webhook|mnemonic|((?<!by|com)pass|(?<!hot|mon)key|pwd)$|(^|[_.-])(keys?|pass|pwd?|pat|pin|salt|pepper|auth|seed|sid|hash|license)($|[_.-])/i;

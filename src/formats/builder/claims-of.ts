@@ -1,7 +1,7 @@
 import { fieldsOf, itemsOf } from "../json/is-record.js";
 
 /** What a builder says that it did. None of it is evidence. */
-export interface Claims {
+interface Claims {
   taskId?: string;
   filesModified: string[];
   filesDeleted: string[];

@@ -15,7 +15,7 @@ export interface SpecContent extends Omit<SpecDraft, "specId" | "now" | "mode" |
   diagnostics: Diagnostic[];
 }
 
-export interface SpecText {
+interface SpecText {
   file: string;
   text: string;
 }

@@ -3,7 +3,7 @@ import { suggestChoice } from "./suggest-choice.js";
 
 type Id = string | number;
 
-export interface Dependant {
+interface Dependant {
   id: Id;
   dependsOn: readonly Id[];
   /** Where its id and its list of dependencies are written. */

@@ -8,7 +8,7 @@ import { applySchema } from "./apply-schema.js";
 export const maxListLength = 100_000;
 
 /** A format is read tolerantly with one schema, and held to its definition with another. */
-export interface DocumentRules<T> {
+interface DocumentRules<T> {
   /** The least that is safe to use, with defaults filled in. What fails it is an error. */
   usable: z.ZodMiniType<T>;
   /** The format to the letter. What fails it is a warning. */

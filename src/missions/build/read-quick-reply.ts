@@ -79,7 +79,7 @@ export const functionSchema = closedObject({
   question: text,
 });
 
-export interface QuickFeature {
+interface QuickFeature {
   title: string;
   /** What changes, and where. */
   summary: string;

@@ -6,7 +6,7 @@ import { readJsonReply } from "./read-json-reply.js";
 import { mayBeEmpty, type Problem } from "./reading.js";
 import { scanFences } from "./scan-fences.js";
 
-export interface Validation {
+interface Validation {
   type: "json" | "syntax_check" | "contains_keys" | "non_empty";
   keys?: readonly string[] | undefined;
 }

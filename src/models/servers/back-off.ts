@@ -4,7 +4,7 @@ import { busyStatuses, type ServerFailure } from "./failure.js";
 
 /** How long each kind of trouble is waited out, in milliseconds. */
 export const usualPatience = { absent: 3_000, broken: 3_000, lost: 30_000, busy: 60_000, loading: 600_000 };
-export type Patience = typeof usualPatience;
+type Patience = typeof usualPatience;
 
 const longestPause = 5_000;
 

@@ -25,7 +25,7 @@ export interface ServerReport {
   sharedWindow?: boolean;
 }
 
-export interface Examination {
+interface Examination {
   report: ServerReport;
   faults: Diagnostic[];
 }

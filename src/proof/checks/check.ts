@@ -16,7 +16,7 @@ const maxFindingLength = 1000;
 
 type Objection = string | Omit<CheckFinding, "status">;
 
-export interface Findings {
+interface Findings {
   faults?: Objection[];
   concerns?: Objection[];
   /** The evidence when there is neither. */

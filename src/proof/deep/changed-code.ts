@@ -137,7 +137,7 @@ export function addedLines(old: string, text: string): Set<number> {
 
 export const lineOf = (node: Node): number => node.startPosition.row + 1;
 
-export function linesOf(node: Node): number[] {
+function linesOf(node: Node): number[] {
   return Array.from({ length: node.endPosition.row - node.startPosition.row + 1 }, (_, at) => lineOf(node) + at);
 }
 

@@ -48,7 +48,7 @@ interface TrialOptions {
   files?: Record<string, string>;
 }
 
-export interface Bench {
+interface Bench {
   setting: CopySetting & { tree: string };
   sources: readonly Source[];
   /** The gates on the change as it is. */

@@ -4,14 +4,14 @@ import { parseJson } from "../../formats/json/parse-json.js";
 import type { Change } from "../../workspace/list-changes.js";
 
 /** An edit of a file that holds both the settings of tools and what the code needs, such as its dependencies. */
-export interface SharedEdit {
+interface SharedEdit {
   /** The tools whose settings differ, and `scripts` for a called script that does. */
   tools: string[];
   /** The change's text, with those settings as the base has them. Absent where the file is gone. */
   restored?: string;
 }
 
-export interface Wanted {
+interface Wanted {
   /** By default, every tool. */
   tools?: RegExp;
   /** Of a package.json's scripts, those that a gate calls. */

@@ -12,7 +12,7 @@ import type { LeftOutSuite } from "./gate.js";
 import { filesIn, gateOf, type Package, readPackage } from "./read-package.js";
 import { isBesideProduct, languagesOf } from "./suites.js";
 
-export interface DetectedSuites {
+interface DetectedSuites {
   suites: Gate[];
   leftOut: LeftOutSuite[];
 }

@@ -4,7 +4,7 @@ import type { ProjectFiles } from "../../workspace/project-files.js";
 import { pinScripts } from "./pin-scripts.js";
 
 /** A script with the project's shell scripts and make targets written out, and containers taken off. */
-export interface Opened {
+interface Opened {
   script: string;
   /** False where it only shows what runs, as with make's variables, and would not do the same itself. */
   isRunnable: boolean;

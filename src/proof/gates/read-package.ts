@@ -22,7 +22,7 @@ export interface Package {
 }
 
 /** A gate as settings or detection give it. `command` is for its own folder. */
-export type GateChoice = Pick<Gate, "command" | "suite" | "runner" | "junit">;
+type GateChoice = Pick<Gate, "command" | "suite" | "runner" | "junit">;
 
 const lockfiles = { pnpm: /^pnpm-lock\.yaml$/, yarn: /^yarn\.lock$/, bun: /^bun\.lockb?$/ };
 

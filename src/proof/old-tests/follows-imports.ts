@@ -1,7 +1,7 @@
 import { isTestFile, languageOf, listImports } from "../../languages/index.js";
 import type { Import } from "../../languages/language.js";
 
-export interface Version {
+interface Version {
   file: string;
   text: string;
 }

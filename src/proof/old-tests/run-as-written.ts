@@ -12,7 +12,7 @@ import { holdsOnlyTests } from "../suite/test-text.js";
 import { withCopy } from "../suite/with-copy.js";
 
 /** What a change does to the base's tests. */
-export interface TestEdits {
+interface TestEdits {
   /** Every changed file that holds only tests, the added ones too. */
   testFiles: string[];
   /** Those of them that may alter what an old test does. */

@@ -9,7 +9,7 @@ import { namesTaken } from "../suite/list-impostors.js";
 import { groupRows } from "../suite/pair-tests.js";
 import { isKnownFailure, testsNamed } from "../suite/tests-named.js";
 
-export interface OldTestFindings {
+interface OldTestFindings {
   /** They do not pass as written, and nobody said so. */
   broken: OldTest[];
   declared: (OldTest & { reason: string })[];

@@ -24,7 +24,7 @@ export interface TestCopy {
   run(options?: CopyRunOptions, limits?: { gates: GateName[]; timeoutSeconds: number }): Promise<GateRun[]>;
 }
 
-export interface CopyRunOptions
+interface CopyRunOptions
   extends Pick<
     GateRunOptions,
     "only" | "tests" | "stopsAtFailure" | "suiteSeconds" | "testSeconds" | "retry" | "memoryMb" | "onGate"

@@ -7,7 +7,7 @@ import { isProtected, isSecret } from "../../../workspace/guarded-paths.js";
 import { pathInside, relativePath } from "../../../workspace/project-path.js";
 import { readTextIfPresent } from "../../../workspace/read-text.js";
 
-export interface PathRules {
+interface PathRules {
   root: string;
   planFile?: string;
   /** Secret files that the user lets this plan read. */

@@ -9,7 +9,7 @@ import { versionOf } from "../../write-output.js";
 import type { LinkedStep } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
-export interface Approach {
+interface Approach {
   /** The text of its file that the step is shown, if there is any. */
   shown: string | undefined;
   /** The step's own work is left out of it. */

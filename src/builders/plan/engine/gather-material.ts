@@ -5,7 +5,7 @@ import { changedExcerpts, type Excerpt } from "./choose-excerpts.js";
 import { type LinkedStep, loadedFiles } from "./link-steps.js";
 import type { PlanRun } from "./plan-run.js";
 
-export interface Shown {
+interface Shown {
   file: string;
   text: string;
 }

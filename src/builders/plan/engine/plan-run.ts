@@ -7,7 +7,7 @@ import type { GateOptions } from "../../../proof/gates/gate.js";
 import type { Judge, Judgement } from "../../../proof/judgement.js";
 
 /** What a sprint adds to each request of its plan. */
-export interface Briefing {
+interface Briefing {
   criteria: { id: string; text: string }[];
   answers: { question: string; answer: string }[];
   feedback?: string[];
