@@ -28,7 +28,10 @@ export function isNamedBy(run: RunState, handle: string): boolean {
   return [run.runId, run.subject, run.file, run.branch].includes(handle);
 }
 
-/** The newest run that `handle` names: by its own id, or its spec's or plan's id or file. With none, the newest. */
+/**
+ * The newest run that `handle` names: by its own id, or its spec's or plan's id or file.
+ * With none, the one that was last worked on, since a revision or a retry carries an older run on.
+ */
 export function findRun(
   root: string,
   handle: string | undefined,
@@ -36,6 +39,7 @@ export function findRun(
 ): RunState {
   const { runs, diagnostics } = readRuns(root);
   const candidates = runs.filter(suits);
+  if (handle === undefined) candidates.sort((a, b) => Date.parse(a.updatedAt) - Date.parse(b.updatedAt));
   const run = candidates.findLast((candidate) => handle === undefined || isNamedBy(candidate, handle));
   if (run) return run;
   const recent = candidates.slice(-5).map(({ runId }) => runId);

@@ -1,7 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
+import { findRun } from "./find-run.js";
 import { Journal } from "./journal.js";
 import { journalFile, readRun, readRuns } from "./read-journal.js";
 
@@ -91,4 +92,16 @@ test("journals and blobs are private and ignored by git", () => {
   const files = [journal.blobs.keep("a"), journal.blobs.note("b")].map((id) => `${journal.blobs.folder}/${id}`);
   expect([file, ...files].map((name) => statSync(name).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
   expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test("with no name, the run to act on is the one that was last worked on", () => {
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime("2026-01-01");
+  const { project, journal: older } = begin();
+  vi.setSystemTime("2026-01-02");
+  const newer = begin(project).journal;
+  vi.setSystemTime("2026-01-03");
+  older.append({ type: "run_resumed" });
+  const found = [undefined, "plan_a"].map((handle) => findRun(project.root, handle).runId);
+  expect(found).toEqual([older.run.runId, newer.run.runId]);
 });
