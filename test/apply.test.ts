@@ -104,6 +104,11 @@ describe("apply judges what no sprint has proven", () => {
   test.each([
     ["a test that the merge breaks", () => movedOn({ "test/files.test.js": countsSources }), /"has one source" fails/],
     ["a commit added to the branch", async () => extendBranch(await landedProject(), redTest), /"is red" fails/],
+    [
+      "two migrations with one number",
+      async () => extendBranch(await movedOn({ "migrations/2_a.sql": "-- a\n" }), { "migrations/2_b.sql": "-- b\n" }),
+      /2_b.sql takes the same place .* your migrations\/2_a.sql/,
+    ],
     ["a gate that names one more file", () => movedOn(strictLint), /src\/hours.js/],
     [
       "a criterion's test that the gate now leaves out",

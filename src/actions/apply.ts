@@ -92,7 +92,7 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
   const objectTo = async (tree: string): Promise<string | undefined> => {
     if (proven && (await isSameCode(root, proven, tree))) return undefined;
     const { judgeMerge } = await import("../sprints/judge-merge.js");
-    const { faults, diagnostics } = await judgeMerge(root, { head, tree, proven, criteria }, options);
+    const { faults, diagnostics } = await judgeMerge(root, { head, tip, tree, proven, criteria }, options);
     judged = true;
     remarks.push(...diagnostics);
     return faults.length > 0 ? faults.join("\n") : undefined;
@@ -124,7 +124,7 @@ async function listOutdated(root: string, { subject, file }: RunState, tip: stri
     const { sprints } = loadSprints(root, findSpec(root, file), { write: false });
     return sprints
       .filter(({ id, inputHash }) => (landed.get(id)?.inputHash ?? inputHash) !== inputHash)
-      .map(({ id }) => id);
+      .map(({ title }) => `"${title}"`);
   } catch (thrown) {
     if (thrown instanceof Refusal) return [];
     throw thrown;

@@ -125,15 +125,19 @@ export function listUnsettled(
   });
   // No marker shows such a conflict, so it is settled once the builder has had its say.
   const unmarked = seen ? [] : conflicts.filter((file) => !marked.some((one) => one.file === file));
+  const clashing = listClashingMigrations(landed, own).map(({ file, other }) => fault(file, "migration", { other }));
+  return [...marked, ...unmarked.map((file) => fault(file, "unmarked")), ...clashing];
+}
 
+/** Each new migration of `own` that takes the same place as an `other`, which has `landed`. Git sees no conflict in that. */
+export function listClashingMigrations(landed: readonly Change[], own: readonly Change[]) {
   const placeOf = ({ file, status, after }: Change) => (status === "added" ? placeOfMigration(file, after) : undefined);
   const taken = new Map(landed.map((change) => [placeOf(change), change.file]));
   taken.delete(undefined);
-  const clashing = own.flatMap((change) => {
+  return own.flatMap((change) => {
     const other = taken.get(placeOf(change));
-    return other ? fault(change.file, "migration", { other }) : [];
+    return other ? { file: change.file, other } : [];
   });
-  return [...marked, ...unmarked.map((file) => fault(file, "unmarked")), ...clashing];
 }
 
 /** A formatter may have spaced it out, as a quotation in Markdown. */

@@ -16,7 +16,9 @@ import { prepareExcuses } from "../proof/suite/prepare-excuses.js";
 import type { CopySetting } from "../proof/suite/with-copy.js";
 import { withRunners } from "../runners/index.js";
 import type { Runner } from "../runners/runner.js";
+import { git } from "../workspace/git.js";
 import { listChanges } from "../workspace/list-changes.js";
+import { listClashingMigrations } from "./carry-work.js";
 import { followRecorded, type RecordedTest, recordsAdded } from "./proof-records.js";
 
 export interface MergeJudging extends PermissionFlags {
@@ -33,6 +35,8 @@ export interface MergeJudging extends PermissionFlags {
 
 interface MergedTree {
   head: string;
+  /** The commit that is merged into `head`, to give `tree`. */
+  tip: string;
   tree: string;
   /** The branch's last proven commit. */
   proven: string | undefined;
@@ -42,7 +46,8 @@ interface MergedTree {
 
 /**
  * What fails in a merged tree, if anything. Its sprints have had their whole proof, so this asks only what a merge can
- * undo: that the gates pass, and the criteria's tests with them. Nothing else is run unless something fails.
+ * undo: that migrations have one order, and that the gates pass, with the criteria's tests. Nothing else is run unless
+ * something fails.
  */
 export function judgeMerge(
   root: string,
@@ -52,6 +57,8 @@ export function judgeMerge(
   return withRunners(ownRunners, async () => {
     const { head, tree } = merged;
     const { permissions, diagnostics } = loadPermissions(root, flags);
+    const clashes = await listClashes(root, merged);
+    if (clashes.length > 0) return { faults: clashes, diagnostics };
     const rules = await readRules(root, tree);
     const watch = { signal, onNotice, onStage, onGate };
     const setting = { ...(await permitModel(permissions, confirm)), ...watch, root, base: head, rules };
@@ -66,6 +73,14 @@ export function judgeMerge(
     if (suiteRunsOf(all).length === 0) diagnostics.push(warning("not_examined", "no test ran on the merged code"));
     return { faults: await listLostCriteria(setting, merged, all), diagnostics };
   });
+}
+
+async function listClashes(root: string, { head, tip, tree }: MergedTree): Promise<string[]> {
+  const fork = await git(root, ["merge-base", head, tip]);
+  const [yours, brought] = await Promise.all([listChanges(root, fork, head), listChanges(root, head, tree)]);
+  return listClashingMigrations(yours, brought).map(({ file, other }) =>
+    plainLine(`${file} takes the same place in the order of migrations as your ${other}`),
+  );
 }
 
 /** Gives `runs` without the failures that the user's own commit has too, and names those in `diagnostics`. */
