@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { status } from "../src/actions/status.js";
+import { undo } from "../src/actions/undo.js";
 import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "./kit/documents.js";
 import { after, cues, feedback, finish, hoursOf, landWork, rewording, write } from "./kit/reviewed-work.js";
 import { bin, ScratchProject } from "./kit/scratch-project.js";
@@ -42,6 +44,33 @@ test("feedback is approved, outlives a kill, replaces the commit, adds up, and i
   expect(project.readJson(specFile).features).toEqual(JSON.parse(before).features);
   server.close();
   expect(await cli("run", specId)).toMatchObject({ verdict: "PASS", tasks: [{ commit: first }] });
+});
+
+test("a revision that cannot start says what it stored, and one of an unlanded sprint is undone alone", async () => {
+  const project = new ScratchProject({ ...units, [specFile]: spec([feature(1), feature(2)]) }).commit();
+  const days = calling(
+    write("src/days.js", codeOf("days", "n * 86400")),
+    write("test/days.test.js", testOf("days", "two days", "assert.equal(days(2), 172800)")),
+    finish({ summary: "Convert days", proves: [{ criterion: "feat-2/AC1", tests: ["two days"] }] }),
+  );
+  const { flags } = await scriptedServer({
+    "": [calling(...hoursOf(3600), finish()), calling(["give_up", { reason: "Unclear." }]), days],
+  });
+  await project.specproof("run", specId, "--concurrency", "1", ...flags);
+  const first = project.git("rev-parse", branch);
+  const revise = (n, ...more) => project.specproof("revise", "Multiply", "--keep-criteria", "--sprint", n, ...more);
+
+  project.git("switch", "--quiet", branch);
+  expect(codes(await revise("1", ...flags))).toEqual(["branch_checked_out"]);
+  expect(project.read(specFile)).not.toContain("Multiply");
+  project.git("switch", "--quiet", "main");
+
+  expect(codes(await revise("1", "--model", "absent.gguf"))).toEqual(["model_not_found", "revision_open"]);
+  expect((await status({ project: project.root })).runs[0].stale).toBe("feedback waits for its revision");
+  await undo({ project: project.root });
+
+  expect((await revise("2", ...flags)).verdict).toBe("PASS");
+  expect(await undo({ project: project.root })).toMatchObject({ broughtBack: first, feedbackUndone: 1 });
 });
 
 /** Runs `text | specproof words` in a real pseudo-terminal, and answers yes to each prompt in turn. */

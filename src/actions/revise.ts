@@ -78,14 +78,16 @@ export async function revise(given: ReviseOptions): Promise<ReviseOutcome> {
   } = await withRunLock(root, { kind: "spec", subject: specId, file }, store, { startsRun: false });
   if (halted) return { ...halted, specId, revision };
   const command = ["specproof run", ...[specId, ...(given.typedFlags ?? [])].map(shellWord)].join(" ");
-  const result = await run({ ...options, project: root, target: file, again: false, command });
-  if (
-    result.tasks.some(({ commit }) => !commit) &&
-    !result.diagnostics.some(({ code }) => code === "replay_unfinished")
-  ) {
-    const fix = `to take it back: specproof undo ${shellWord(specId)}`;
-    notes.push(warning("revision_open", "the feedback is stored, and its revision has not landed whole", { fix }));
-  }
+  const stillOpen = warning("revision_open", "the feedback is stored, and its revision has not landed whole", {
+    fix: `to take it back: specproof undo ${shellWord(specId)}`,
+  });
+  const result = await run({ ...options, project: root, target: file, again: false, command }).catch(
+    (thrown: unknown) => {
+      throw thrown instanceof Refusal ? new Refusal(thrown.diagnostics, notes, stillOpen) : thrown;
+    },
+  );
+  const isLanded = result.runId !== null && result.tasks.every(({ commit }) => commit);
+  if (!isLanded && !result.diagnostics.some(({ code }) => code === "replay_unfinished")) notes.push(stillOpen);
   return { ...result, diagnostics: [...notes, ...result.diagnostics], specId, revision };
 }
 
@@ -100,8 +102,9 @@ async function storeFeedback(root: string, file: string, options: ReviseOptions)
   const specFile = findSpec(root, file);
   const { specId, metadata } = specFile.spec;
   await refuseIfOnFleet(root, specId);
-  const { tip } = await SpecBranch.open(root, specId, { fromHead: false });
-  const landed = await everLanded(root, specId, tip, latestRunOf(root, { kind: "spec", subject: specId, file }));
+  const branch = await SpecBranch.open(root, specId, { fromHead: false });
+  await branch.refuseIfCheckedOut();
+  const landed = await everLanded(root, specId, branch.tip, latestRunOf(root, { kind: "spec", subject: specId, file }));
   const { sprints } = loadSprints(root, specFile, { write: false });
   const earlier = metadata?.reviewFeedback ?? [];
   if (!sprints.some(({ id }) => landed.has(id))) {

@@ -2,6 +2,7 @@ import { lstatSync, statSync } from "node:fs";
 import path from "node:path";
 import { Refusal } from "../formats/diagnostic.js";
 import { hashOf } from "../formats/hash-of.js";
+import type { Feedback } from "../formats/spec/spec-schema.js";
 import { isDone, type Verdict } from "../formats/verdict.js";
 import { type DriftRecord, readLastDrift } from "../journal/last-drift.js";
 import type { VerdictRecord } from "../journal/last-verdict.js";
@@ -134,7 +135,11 @@ async function changedCriteria(root: string, run: RunState, specs: SpecFile[]): 
     JSON.stringify(sprints.flatMap(({ criteria }) => criteria.map(({ id, text }) => `${id} ${text}`)).sort());
   try {
     const { sprints } = loadSprints(root, specFile, { write: false });
-    return wording(sprints) === wording([...run.tasks.values()]) ? undefined : "its criteria changed";
+    const tasks = [...run.tasks.values()];
+    if (wording(sprints) !== wording(tasks)) return "its criteria changed";
+    const isUnmet = ({ sprints: reviewed }: Feedback): boolean =>
+      tasks.some(({ id, end, inputHash }) => end?.commit && inputHash && reviewed[id] === inputHash);
+    return specFile.spec.metadata?.reviewFeedback?.some(isUnmet) ? "feedback waits for its revision" : undefined;
   } catch (thrown) {
     if (!(thrown instanceof Refusal)) throw thrown;
     return "its sprints cannot be read";

@@ -13,13 +13,12 @@ import { finishRevision, takeBackRevision } from "./revisions.js";
 import { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 
-/** Feedback is unmet while its sprint's latest commit is the very one that was reviewed. */
+/** Feedback is unmet while its sprint's latest commit is the very one that was reviewed, or it still has none. */
 export function hasUnmetFeedback({ spec, landed, journal }: SpecRun, { id }: Sprint): boolean {
   const latest = waitingOf(journal.run, id) ?? landed.get(id);
-  return (
-    latest !== undefined &&
-    (spec.metadata?.reviewFeedback ?? []).some(({ sprints }) => sprints[id] === latest.inputHash)
-  );
+  // With nothing landed, the run has started over, and revises nothing.
+  if (!latest && landed.size === 0) return false;
+  return (spec.metadata?.reviewFeedback ?? []).some(({ sprints }) => sprints[id] === (latest?.inputHash ?? ""));
 }
 
 /** Whether the run's last replay has yet to put all back, or to land anything on `tip`. */
@@ -34,8 +33,8 @@ export async function findUnheeded(
   sprint: Sprint,
   { start, tree }: { start: string; tree: string },
 ): Promise<Examination | undefined> {
-  if (!hasUnmetFeedback(run, sprint)) return undefined;
   const commit = waitingOf(run.journal.run, sprint.id)?.commit;
+  if (!(commit || run.landed.has(sprint.id)) || !hasUnmetFeedback(run, sprint)) return undefined;
   const reviewed = commit ? await rebaseTree(run.root, { base: `${commit}^`, tree: commit, onto: start }) : start;
   if (reviewed === undefined || (await listChanges(run.root, reviewed, tree)).length > 0) return undefined;
   return {
