@@ -1,4 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { apply } from "../src/actions/apply.js";
+import { clean } from "../src/actions/clean.js";
+import { extendBranch } from "./kit/checkout-state.js";
 import {
   branch,
   codeOf,
@@ -70,6 +73,27 @@ test("sprints and a person's commit are carried through a conflict and a kill, a
 
   expect(await project.specproof("undo")).toMatchObject({ exitCode: 0, broughtBack: old });
   expect(tip()).toBe(old);
+});
+
+test("a person's commit that conflicts is named until it is back, and clean drops what was replaced", async () => {
+  const { project, commit, run } = setUp({ [specFile]: spec([feature(1)]) });
+  const server = await scriptedServer({ "": hours });
+  const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);
+  await run(server);
+  const theirs = extendBranch(project, { "NOTES.md": "By hand\n" }).git("rev-parse", branch);
+  commit({ "NOTES.md": "On main\n" });
+  expect(codes(await run(server))).toEqual(["commit_conflicts"]);
+  expect(await run(server)).toMatchObject({ verdict: "PASS", diagnostics: [{ code: "commit_left_off" }] });
+  expect(codes(await apply({ project: project.root }))).toEqual(["commit_left_off"]);
+
+  project.git("switch", "--quiet", branch);
+  project.write({ "NOTES.md": "Settled\n" }).git("commit", "--quiet", "--reuse-message", theirs, "NOTES.md");
+  project.git("switch", "--quiet", "main");
+  expect(codes(await run(server))).toEqual([]);
+
+  await clean({ project: project.root, olderThan: 0 });
+  const kinds = project.git("for-each-ref", "--format=%(refname:rstrip=1)", "refs/specproof");
+  expect(kinds).toBe("refs/specproof/edits\nrefs/specproof/shelved");
 });
 
 test("a changed sprint is replaced in place, with its own test, and a failed try can be taken back", async () => {

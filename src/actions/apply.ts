@@ -9,6 +9,7 @@ import { findSpec } from "../sprints/find-spec.js";
 import type { MergeJudging } from "../sprints/judge-merge.js";
 import { landedSprints } from "../sprints/landed-sprints.js";
 import { loadSprints } from "../sprints/load-sprints.js";
+import { warnOfLeftOff, warnOfWaiting } from "../sprints/replay.js";
 import { isAncestor, rebaseTree, treeOf } from "../workspace/commit-tree.js";
 import { findProject } from "../workspace/find-project.js";
 import { git, resolveCommit, tryGit } from "../workspace/git.js";
@@ -64,14 +65,12 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
     );
   }
 
-  const diagnostics: Diagnostic[] = [];
-  if (run.waiting?.length) {
-    const message = `${branch} still lacks ${run.waiting.length} of the commits that it had`;
-    const fix = `go on with specproof run ${shellWord(subject)}, or bring them back with specproof undo ${shellWord(subject)}`;
-    if (await isAncestor(root, tip, head))
-      return { ...outcome(1, [error("replay_unfinished", message, { fix })]), ...unchanged };
-    diagnostics.push(warning("replay_unfinished", message, { fix }));
-  } else if (!isDone(run.verdict))
+  const [unfinished] = warnOfWaiting(run);
+  if (unfinished && (await isAncestor(root, tip, head)))
+    return { ...outcome(1, [{ ...unfinished, severity: "error" }]), ...unchanged };
+  const diagnostics = await warnOfLeftOff(root, subject, tip);
+  if (unfinished) diagnostics.push(unfinished);
+  else if (!isDone(run.verdict))
     diagnostics.push(warning("run_unfinished", "the run has not passed; only the sprints that landed were applied"));
   const criteria: CriterionResult[] = [];
   for (const { sprint, commit } of landings.filter(({ commit }) => !held.has(commit))) {

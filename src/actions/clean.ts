@@ -6,9 +6,11 @@ import { isInUse } from "../journal/find-run.js";
 import { readRuns, runFolder } from "../journal/read-journal.js";
 import type { RunState } from "../journal/run-state.js";
 import { keepHandEdits } from "../sprints/keep-hand-edits.js";
+import { listKeptRefs } from "../sprints/replay.js";
 import { sprintCopyOf } from "../sprints/unlanded-work.js";
 import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { findProject } from "../workspace/find-project.js";
+import { updateRef } from "../workspace/git.js";
 import { removeFolder } from "../workspace/with-scratch-folder.js";
 import { type ActionOptions, type Outcome, outcome } from "./outcome.js";
 
@@ -41,6 +43,7 @@ export async function clean(options: CleanOptions = {}): Promise<CleanOutcome> {
 
   if (!dryRun) {
     for (const runId of removed) await removeFolder(path.join(root, runFolder(runId)));
+    await dropReplacedCommits(root, runs, removed);
     const copies = projectCacheFolder(root, "sprints");
     const orphans = readdirSync(copies).filter((runId) => !existsSync(path.join(root, runFolder(runId))));
     for (const runId of orphans) await removeFolder(path.join(copies, runId));
@@ -54,6 +57,14 @@ export async function clean(options: CleanOptions = {}): Promise<CleanOutcome> {
     removed,
     kept: runs.map(({ runId }) => runId).filter((runId) => !gone.has(runId)),
   };
+}
+
+/** Only a spec's journals know of the commits that its replays replaced. Its shelf still has the last. */
+async function dropReplacedCommits(root: string, runs: RunState[], removed: string[]): Promise<void> {
+  const specIds = new Set(runs.flatMap(({ kind, subject }) => (kind === "spec" ? subject : [])));
+  for (const { runId, subject } of runs) if (!removed.includes(runId)) specIds.delete(subject);
+  for (const specId of specIds)
+    for (const ref of await listKeptRefs(root, "replaced", specId)) await updateRef(root, ["-d", ref]);
 }
 
 /** False when git could not keep what a person may have changed in the run's copies. */

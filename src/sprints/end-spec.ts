@@ -7,6 +7,7 @@ import { staysFailed, taskOf, waitingOf } from "../journal/run-state.js";
 import { checkBase } from "../proof/check-base.js";
 import { endSprint } from "./end-sprint.js";
 import { findSpec } from "./find-spec.js";
+import { warnOfLeftOff } from "./replay.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
 import { unlandedFolders } from "./unlanded-work.js";
@@ -34,8 +35,9 @@ export async function listSprints(run: SpecRun, sprints: Sprint[], open: Sprint[
   }
 }
 
-export function endSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagnostic[]): Promise<Verdict> {
-  const { tasks, file } = run.journal.run;
+export async function endSpec(run: SpecRun, branch: SpecBranch, diagnostics: Diagnostic[]): Promise<Verdict> {
+  const { tasks, file, subject } = run.journal.run;
+  diagnostics.push(...(await warnOfLeftOff(run.root, subject, branch.tip)));
   if ([...tasks.values()].every(({ end }) => isDone(end?.verdict))) setSpecStatus(run.root, file, "completed");
   return concludeSpec(run, branch, diagnostics);
 }

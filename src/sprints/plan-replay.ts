@@ -3,7 +3,7 @@ import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import type { Claim, Waiting } from "../journal/events.js";
 import type { RunState } from "../journal/run-state.js";
 import { isAncestor } from "../workspace/commit-tree.js";
-import { git, resolveCommit, tryGit } from "../workspace/git.js";
+import { answerOf, git, resolveCommit } from "../workspace/git.js";
 import { isSquashed } from "./find-applied.js";
 import { branchOf, type Landing, landedSprints } from "./landed-sprints.js";
 
@@ -178,10 +178,6 @@ async function succeeds(root: string, head: string, base: string, wasOnUsersBran
   if (await isAncestor(root, head, base)) return false;
   const holders = await git(root, ["for-each-ref", "--format=%(refname)", "--contains", base, "refs/heads/"]);
   return holders.split("\n").every((ref) => ref === "" || ref.startsWith(`refs/heads/${branchOf("")}`));
-}
-
-async function answerOf(root: string, args: string[]): Promise<string> {
-  return (await tryGit(root, args)).stdout.toString().trim();
 }
 
 /** A sprint that landed in another clone, or under an earlier release, may have no claim in the journal. */

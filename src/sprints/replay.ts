@@ -7,8 +7,10 @@ import { shellWord } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
 import type { Stop } from "../models/model.js";
 import { commitTree, treeOf } from "../workspace/commit-tree.js";
-import { git, updateRef } from "../workspace/git.js";
+import { answerOf, git, updateRef } from "../workspace/git.js";
 import { carryWork } from "./carry-work.js";
+import { isSquashed } from "./find-applied.js";
+import { branchOf } from "./landed-sprints.js";
 import type { Replay } from "./plan-replay.js";
 import type { SpecBranch } from "./spec-branch.js";
 import type { SpecRun } from "./spec-run.js";
@@ -20,7 +22,7 @@ export async function cutBranch(
   { onto, waiting, squashed }: Replay,
   { from, verdict, sprints }: { from: string; verdict: Verdict | undefined; sprints: Sprint[] },
 ): Promise<void> {
-  await updateRef(root, [keeperOf(journal.run, from), from]);
+  await updateRef(root, [refFor("replaced", journal.run.subject, from), from]);
   journal.announce({ type: "branch_cut", from, onto, waiting, squashed, verdict });
   const shelf = await branch.shelve();
 
@@ -33,14 +35,26 @@ export async function cutBranch(
   const lines = [
     news.replaced.length > 0 && `Replacing ${listSome(news.replaced)}, since what is asked has changed.`,
     news.carried.length > 0 && `Carrying ${listSome(news.carried)} over${place}, to be proven again.`,
-    shelf && waiting.length > 0 && `The old commits are kept as ${shelf}, and specproof undo brings them back.`,
+    shelf &&
+      waiting.length > 0 &&
+      `The old commits are kept as ${shelf}, and come back with: specproof undo ${shellWord(journal.run.subject)}`,
   ];
   for (const line of lines) if (line) gates.onNotice?.(line);
 }
 
-/** The shelf holds only the latest tip, and each may be needed: by `undo`, or by a replay that takes weeks. */
-const keeperOf = ({ subject }: RunState, commit: string): string =>
-  `refs/specproof/replaced/${subject}-${commit.slice(0, 8)}`;
+/**
+ * `replaced` has each tip that a replay took off, since the shelf holds only the latest and `undo` may need any.
+ * `edits` has a person's commits that could not be put back.
+ */
+type Kept = "replaced" | "edits";
+
+const refFor = (kind: Kept, specId: string, commit: string): string =>
+  `refs/specproof/${kind}/${specId}-${commit.slice(0, 8)}`;
+
+export async function listKeptRefs(root: string, kind: Kept, specId: string): Promise<string[]> {
+  const pattern = refFor(kind, specId, "") + "[0-9a-f]".repeat(8);
+  return (await answerOf(root, ["for-each-ref", "--format=%(refname)", pattern])).split("\n").filter(Boolean);
+}
 
 async function nameOf(root: string, commit: string): Promise<string> {
   return plainLine(
@@ -80,7 +94,7 @@ export async function carryCommit(
     const [name = "", email = "", date = "", ...message] = shown.split("\n");
     await branch.moveTo(await commitTree(root, move.tree, onto, message.join("\n"), { author: { name, email, date } }));
   }
-  const kept = `refs/specproof/edits/${journal.run.subject}-${commit.slice(0, 8)}`;
+  const kept = refFor("edits", journal.run.subject, commit);
   if (!isClean) await updateRef(root, [kept, commit]);
   journal.append({ type: "commit_carried", commit, tip: branch.tip });
   if (isClean) return undefined;
@@ -89,12 +103,32 @@ export async function carryCommit(
     kind: "stop",
     code: "commit_conflicts",
     reason: `${await nameOf(root, commit)} was added to ${branch.name}, and now conflicts in ${files}. It is left off, and kept as ${kept}`,
-    fix: `to keep it, settle that by hand: git switch ${branch.name} && git cherry-pick ${kept}, and switch back`,
+    fix: howToKeep(branch.name, kept),
   };
 }
 
+const howToKeep = (branch: string, ref: string): string =>
+  `to keep it, settle that by hand: git switch ${branch} && git cherry-pick ${ref}, and switch back`;
+
+/** A person's commit that a conflict left off is named until `tip` has it again, or they drop it. */
+export async function warnOfLeftOff(root: string, specId: string, tip: string): Promise<Diagnostic[]> {
+  // A cherry-pick keeps these, however its conflict was settled.
+  const authorships = (...range: string[]) =>
+    git(root, ["log", "--no-show-signature", "--format=%at %ae %s", ...range, "--"]);
+  const warnings: Diagnostic[] = [];
+  for (const ref of await listKeptRefs(root, "edits", specId)) {
+    const [own, since] = await Promise.all([authorships("-1", ref), authorships(`${ref}^..${tip}`)]);
+    if (since.split("\n").includes(own) || (await isSquashed(root, ref, "", tip))) continue;
+    const branch = branchOf(specId);
+    const fix = `${howToKeep(branch, ref)}; to drop it: git update-ref -d ${ref}`;
+    warnings.push(warning("commit_left_off", `${branch} lacks ${await nameOf(root, ref)}, which conflicted`, { fix }));
+  }
+  return warnings;
+}
+
 export function warnOfWaiting({ waiting = [], subject, branch }: RunState): Diagnostic[] {
-  const fix = `run this again to go on, or bring the old commits back: specproof undo ${shellWord(subject)}`;
+  const spec = shellWord(subject);
+  const fix = `go on with specproof run ${spec}, or bring them back with specproof undo ${spec}`;
   const message = `${branch} still lacks ${waiting.length} of the commits that it had`;
   return waiting.length > 0 ? [warning("replay_unfinished", message, { fix })] : [];
 }

@@ -115,6 +115,11 @@ export async function updateRef(cwd: string, args: readonly string[]): Promise<v
   await git(cwd, ["update-ref", ...args], { detached: true });
 }
 
+/** What git prints, which is nothing where it fails. */
+export async function answerOf(cwd: string, args: string[]): Promise<string> {
+  return (await tryGit(cwd, args)).stdout.toString().trim();
+}
+
 /** The commit that a revision names, if it names one. */
 export async function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
   const { ok, stdout } = await tryGit(cwd, [
