@@ -236,8 +236,10 @@ test("a completed plan is never repaired or rolled back for tests that broke lat
   const document = plan([step(1, { file_output: "src/one.js" })], { rollback_strategy: "revert_files" });
   const { project, server, run } = await setUp(document, { "": fence(one) }, units);
   await run();
+  expect(await run("--hint", "Two")).toMatchObject({ exitCode: 2, diagnostics: [{ code: "nothing_to_hint" }] });
   project.write({ "src/minutes.js": codeOf("minutes", "0") });
-  expect([(await run()).verdict, (await run()).verdict]).toEqual(["FAIL", "FAIL"]);
+  const failed = { verdict: "FAIL", diagnostics: [{ fix: expect.stringMatching(/--again$/) }] };
+  expect([await run(), await run()]).toMatchObject([failed, failed]);
   expect([project.read("src/one.js"), server.requests.length]).toEqual([one, 1]);
 });
 

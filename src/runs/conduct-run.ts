@@ -95,6 +95,13 @@ function explain({ code, reason, fix }: Stop, run: RunState): Diagnostic {
   return error(code, reason, { fix: [fix, `carry on with: ${resumeCommand(run)}`].filter(Boolean).join("; then ") });
 }
 
+/** No model would see a hint on finished work. The command that finished it may be given again, hint and all. */
+export function refuseHint(hint: string | undefined, run: RunState | undefined, fix: string): void {
+  if (hint === undefined || run?.phase === "open") return;
+  if ([...(run?.tasks.values() ?? [])].some(({ end }) => end?.hint === hint)) return;
+  throw new Refusal(error("nothing_to_hint", "the work is finished, so no builder would see the hint", { fix }));
+}
+
 /** Trouble with the machine stops a run where it is. Any other error is a fault of ours, and goes on up. */
 export function stopFor(root: string, thrown: unknown): Stop {
   const full = lackOfRoom(root, thrown);

@@ -14,7 +14,7 @@ import { prepareFolderJudge } from "../proof/judge-folder.js";
 import type { Judge, Remark } from "../proof/judgement.js";
 import { readBytes } from "../workspace/read-text.js";
 import { writeStatus } from "../workspace/write-status.js";
-import { conductRun, type RunEnd, type RunSetting } from "./conduct-run.js";
+import { conductRun, type RunEnd, type RunSetting, refuseHint } from "./conduct-run.js";
 import { revertWrites } from "./revert-writes.js";
 
 /** Runs or resumes a checked plan in the project itself. `file` is the plan's path from the project's root. */
@@ -29,7 +29,8 @@ export function runLonePlan(setting: RunSetting, plan: Plan, file: string): Prom
       return conductRun(setting, start, previous, async (journal, diagnostics) => report(journal, task, diagnostics));
     }
     const completed = unchanged && task.hasCompleted === true;
-    if (!completed) await setting.models.builder();
+    if (completed) refuseHint(setting.hint, previous, "add --again, to have the plan written anew");
+    else await setting.models.builder();
     return conductRun(setting, start, previous, (journal, diagnostics) =>
       carryOut({ setting, plan, journal, diagnostics, completed }),
     );
@@ -97,10 +98,12 @@ async function carryOut({ setting, plan, journal, diagnostics, completed }: Work
 }
 
 /** Tells the plan's file, and the user, how its task ended. */
-function report({ root, run }: Journal, { end }: TaskState, diagnostics: Diagnostic[]): Verdict {
+function report({ root, run }: Journal, { end, hasCompleted }: TaskState, diagnostics: Diagnostic[]): Verdict {
   const { verdict = "FAIL", reason } = end ?? {};
   const { file } = run;
-  const fix = `for fresh attempts, with --hint "…" if you can help: ${resumeCommand(run)}`;
+  const fix = hasCompleted
+    ? `mend what has changed since the plan was completed, or have it written anew: ${resumeCommand(run)} --again`
+    : `for fresh attempts, with --hint "…" if you can help: ${resumeCommand(run)}`;
   if (reason !== undefined) diagnostics.unshift(error("plan_failed", reason, { file, fix }));
   writeStatus(root, file, isDone(verdict) ? "completed" : "failed");
   return verdict;

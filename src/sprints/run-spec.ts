@@ -1,8 +1,7 @@
 import { type Diagnostic, error, Refusal, warning } from "../formats/diagnostic.js";
 import { latestRunOf, type RunSubject, withRunLock } from "../journal/find-run.js";
 import { shellWord } from "../journal/next-command.js";
-import type { RunState } from "../journal/run-state.js";
-import { conductRun, type RunEnd } from "../runs/conduct-run.js";
+import { conductRun, type RunEnd, refuseHint } from "../runs/conduct-run.js";
 import { startHistory } from "../workspace/empty-project.js";
 import { checkReadiness } from "./check-readiness.js";
 import { clarificationGate } from "./clarification-gate.js";
@@ -61,7 +60,12 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
   const notes = [...loaded.diagnostics, ...diagnostics, ...replay.notes];
   const open = openSprints(sprints, landed);
   const isFinished = open.length === 0 && waiting.length === 0;
-  if (isFinished) refuseHint(specId, setting.hint, previous);
+  if (isFinished)
+    refuseHint(
+      setting.hint,
+      previous,
+      `to have landed work changed: specproof revise ${shellWord(specId)} ${shellWord(setting.hint ?? "")}`,
+    );
   if (fleet && waiting.length > 0) {
     const fix = "run this without --temporal; or add --again, to build every unapplied sprint anew";
     throw new Refusal(
@@ -102,20 +106,6 @@ async function begin(setting: SpecSetting, subject: RunSubject, specFile: SpecFi
     );
     return stop ?? endSpec(run, branch, diagnostics);
   });
-}
-
-/** The command that finished the work may be given again, hint and all. */
-function refuseHint(specId: string, hint: string | undefined, run: RunState | undefined): void {
-  if (
-    hint === undefined ||
-    run?.phase === "open" ||
-    [...(run?.tasks.values() ?? [])].some(({ end }) => end?.hint === hint)
-  )
-    return;
-  const fix = `to have landed work changed: specproof revise ${shellWord(hint)}`;
-  throw new Refusal(
-    error("nothing_to_hint", `every sprint of ${specId} has landed, so no builder would see the hint`, { fix }),
-  );
 }
 
 /** Clears the branch, and says what became of earlier work. `applied` sprints are in the user's own history, and stay. */
