@@ -52,6 +52,20 @@ test("a revision changes one sprint's hash, keeps marks, layout and formats, and
   expect(load().diagnostics).toEqual([]);
 });
 
+test("a new title and description stand wherever the old ones did, and the request stays", () => {
+  const features = [feature(1, { title: "Three pins", description: "Allow three.\n\nThe request: pins" }), feature(2)];
+  const { project, load, revise } = open({ [specFile]: sampleSpec({ title: "Three pins", features }) });
+  revise([
+    { criterion: "title", before: "Three pins", after: "Five pins" },
+    { criterion: "description", before: "Allow three.", after: "Allow five." },
+  ]);
+  const headings = { title: "Five pins", description: "Allow five.\n\nThe request: pins" };
+  expect(project.readJson(specFile)).toMatchObject({ title: "Five pins", features: [headings, features[1]] });
+  expect(project.readJson(contractFile(1))).toMatchObject(headings);
+  expect(takeBackRevision(project.root, specFile)).toEqual([]);
+  expect(load()).toMatchObject({ diagnostics: [], sprints: [{ title: "Three pins" }, {}] });
+});
+
 test("dropping a criterion renumbers none that had no label", () => {
   const { criteria, revise } = open({
     [specFile]: sampleSpec({ features: [feature(1, { acceptanceCriteria: [first, second] })] }),

@@ -8,7 +8,7 @@ import { featuresOf, leadingLabel, matchPromises, promisesOfFeature } from "../f
 import { readSpec } from "../formats/spec/read-spec.js";
 import type { Feedback } from "../formats/spec/spec-schema.js";
 import { longEnough, successCriterion } from "../formats/sprint/draft-contracts.js";
-import type { Rewording } from "../formats/sprint/revision.js";
+import { headings, type Rewording } from "../formats/sprint/revision.js";
 import type { Sprint } from "../formats/sprint/sprint-contract-schema.js";
 import { readText } from "../workspace/read-text.js";
 import { draftRecordFile, readDraftRecord } from "./draft-record.js";
@@ -51,10 +51,22 @@ export function planRevision(
     const inline = itemsOf(read(file, ["sprints"])).findIndex((one) =>
       [fieldsOf(one).contractId, fieldsOf(one).id].includes(id),
     );
-    const listPath = contractFile ? ["successCriteria"] : ["sprints", inline, "successCriteria"];
+    const contractPath = contractFile ? [] : ["sprints", inline];
+    const listPath = [...contractPath, "successCriteria"];
 
-    for (const [turn, { criterion, after }] of rewordings.filter(({ sprint }) => sprint === id).entries()) {
+    for (const [turn, { criterion, before = "", after }] of rewordings
+      .filter(({ sprint }) => sprint === id)
+      .entries()) {
       const at = contract.successCriteria.findIndex(({ criterionId }) => criterionId === criterion);
+      const heading = headings.find((name) => at < 0 && name === criterion);
+      if (heading) {
+        const swapStart = (text: unknown): unknown =>
+          typeof text === "string" && `${text}\n`.startsWith(`${before}\n`) ? after + text.slice(before.length) : text;
+        const features = featuresOf(spec, contract).map((one) => ["features", spec.features.indexOf(one)]);
+        for (const path of [[], ...features]) change(file, [...path, heading], swapStart);
+        if (draft?.[heading] !== contract[heading]) change(home, [...contractPath, heading], swapStart);
+        continue;
+      }
       const [entry, promise] = [contract.successCriteria[at], matchPromises(spec, contract)[at]];
       const feature = entry
         ? spec.features.find(({ featureId }) => featureId === promise?.featureId)
@@ -113,7 +125,8 @@ export function planRevision(
   }));
   const synced = syncContracts(revised, stored, record);
   for (const { source } of synced.contracts)
-    if (source) change(source.file, ["successCriteria"], () => read(source.file, ["successCriteria"], source.text));
+    for (const key of ["successCriteria", ...headings])
+      if (source) change(source.file, [key], () => read(source.file, [key], source.text));
   for (const key of record ? (["features", "drafts"] as const) : [])
     change(draftRecordFile(spec.specId), [key], () => synced[key]);
   return [...new Set([...swaps.values()].map((swap) => swap.file))]

@@ -1,10 +1,13 @@
-/** A new criterion has no id and no `before`, and a dropped one no `after`. */
+/** A new criterion has no id and no `before`, and a dropped one no `after`. A heading is reworded under its own name. */
 export interface Rewording {
   sprint: string;
   criterion?: string;
   before?: string;
   after?: string;
 }
+
+/** These reach a commit's message and a pull request, so they must not outlive what they say. */
+export const headings = ["title", "description"] as const;
 
 /** What feedback comes to, for a person to approve. */
 export interface Revision {

@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
 import { readRevision } from "./draft-revision.js";
 
-const sprints = ["a", "b"].map((id) => ({ id, title: id, files: [], criteria: [{ id: `${id}/AC1`, text: "Old." }] }));
+const sprints = ["a", "b"].map((id) => ({
+  id,
+  title: id,
+  description: "Own.\n\nThe request: x",
+  files: [],
+  criteria: [{ id: `${id}/AC1`, text: "Old." }],
+}));
 const read = (...changes) => readRevision(JSON.stringify({ sprints: [], changes }), sprints);
 const reword = { action: "reword", sprint: 2, criterion: "b/AC1", text: "New." };
 
@@ -16,7 +22,13 @@ test("a rewording chooses its sprint, and brings no id, control character or mar
   });
 });
 
+test("a title and a description's first line are reworded like criteria", () => {
+  const changes = ["title", "description"].map((criterion) => ({ ...reword, criterion }));
+  expect(read(...changes).value.rewordings.map(({ before }) => before)).toEqual(["b", "Own."]);
+});
+
 test.each([
+  ["whole title", [{ ...reword, criterion: "title", text: "" }]],
   ["no sprint 3", [{ ...reword, sprint: 3 }]],
   ["by its id", [{ ...reword, criterion: "a/AC1" }]],
   ["at most once", [reword, { ...reword }]],

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { showWords } from "../../builders/describe-feedback.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { isTestable, unmarked } from "../../formats/spec/criterion-marks.js";
-import type { Rewording } from "../../formats/sprint/revision.js";
+import { headings, type Rewording } from "../../formats/sprint/revision.js";
 import type { Sprint } from "../../formats/sprint/sprint-contract-schema.js";
 import { askUntilValid, type Checked, feedBack } from "../../models/ask-until-valid.js";
 import type { Message, Stop } from "../../models/model.js";
@@ -17,7 +17,7 @@ export interface RevisionDraft {
 }
 
 /** A sprint that feedback may concern, with the files of its commit. */
-export type Reviewed = Pick<Sprint, "id" | "title" | "criteria" | "feedback"> & { files: string[] };
+export type Reviewed = Pick<Sprint, "id" | "title" | "description" | "criteria" | "feedback"> & { files: string[] };
 
 const replySchema = z.object({
   sprints: z.array(z.int()),
@@ -35,11 +35,11 @@ const longestCriterion = 1000;
 
 /** Asks the planner both questions at once. It gives the reply, for `readRevision`. */
 export async function askForRevision(planner: Planner, sprints: Reviewed[], feedback: string): Promise<string | Stop> {
-  const described = sprints.map(({ title, criteria, files }, index) =>
+  const described = sprints.map((sprint, index) =>
     [
-      `## Sprint ${index + 1}: ${plainLine(title)}`,
-      `Files: ${plainLine(files.join(", "), 1000) || "none yet"}`,
-      ...criteria.map(({ id, text }) => `- ${id}: ${text}`),
+      `## Sprint ${index + 1}: ${plainLine(sprint.title)}`,
+      `Files: ${plainLine(sprint.files.join(", "), 1000) || "none yet"}`,
+      ...[...headingsOf(sprint), ...sprint.criteria].map(({ id, text }) => `- ${id}: ${text}`),
     ].join("\n"),
   );
   const opening: Message[] = [
@@ -72,15 +72,18 @@ export function readRevision(reply: string, sprints: Reviewed[]): Checked<Revisi
   const numbers = [...data.sprints, ...data.changes.map(({ sprint }) => sprint)];
   const problems = numbers.flatMap((number) => (sprints[number - 1] ? [] : `There is no sprint ${number}.`));
   const chosen = sprints.filter((_, index) => numbers.includes(index + 1));
-  const rewordings = chosen.flatMap(({ id: sprint, criteria }) => {
+  const rewordings = chosen.flatMap((reviewed) => {
+    const { id: sprint, criteria } = reviewed;
     const own = data.changes.filter((change) => sprints[change.sprint - 1]?.id === sprint);
     if (own.filter(({ action }) => action === "drop").length >= criteria.length && !own.some(isAddition))
       problems.push("A sprint must keep a criterion: reword one, or add one.");
     return own.flatMap((change): Rewording[] => {
       const { action, criterion } = change;
       const after = action === "drop" ? undefined : bareWords(change.text, criterion);
-      const before = criteria.find(({ id }) => id === criterion)?.text;
-      if (after !== undefined && (!isTestable(after) || after.length > longestCriterion))
+      const heading = headingsOf(reviewed).find(({ id }) => action === "reword" && id === criterion);
+      const before = (heading ?? criteria.find(({ id }) => id === criterion))?.text;
+      if (heading && !after) problems.push(`Give the whole ${criterion} as its text.`);
+      if (!heading && after !== undefined && (!isTestable(after) || after.length > longestCriterion))
         problems.push(
           `A criterion's text is one sentence that a test can decide, of at most ${longestCriterion} characters.`,
         );
@@ -91,6 +94,14 @@ export function readRevision(reply: string, sprints: Reviewed[]): Checked<Revisi
     });
   });
   return problems.length > 0 ? { problems } : { value: { sprints: chosen.map(({ id }) => id), rewordings } };
+}
+
+/** Only a description's first line is the sprint's own: the request may follow it. */
+function headingsOf(sprint: Reviewed): { id: string; text: string }[] {
+  const free = headings.filter((name) => !sprint.criteria.some(({ id }) => id === name));
+  return free
+    .map((id) => ({ id, text: sprint[id].split("\n", 1)[0] ?? "" }))
+    .filter(({ text }) => text !== "" && text.length <= longestCriterion);
 }
 
 const isAddition = ({ action }: { action: string }): boolean => action === "add";
