@@ -33,7 +33,7 @@ export interface DoctorOutcome extends Outcome, Omit<ModelsReport, "faults"> {
   conversation?: ToolTrial;
 }
 
-const oldestGit = "2.31";
+const oldestGit = "2.32";
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
 
 /** Shows what a run would find, and what to fix. It runs the gates in a copy and changes nothing. Only with `model` is one asked. */
