@@ -43,52 +43,62 @@ interface Commit {
 /** Keeps as much of the branch as is still right for HEAD and for the spec, and lists the rest. It changes nothing. */
 export async function planReplay(root: string, survey: Survey): Promise<Replay> {
   const { specId, tip, sprints, previous } = survey;
-  const asItIs = await takeUp(root, survey, tip, [], []);
+  const asItIs = await takeUp(root, survey, tip);
   const head = await git(root, ["rev-parse", "HEAD"]);
   if (head === tip) return asItIs;
 
   const isCurrent = await isAncestor(root, head, tip);
   const { own, base, wasOnUsersBranch } = await listOwnCommits(root, specId, tip);
-  const follows = !isCurrent || !(await isAncestor(root, base, head));
-  const moves = follows && !survey.staysOnBase && (await succeeds(root, head, base, wasOnUsersBranch));
-
-  const onHead = await landedSprints(root, specId, head);
-  const unapplied: Commit[] = [];
-  const squashed: string[] = [];
-  for (const one of own) {
-    const { commit, sprint = "", inputHash, merged } = one;
-    const isPicked = own.slice(own.indexOf(one)).some((later) => {
-      return later.sprint === sprint && later.inputHash === onHead.get(sprint)?.inputHash;
-    });
-    if (isPicked || (merged && (await isAncestor(root, merged, head)))) continue;
-    if (isCurrent || !(await isSquashed(root, commit, sprint, head))) unapplied.push(one);
-    else if (inputHash) squashed.push(commit);
-  }
+  const hasHeadMoved = !isCurrent || !(await isAncestor(root, base, head));
+  const followsHead = hasHeadMoved && !survey.staysOnBase && (await succeeds(root, head, base, wasOnUsersBranch));
+  const { unapplied, squashed } = await sortOutApplied(root, specId, own, { head, isCurrent });
 
   const hashes = new Map(sprints.map(({ id, inputHash }) => [id, inputHash]));
   const isLatest = ({ commit, sprint = "" }: Commit) =>
     hashes.has(sprint) && asItIs.landed.get(sprint)?.commit === commit;
-  const stale = unapplied.find((one) => isLatest(one) && hashes.get(one.sprint ?? "") !== one.inputHash);
   const isFinished = openSprints(sprints, asItIs.landed).length === 0 && asItIs.waiting.length === 0;
   if (isFinished && !unapplied.some(isLatest)) return asItIs;
 
-  // A merge of HEAD further up the branch goes with the commits that are taken off.
-  const fromHead = moves || (stale && !follows && !(await isAncestor(root, head, stale.parent)));
-  const off = fromHead ? unapplied : stale ? unapplied.slice(unapplied.indexOf(stale)) : [];
-  const waiting: Waiting[] = [];
-  for (const one of off) {
-    const { commit, sprint: task, inputHash } = one;
-    waiting.push(isLatest(one) ? { commit, task, inputHash, claim: await claimOf(root, one, previous) } : { commit });
+  async function takeOff(commits: Commit[]): Promise<Waiting[]> {
+    const waiting: Waiting[] = [];
+    for (const one of commits) {
+      const { commit, sprint: task, inputHash } = one;
+      waiting.push(isLatest(one) ? { commit, task, inputHash, claim: await claimOf(root, one, previous) } : { commit });
+    }
+    return waiting;
   }
-  const replay = await takeUp(
-    root,
-    survey,
-    fromHead ? head : (stale?.parent ?? tip),
-    waiting,
-    fromHead ? squashed : [],
-  );
-  if (follows && !moves) replay.notes.push(behind(branchOf(specId), base, survey.staysOnBase));
-  return fromHead ? replay : { ...replay, usersBase: base };
+
+  const changed = unapplied.find((one) => isLatest(one) && hashes.get(one.sprint ?? "") !== one.inputHash);
+  // A merge of HEAD further up the branch would go with the commits that are taken off.
+  const losesHead = changed && !hasHeadMoved && !(await isAncestor(root, head, changed.parent));
+  if (followsHead || losesHead) return takeUp(root, survey, head, await takeOff(unapplied), squashed);
+
+  const replay = changed
+    ? await takeUp(root, survey, changed.parent, await takeOff(unapplied.slice(unapplied.indexOf(changed))))
+    : asItIs;
+  const notes = hasHeadMoved ? [behind(branchOf(specId), base, survey.staysOnBase)] : [];
+  return { ...replay, usersBase: base, notes };
+}
+
+/** Leaves out the branch's commits that HEAD has by another way: a cherry-pick, a squash, or as what they merged. */
+async function sortOutApplied(
+  root: string,
+  specId: string,
+  own: Commit[],
+  { head, isCurrent }: { head: string; isCurrent: boolean },
+): Promise<{ unapplied: Commit[]; squashed: string[] }> {
+  const onHead = await landedSprints(root, specId, head);
+  const unapplied: Commit[] = [];
+  const squashed: string[] = [];
+  for (const [at, one] of own.entries()) {
+    const { commit, sprint = "", inputHash, merged } = one;
+    const picked = onHead.get(sprint)?.inputHash;
+    if (own.slice(at).some((later) => later.sprint === sprint && later.inputHash === picked)) continue;
+    if (merged && (await isAncestor(root, merged, head))) continue;
+    if (isCurrent || !(await isSquashed(root, commit, sprint, head))) unapplied.push(one);
+    else if (inputHash) squashed.push(commit);
+  }
+  return { unapplied, squashed };
 }
 
 /** The sprints that have a commit, on the branch or off it. */
@@ -106,7 +116,13 @@ export const openSprints = (sprints: readonly Sprint[], landed: ReadonlyMap<stri
   sprints.filter(({ id, inputHash }) => landed.get(id)?.inputHash !== inputHash);
 
 /** Adds what the journal has of earlier replays. Git may have pruned a commit that it names, or the user reverted one. */
-async function takeUp(root: string, survey: Survey, onto: string, off: Waiting[], found: string[]): Promise<Replay> {
+async function takeUp(
+  root: string,
+  survey: Survey,
+  onto: string,
+  off: Waiting[] = [],
+  found: string[] = [],
+): Promise<Replay> {
   const { specId, sprints, previous } = survey;
   const waiting = [...off];
   for (const one of previous?.waiting ?? []) {
