@@ -205,6 +205,13 @@ describe("work that came over by another way", () => {
     expect(await undo(options)).toMatchObject({ ok: true, diagnostics: [] });
   });
 
+  test("a squash whose branch was deleted is applied already", async () => {
+    const project = await landedProject();
+    squash(project);
+    project.commit().git("branch", "-D", branch);
+    expect(await apply({ project: project.root })).toMatchObject({ ok: true, commits: 0 });
+  });
+
   test("a squash is still seen after its files were moved and edited", async () => {
     const project = await movedOn();
     squash(project);

@@ -4,7 +4,7 @@ import { type CriterionResult, isDone } from "../formats/verdict.js";
 import { findRun } from "../journal/find-run.js";
 import { shellWord } from "../journal/next-command.js";
 import type { RunState } from "../journal/run-state.js";
-import { commitsOfRun, findCopies, type RunCommit } from "../sprints/find-applied.js";
+import { commitsOfRun, findCopies, isSquashed, type RunCommit } from "../sprints/find-applied.js";
 import { findSpec } from "../sprints/find-spec.js";
 import type { MergeJudging } from "../sprints/judge-merge.js";
 import { landedSprints } from "../sprints/landed-sprints.js";
@@ -59,7 +59,9 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
   const landings = await commitsOfRun(root, run, tip);
   const held = await findCopies(root, subject, landings, head);
   if (tip === undefined) {
-    if (landings.length > 0 && held.size === landings.length) return { ...outcome(0, []), ...unchanged };
+    const isHeld = ({ commit, sprint }: RunCommit) => held.has(commit) || isSquashed(root, commit, sprint, head);
+    if (landings.length > 0 && (await Promise.all(landings.map(isHeld))).every(Boolean))
+      return { ...outcome(0, []), ...unchanged };
     throw new Refusal(
       error("nothing_landed", `there is no branch ${branch}`, { fix: `land a sprint first: specproof run ${subject}` }),
     );
@@ -69,7 +71,8 @@ async function applyRun(root: string, run: RunState, options: MergeJudging): Pro
   if (unfinished && (await isAncestor(root, tip, head)))
     return { ...outcome(1, [{ ...unfinished, severity: "error" }]), ...unchanged };
   const diagnostics = await warnOfLeftOff(root, subject, tip);
-  if (unfinished) diagnostics.push(unfinished);
+  // Once a part is applied, the old commits can no longer come back.
+  if (unfinished) diagnostics.push({ ...unfinished, fix: `go on with: specproof run ${shellWord(subject)}` });
   else if (!isDone(run.verdict))
     diagnostics.push(warning("run_unfinished", "the run has not passed; only the sprints that landed were applied"));
   const criteria: CriterionResult[] = [];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ScratchProject } from "../../test/kit/scratch-project.js";
-import { planReplay } from "./plan-replay.js";
+import { everLanded, planReplay } from "./plan-replay.js";
 
 /** main has "start" and "base"; the branch has sprint a, a person's commit, and sprint b. */
 function branched() {
@@ -98,4 +98,26 @@ test.each([
   expect([subjectOf(replay.onto), replay.waiting.map(({ commit }) => subjectOf(commit))]).toEqual([onto, waiting]);
   expect([...replay.landed.keys()].sort()).toEqual(["a", "b"].filter((id) => !waiting.includes(id)));
   expect(replay.notes.length > 0).toBe(isBehind);
+});
+
+test("sprints that were squashed stay landed once their branch is deleted", async () => {
+  const { project, git, commit } = branched();
+  const [a, b] = ["specproof/s~2", "specproof/s"].map((name) => git("rev-parse", name));
+  const previous = { tasks: new Map(Object.entries({ a, b }).map(([id, commit]) => [id, { id, end: { commit } }])) };
+  git("merge", "--squash", a);
+  commit("squash");
+  git("branch", "-D", "specproof/s");
+  const [tip, sprints] = [git("rev-parse", "HEAD"), ["a", "b"].map((id) => ({ id, inputHash: "1" }))];
+  const { landed, squashed } = await planReplay(project.root, { specId: "s", tip, sprints, previous });
+  expect([[...landed.keys()], squashed]).toEqual([["a"], [a]]);
+  expect([...(await everLanded(project.root, "s", tip, previous)).keys()]).toEqual(["a"]);
+});
+
+test("a sprint's latest commit is the one that waits, not an older one under another", async () => {
+  const { project, git, commit } = branched();
+  switchTo(git, "--detach");
+  commit("a", "--date", "2020-01-01");
+  const waiting = ["HEAD", "specproof/s"].map((name) => ({ commit: git("rev-parse", name) }));
+  const landed = await everLanded(project.root, "s", git("rev-parse", "main"), { tasks: new Map(), waiting });
+  expect(landed.get("a")?.commit).toBe(waiting[0].commit);
 });

@@ -103,13 +103,22 @@ async function sortOutApplied(
 
 /** The sprints that have a commit, on the branch or off it. */
 export async function everLanded(root: string, specId: string, tip: string, run: RunState | undefined) {
-  const commits = [...(run?.squashed ?? []), ...(run?.waiting ?? []).map(({ commit }) => commit), tip];
-  const landed = new Map<string, Landing>();
-  for (const commit of commits) {
-    if (commit !== tip && !(await resolveCommit(root, commit))) continue;
-    for (const [id, landing] of await landedSprints(root, specId, commit)) landed.set(id, landing);
-  }
-  return landed;
+  const onTip = await landedSprints(root, specId, tip);
+  const squashed = [...(run?.squashed ?? []), ...(await squashedSince(root, run, tip, onTip))];
+  // A commit that has waited through two replays has older versions of those before it in its history.
+  const waiting = (run?.waiting ?? []).map(({ commit }) => commit).reverse();
+  const earlier: [string, Landing][] = [];
+  for (const commit of [...squashed, ...waiting])
+    if (await resolveCommit(root, commit)) earlier.push(...(await landedSprints(root, specId, commit)));
+  return new Map([...earlier, ...onTip]);
+}
+
+/** The run's commits that `tip` holds only as a squash. Once their branch is deleted, only the journal names them. */
+async function squashedSince(root: string, run: RunState | undefined, tip: string, onTip: Map<string, Landing>) {
+  const squashed: string[] = [];
+  for (const { id, end } of run?.tasks.values() ?? [])
+    if (end?.commit && !onTip.has(id) && (await isSquashed(root, end.commit, id, tip))) squashed.push(end.commit);
+  return squashed;
 }
 
 export const openSprints = (sprints: readonly Sprint[], landed: ReadonlyMap<string, Landing>): Sprint[] =>
@@ -130,7 +139,9 @@ async function takeUp(
     if (!isListed && (await resolveCommit(root, one.commit))) waiting.push(one);
   }
   const landed = await landedSprints(root, specId, onto);
-  const squashed = [...new Set([...(previous?.squashed ?? []), ...found])];
+  const isWaiting = (commit: string): boolean => waiting.some((one) => one.commit === commit);
+  const journalled = (await squashedSince(root, previous, onto, landed)).filter((commit) => !isWaiting(commit));
+  const squashed = [...new Set([...(previous?.squashed ?? []), ...journalled, ...found])];
   for (const commit of squashed) {
     if (!(await resolveCommit(root, commit))) continue;
     const [id, landing] =
