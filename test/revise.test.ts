@@ -46,7 +46,7 @@ test("feedback is approved, outlives a kill, replaces the commit, adds up, and i
   expect(await cli("run", specId)).toMatchObject({ verdict: "PASS", tasks: [{ commit: first }] });
 });
 
-test("a revision that cannot start says what it stored, and one of an unlanded sprint is undone alone", async () => {
+test("a revision that cannot start says what it stored, and one of an unlanded sprint is undone alone, also after a squash", async () => {
   const project = new ScratchProject({ ...units, [specFile]: spec([feature(1), feature(2)]) }).commit();
   const days = calling(
     write("src/days.js", codeOf("days", "n * 86400")),
@@ -71,6 +71,13 @@ test("a revision that cannot start says what it stored, and one of an unlanded s
 
   expect((await revise("2", ...flags)).verdict).toBe("PASS");
   expect(await undo({ project: project.root })).toMatchObject({ broughtBack: first, feedbackUndone: 1 });
+
+  project.git("merge", "--quiet", "--squash", branch);
+  project.git("commit", "--quiet", "--message", "Hours");
+  project.git("branch", "-D", branch);
+  expect((await revise("2", ...flags)).verdict).toBe("PASS");
+  expect((await status({ project: project.root })).runs[0].stale).toBeUndefined();
+  expect(await undo({ project: project.root })).toMatchObject({ ok: true, feedbackUndone: 1 });
 });
 
 /** Runs `text | specproof words` in a real pseudo-terminal, and answers yes to each prompt in turn. */

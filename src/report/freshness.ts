@@ -173,8 +173,9 @@ async function listRows(root: string, args: string[], input?: string): Promise<s
   return lines.map((line) => line.split(" "));
 }
 
-function landingsOf({ tasks }: RunState): string[] {
-  return [...tasks.values()].flatMap(({ end }) => end?.commit ?? []);
+/** A commit that the user has squashed is on no branch, and is applied all the same. */
+function landingsOf({ tasks, squashed = [] }: RunState): string[] {
+  return [...tasks.values()].flatMap(({ end }) => end?.commit ?? []).filter((commit) => !squashed.includes(commit));
 }
 
 export interface VerdictStatus {

@@ -40,7 +40,10 @@ export async function undoSpecRun(root: string, run: RunState): Promise<SpecUndo
   const cut = await lastCut(root, run);
   const all = await commitsOfRun(root, run, tip);
   const commits: RunCommit[] = [];
-  for (const one of all) if (!cut || !(await isAncestor(root, one.commit, cut.from))) commits.push(one);
+  for (const one of all) {
+    const isOlder = cut && (run.squashed?.includes(one.commit) || (await isAncestor(root, one.commit, cut.from)));
+    if (!isOlder) commits.push(one);
+  }
   const branch = await SpecBranch.open(root, run.subject, { fromHead: true });
   if (cut || commits.length > 0) await branch.refuseIfCheckedOut();
   const applied = await whereApplied(root, run.subject, commits);
