@@ -1,5 +1,6 @@
 import { fstatSync, openSync } from "node:fs";
 import { ReadStream } from "node:tty";
+import { error, Refusal } from "../formats/diagnostic.js";
 
 let terminal: ReadStream | undefined;
 
@@ -15,11 +16,7 @@ export const canAsk = (): boolean => !process.argv.includes("--json") && keyboar
  */
 export async function readStdin(limit: number): Promise<{ text: string; quoted: boolean }> {
   const quoted = !process.stdin.isTTY && !fstatSync(0).isFile();
-  let text = "";
-  for await (const piece of process.stdin.setEncoding("utf8")) {
-    text += piece;
-    if (text.length > limit) break;
-  }
+  const text = await readSavedText(process.stdin, limit);
   try {
     terminal = new ReadStream(openSync("/dev/tty", "r"));
     // Unlike process.stdin, it would keep the process alive after a prompt.
@@ -28,4 +25,26 @@ export async function readStdin(limit: number): Promise<{ text: string; quoted: 
     // The process has no terminal.
   }
   return { text, quoted };
+}
+
+/** Text with no BOM and with plain line ends. Reading stops once it is sure to be over `limit` characters. */
+export async function readSavedText(stream: AsyncIterable<Buffer>, limit: number): Promise<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  const refusal = new Refusal(error("not_utf8", "standard input is not UTF-8 text", { fix: "save it as UTF-8" }));
+  const decode = (piece?: Buffer): string => {
+    try {
+      return decoder.decode(piece, { stream: piece !== undefined });
+    } catch {
+      throw refusal;
+    }
+  };
+  let text = "";
+  for await (const piece of stream) {
+    text += decode(piece);
+    // Each CRLF becomes one character.
+    if (text.length > 2 * limit) break;
+  }
+  if (text.length <= 2 * limit) text += decode();
+  if (text.includes("\0")) throw refusal;
+  return text.replace(/\r\n?/g, "\n");
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { outcome } from "../actions/outcome.js";
-import { error } from "../formats/diagnostic.js";
+import { error, Refusal } from "../formats/diagnostic.js";
 import { packageVersion } from "../workspace/package-file.js";
 import { errorCode } from "../workspace/project-path.js";
 import { commands } from "./commands/index.js";
@@ -31,11 +31,13 @@ export async function runProgram(): Promise<void> {
   try {
     await program.parseAsync(words, { from: "user" });
   } catch (thrown) {
+    const json = process.argv.includes("--json");
+    if (thrown instanceof Refusal) return print(outcome(2, thrown.diagnostics), json, () => "");
     if (!(thrown instanceof CommanderError)) throw thrown;
     if (thrown.exitCode === 0) return;
     const message = thrown.code === "commander.help" ? "no command given" : thrown.message.replace(/^error: /, "");
     const usage = error("bad_usage", message, { fix: "add --help to see what is accepted" });
-    await print(outcome(2, [usage]), process.argv.includes("--json"), () => "");
+    await print(outcome(2, [usage]), json, () => "");
   }
 }
 
