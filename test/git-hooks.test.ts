@@ -1,6 +1,7 @@
 import { chmodSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { findHooks } from "../src/sprints/git-hooks.js";
 import { branch, codeOf, feature, spec, specFile, specId, testOf, units } from "./kit/documents.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { calling, fence, scriptedServer } from "./kit/scripted-server.js";
@@ -94,6 +95,31 @@ test("hooks that are only configured are run, and a plan's writer and its planne
   expect(verdict).toBe("PASS");
   expect(message()).toMatch(/^UNIT-3 Convert hours\n/);
   expect(project.git("diff", "main", branch)).not.toContain("NOTE");
+});
+
+test("husky's hooks are found in a linked worktree and in a subfolder, unless hooks are turned off", async () => {
+  const project = new ScratchProject({ "my app/.husky/pre-commit": "npm test", ".husky/commit-msg": "true" }).commit();
+  project.git("worktree", "add", "--quiet", "../linked");
+  const found = async (hooksPath) => {
+    project.git("config", "core.hooksPath", hooksPath);
+    return (await findHooks(project.path("../linked/my app"), "HEAD"))?.commands;
+  };
+  expect(await found("my app/.husky/_")).toEqual({
+    "pre-commit": `sh -e 'my app/.husky/pre-commit' "$@"`,
+    "commit-msg": 'sh -e .husky/commit-msg "$@"',
+  });
+  expect(await found("/dev/null")).toBeUndefined();
+});
+
+test("prepare-commit-msg is heard with no commit-msg, and a hook with CRLF line ends is said to have them", async () => {
+  const project = hooked({
+    ".git/hooks/pre-commit": "",
+    ".git/hooks/prepare-commit-msg": `sed '1s/^/UNIT-3 /; s/$/\r/' "$1" >"$1.new"; mv "$1.new" "$1"`,
+  });
+  project.write({ ".git/hooks/pre-commit": "#!/bin/sh\r\nexit 0\r\n" });
+  const { verdict, message } = await build(project, [calling(...work(), finish())]);
+  expect(verdict).toBe("DONE_WITH_CONCERNS");
+  expect(message()).toMatch(/^UNIT-3 Convert hours\n[^\r]*CRLF[^\r]*$/);
 });
 
 test("an agent is told of a refused subject, and writes another", async () => {

@@ -68,7 +68,8 @@ export function landingMessage(
 export function withOurTrailers(hooked: string, ours: string): string {
   const isOurs = (line: string): boolean => /^(Specproof-\w+|Tests-Changed):/.test(line);
   const isAddedTrailers = (text = ""): boolean => /^([\w-]+: .*(\n|$))+$/.test(text) && !ours.includes(text);
-  const theirs = hooked.split("\n").filter((line) => !isOurs(line));
+  // As git does, this drops the white space at the end of each line.
+  const theirs = hooked.split(/[ \t\r]*\n/).filter((line) => !isOurs(line));
   const paragraphs = theirs
     .join("\n")
     .trim()

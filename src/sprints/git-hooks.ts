@@ -4,6 +4,7 @@ import { type Environment, openEnvironment, placeOf } from "../environment/envir
 import { inCache, textOf } from "../environment/packages/user-folders.js";
 import { toolchainReads } from "../environment/sandbox/toolchains.js";
 import { inTurn } from "../environment/shared-network.js";
+import { shellWord } from "../journal/next-command.js";
 import { withFilesIn } from "../proof/gates/format-change.js";
 import { runMigrations } from "../proof/gates/run-gates.js";
 import { type CopySetting, openTestCopy } from "../proof/suite/with-copy.js";
@@ -25,21 +26,25 @@ export interface Hooks {
   text: string;
 }
 
-const managerFiles = /^(\.husky\/[\w-]+$|(\.config\/|\.)?lefthook\.|\.pre-commit-config\.yaml$|\.?lint-?staged)/;
+const managerFiles = /(^|\/)(\.husky\/[\w-]+$|(\.config\/|\.)?lefthook\.|\.pre-commit-config\.yaml$|\.?lint-?staged)/;
 
-/** The hooks that git would run in the user's checkout. A clone that has none, such as a worker's, gets those that `base` configures. */
+/** The hooks that git would run in the user's checkout. One that has none, such as a worker's, gets those that `base` configures. */
 export async function findHooks(root: string, base: string): Promise<Hooks | undefined> {
-  const [{ top, commonDir }, given, listing] = await Promise.all([
+  const [{ top, prefix, commonDir }, given] = await Promise.all([
     locateRepository(root),
     git(root, ["rev-parse", "--path-format=absolute", "--git-path", "hooks"]),
-    git(root, ["ls-tree", "-z", "--name-only", "--full-tree", base, ".", ".husky/", ".config/"]),
   ]);
+  // Husky alone may be set up in a project's own folder.
+  const places = [".", ".husky/", ".config/", `${prefix}.husky/`];
+  const listing = await git(top, ["ls-tree", "-z", "--name-only", base, ...places]);
   const files = entriesOf(listing).filter((file) => managerFiles.test(file));
   const texts = await Promise.all(
     files.map(async (file) => `${(await tryGit(top, ["show", `${base}:${file}`])).stdout}`),
   );
   const present = hookNames.filter((name) => findProgram(name, [given]));
   const hooks: Hooks = { commands: {}, text: texts.join("\n") };
+  // Husky's folder is ignored, so a linked worktree inherits the setting and lacks the folder.
+  const isTurnedOff = given !== path.join(commonDir, "hooks") && !given.endsWith("/.husky/_");
   if (present.length > 0) {
     const folder = fs.realpathSync(given);
     const place = (!isWithin(commonDir, folder) && pathInside(top, folder)) || ".git/hooks";
@@ -49,17 +54,18 @@ export async function findHooks(root: string, base: string): Promise<Hooks | und
       hooks.commands[name] = `"./$SPECPROOF_HOOKS/${name}" "$@"`;
       hooks.text += `\n${path.relative(root, file)}\n${textOf(file)}`;
     }
-  } else if (given === path.join(commonDir, "hooks")) {
+  } else if (!isTurnedOff) {
     const mentions = (file: RegExp, name: string) =>
       files.some((one, at) => file.test(one) && texts[at]?.includes(name));
     for (const name of hookNames) {
-      if (files.includes(`.husky/${name}`)) hooks.commands[name] = `sh -e .husky/${name} "$@"`;
+      const script = [`${prefix}.husky/${name}`, `.husky/${name}`].find((file) => files.includes(file));
+      if (script) hooks.commands[name] = `sh -e ${shellWord(script)} "$@"`;
       else if (mentions(/lefthook/, name)) hooks.commands[name] = `lefthook run ${name} "$@"`;
       else if (mentions(/pre-commit-config/, name === "pre-commit" ? "" : name))
         hooks.commands[name] = `pre-commit run --hook-stage ${name} \${1:+--commit-msg-filename "$1"}`;
     }
   }
-  return hooks.commands["pre-commit"] || hooks.commands["commit-msg"] ? hooks : undefined;
+  return Object.keys(hooks.commands).length > 0 ? hooks : undefined;
 }
 
 export interface HookRun {
@@ -79,7 +85,7 @@ export interface Staged {
 export interface HookCopy {
   /** Its `tree` has the files of `own` as the hook left them, and nothing else that it wrote. */
   preCommit(staged: Staged, own?: string[]): Promise<HookRun & { tree: string }>;
-  /** Its `message` is as the hook left it. */
+  /** Runs prepare-commit-msg too, which may only reword. Its `message` is as they left it. */
   commitMsg(staged: Staged, message: string): Promise<HookRun & { message: string; wasRead: boolean }>;
   close(): Promise<void>;
 }
@@ -129,7 +135,7 @@ export async function openHookCopy(
         : []),
       'export PATH="$(git --exec-path):$PATH" GIT_INDEX_FILE=.git/index GIT_EDITOR=:',
       ...lines,
-      hooks.commands[name],
+      hooks.commands[name] ?? ":",
     ].join(" &&\n");
     const env = {
       ...variables,
@@ -146,7 +152,8 @@ export async function openHookCopy(
     const isUnable = ended.timedOut || lacks || output.includes("Can't find lefthook");
     const outcome = isUnable ? "unable" : ended.exitCode === 0 ? "passed" : "refused";
     const cause = isUnable ? output.split("\n").find((line) => lacksSomething.test(line)) : undefined;
-    return { outcome, output: briefOutput(cause ?? output), files: filesNamedIn(output, folder) };
+    const hint = isUnable && hooks.text.includes("\r\n") ? " (a hook's file has CRLF line ends)" : "";
+    return { outcome, output: briefOutput(cause ?? output) + hint, files: filesNamedIn(output, folder) };
   }
 
   return {

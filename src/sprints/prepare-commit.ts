@@ -108,6 +108,10 @@ export function commitPreparer(
       const staged = { parent, tree: (await underBaseRules(root, hooks, { parent, tree })).tree };
       const hear = (message: string) =>
         messagesHeard([staged, message], async () => (await copy()).commitMsg(staged, message));
+      if (!hooks.commands["commit-msg"]) {
+        const message = word(subjects.styled);
+        return withOurTrailers((await hear(message)).message, message);
+      }
       const isLastTry = !summary || refusedSubjects >= patience;
       const tried = new Set([subjects.styled, subjects.verbatim, ...(isLastTry ? [subjects.typed] : [])]);
       let concern: string | undefined;
@@ -137,7 +141,8 @@ export function commitPreparer(
     try {
       if (hooks.commands["pre-commit"]) await heedPreCommit(hooks);
       const holds = (): boolean => judgement.verdict !== "FAIL";
-      const message = holds() && hooks.commands["commit-msg"] ? await heedCommitMsg(hooks) : word(subjects.styled);
+      const isHeard = hooks.commands["prepare-commit-msg"] ?? hooks.commands["commit-msg"];
+      const message = holds() && isHeard ? await heedCommitMsg(hooks) : word(subjects.styled);
       return { change: holds() ? { ...change, tree, message } : change, judgement };
     } finally {
       await opened?.then(({ close }) => close());
