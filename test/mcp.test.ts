@@ -89,7 +89,9 @@ test("the official client takes a spec from an open question to a proven commit"
 
 test("a failed run names the test and its file", async () => {
   const server = await scriptedServer({ ...honestScript, "<cue hours>": fence(codeOf("hours", "n * 7")) });
-  const { text, isError } = await (await connect(withSpec(), ...server.flags)).call("run", { target: specId });
+  const { call, say } = await connect(withSpec(), ...server.flags);
+  const { text, isError } = await call("run", { target: specId });
+  expect(await say("status")).toContain("FAIL Convert hours: ");
   expect([isError, text]).toEqual([false, expect.stringMatching(/^FAIL.*feat-1\/AC1 doubles/s)]);
   expect(text).toContain("test/hours.test.js");
 });

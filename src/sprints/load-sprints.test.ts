@@ -140,7 +140,7 @@ test("a removed feature's sprint is left out, and its requirement moves on", () 
   edit(project, specFile, (spec) => spec.features.pop());
   for (const { sprints, diagnostics } of [load(project), load(project)]) {
     expect(sprints.map(({ criteria }) => criteria.map(({ id }) => id))).toEqual([["feat-1/AC1", "NFR1"]]);
-    expect(diagnostics.map(({ code }) => code)).toEqual(["feature_removed"]);
+    expect(diagnostics).toMatchObject([{ code: "feature_removed", message: expect.not.stringContaining("sprint-") }]);
   }
 });
 

@@ -49,10 +49,10 @@ export function syncContracts(
   };
 
   for (const { contract, source } of stored) {
-    const { contractId } = contract;
+    const { contractId, title } = contract;
     const recorded = bases.get(contractId);
     if (recorded && ![...recorded.features, ...contract.features].some(known)) {
-      const message = `${contractId} is left out, as ${recorded.features.join(", ")} is no longer in the spec`;
+      const message = `"${title}" is left out, as ${recorded.features.join(", ")} is no longer in the spec`;
       warn("feature_removed", message, "delete the contract", source?.file);
       synced.drafts.push(recorded);
       continue;
@@ -64,7 +64,7 @@ export function syncContracts(
       for (const id of contract.features.filter((id) => known(id) && record && record.features[id] !== features[id])) {
         warn(
           "contract_kept",
-          `${id} changed, and ${contractId} was written by hand`,
+          `${id} changed, and the contract for "${title}" was written by hand`,
           "see that it still agrees",
           source?.file,
         );
@@ -73,7 +73,7 @@ export function syncContracts(
     }
     const { edits, kept } = mergeDraft(base, next, accept(parseJson(source.text, source.file)));
     if (kept.length > 0) {
-      const message = `the spec changed, but your own edit of ${kept.join(", ")} in ${contractId} stays`;
+      const message = `the spec changed, but your own edit of ${kept.join(", ")} in "${title}" stays`;
       warn(
         "contract_kept",
         message,

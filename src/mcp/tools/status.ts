@@ -40,7 +40,9 @@ function tellStatus({ features, specs, starting, runs, lastVerdict, diagnostics 
     firstFew(openFirst(specs), 5, (spec) => row(`spec ${spec.specId}: ${spec.shown}`, spec.next)),
     firstFew(starting, 3, ({ subject }) => row(`run of ${subject}: starting`, undefined)),
     firstFew(runs, 3, tellRun),
-    firstFew(troubled, 3, ({ taskId, verdict, reason }) => plainLine(`${verdict} ${taskId}: ${reason}`, 400)),
+    firstFew(troubled, 3, ({ title, verdict, reason }) =>
+      plainLine(`${verdict} ${plainLine(title, 80)}: ${reason}`, 400),
+    ),
     lastVerdict &&
       row(
         `last verify: ${lastVerdict.stale ? "stale, files have changed" : [lastVerdict.verdict, ...lastVerdict.objections].join(" ")}${lastVerdict.caveat ? `; ${plainLine(lastVerdict.caveat)}` : ""}`,
@@ -53,12 +55,9 @@ function tellStatus({ features, specs, starting, runs, lastVerdict, diagnostics 
   );
 }
 
-function tellRun({ runId, kind, state, verdict, stale, progress, next }: RunStatus): string {
+function tellRun({ runId, kind, shown, verdict, stale, progress, next }: RunStatus): string {
   const parts = `${progress.done} of ${progress.total} ${kind === "spec" ? "sprints" : "steps"}`;
-  return row(
-    `run ${runId}: ${(state === "ended" && verdict) || state}${stale ? ` (stale: ${stale})` : ""}, ${parts}`,
-    next,
-  );
+  return row(`run ${runId}: ${stale ? `${verdict} (stale: ${stale})` : shown}, ${parts}`, next);
 }
 
 function row(text: string, next: string | undefined): string {
