@@ -47,7 +47,7 @@ test("every attempt that the tests turned down is sent back, and the page has th
   const fates = view.attempts.filter(({ step }) => step === 2).map(({ sentBack }) => sentBack);
   expect(fates).toEqual([expect.stringContaining("7200"), expect.stringContaining("7200")]);
   expect(view.problems).toMatchObject([{ fix: expect.stringMatching(/edit its work in .*--hint.*--base-url/) }]);
-  expect(await report()).toContain("sent back");
+  expect(await report()).toMatch(/^(?!.*--base-url).*Next: specproof run.*--hint.*sent back/s);
 });
 
 test("a killed run is stopped once another starts over", async () => {

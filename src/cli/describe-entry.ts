@@ -1,7 +1,7 @@
 import { duration, listSome, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
-import { conversationType, type JournalEntry, plannerStep } from "../journal/events.js";
-import { describeAnswer, type RunState, stepOf, taskOf } from "../journal/run-state.js";
+import { type JournalEntry, plannerStep } from "../journal/events.js";
+import { describeAnswer, type RunState, stepOf, takesTurns, taskOf } from "../journal/run-state.js";
 import { faultOf } from "../journal/tell-person.js";
 
 interface LogLine {
@@ -43,7 +43,7 @@ function describe(entry: JournalEntry, run: RunState): [LogLine["kind"], string]
       if (isTurn && entry.calls) return undefined;
       const rate = speed(entry.usage.completionTokens, entry.milliseconds);
       const pace = rate ? ` in ${duration(entry.milliseconds)}, ${entry.usage.estimated ? "~" : ""}${rate}` : "";
-      return ["routine", `${name}: answered${pace}`];
+      return ["routine", `${isTurn ? `turn ${attempts}` : name}: answered${pace}`];
     }
     case "tool_answered":
       return ["news", describeAnswer(entry)];
@@ -74,5 +74,5 @@ function stepIn(
 ): { name: string; attempts: number; isTurn: boolean } {
   const { type, file, description, attempts } = stepOf(taskOf(run, task), step);
   const name = step === plannerStep ? "planning" : `step ${step} (${file ?? plainLine(description, 40)})`;
-  return { name, attempts, isTurn: type === conversationType };
+  return { name, attempts, isTurn: takesTurns({ type }) };
 }

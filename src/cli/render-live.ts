@@ -2,8 +2,8 @@ import stringWidth from "string-width";
 import { count, dollars, duration, grouped, speed } from "../formats/figures.js";
 import { plainLine } from "../formats/plain-text.js";
 import { isDone } from "../formats/verdict.js";
-import { conversationType, plannerStep } from "../journal/events.js";
-import type { RunState, StepState, TaskState } from "../journal/run-state.js";
+import { plannerStep } from "../journal/events.js";
+import { type RunState, type StepState, type TaskState, takesTurns } from "../journal/run-state.js";
 import type { Download } from "../models/model.js";
 import { clipLine, type Size } from "./live-area.js";
 import { type LiveProgress, noTask, stepKey } from "./progress.js";
@@ -67,7 +67,7 @@ function taskRows(progress: LiveProgress, run: RunState, task: TaskState, now: n
 
 function stepRow({ requests }: LiveProgress, task: TaskState, step: StepState, indent: number, now: number): Row {
   const { id, file, description, status, attempts, repair } = step;
-  const unit = step.type === conversationType ? "turn" : "attempt";
+  const unit = takesTurns(step) ? "turn" : "attempt";
   const label = id === plannerStep ? description : `${id} ${file ?? description}`;
   const row = (state: State, ...notes: Row["notes"]): Row => ({ state, indent, label, notes });
   const request = requests.get(stepKey(task.id, id));

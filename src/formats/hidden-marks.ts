@@ -1,7 +1,7 @@
 // The board runs this in a browser.
 
 /** Control characters other than tab and newline, and the marks that reorder text. */
-export const hiddenMarks = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
+export const hiddenMarks = /[^\P{Cc}\t\n]|\p{Bidi_Control}/gu;
 
 /** Names them, as `<U+202E>`, where a reader has to know that they are there. A line may end in a carriage return. */
 export function spellHidden(text: string): string {

@@ -13,6 +13,9 @@ export const formerBuilderStep = -1;
 /** The type of a step whose attempts are the turns of one conversation. The prompt of each is only what it adds. */
 export const conversationType = "conversation";
 
+/** The type of a step whose attempts are a coding agent's turns, each a session of its own. */
+export const agentType = "agent";
+
 const blob = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 export const objectId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const taskId = z.string().check(z.regex(/^[^./\\][^/\\]*$/));
@@ -259,7 +262,7 @@ const buildEventSchema = () =>
     event("reply_refused", { task: z.string(), step: z.number(), problem: z.string() }),
     /** Written every few seconds under a time budget. */
     event("time_passed", {}),
-    event("run_stopped", { reason: z.string() }),
+    event("run_stopped", { reason: z.string(), fix: z.optional(z.string()) }),
     /** `problems` are why it fell short, as the terminal told them. */
     event("run_ended", {
       verdict,

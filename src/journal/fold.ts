@@ -9,7 +9,16 @@ import {
   type StepOutline,
   type TaskOutline,
 } from "./events.js";
-import { type Attempt, type RunState, type StepState, stepOf, type TaskState, taskOf, waitingOf } from "./run-state.js";
+import {
+  type Attempt,
+  type RunState,
+  type StepState,
+  stepOf,
+  type TaskState,
+  takesTurns,
+  taskOf,
+  waitingOf,
+} from "./run-state.js";
 import { objectionsOf } from "./tell-person.js";
 
 export function beginRun(
@@ -50,12 +59,13 @@ export function foldEntry(run: RunState, entry: JournalEntry): void {
         phase: "open",
         verdict: undefined,
         stopReason: undefined,
+        stopFix: undefined,
         problems: undefined,
         command: entry.command,
       });
       return;
     case "run_stopped":
-      Object.assign(run, { phase: "stopped", stopReason: entry.reason });
+      Object.assign(run, { phase: "stopped", stopReason: entry.reason, stopFix: entry.fix });
       return;
     case "run_ended":
       Object.assign(run, { phase: "ended", verdict: entry.verdict, problems: entry.problems });
@@ -113,7 +123,7 @@ function undoCut(run: RunState): void {
     if (!now.end?.commit && tasks.has(id) && !tasks.get(id)?.end?.commit) tasks.set(id, now);
   const phase = verdict ? "ended" : "stopped";
   const stopReason = verdict ? undefined : "a replay was undone";
-  Object.assign(run, { phase, stopReason, verdict, problems: undefined, waiting: [], squashed });
+  Object.assign(run, { phase, stopReason, stopFix: undefined, verdict, problems: undefined, waiting: [], squashed });
   // A run that began with the replay knows nothing else of its sprints.
   if (tasks.size > 0) run.tasks = tasks;
   else for (const task of run.tasks.values()) Object.assign(task, { end: undefined, judgement: undefined });
@@ -163,12 +173,11 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
     case "attempt_ended": {
       const { type, v, at, accepted, elsewhere, spare, ...attempt } = entry;
       const step = stepAsked(task, entry.step);
-      const isTurn = step.type === conversationType;
-      const recorded = { ...attempt, isTurn, endedAt: at, prompt: step.asking?.prompt ?? [] };
+      const recorded = { ...attempt, isTurn: takesTurns(step), endedAt: at, prompt: step.asking?.prompt ?? [] };
       run.attempts.push(recorded);
       if (task.moved) task.moved.seen = true;
       Object.assign(waitingOf(run, task.id) ?? {}, { asked: true });
-      if (isTurn) step.said.push({ role: "assistant", attempt: recorded });
+      if (step.type === conversationType) step.said.push({ role: "assistant", attempt: recorded });
       run.spent.tokens += entry.usage.promptTokens + entry.usage.completionTokens;
       run.spent.usd += entry.usd ?? 0;
       endAttempt(step, entry);
@@ -201,6 +210,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       if (entry.status === "failed") sendBack(lastAttempt(run, task, entry.step), entry.reason);
       return;
     case "repair_started":
+      task.repaired = entry.steps.map(({ id }) => id);
       if (entry.by === "planner") {
         task.testsRewritten = true;
         for (const step of task.steps.values()) forgetAttempts(step);
@@ -243,10 +253,7 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
       if (end.commit) run.waiting &&= run.waiting.filter((one) => one.task !== task.id);
       // No repair follows the last attempt, so only the end tells that it was turned down.
       if (end.verdict === "FAIL" && task.judgement?.verdict === "FAIL")
-        sendBack(
-          run.attempts.findLast((attempt) => attempt.task === task.id && attempt.step !== plannerStep),
-          end.reason,
-        );
+        for (const step of stepsAtFault(run, task)) sendBack(lastAttempt(run, task, step), end.reason);
       Object.assign(task, { end, endReported: false, rollingBack: undefined });
       return;
     }
@@ -257,6 +264,13 @@ function foldTaskEntry(run: RunState, task: TaskState, entry: Extract<JournalEnt
 
 function lastAttempt({ attempts }: RunState, { id }: TaskState, step: number): Attempt | undefined {
   return attempts.findLast((attempt) => attempt.task === id && attempt.step === step);
+}
+
+/** The only step that wrote anything, or else those of the last repair. A plan that once passed was broken by others. */
+function stepsAtFault({ kind }: RunState, { steps, repaired = [], hasCompleted }: TaskState): number[] {
+  if (kind === "plan" && hasCompleted) return [];
+  const writers = [...steps.values()].filter((step) => step.file !== undefined || takesTurns(step));
+  return writers.length === 1 ? writers.map(({ id }) => id) : repaired;
 }
 
 function sendBack(attempt: Attempt | undefined, reason: string | undefined): void {

@@ -18,7 +18,8 @@ export function resumeCommand(run: RunState): string {
   return run.command ?? runCommand(run);
 }
 
-function runCommand({ kind, subject, file }: RunState): string {
+/** With none of the flags, which may name a private server or hold an agent's key. */
+export function runCommand({ kind, subject, file }: Pick<RunState, "kind" | "subject" | "file">): string {
   return `specproof run ${shellWord(kind === "spec" ? subject : file)}`;
 }
 

@@ -14,6 +14,7 @@ import type {
   Waiting,
   Write,
 } from "./events.js";
+import { agentType, conversationType } from "./events.js";
 import { troubleOf } from "./tell-person.js";
 
 /** What a journal says, once folded. */
@@ -25,6 +26,8 @@ export interface RunState extends Omit<EventOf<"run_started">, "type"> {
   phase: "open" | "stopped" | "ended" | "undone";
   verdict?: Verdict;
   stopReason?: string;
+  /** What has to be done before it can carry on. */
+  stopFix?: string;
   problems?: EventOf<"run_ended">["problems"];
   tasks: Map<string, TaskState>;
   /** Every answered request of the run, whatever became of its step. */
@@ -58,6 +61,8 @@ export interface TaskState extends TaskOutline {
   /** The files that a rollback put back, until the task starts again. */
   restored?: string[];
   testsRewritten: boolean;
+  /** The steps that the last repair went to. */
+  repaired?: number[];
   /** What the planner has yet to answer about a failure. */
   question?: string;
   /** How many questions were settled since attempts were last renewed. */
@@ -125,7 +130,7 @@ export interface Attempt {
   milliseconds: number;
   prompt: string[];
   reply: string;
-  /** It carries a conversation on, and is no fresh try at its step. */
+  /** Its step `takesTurns`. */
   isTurn?: boolean;
   calls?: RecordedCall[];
   original?: string;
@@ -150,6 +155,10 @@ export const waitingOf = ({ waiting }: RunState, id: string) => waiting?.find(({
 export function staysFailed({ end, endReported }: TaskState, hint: string | undefined): boolean {
   return end?.verdict === "FAIL" && !endReported && (hint === undefined || hint === end.hint);
 }
+
+/** Such a step is its sprint's only one, and its requests are turns rather than attempts. */
+export const takesTurns = ({ type }: Pick<StepOutline, "type">): boolean =>
+  type === conversationType || type === agentType;
 
 export function stepOf(task: TaskState, id: number): StepState {
   const step = task.steps.get(id);

@@ -3,9 +3,10 @@ import { plainLine } from "../formats/plain-text.js";
 import { unquoted } from "../formats/quoted-text.js";
 import type { Feature, Spec } from "../formats/spec/spec-schema.js";
 import type { CriterionResult, TestTrial } from "../formats/verdict.js";
-import { conversationType, formerBuilderStep, plannerStep } from "../journal/events.js";
+import { formerBuilderStep, plannerStep } from "../journal/events.js";
+import { runCommand } from "../journal/next-command.js";
 import { describeAnswer, type RunState, sumUsage } from "../journal/run-state.js";
-import { troubleOf } from "../journal/tell-person.js";
+import { objectionsOf, troubleOf } from "../journal/tell-person.js";
 import type { Judgement } from "../proof/judgement.js";
 import type { PictureFinder } from "./find-picture.js";
 import { costOfRow, listCosts, totalCost } from "./list-costs.js";
@@ -42,7 +43,7 @@ interface Material {
 
 /** All that a report says, in the order that a reviewer needs it. */
 export function composeReport(view: RunView, { runs, branch, spec, diffs, findPicture }: Material): ReportDocument {
-  const run = branch ? { ...view, tasks: view.tasks.map((task) => asOnBranch(task, branch)) } : view;
+  const run = { ...withoutFlags(view), tasks: view.tasks.map((task) => (branch ? asOnBranch(task, branch) : task)) };
   const feedback = listFeedback(spec, run.tasks, branch);
   const unmet = feedback.filter(({ mark }) => mark?.tone === "warn").length;
   const concerns = listConcerns(run, branch?.commits);
@@ -87,6 +88,13 @@ export function composeReport(view: RunView, { runs, branch, spec, diffs, findPi
       tabulateCost(run, runs),
     ],
   };
+}
+
+/** A report is for other people, who are not to see how the user typed the command. */
+function withoutFlags(view: RunView): RunView {
+  const { command, next, problems } = view;
+  const bare = (text?: string) => (command ? text?.split(command).join(runCommand(view)) : text);
+  return { ...view, next: bare(next), problems: problems.map(({ message, fix }) => ({ message, fix: bare(fix) })) };
 }
 
 /** A sprint that the journal has as landed is what its commit on the branch is, whichever run proved that. */
@@ -265,13 +273,14 @@ const mostUnproven = 12;
 
 /** The worst first. */
 function listConcerns(
-  { kind, tasks, stopReason, verdict, state, problems }: RunView,
+  { kind, tasks, stopReason, stopFix, verdict, state, problems }: RunView,
   commits: BranchCommit[] = [],
 ): Cell[] {
   const concerns = [
     ...commits.flatMap((commit) => concernsOfCommit(commit, tasks)),
     ...tasks.flatMap((task) => concernsOf(task, kind === "spec" ? `${task.title}: ` : "")),
   ];
+  if (stopFix) concerns.unshift({ text: "What to do", note: stopFix });
   if (stopReason) concerns.unshift({ mark: markOf("stopped"), note: stopReason });
   for (const { message, fix } of problems) {
     const isTold = tasks.some(({ reason }) => reason && message.includes(reason));
@@ -327,12 +336,13 @@ function concernsOf(
       note: check.evidence,
     })),
     ...steps
-      .filter((step) => step.status === "failed" || step.status === "skipped")
-      .map(({ id, status: ended, reason: note }) =>
-        status === "BLOCKED"
-          ? { mark: markOf(status), text: `${prefix}the builder gave up`, note }
-          : { mark: markOf(ended), text: `${prefix}step ${id}`, note },
-      ),
+      // Why a planner failed is the sprint's own reason.
+      .filter(({ id, status }) => id !== plannerStep && (status === "failed" || status === "skipped"))
+      .map(({ id, status: ended, reason, takesTurns }) => {
+        const note = reason?.replace(objectionsOf({ checks }), "").trim();
+        if (status === "BLOCKED") return { mark: markOf(status), text: `${prefix}the builder gave up`, note };
+        return { mark: markOf(ended), text: prefix + (takesTurns ? "the builder" : `step ${id}`), note };
+      }),
     ...testsChanged.map(({ test, reason: note }) => ({
       mark: { text: "old test changed", tone: "warn" } as const,
       text: test,
@@ -365,14 +375,14 @@ function listGraphs({ kind, tasks }: RunView): ReportGraph[] {
   }));
   const plans = tasks.map(({ title, steps }) => ({
     title: kind === "spec" ? title : "",
-    nodes: steps.map(({ id, type, file, description, status, attempts, dependsOn }) => {
+    nodes: steps.map(({ id, file, description, status, attempts, takesTurns, dependsOn }) => {
       const { text, tone } = markOf(status);
       return {
         id: `${id}`,
         label: `${id} · ${file ?? description}`,
         status: {
           tone,
-          text: attempts > 1 ? `${text}, ${attempts} ${type === conversationType ? "turns" : "attempts"}` : text,
+          text: attempts > 1 ? `${text}, ${attempts} ${takesTurns ? "turns" : "attempts"}` : text,
         },
         dependsOn: dependsOn.map(String),
       };
@@ -475,19 +485,19 @@ function tabulateGates({ kind, tasks }: JudgedRun): ReportSection {
   return { kind: "table", title: "Gates", head: ["Gate", "Command", "Result", "Time"], items };
 }
 
-/** A builder with tools, one line for each turn. */
+/** A builder with tools or an agent, one line for each turn. */
 function listTurns({ tasks, attempts }: RunView): ReportSection {
   const items = tasks.flatMap(({ id, title }) =>
     attempts
       .filter(({ task, isTurn }) => task === id && isTurn)
-      .map(({ number, calls = [], answers = [], problem, milliseconds }): Cell => {
+      .map(({ number, calls = [], answers = [], problem, sentBack, milliseconds }): Cell => {
         const said = calls.map(({ name }, at) => (answers[at] ? describeAnswer(answers[at]) : name)).join("; ");
         return {
           mark: {
             text: `${tasks.length > 1 ? `${plainLine(title, 24)} ` : ""}${number}`,
-            tone: problem || answers.some(troubleOf) ? "bad" : "quiet",
+            tone: problem || (!said && sentBack) || answers.some(troubleOf) ? "bad" : "quiet",
           },
-          note: `${problem ?? (said || "It called no tool.")} · ${longDuration(milliseconds)}`,
+          note: `${problem ?? (said || (sentBack ? `Sent back: ${sentBack}` : "It replied."))} · ${longDuration(milliseconds)}`,
         };
       }),
   );

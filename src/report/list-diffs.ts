@@ -125,7 +125,7 @@ async function readPatch(root: string, patch: string): Promise<Patch> {
   const change = [
     fact("new file ") && "new",
     isDeleted && "deleted",
-    from && `renamed from ${from}`,
+    from && `renamed from ${unquotedName(from)}`,
     mode && (mode.endsWith("755") ? "made executable" : "no longer executable"),
   ];
   const isLeftOut = fact("Binary files ") !== undefined || patch.length > largestShown;
@@ -136,11 +136,15 @@ async function readPatch(root: string, patch: string): Promise<Patch> {
     change.push(`${why} (${count(size, "byte")})`);
   }
   return {
-    file: fact("rename to ") ?? names.slice(0, names.length >> 1),
+    file: unquotedName(fact("rename to ") ?? names.slice(0, names.length >> 1)),
     change: change.filter(Boolean).join(", "),
     hunks: isLeftOut ? "" : patch.slice(header.length + 1),
   };
 }
+
+/** Git quotes a name that holds a quote or a backslash. The escapes of its control characters may stay. */
+const unquotedName = (name: string): string =>
+  name.startsWith('"') ? name.slice(1, -1).replace(/\\(["\\])/g, "$1") : name;
 
 /** For a plan, which needs no git, and for a sprint of which git and the cache have nothing left. */
 function writtenPatches(blobs: BlobStore, writes: readonly Write[]): Patch[] {

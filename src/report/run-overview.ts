@@ -1,7 +1,6 @@
 import { isDone } from "../formats/verdict.js";
-import { conversationType } from "../journal/events.js";
 import { isLive } from "../journal/find-run.js";
-import type { RunState, StepState, TaskState } from "../journal/run-state.js";
+import { type RunState, type StepState, type TaskState, takesTurns } from "../journal/run-state.js";
 import type { Freshness } from "./freshness.js";
 
 /** How a run stands. The terminal, `status`, the report and the board all take it from here. */
@@ -11,6 +10,7 @@ export interface RunOverview extends Freshness {
   /** The one word for it: its verdict while that holds, else `stale`, `replaced`, `nothing to do` or its state. */
   shown: string;
   stopReason?: string;
+  stopFix?: string;
 }
 
 /** `freshness` is absent for a run that a later one of its plan or spec has replaced. */
@@ -26,7 +26,8 @@ export function overviewOf(root: string, run: RunState, freshness: Freshness | u
   // Nothing watches an earlier run, so its pass says nothing of today.
   if (state === "ended" && !freshness && isDone(run.verdict)) return { state, shown: "replaced" };
   const ended = freshness?.stale ? "stale" : hadNothingToDo(run) ? "nothing to do" : run.verdict;
-  return { state, shown: (state === "ended" && ended) || state, stopReason: run.stopReason, ...freshness };
+  const stop = { stopReason: run.stopReason, stopFix: freshness && run.stopFix };
+  return { state, shown: (state === "ended" && ended) || state, ...stop, ...freshness };
 }
 
 export type StepStatus = Exclude<StepState["status"], "accepted"> | "running" | "sent back" | "unknown";
@@ -40,7 +41,7 @@ export function statusOfStep(
 ): StepStatus {
   const status = step.status === "accepted" ? "completed" : step.status;
   // The one step of such a builder is at work for as long as its sprint is.
-  const isWhole = step.type === "agent" || step.type === conversationType;
+  const isWhole = takesTurns(step);
   if (!end && (step.asking || isWhole))
     return state === "running" ? "running" : state === "detached" ? "unknown" : "pending";
   if (end && status === "pending") return step.attempts > 0 && !isDone(end.verdict) ? "failed" : "not_run";

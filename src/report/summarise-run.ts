@@ -2,7 +2,7 @@ import type { Check, CriterionResult, Verdict } from "../formats/verdict.js";
 import { nextCommand } from "../journal/next-command.js";
 import { type ModelUsage, type RunState, type StepState, sumUsage, type TaskState } from "../journal/run-state.js";
 import { contractFile } from "../journal/write-run-folder.js";
-import { hadNothingToDo } from "./run-overview.js";
+import { hadNothingToDo, statusOfStep } from "./run-overview.js";
 
 export { shellWord } from "../journal/next-command.js";
 
@@ -47,11 +47,12 @@ export interface RunSummary {
 
 export function summariseRun(run: RunState, folders?: ReadonlyMap<string, string>): RunSummary {
   const tasks = [...run.tasks.values()];
+  const steps = tasks.flatMap((task) => [...task.steps.values()].map((step) => summariseStep(run, task, step)));
   return {
     runId: run.runId,
     verdict: run.verdict ?? "FAIL",
     tasks: tasks.map((task) => ({ ...summariseTask(run, task), folder: folders?.get(task.id) })),
-    steps: run.kind === "plan" ? tasks.flatMap(({ steps }) => [...steps.values()].map(summariseStep)) : undefined,
+    steps: run.kind === "plan" ? steps : undefined,
     branch: run.branch,
     stopped: run.phase !== "ended",
     ...(hadNothingToDo(run) && { nothingToDo: true }),
@@ -67,12 +68,11 @@ function summariseTask(run: RunState, task: TaskState): TaskSummary {
   return { taskId: id, title, verdict, contract: contractFile(run, task), commit, reason, checks, criteria };
 }
 
-/** An `accepted` step did its work; a rollback has taken its file away again. */
-function summariseStep({ id, status, attempts, reason }: StepState): StepSummary {
-  return {
-    id,
-    status: status === "pending" ? "not_run" : status === "accepted" ? "completed" : status,
-    attempts,
-    reason,
-  };
+/** As the board has it, in the four words that programs know. */
+function summariseStep(run: RunState, task: TaskState, step: StepState): StepSummary {
+  const { id, attempts, reason } = step;
+  const status = statusOfStep(run, "stopped", task, step);
+  if (status === "sent back") return { id, status: "failed", attempts, reason: "what it wrote failed the proof" };
+  const hasEnded = status === "completed" || status === "failed" || status === "skipped";
+  return { id, status: hasEnded ? status : "not_run", attempts, reason };
 }

@@ -5,7 +5,14 @@ import type { RecordedJudgement, StepOutline } from "../journal/events.js";
 import { conversationType } from "../journal/events.js";
 import { latestRunOf } from "../journal/find-run.js";
 import { listRunIds, readRun } from "../journal/read-journal.js";
-import { type Attempt, type RunState, type StepState, sumUsage, type TaskState } from "../journal/run-state.js";
+import {
+  type Attempt,
+  type RunState,
+  type StepState,
+  sumUsage,
+  type TaskState,
+  takesTurns,
+} from "../journal/run-state.js";
 import { faultOf } from "../journal/tell-person.js";
 import { planningUsageOf } from "../missions/build/build-record.js";
 import { listSpecs } from "../sprints/find-spec.js";
@@ -22,6 +29,8 @@ export interface RunView
   extends RunOverview,
     Spending,
     Pick<RunState, "runId" | "kind" | "subject" | "title" | "file" | "branch" | "startedAt" | "updatedAt" | "spent"> {
+  /** As it was last typed. */
+  command?: string;
   verdict?: Verdict;
   /** Why it fell short, with the terminal's advice. */
   problems: NonNullable<RunState["problems"]>;
@@ -39,7 +48,7 @@ export interface TaskView {
   id: string;
   title: string;
   dependsOn: string[];
-  status: "pending" | "running" | "interrupted" | "unknown" | Verdict;
+  status: "pending" | "running" | "interrupted" | "stopped" | "unknown" | Verdict;
   /** Its gates are running. */
   judging: boolean;
   /** The files that a rollback put back. */
@@ -61,6 +70,8 @@ export interface StepView extends Omit<StepOutline, "hash"> {
   status: StepStatus;
   /** Its answered requests in the whole run. */
   attempts: number;
+  /** Those are turns. */
+  takesTurns?: boolean;
   /** Why it failed, or why it is being asked again. */
   reason?: string;
   /** The request in flight. */
@@ -96,6 +107,7 @@ export async function viewRun(root: string, runId: string): Promise<RunView> {
   const tasks = [...run.tasks.values()].map((task) => viewTask(run, overview.state, task, counts));
   return {
     ...{ runId, kind, subject, title, file, branch, startedAt, updatedAt, spent, verdict, problems, ...overview },
+    command: run.command,
     tally: tallyOf(tasks),
     tasks,
     attempts,
@@ -134,6 +146,7 @@ export function openRun(root: string, runId: string): RunState {
 function viewTask(run: RunState, state: RunOverview["state"], task: TaskState, counts: Map<string, number>): TaskView {
   const { id, title, dependsOn, startedAt, end, judgement } = task;
   const live = state === "running";
+  const unended = live || state === "stopped" ? state : "interrupted";
   const begun = startedAt !== undefined || task.steps.size > 0;
   const unjudged = task.criteria.map(
     (criterion): CriterionResult => ({
@@ -145,7 +158,7 @@ function viewTask(run: RunState, state: RunOverview["state"], task: TaskState, c
   );
   return {
     ...{ id, title, dependsOn, startedAt, endedAt: end?.at, commit: end?.commit, reason: end?.reason },
-    status: end?.verdict ?? (state === "detached" ? "unknown" : !begun ? "pending" : live ? "running" : "interrupted"),
+    status: end?.verdict ?? (state === "detached" ? "unknown" : !begun ? "pending" : unended),
     judging: live && !end && isJudging(task),
     restored: task.restored ?? [],
     testsChanged: judgement?.testsChanged,
@@ -174,5 +187,5 @@ function summariseStep(step: StepState, status: StepStatus, attempts: number): S
   const { id, type, description, dependsOn, file } = step;
   const asking = status === "running" ? step.asking : undefined;
   const reason = step.reason ?? step.refusal?.problem ?? step.repair?.reason;
-  return { id, type, description, dependsOn, file, status, attempts, reason, asking };
+  return { id, type, description, dependsOn, file, status, attempts, takesTurns: takesTurns(step), reason, asking };
 }

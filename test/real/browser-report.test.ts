@@ -20,7 +20,11 @@ const failures = [1, 2, 3, 4].map(
 /** Six chained sprints, of which the last fails four tests. */
 function recordSixSprints() {
   const project = new ScratchProject(units).commit();
-  const texts = { 1: `GET ${address} gives 200.`, 2: "It takes \u202Ealpha and gives omega." };
+  const texts = {
+    1: `GET ${address} gives 200.`,
+    2: "It takes \u202Ealpha and gives omega.",
+    3: "It gives \u200F10 - 20, \u061C30 - 40 or \u200E50.",
+  };
   const landed = [1, 2, 3, 4, 5].map((n) => ({
     judgement: judgementOf(n, { text: texts[n], test: longName }),
     commit: commitOnBranch(project, `Add part ${n}`, { [`src/part${n}.js`]: codeOf("part", n) }, n),
@@ -75,6 +79,8 @@ const placesOf = (locator, words: string[]) =>
 async function expectReadsForwards(page) {
   const [first, second] = await placesOf(page.getByText("alpha and").first(), ["lpha", "pha"]);
   expect(first).toBeLessThan(second);
+  const numbers = await placesOf(page.getByText("10 - 20").first(), ["10 -", "- 20", "30 -", "- 40"]);
+  expect(numbers).toEqual(numbers.toSorted((a, b) => a - b));
 }
 
 test("the report shows the After column, the failed sprint, every failure and a small cost, at any width", async () => {

@@ -122,9 +122,20 @@ test("work that was turned down is not completed, a failed planner is not pendin
   const states = ["The test: completed", "The code: sent back", "Plan the sprint: failed", "The agent: sent back"];
   await tilesOf(page).toEqual(expect.arrayContaining(states.map((state) => expect.stringContaining(state))));
   expect(await page.locator(".node.good").count()).toBe(1);
+  await page.getByRole("link", { name: "The agent: sent back" }).click();
+  await textsOf(page, ".attempt > summary .badge").toEqual(["sent back"]);
   expect((await project.shell("report")).stdout).toMatch(
     /The test<br>completed.*The code<br>sent back.*Plan the sprint<br>failed.*The agent<br>sent back/s,
   );
+});
+
+test("a stopped run says what it waits for, and its sprint was not interrupted", async () => {
+  const { project, page, url } = await open(started);
+  const stop = { type: "run_stopped", reason: "It changes more than code", fix: "add --allow-change Makefile" };
+  await page.goto(`${url.href}#run=${journalOf(project, { hours: () => [] }, stop)}`);
+  await textsOf(page, ".notice .sub").toEqual([`What to do: ${stop.fix}`]);
+  await textsOf(page, ".badge").toEqual(["stopped", "stopped"]);
+  expect((await project.shell("report")).stdout).toContain(stop.fix);
 });
 
 test("a second tap on Answer answers nothing more, and an answer can be changed", async () => {
@@ -160,7 +171,7 @@ test("an agent's run is at work while the agent is, and completed only once it i
   project.write({ "../turns.json": [{ files, shell: `until [ -e '${go}' ]; do sleep 0.1; done` }] });
   const program = path.join(import.meta.dirname, "../kit/scripted-agent.mjs");
   const agent = `headless:node '${program}' '${project.path("../turns.json")}' headless`;
-  project.start("run", specId, "--agent", agent);
+  const run = project.start("run", specId, "--agent", agent);
 
   await textsOf(page, ".row .badge").toEqual(["running", "running"]);
   await page.getByRole("link", { name: "Durations" }).last().click();
@@ -169,4 +180,8 @@ test("an agent's run is at work while the agent is, and completed only once it i
   await page.locator(".node.good").waitFor();
   expect(await page.locator("h2 .badge").innerText()).toBe("pass");
   await textsOf(page, "[role=status]").toEqual(["pass"]);
+  await page.locator(".node", { hasText: "1 turn" }).click();
+  await textsOf(page, ".attempt b").toEqual(["Turn 1"]);
+  for (const text of [await page.locator("body").innerText(), (await run.ended).stderr])
+    expect(text).not.toMatch(/attempt|no tool/i);
 });

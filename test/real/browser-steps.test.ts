@@ -50,7 +50,7 @@ async function runThreeSprints() {
     calling(["edit", { path: "src/hours.js", old: "360", new: "3600" }], finish),
     calling(
       write("src/days.js", codeOf("days", "n")),
-      run("rm after.txt; printf 'a\\0b' > logo.bin; seq 200000 > rows.csv"),
+      run("rm after.txt; printf 'a\\0b' > logo.bin; seq 200000 > 'rows \"1\".csv'"),
       ["give_up", { reason: "A day has no fixed length." }],
     ),
   ];
@@ -83,7 +83,7 @@ test("the changes name each file, whatever changed it, in a sprint that landed a
     "test/hours.test.js new, +7 −0",
     "after.txt deleted, +0 −1",
     "logo.bin new, binary (3 bytes)",
-    "rows.csv new, too large to show (1,288,895 bytes)",
+    'rows "1".csv new, too large to show (1,288,895 bytes)',
     "src/days.js new, +3 −0",
   ];
   expect(await listFiles(page, "src/days.js")).toEqual(files);

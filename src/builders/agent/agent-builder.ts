@@ -1,3 +1,4 @@
+import { agentType } from "../../journal/events.js";
 import { stepOf, taskOf } from "../../journal/run-state.js";
 import { askModel } from "../../models/ask-model.js";
 import type { Model, Stop } from "../../models/model.js";
@@ -20,7 +21,7 @@ async function build(job: Job): Promise<BuildEnd> {
   if (!(agent instanceof Agent)) throw new Error(`${agent.name} is not an agent`);
   const task = sprint.id;
   await copy.furnish();
-  const outline = { id: step, type: "agent", description: sprint.title, dependsOn: [], hash: sprint.inputHash };
+  const outline = { id: step, type: agentType, description: sprint.title, dependsOn: [], hash: sprint.inputHash };
   journal.append({ type: "task_planned", task, steps: [outline] });
   const state = stepOf(taskOf(journal.run, task), step);
 

@@ -36,14 +36,14 @@ export function RunGraph({ run, place }: { run: RunView; place: PagePlace }): JS
 
 function TaskGraph({ run, task, open }: { run: RunView; task: TaskView; open?: string }): JSX.Element {
   const nodes = stepsOf(run, task).map(
-    ({ id, dependsOn, description, file, type, status, attempts, asking }): Node => ({
+    ({ id, dependsOn, description, file, type, status, attempts, takesTurns, asking }): Node => ({
       id: `${id}`,
       dependsOn: dependsOn.map(String),
       number: id,
       title: description || `Step ${id}`,
-      detail: file ?? (type === "conversation" ? count(attempts, "turn") : wordsFor(type)),
+      detail: file ?? (takesTurns ? count(attempts, "turn") : wordsFor(type)),
       state: status,
-      attempts: type === "conversation" ? undefined : attempts + (asking ? 1 : 0),
+      attempts: takesTurns ? undefined : attempts + (asking ? 1 : 0),
       link: linkTo({ run: run.runId, task: task.id, step: `${id}` }),
     }),
   );

@@ -36,7 +36,12 @@ export function RunPage({ runId, place }: { runId: string; place: PagePlace }): 
               <Command text={run.next} />
             </div>
             <p class="sub">{[moment(run.startedAt), run.branch ?? run.file].join(" · ")}</p>
-            {run.stopReason && <p class="notice warn">{run.stopReason}</p>}
+            {run.stopReason && (
+              <p class="notice warn">
+                {run.stopReason}
+                {run.stopFix && <span class="sub">What to do: {run.stopFix}</span>}
+              </p>
+            )}
             {run.stale && <p class="notice warn">This verdict is stale: {run.stale}.</p>}
             {run.problems.map(({ message, fix }) => (
               <p class="notice bad">

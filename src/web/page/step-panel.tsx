@@ -25,7 +25,6 @@ export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): J
   const latest = useRef<number>(undefined);
   if (view) latest.current ??= view.attempts.length;
   const isLatest = (number: number): boolean => !place.turn && [0, 1].includes(number - (latest.current ?? 0));
-  const isConversation = step?.type === "conversation";
   const told = view?.attempts.some(({ problem, sentBack }) => (problem ?? sentBack) === view.failure);
   // A request keeps its place in the list, and so stays open, when its answer comes.
   const requests = [...(view?.attempts ?? []), ...(view?.asking ? [view.asking] : [])];
@@ -54,7 +53,7 @@ export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): J
           summary={
             <>
               <b>
-                {("reply" in request ? request.isTurn : isConversation) ? "Turn" : "Attempt"} {index + 1}
+                {("reply" in request ? request.isTurn : step?.takesTurns) ? "Turn" : "Attempt"} {index + 1}
               </b>
               {"reply" in request ? (
                 <Outcome {...request} />
@@ -78,7 +77,7 @@ export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): J
         </Fold>
       ))}
       {view && requests.length === 0 && <p class="dim">No model has answered for this step.</p>}
-      {task && (step?.file || isConversation || step?.type === "agent") && (
+      {task && (step?.file || step?.takesTurns) && (
         <section>
           <h2>Changes</h2>
           <Changes run={run} task={task} file={step?.file} />
@@ -90,16 +89,16 @@ export function StepPanel({ run, place }: { run: RunView; place: PagePlace }): J
 
 /** A turn is neither right nor wrong in itself, so it is marked only for what went wrong in it. */
 function Outcome(attempt: Answered): JSX.Element {
-  const { isTurn, calls, problem, milliseconds } = attempt;
+  const { isTurn, calls, problem, sentBack, milliseconds } = attempt;
   const troubles = new Set(calls.flatMap(({ trouble }) => trouble ?? []));
   return (
     <>
-      {(!isTurn || problem) && <Badge state={fateOfAttempt(attempt)} />}
+      {(!isTurn || problem || (sentBack && calls.length === 0)) && <Badge state={fateOfAttempt(attempt)} />}
       {[...troubles].map((trouble) => (
         <Badge state="failed">{trouble}</Badge>
       ))}
       <span class="dim">replied in {longDuration(milliseconds)}</span>
-      {isTurn && <span class="sub">{calls.map(({ headline }) => headline).join("; ") || "It called no tool."}</span>}
+      {calls.length > 0 && <span class="sub">{calls.map(({ headline }) => headline).join("; ")}</span>}
     </>
   );
 }
