@@ -52,6 +52,19 @@ test("a revision changes one sprint's hash, keeps marks, layout and formats, and
   expect(load().diagnostics).toEqual([]);
 });
 
+test.each([
+  ["a feature", first, [undefined, undefined]],
+  ["a refactoring", `${first} (preserves behaviour)`, [true, true]],
+])("in %s, only the sprint can still excuse a reworded criterion from failing on the old code", (_, other, kept) => {
+  const acceptanceCriteria = [`AC1: ${other}`, `AC2: ${second} (preserves behaviour)`];
+  const { load, revise } = open({ [specFile]: sampleSpec({ features: [feature(1, { acceptanceCriteria })] }) });
+  const excused = () => load().sprints[0].criteria.map(({ preservesBehaviour }) => preservesBehaviour);
+  expect(excused()[1]).toBe(true);
+  revise([{ criterion: "feat-1/AC2", after }]);
+  expect(excused()).toEqual(kept);
+  expect(load().diagnostics).toEqual([]);
+});
+
 test("a new title and description stand wherever the old ones did, and the request stays", () => {
   const features = [feature(1, { title: "Three pins", description: "Allow three.\n\nThe request: pins" }), feature(2)];
   const { project, load, revise } = open({ [specFile]: sampleSpec({ title: "Three pins", features }) });

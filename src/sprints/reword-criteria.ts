@@ -134,9 +134,12 @@ export function planRevision(
     .filter(({ before, after }) => !isDeepStrictEqual(before, after));
 }
 
-/** New words under the old label and marks: feedback does not choose how a criterion is judged. */
+/**
+ * New words under the old label and marks: feedback does not choose how a criterion is judged.
+ * That the old words were true of the old code says nothing of the new ones, so those have to be proven.
+ */
 function reworded(old: string, words: string): string {
-  const [label, marks] = [leadingLabel(old), marksOf(old)];
+  const [label, marks] = [leadingLabel(old), { ...marksOf(old), preservesBehaviour: false }];
   const text = label ? `${label}: ${words}` : words;
   return marked(marks.source ? withSource(text, marks.source) : text, marks);
 }
