@@ -20,9 +20,9 @@ class Double(unittest.TestCase):
 /** As a server leaves it that stops at the closing fence. */
 const doubling = (expression) => `\`\`\`python\ndef double(n):\n    return ${expression}\n\nprint(double(3))`;
 
-async function setUp(expressions, { parameters = 2.5e9, rest = "", ...more } = {}) {
+async function setUp(expressions, { parameters = 2.5e9, doc = "Twice n.", rest = "", ...more } = {}) {
   const steps = [step(1, { file_output: "maths.py", max_retries: 1, ...more })];
-  const maths = stub + rest;
+  const maths = stub.replace("Twice n.", doc) + rest;
   const project = new ScratchProject({ "maths.py": maths, "test_maths.py": suite, "plan.json": plan(steps) });
   const models = { data: [{ id: "scripted", meta: { n_params: parameters } }] };
   const lines = expressions.map((expression) => (response) => {
@@ -35,7 +35,7 @@ async function setUp(expressions, { parameters = 2.5e9, rest = "", ...more } = {
 }
 
 test("a first try that passes costs one request, and its function is put into the file", async () => {
-  const { project, run, requests } = await setUp(["n * RATE"]);
+  const { project, run, requests } = await setUp(["n * RATE"], { prompt: "Write double. double(4) returns 8." });
   expect((await run()).verdict).toBe("PASS");
   expect(requests.map(({ body }) => [body.temperature, body.stop, body.messages.length])).toEqual([
     [0, ["\n```\n"], 1],
@@ -58,6 +58,24 @@ test("the first candidate that passes is kept, and no other is drawn", async () 
   const { project, run, requests } = await setUp(["n + 11", "n + 22", "n * 2", "n + n"]);
   expect([(await run()).verdict, requests.length]).toEqual(["PASS", 3]);
   expect(project.read("maths.py")).toContain("return n * 2");
+});
+
+test.each([
+  ["its docstring", { doc: "Twice n.\n\n    >>> double(5)\n    10\n    " }],
+  ["its task", { prompt: "Write double, so that double(5) == 10." }],
+])("a pass that contradicts an example in %s is a concern, until a person mends it", async (_, options) => {
+  const { project, run, requests } = await setUp(["n * n"], options);
+  const evidence = expect.stringContaining("`double(5)` gives 25, but its example says 10");
+  const checks = expect.arrayContaining([expect.objectContaining({ name: "examples_hold", evidence })]);
+  for (const _time of ["first", "again"])
+    expect(await run()).toMatchObject({ verdict: "DONE_WITH_CONCERNS", tasks: [{ checks }] });
+  project.write({ "maths.py": project.read("maths.py").replace("n * n", "n * 2") });
+  expect([(await run()).verdict, requests.length]).toEqual(["PASS", 1]);
+});
+
+test("a larger model's pass is not held to examples", async () => {
+  const { run } = await setUp(["n * n"], { parameters: 7e9, prompt: "double(5) == 10" });
+  expect((await run()).verdict).toBe("PASS");
 });
 
 test("of a long file it is shown the function that its task names, and replaces no other", async () => {

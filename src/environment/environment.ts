@@ -50,6 +50,8 @@ interface EnvironmentOptions extends Site {
   rules?: { needs: Needs; carry: string[] };
   /** With these, package managers' install commands work. */
   installs?: Installs;
+  /** Nothing can be written to the project, and no address is allowed. */
+  sealed?: boolean;
 }
 
 export async function withEnvironment<T>(
@@ -66,8 +68,8 @@ export async function withEnvironment<T>(
 
 /** The one place where a project's code is started. */
 export async function openEnvironment(options: EnvironmentOptions): Promise<Environment> {
-  const { rules, installs, signal } = options;
-  const place = await placeOf(options);
+  const { rules, installs, sealed, signal } = options;
+  const place = await placeOf(sealed ? { ...options, allowNet: [] } : options);
   const { root, folder, confined, ownNetwork, allowNet = [] } = place;
   const provisions = await Promise.all([
     providePackages(place, installs !== undefined),
@@ -87,8 +89,8 @@ export async function openEnvironment(options: EnvironmentOptions): Promise<Envi
     if (confined && folder === root) endings.push(guardInPlace(place));
     const sandbox = await openSandbox({
       confined,
-      reads: [...view.reads, ...all.flatMap((one) => one.reads)],
-      writes: [...view.writes, ...all.flatMap((one) => one.writes)],
+      reads: [...view.reads, ...(sealed ? view.writes : []), ...all.flatMap((one) => one.reads)],
+      writes: [...(sealed ? [] : view.writes), ...all.flatMap((one) => one.writes)],
       covers: [...view.covers, ...standIns],
       network: ownNetwork ? allowNet : "all",
       hostNames: all.flatMap((one) => one.hostNames),

@@ -206,7 +206,14 @@ const buildEventSchema = () =>
       usage: usageSchema,
       milliseconds: z.number(),
       problem: z.optional(z.string()),
-      accepted: z.optional(z.object({ output: blob, over: z.string(), formatted: z.optional(z.boolean()) })),
+      accepted: z.optional(
+        z.object({
+          output: blob,
+          over: z.string(),
+          formatted: z.optional(z.boolean()),
+          bySmallModel: z.optional(z.boolean()),
+        }),
+      ),
       /** Asked for a repair, the step said that the fault lies in another file. That is a question for the planner. */
       elsewhere: z.optional(z.string()),
       /** How many more candidates this attempt may draw. Those requests are no attempts of their own. */

@@ -303,7 +303,12 @@ function endAttempt(step: StepState, { reply, problem, accepted, spare }: EventO
   step.replaces = [...(isRetry ? step.replaces : []), accepted.over];
   // What it wrote before somebody's edit must never be put back over that edit.
   if (accepted.over !== step.output && !accepted.formatted) step.found = accepted.over;
-  Object.assign(step, { status: "accepted", output: accepted.output, repair: undefined });
+  Object.assign(step, {
+    status: "accepted",
+    output: accepted.output,
+    bySmallModel: accepted.bySmallModel,
+    repair: undefined,
+  });
 }
 
 /** A further candidate was no attempt. A comparison that never ended is dropped: the file is judged as it is. */

@@ -88,6 +88,7 @@ export interface StepState extends StepOutline {
   /** Since they were last renewed. A request that was never answered is none. */
   attempts: number;
   output?: string;
+  bySmallModel?: boolean;
   /** The texts of its file that the output may replace: what it first saw, and what each repair saw. */
   replaces: string[];
   /** The last text of its file that was not the step's own output, or "" for no file. */

@@ -1,7 +1,7 @@
 // Examples as people write them in docstrings, comments and requests: `half(4) == 2`, `half(4) // 2`, or a doctest.
 
 /** Both are source text, and neither has been parsed yet. */
-interface Example {
+export interface Example {
   call: string;
   stated?: string;
 }

@@ -23,6 +23,8 @@ export interface Language {
   imports?: Imports;
   /** For deep proof. */
   grammar?: Grammar;
+  /** @internal Calls a module's functions, to try their examples. The asset is in assets/runners. */
+  caller?: { program: string; asset: string };
   /** Without it, a new test that names new code cannot be run on the old. */
   oldCode?: OldCode;
   /** For the planner. */

@@ -66,6 +66,7 @@ export const javascript: Language = {
   },
   imports: javascriptImports,
   grammar,
+  caller: { program: "node", asset: "call-each.mjs" },
   oldCode: {
     declare: (file, ...rest) => (isScript(file) ? declareScriptNames(file, ...rest) : undefined),
     fingerprints: (file, text) => (isScript(file) ? fingerprintScript(file, text) : new Map()),

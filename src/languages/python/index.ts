@@ -61,6 +61,7 @@ export const python: Language = {
   },
   imports: pythonImports,
   grammar,
+  caller: { program: "python3", asset: "call_each.py" },
   oldCode: {
     declare: (file, ...rest) => (file.endsWith(".py") ? declarePythonNames(...rest) : undefined),
     fingerprints: (_file, text) => fingerprintPython(text),

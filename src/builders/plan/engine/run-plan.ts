@@ -1,12 +1,14 @@
 import { type StepState, stepOf, type TaskState, taskOf } from "../../../journal/run-state.js";
+import { isTestFile } from "../../../languages/index.js";
 import { cancelsOthers, type Stop } from "../../../models/model.js";
+import { tryExamples } from "../../../proof/examples/try-examples.js";
 import type { Remark } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { type WorkResult, workUntilProven } from "../../work-until-proven.js";
 import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
-import { pickRepairs } from "./pick-repairs.js";
+import { lastWriters, pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
 import { runStep } from "./run-step.js";
 
@@ -25,7 +27,7 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
       const reason = (task.writes.length === written ? task.question : undefined) ?? whyUnfinished(task);
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
-    judge: () => run.judge(remarkOnSkips(task)),
+    judge: async () => run.judge([...remarkOnSkips(task), ...(await remarkOnExamples(run, steps))]),
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
 }
@@ -55,6 +57,19 @@ export function remarkOnSkips(task: TaskState): Remark[] {
   if (skipped.length === 0) return [];
   const evidence = skipped.map(({ id, reason }) => `step ${id} was skipped: ${reason}`).join("\n");
   return [{ name: "steps_completed", status: "WARN", evidence }];
+}
+
+/** A small model's code often passes the tests and still contradicts the very examples that it was shown. */
+function remarkOnExamples(run: PlanRun, steps: ReadonlyMap<number, LinkedStep>): Promise<Remark[]> {
+  const { folder, journal, plan, sprint, gates, signal } = run;
+  const task = taskOf(journal.run, run.taskId);
+  const asked = [plan.context.objective, ...(sprint?.criteria.map(({ text }) => text) ?? [])];
+  const written = lastWriters(steps, task).flatMap(({ id, file, prompt }) => {
+    const { bySmallModel, found } = stepOf(task, id);
+    if (!bySmallModel || isTestFile(file)) return [];
+    return { folder, file, before: found ? journal.blobs.text(found) : "", task: [...asked, prompt].join("\n") };
+  });
+  return tryExamples(written, { ...gates, root: journal.root, signal });
 }
 
 const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "accepted";

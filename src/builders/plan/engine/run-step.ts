@@ -142,9 +142,8 @@ async function attempt(
     if (problem !== undefined) return { problem };
     // A later attempt may start afresh from this text, even if no write ever backs it up.
     const over = target === undefined ? "" : blobs.keep(target);
-    return {
-      accepted: { output: blobs.keep(read.content), over, formatted: (holdsOwn && over !== state.output) || undefined },
-    };
+    const formatted = (holdsOwn && over !== state.output) || undefined;
+    return { accepted: { output: blobs.keep(read.content), over, formatted, bySmallModel: size.small || undefined } };
   }
 
   const { instructions, shared, own } = fit.request;
