@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { hashOf } from "../src/formats/hash-of.js";
 import { plan, step } from "./kit/documents.js";
+import { hasSandbox } from "./kit/has-sandbox.js";
 import { ScratchProject } from "./kit/scratch-project.js";
 import { scriptedServer, streamReply } from "./kit/scripted-server.js";
 
@@ -60,7 +61,7 @@ test("the first candidate that passes is kept, and no other is drawn", async () 
   expect(project.read("maths.py")).toContain("return n * 2");
 });
 
-test.each([
+test.runIf(hasSandbox).each([
   ["its docstring", { doc: "Twice n.\n\n    >>> double(5)\n    10\n    " }],
   ["its task", { prompt: "Write double, so that double(5) == 10." }],
 ])("a pass that contradicts an example in %s is a concern, until a person mends it", async (_, options) => {
@@ -71,6 +72,14 @@ test.each([
     expect(await run()).toMatchObject({ verdict: "DONE_WITH_CONCERNS", tasks: [{ checks }] });
   project.write({ "maths.py": project.read("maths.py").replace("n * n", "n * 2") });
   expect([(await run()).verdict, requests.length]).toEqual(["PASS", 1]);
+});
+
+test.runIf(hasSandbox)("a later step for the same file does not hide an earlier one's missed example", async () => {
+  const { project, run } = await setUp(["n * n", "n * n\n\ndef half(n):\n    return n // 2"]);
+  const first = step(1, { file_output: "maths.py", prompt: "double(5) == 10" });
+  project.write({ "plan.json": plan([first, step(2, { file_output: "maths.py", depends_on: [1] })]) });
+  expect((await run()).verdict).toBe("DONE_WITH_CONCERNS");
+  expect(project.read("maths.py")).toContain("n // 2");
 });
 
 test("a larger model's pass is not held to examples", async () => {

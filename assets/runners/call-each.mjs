@@ -1,4 +1,4 @@
-// Usage: call-each.mjs MODULE CALLS.json RESULTS.jsonl. Notes what each call always returns, or null if it throws.
+// Usage: call-each.mjs MODULE CALLS.json RESULTS.jsonl. Notes what each call always returns.
 import { appendFileSync, readFileSync } from "node:fs";
 import process from "node:process";
 import { setTimeout as delay } from "node:timers/promises";
@@ -10,7 +10,7 @@ const [source, calls, results] = process.argv.slice(2);
 const loaded = await import(pathToFileURL(source));
 const own = typeof loaded.default === "function" ? { [loaded.default.name]: loaded.default } : loaded.default;
 const exported = { ...own, ...loaded };
-const limit = { timeout: 300, code: "ERR_SCRIPT_EXECUTION_TIMEOUT" };
+const timeout = 300;
 
 /** Without what an example would not spell out. */
 function shown(value) {
@@ -22,20 +22,20 @@ function shown(value) {
 /** The arguments are made here, so that `instanceof` knows them. The other context only bounds the time. */
 async function resultOf(call, name) {
   const run = new Function(name ?? "", `return ${call}`);
-  const value = runInNewContext("call()", { call: () => run(exported[name]) }, { timeout: limit.timeout });
-  return shown(await Promise.race([value, delay(limit.timeout).then(() => Promise.reject(limit))]));
+  const value = runInNewContext("call()", { call: () => run(exported[name]) }, { timeout });
+  return shown(await Promise.race([value, delay(timeout)]));
 }
 
 process.on("unhandledRejection", () => {});
 for (const call of JSON.parse(readFileSync(calls, "utf8"))) {
   const name = /^[\w$]+(?=\()/.exec(call)?.[0];
   if (name && !Object.hasOwn(exported, name)) continue;
-  const note = (result) => appendFileSync(results, `${JSON.stringify([call, result])}\n`);
   try {
     const first = await resultOf(call, name);
-    if (first === (await resultOf(call, name))) note(first);
-  } catch (thrown) {
-    if (thrown?.code !== limit.code) note(null);
+    if (first !== "undefined" && first === (await resultOf(call, name)))
+      appendFileSync(results, `${JSON.stringify([call, first])}\n`);
+  } catch {
+    // A call that throws or hangs has no result.
   }
 }
 process.exit();

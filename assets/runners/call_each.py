@@ -1,4 +1,4 @@
-"""Usage: call_each.py MODULE.py CALLS.json RESULTS.jsonl. Notes what each call always returns, or null if it raises."""
+"""Usage: call_each.py MODULE.py CALLS.json RESULTS.jsonl. Notes what each call always returns."""
 
 import contextlib
 import importlib
@@ -47,7 +47,6 @@ home, parts = source.parent, [] if source.stem == "__init__" else [source.stem]
 while (home / "__init__.py").exists():
     home, parts = home.parent, [home.name, *parts]
 sys.path[0] = str(home)
-sys.dont_write_bytecode = True
 names = vars(importlib.import_module(".".join(parts)))
 signal.signal(signal.SIGALRM, give_up)
 with results.open("w", buffering=1) as out:
@@ -62,5 +61,5 @@ with results.open("w", buffering=1) as out:
         except Unknown:
             signal.setitimer(signal.ITIMER_REAL, 0)
             continue
-        if first == second and " at 0x" not in (first or ""):
+        if first and first == second and " at 0x" not in first:
             print(json.dumps([call, first]), file=out)

@@ -50,7 +50,7 @@ interface EnvironmentOptions extends Site {
   rules?: { needs: Needs; carry: string[] };
   /** With these, package managers' install commands work. */
   installs?: Installs;
-  /** Nothing can be written to the project, and no address is allowed. */
+  /** In the sandbox, nothing can be written to the project, and no address is allowed. */
   sealed?: boolean;
 }
 

@@ -15,7 +15,7 @@ const afterResult = /^`?\s*(?:$|[#;]|\/\/|\*\/|\.(?![\w.])|, *[a-z`]|(?:and|beca
 const inExpression = /(?:[\w)\]] *[-+*/%]|\bnot|!) *$/;
 /** A report of a bug states the wrong result, in the same words. */
 const wrongly = {
-  before: /\b(?:actual(?:ly)?|before|bug|currently|fix|incorrectly|now|today|wrong(?:ly)?)\b/i,
+  before: /\b(?:actual(?:ly)?|before|bug|currently|fix|incorrectly|now|observed|today|wrong(?:ly)?)\b/i,
   after: /\b(?:bug|but|expected|instead|not|rather|should|wrong)\b/i,
 };
 

@@ -7,7 +7,7 @@ import { recordJudgement, unlessAborted } from "../work-until-proven.js";
 import { versionOf } from "../write-output.js";
 import { linkSteps } from "./engine/link-steps.js";
 import type { PlanRun } from "./engine/plan-run.js";
-import { recordSteps, remarkOnSkips } from "./engine/run-plan.js";
+import { recordSteps, remarkOnExamples, remarkOnSkips } from "./engine/run-plan.js";
 import { noAmendment } from "./planner/amend-plan.js";
 
 /**
@@ -51,7 +51,7 @@ export async function judgeWorkByHand(job: Job, run?: PlanRun): Promise<BuildEnd
       : ({ status: "skipped", reason: `the sprint was finished by hand, and ${file} was left as it was` } as const);
     journal.append({ type: "step_ended", task: task.id, step: id, ...end });
   }
-  const judgement = await judge(remarkOnSkips(task));
+  const judgement = await judge([...remarkOnSkips(task), ...(run ? await remarkOnExamples(run) : [])]);
   recordJudgement(journal, task.id, judgement);
   return { kind: "done", judgement };
 }

@@ -56,12 +56,13 @@ function proseOf(root: Node): string[] {
     .map(({ text }) => text.replace(/(?:"""|''')$/, ""));
 }
 
+/** With no arguments, prose only names the function. */
 async function takesLiterals(grammar: Grammar, file: string, call: string): Promise<boolean> {
   if (call.length > most.callLength) return false;
   return withTree(grammar, file, call, (root) => {
     const [node] = root.descendantsOfType(["call", "call_expression"]);
     const given = node?.text === call ? node.childForFieldName("arguments") : null;
-    return given !== null && !given.hasError && isLiteral(given);
+    return given !== null && given.namedChildCount > 0 && !given.hasError && isLiteral(given);
   });
 }
 

@@ -4,8 +4,8 @@ import { ScratchProject } from "../../../test/kit/scratch-project.js";
 import { givenExamples } from "./given-examples.js";
 import { tryExamples } from "./try-examples.js";
 
-async function missesOf({ root }, file, task) {
-  const [remark] = await tryExamples([{ folder: root, file, before: "", task }], { root, sandbox: true });
+async function missesOf({ root }, file, task, sandbox = true) {
+  const [remark] = await tryExamples([{ folder: root, file, before: "", task }], { root, sandbox });
   return remark?.evidence.split("\n").slice(0, -1) ?? [];
 }
 
@@ -27,8 +27,10 @@ test("a method has no examples, since its name alone would call something else",
   expect(await givenExamples({ folder: root, file: "d.py", before: "", task: 'd.remove("a") is True' })).toEqual([]);
 });
 
-test("a call that throws or differs has missed; one that hangs, varies or is not exported shows nothing", async () => {
-  const code = `function hidden() {}
+test.runIf(hasSandbox)(
+  "a call that throws, hangs, varies, is not exported or is only named shows nothing",
+  async () => {
+    const code = `function hidden() {}
 export function f(n) {
   if (n === 1) throw new Error("refused");
   while (n === 2);
@@ -36,14 +38,20 @@ export function f(n) {
   return n === 4 ? Math.random() : n / 3;
 }
 `;
-  const task = [...[1, 2, 3, 4, 6].map((n) => `f(${n}) == 7`), "f(5) == 1.67", "hidden(1) == 7"].join("\n");
-  expect(await missesOf(new ScratchProject({ "f.mjs": code }), "f.mjs", task)).toEqual([
-    "f.mjs: `f(1)` throws, but its example says 7",
-    "f.mjs: `f(6)` gives 2, but its example says 7",
-  ]);
-});
+    const task = [
+      ...[1, 2, 3, 4, 6].map((n) => `f(${n}) == 7`),
+      "f(5) == 1.67",
+      "hidden(1) == 7",
+      "f() is 7",
+      "Observed: f(9) is 7",
+    ].join("\n");
+    expect(await missesOf(new ScratchProject({ "f.mjs": code }), "f.mjs", task)).toEqual([
+      "f.mjs: `f(6)` gives 2, but its example says 7",
+    ]);
+  },
+);
 
-test.each([
+test.runIf(hasSandbox).each([
   ["m.py", "from collections import Counter\ndef process(n):\n    return Counter('a' * n)", '{"a": 2}'],
   ["m.mjs", "export const process = (a) => Object.assign(Object.create(null), { a, b: -0 });", "{ b: 0, a: 2 }"],
 ])("in %s, a result meets an equal literal, however it is spelled", async (file, source, stated) => {
@@ -53,9 +61,9 @@ test.each([
   ]);
 });
 
-test.runIf(hasSandbox)("a call cannot write to the project", async () => {
+test.each([true, false])("a call cannot write to the project (sandbox: %s)", async (sandbox) => {
   const source = 'import { rmSync } from "node:fs";\nexport const drop = (name) => rmSync(name, { force: true });';
   const project = new ScratchProject({ "m.mjs": source, notes: "Mine" });
-  expect(await missesOf(project, "m.mjs", 'drop("notes") == 1')).toEqual([expect.stringContaining("throws")]);
+  expect(await missesOf(project, "m.mjs", 'drop("notes") == 1', sandbox)).toEqual([]);
   expect(project.read("notes")).toBe("Mine");
 });

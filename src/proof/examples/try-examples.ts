@@ -3,7 +3,7 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { quote } from "shell-quote";
 import * as z from "zod/mini";
-import { withEnvironment } from "../../environment/environment.js";
+import { placeOf, withEnvironment } from "../../environment/environment.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { languageOf } from "../../languages/index.js";
 import { packageFile } from "../../workspace/package-file.js";
@@ -13,8 +13,8 @@ import type { Remark } from "../judgement.js";
 import { givenExamples, type Written } from "./given-examples.js";
 
 const timeoutSeconds = 30;
-/** An expression, and its value or null if it throws. */
-const noted = z.tuple([z.string(), z.nullable(z.string())]);
+/** An expression, and its value. */
+const noted = z.tuple([z.string(), z.string()]);
 
 /** A contradiction is a concern and never a fault, since the example may be what is wrong. */
 export async function tryExamples(files: Written[], options: GateRunOptions): Promise<Remark[]> {
@@ -25,8 +25,8 @@ export async function tryExamples(files: Written[], options: GateRunOptions): Pr
     const values = await evaluate(written, expressions, options);
     for (const example of examples) {
       const [result, stated] = [values.get(example.call), values.get(example.stated)];
-      if (result === undefined || !stated || (result !== null && roundedLike(stated, result) === stated)) continue;
-      const does = result === null ? "throws" : `gives ${plainLine(result, 300)}`;
+      if (!result || !stated || roundedLike(stated, result) === stated) continue;
+      const does = `gives ${plainLine(result, 300)}`;
       misses.push(plainLine(`${written.file}: \`${example.call}\` ${does}, but its example says ${stated}`, 1000));
     }
   }
@@ -40,11 +40,15 @@ function roundedLike(stated: string, result: string): string {
   return digits === undefined ? result : Number(result).toFixed(digits);
 }
 
-/** Equal values are spelled alike. An expression that hangs, varies or cannot be tried has none. */
+/**
+ * Equal values are spelled alike. An expression that hangs or varies has none. Nor has one that throws, since it runs
+ * with no settings, services or right to write. Only the sandbox can deny it those, so without one nothing is tried.
+ */
 async function evaluate({ folder, file }: Written, expressions: string[], options: GateRunOptions) {
   const caller = languageOf(file)?.caller;
-  if (!caller || expressions.length === 0) return new Map<string, string | null>();
-  return withEnvironment({ ...options, folder, sealed: true }, async ({ scratch, exec }) => {
+  const site = { ...options, folder, sealed: true };
+  if (!caller || expressions.length === 0 || !(await placeOf(site)).confined) return new Map<string, string>();
+  return withEnvironment(site, async ({ scratch, exec }) => {
     const [script, calls] = [path.join(scratch, caller.asset), path.join(scratch, "calls.json")];
     copyFileSync(packageFile(`assets/runners/${caller.asset}`), script);
     writeFileSync(calls, JSON.stringify(expressions));

@@ -79,7 +79,7 @@ export async function pickRepairs(
 }
 
 /** For each file, the last step that has written it. */
-export function lastWriters(steps: ReadonlyMap<number, LinkedStep>, task: TaskState): Writer[] {
+function lastWriters(steps: ReadonlyMap<number, LinkedStep>, task: TaskState): Writer[] {
   const byFile = new Map<string, Writer>();
   for (const step of steps.values()) {
     const { file } = step;

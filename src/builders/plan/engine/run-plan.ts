@@ -8,7 +8,7 @@ import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { type WorkResult, workUntilProven } from "../../work-until-proven.js";
 import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
-import { lastWriters, pickRepairs } from "./pick-repairs.js";
+import { pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
 import { runStep } from "./run-step.js";
 
@@ -27,7 +27,7 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
       const reason = (task.writes.length === written ? task.question : undefined) ?? whyUnfinished(task);
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
-    judge: async () => run.judge([...remarkOnSkips(task), ...(await remarkOnExamples(run, steps))]),
+    judge: async () => run.judge([...remarkOnSkips(task), ...(await remarkOnExamples(run))]),
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
 }
@@ -60,14 +60,18 @@ export function remarkOnSkips(task: TaskState): Remark[] {
 }
 
 /** A small model's code often passes the tests and still contradicts the very examples that it was shown. */
-function remarkOnExamples(run: PlanRun, steps: ReadonlyMap<number, LinkedStep>): Promise<Remark[]> {
+export function remarkOnExamples(run: PlanRun): Promise<Remark[]> {
   const { folder, journal, plan, sprint, gates, signal } = run;
-  const task = taskOf(journal.run, run.taskId);
   const asked = [plan.context.objective, ...(sprint?.criteria.map(({ text }) => text) ?? [])];
-  const written = lastWriters(steps, task).flatMap(({ id, file, prompt }) => {
-    const { bySmallModel, found } = stepOf(task, id);
-    if (!bySmallModel || isTestFile(file)) return [];
-    return { folder, file, before: found ? journal.blobs.text(found) : "", task: [...asked, prompt].join("\n") };
+  const done = [...taskOf(journal.run, run.taskId).steps.values()].filter(({ status }) => status === "completed");
+  const files = new Set(
+    done.flatMap(({ file, bySmallModel }) => (bySmallModel && file && !isTestFile(file) ? file : [])),
+  );
+  const written = [...files].map((file) => {
+    const writers = done.filter((step) => step.file === file);
+    const prompts = writers.map(({ id }) => plan.steps.find((step) => step.id === id)?.prompt);
+    const found = writers[0]?.found;
+    return { folder, file, before: found ? journal.blobs.text(found) : "", task: [...asked, ...prompts].join("\n") };
   });
   return tryExamples(written, { ...gates, root: journal.root, signal });
 }
