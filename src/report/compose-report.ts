@@ -3,34 +3,23 @@ import { plainLine } from "../formats/plain-text.js";
 import { unquoted } from "../formats/quoted-text.js";
 import type { Feature, Spec } from "../formats/spec/spec-schema.js";
 import type { CriterionResult, TestTrial } from "../formats/verdict.js";
-import { formerBuilderStep, plannerStep } from "../journal/events.js";
 import { runCommand } from "../journal/next-command.js";
-import { describeAnswer, type RunState, sumUsage } from "../journal/run-state.js";
-import { objectionsOf, troubleOf } from "../journal/tell-person.js";
+import type { RunState } from "../journal/run-state.js";
 import type { Judgement } from "../proof/judgement.js";
+import { listGraphs, listTurns, tabulateAttempts, tabulateCost } from "./describe-effort.js";
 import type { PictureFinder } from "./find-picture.js";
-import { costOfRow, listCosts, totalCost } from "./list-costs.js";
+import { concernsOf, type Judged, listConcerns, unproven } from "./list-concerns.js";
 import {
   type Cell,
   type FileDiff,
-  type Mark,
   markOf,
   type ReportDocument,
-  type ReportGraph,
   type ReportSection,
   type Row,
 } from "./report-document.js";
 import type { BranchCommit, BranchView } from "./view-branch.js";
 import type { RunView, TaskView } from "./view-run.js";
-import {
-  afterWords,
-  beforeWords,
-  captionViews,
-  caveatOf,
-  fateOfAttempt,
-  trialInView,
-  viewVerdict,
-} from "./view-verdict.js";
+import { afterWords, beforeWords, captionViews, caveatOf, trialInView, viewVerdict } from "./view-verdict.js";
 
 interface Material {
   /** Every run of its spec, or the one of a plan. */
@@ -129,8 +118,6 @@ function unjudged(task: TaskView, evidence: string): TaskView {
   };
 }
 
-const unproven: Mark = { text: "unproven", tone: "warn" };
-
 function describeBranch({ commits, dependencies, migrations, files }: BranchView): ReportSection[] {
   const rows = commits.map(({ id, subject, author, sprint, judgement }) => ({
     cells: [
@@ -212,20 +199,6 @@ export function composeVerifyReport(
   };
 }
 
-type Judged = Pick<
-  TaskView,
-  | "title"
-  | "status"
-  | "criteria"
-  | "checks"
-  | "gates"
-  | "testsChanged"
-  | "steps"
-  | "restored"
-  | "deep"
-  | "reason"
-  | "commit"
->;
 type JudgedRun = { kind: string; tasks: Judged[] };
 
 function listChanges({ tasks }: JudgedRun, items: FileDiff[]): ReportSection {
@@ -266,131 +239,6 @@ function summarise({ kind, tasks, state, stale, shown }: RunView, commits: Branc
 function leadOfConcerns({ state }: RunView, concerns: Cell[]): string | undefined {
   if (concerns.length > 0) return undefined;
   return state === "ended" ? "None." : "None so far.";
-}
-
-/** Of one sprint. The rest are under Proof. */
-const mostUnproven = 12;
-
-/** The worst first. */
-function listConcerns(
-  { kind, tasks, stopReason, stopFix, verdict, state, problems }: RunView,
-  commits: BranchCommit[] = [],
-): Cell[] {
-  const concerns = [
-    ...commits.flatMap((commit) => concernsOfCommit(commit, tasks)),
-    ...tasks.flatMap((task) => concernsOf(task, kind === "spec" ? `${task.title}: ` : "")),
-  ];
-  if (stopFix) concerns.unshift({ text: "What to do", note: stopFix });
-  if (stopReason) concerns.unshift({ mark: markOf("stopped"), note: stopReason });
-  for (const { message, fix } of problems) {
-    const isTold = tasks.some(({ reason }) => reason && message.includes(reason));
-    if (!isTold) concerns.push({ mark: markOf("FAIL"), note: message });
-    if (fix) concerns.push({ text: "What to do", note: fix });
-  }
-  // A spec's last check, of the whole branch, belongs to no sprint.
-  if (state === "ended" && kind === "spec" && tasks.every(({ commit }) => commit)) {
-    if (verdict === "FAIL" && problems.length === 0)
-      concerns.push({
-        mark: markOf("FAIL"),
-        note: "Every sprint landed, but a test or gate still fails on the branch.",
-      });
-    if (verdict === "DONE_WITH_CONCERNS" && tasks.every(({ status }) => status === "PASS"))
-      concerns.push({ mark: markOf("WARN"), note: "Tests listed under knownFailures still fail." });
-  }
-  const isBad = ({ mark }: Cell): boolean => mark?.tone === "bad";
-  return [...concerns.filter(isBad), ...concerns.filter((concern) => !isBad(concern))];
-}
-
-/** What no sprint speaks for: a commit that nothing judged, or one that a later commit of its sprint builds on. */
-function concernsOfCommit({ id, subject, author, sprint, judgement }: BranchCommit, tasks: TaskView[]): Cell[] {
-  const text = `${id.slice(0, 7)} ${subject}`;
-  if (!judgement) {
-    const note = sprint
-      ? "It was amended, rebased or built in another clone, and no run here judged it as it is."
-      : `${author} added it, and no run judged it.`;
-    return [{ mark: unproven, text, note }];
-  }
-  if (tasks.some(({ commit }) => commit === id)) return [];
-  // Its criteria have been judged again since, but what else it did is still on the branch.
-  const checks = judgement.checks.filter(({ name }) => name !== "criteria_proven");
-  const { testsChanged } = judgement;
-  return concernsOf({ status: "PASS", checks, testsChanged, criteria: [], steps: [], restored: [] }, `${text}: `);
-}
-
-function concernsOf(
-  { status, reason, checks, steps, criteria, testsChanged = [], restored, deep }: Omit<Judged, "title" | "gates">,
-  prefix: string,
-): Cell[] {
-  const unexecuted = deep?.unexecuted.flatMap(({ lines }) => lines).length;
-  const gaps = [
-    unexecuted && `${count(unexecuted, "line")} that no test executes`,
-    deep?.survivors.length && `${count(deep.survivors.length, "mutant")} that no test notices`,
-  ]
-    .filter(Boolean)
-    .join(", ");
-  const open = criteria.filter(({ state }) => checks.length > 0 && state !== "proven");
-  const concerns: Cell[] = [
-    ...viewVerdict({ checks }).objections.map((check) => ({
-      mark: markOf(check.status),
-      text: prefix + check.name,
-      note: check.evidence,
-    })),
-    ...steps
-      // Why a planner failed is the sprint's own reason.
-      .filter(({ id, status }) => id !== plannerStep && (status === "failed" || status === "skipped"))
-      .map(({ id, status: ended, reason, takesTurns }) => {
-        const note = reason?.replace(objectionsOf({ checks }), "").trim();
-        if (status === "BLOCKED") return { mark: markOf(status), text: `${prefix}the builder gave up`, note };
-        return { mark: markOf(ended), text: prefix + (takesTurns ? "the builder" : `step ${id}`), note };
-      }),
-    ...testsChanged.map(({ test, reason: note }) => ({
-      mark: { text: "old test changed", tone: "warn" } as const,
-      text: test,
-      note,
-    })),
-    // The check above says why; this names them for a reader who skims.
-    ...open
-      .slice(0, mostUnproven)
-      .map(({ id, source, state, text }) => ({ mark: markOf(state), text: source ?? id, note: text })),
-    ...(open.length > mostUnproven
-      ? [{ note: `${prefix}${open.length - mostUnproven} more are unproven, under Proof.` }]
-      : []),
-    ...(gaps ? [{ mark: markOf("note"), text: `${prefix}marked in the diff`, note: gaps }] : []),
-    ...(restored.length > 0
-      ? [{ mark: markOf("rolled back"), text: `${prefix}restored`, note: restored.join("\n") }]
-      : []),
-  ];
-  const told = concerns.some(({ note }) => note && reason?.includes(note));
-  const unexplained = reason ? !told : status === "DONE_WITH_CONCERNS" && concerns.length === 0;
-  const note = reason ?? "No journal here has the proof of its commit.";
-  return unexplained ? [{ mark: markOf(status), text: prefix.slice(0, -2), note }, ...concerns] : concerns;
-}
-
-function listGraphs({ kind, tasks }: RunView): ReportGraph[] {
-  const sprints = tasks.map(({ id, title, status, dependsOn }) => ({
-    id,
-    label: title,
-    status: markOf(status),
-    dependsOn,
-  }));
-  const plans = tasks.map(({ title, steps }) => ({
-    title: kind === "spec" ? title : "",
-    nodes: steps.map(({ id, file, description, status, attempts, takesTurns, dependsOn }) => {
-      const { text, tone } = markOf(status);
-      return {
-        id: `${id}`,
-        label: `${id} · ${file ?? description}`,
-        status: {
-          tone,
-          text: attempts > 1 ? `${text}, ${attempts} ${takesTurns ? "turns" : "attempts"}` : text,
-        },
-        dependsOn: dependsOn.map(String),
-      };
-    }),
-  }));
-  return [...(tasks.length > 1 ? [{ title: "Sprints", nodes: sprints }] : []), ...plans].filter(
-    ({ nodes }) => nodes.length > 0,
-  );
 }
 
 /** One row for each test of each criterion. */
@@ -464,8 +312,6 @@ function listPages({ tasks }: JudgedRun, findPicture: PictureFinder): ReportSect
   return { kind: "pages", title: "Pages", items };
 }
 
-const figure = (count: number): string => count.toLocaleString("en-US");
-
 /** The gates as they last ran for each task. */
 function tabulateGates({ kind, tasks }: JudgedRun): ReportSection {
   const items = tasks.flatMap(({ title, gates }) =>
@@ -483,79 +329,4 @@ function tabulateGates({ kind, tasks }: JudgedRun): ReportSection {
     })),
   );
   return { kind: "table", title: "Gates", head: ["Gate", "Command", "Result", "Time"], items };
-}
-
-/** A builder with tools or an agent, one line for each turn. */
-function listTurns({ tasks, attempts }: RunView): ReportSection {
-  const items = tasks.flatMap(({ id, title }) =>
-    attempts
-      .filter(({ task, isTurn }) => task === id && isTurn)
-      .map(({ number, calls = [], answers = [], problem, sentBack, milliseconds }): Cell => {
-        const said = calls.map(({ name }, at) => (answers[at] ? describeAnswer(answers[at]) : name)).join("; ");
-        return {
-          mark: {
-            text: `${tasks.length > 1 ? `${plainLine(title, 24)} ` : ""}${number}`,
-            tone: problem || (!said && sentBack) || answers.some(troubleOf) ? "bad" : "quiet",
-          },
-          note: `${problem ?? (said || (sentBack ? `Sent back: ${sentBack}` : "It replied."))} · ${longDuration(milliseconds)}`,
-        };
-      }),
-  );
-  return { kind: "list", title: "Conversation", folded: count(items.length, "turn"), items };
-}
-
-function tabulateAttempts({ kind, tasks, attempts }: RunView): ReportSection {
-  const titles = new Map(tasks.map(({ id, title }) => [id, title]));
-  const names = new Map(
-    tasks.flatMap((task) => task.steps.map(({ id, file, type }) => [`${task.id}/${id}`, `${id} · ${file ?? type}`])),
-  );
-  const items = attempts
-    .filter(({ isTurn }) => !isTurn)
-    .map(({ task, step, number, model, role, problem, sentBack, usage, milliseconds }) => ({
-      urgent: (problem ?? sentBack) !== undefined,
-      cells: [
-        {
-          text:
-            step === plannerStep
-              ? "planning"
-              : (names.get(`${task}/${step}`) ?? (step === formerBuilderStep ? "an earlier builder" : `${step}`)),
-          note: kind === "spec" ? (titles.get(task) ?? task) : "",
-        },
-        { text: `${number}` },
-        { text: model, note: role === "builder" ? "" : role },
-        { mark: markOf(fateOfAttempt({ problem, sentBack })), note: problem ?? sentBack },
-        { text: `${usage.estimated ? "about " : ""}${figure(usage.completionTokens)}` },
-        { text: longDuration(milliseconds) },
-      ],
-    }));
-  return {
-    kind: "table",
-    title: "Attempts",
-    folded: count(items.length, "attempt"),
-    head: ["Step", "Attempt", "Model", "Reply", "Tokens out", "Time"],
-    items,
-  };
-}
-
-function tabulateCost({ planningUsage }: RunView, runs: readonly RunState[]): ReportSection {
-  const costs = listCosts({ usage: sumUsage(runs.flatMap(({ attempts }) => attempts)), planningUsage });
-  const total = totalCost(costs);
-  const items = costs.map(({ model, requests, promptTokens, completionTokens, cachedTokens, ...sum }) => {
-    const about = sum.estimated ? "about " : "";
-    const cells = [
-      { text: model },
-      { text: figure(requests) },
-      { text: about + figure(promptTokens), note: cachedTokens > 0 ? `${figure(cachedTokens)} cached` : "" },
-      { text: about + figure(completionTokens) },
-      { text: longDuration(sum.milliseconds) },
-      sum.usd === undefined ? { note: "no price set" } : { text: costOfRow(sum) },
-    ];
-    return { cells };
-  });
-  const times = [...runs.map(({ spent }) => spent), ...planningUsage];
-  const time = longDuration(times.reduce((sum, { milliseconds }) => sum + milliseconds, 0));
-  const caveat = costs.some(({ usd }) => usd === undefined) ? ", besides the models with no price" : "";
-  const lead = `${time} of work, in ${count(runs.length, "run")}.${total ? ` It cost ${total} in all${caveat}.` : ""}`;
-  const head = ["Model", "Requests", "Tokens in", "Tokens out", "Time", "Cost"];
-  return { kind: "table", title: "Cost", lead, head, items };
 }
