@@ -5,6 +5,7 @@ import { projectCacheFolder } from "../workspace/cache-folder.js";
 import { relativePath } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
 import { explainFailure, projectFile } from "./explain-failure.js";
+import { parseLine } from "./parse-line.js";
 import { installStandIn } from "./read-records.js";
 import type { LoadFailure, Runner, RunnerSetting, TestReport, TestResult } from "./runner.js";
 
@@ -122,7 +123,7 @@ export function parseCargoOutput(text: string): { build: string; suites: CargoSu
   const sections: { source?: string; lines: string[] }[] = [];
   for (const line of text.split("\n")) {
     if (line.startsWith('{"reason"')) {
-      const artifact = parseArtifact(line);
+      const artifact = parseLine(artifactSchema, line);
       if (artifact) sources.set(programOf(artifact.executable), artifact.target.src_path);
       continue;
     }
@@ -163,13 +164,4 @@ function readSuite(lines: string[]): Omit<CargoSuite, "source"> {
 
 function programOf(file: string): string {
   return file.slice(file.lastIndexOf("/") + 1);
-}
-
-function parseArtifact(line: string): z.infer<typeof artifactSchema> | undefined {
-  try {
-    return artifactSchema.parse(JSON.parse(line));
-  } catch {
-    // Cargo's other messages name no program.
-    return undefined;
-  }
 }

@@ -6,6 +6,7 @@ import { pathInside } from "../workspace/project-path.js";
 import { readBytes } from "../workspace/read-text.js";
 import { explainFailure } from "./explain-failure.js";
 import { namePattern } from "./name-pattern.js";
+import { parseLine } from "./parse-line.js";
 import { installStandIn, timesOf } from "./read-records.js";
 import type { Runner, TestReport, TestResult } from "./runner.js";
 
@@ -153,7 +154,7 @@ export function parseGoEvents(text: string): GoPackage[] {
   // Before Go 1.24, the compiler's errors and the packages that they stop come as plain text.
   let plain = "";
   for (const line of text.split("\n")) {
-    const event = parseEvent(line);
+    const event = parseLine(eventSchema, line);
     if (event === undefined) {
       const unbuilt = /^FAIL\t(\S+) \[\w+ failed\]/.exec(line)?.[1];
       if (unbuilt === undefined) plain = append(plain, `${line}\n`);
@@ -186,13 +187,4 @@ export function parseGoEvents(text: string): GoPackage[] {
 
 function append(text: string, more: string): string {
   return text.length < maxOutput ? text + more : text;
-}
-
-function parseEvent(line: string): z.infer<typeof eventSchema> | undefined {
-  try {
-    return eventSchema.parse(JSON.parse(line));
-  } catch {
-    // Plain text, or a line that was cut off with its process.
-    return undefined;
-  }
 }

@@ -6,6 +6,7 @@ import { packageFile } from "../workspace/package-file.js";
 import { relativePath } from "../workspace/project-path.js";
 import { explainFailure } from "./explain-failure.js";
 import { namePattern } from "./name-pattern.js";
+import { parseLine } from "./parse-line.js";
 import { pageSchema, readPage } from "./read-page.js";
 import type { Invocation, RunnerSetting, TestReport, TestResult } from "./runner.js";
 import { mapInnerCommands } from "./shell-commands.js";
@@ -58,7 +59,9 @@ export async function readRecords({ folder, scratch, stopsAtFailure }: RunnerSet
   const open = new Set<string>();
   const openedAt = new Map<string | null | undefined, number | undefined>();
   const pending = new Map<string, number>();
-  const records = readFileSync(log, "utf8").split("\n").flatMap(parseRecord);
+  const records = readFileSync(log, "utf8")
+    .split("\n")
+    .flatMap((line) => parseLine(recordSchema, line) ?? []);
   for (const record of records) {
     if (record.type === "pending") pending.set(record.file, record.count);
     if (record.type === "opened") open.add(record.file);
@@ -100,15 +103,6 @@ type Time = number | null | undefined;
 export function timesOf(from: Time, to: Time, own?: Time): Pick<TestResult, "milliseconds" | "during"> {
   if (!from || !to) return typeof own === "number" ? { milliseconds: Math.round(own) } : {};
   return { milliseconds: Math.round(own ?? to - from), during: [Math.floor(from), Math.ceil(to)] };
-}
-
-function parseRecord(line: string): z.infer<typeof recordSchema>[] {
-  try {
-    return [recordSchema.parse(JSON.parse(line))];
-  } catch {
-    // The last line is empty, or was cut off with its process.
-    return [];
-  }
 }
 
 const builtFile = /^(.*\/)?(?:dist|build|out|lib)\/(.*)\.([cm]?)js$/;

@@ -6,6 +6,7 @@ import * as z from "zod/mini";
 import { placeOf, withEnvironment } from "../../environment/environment.js";
 import { plainLine } from "../../formats/plain-text.js";
 import { languageOf } from "../../languages/index.js";
+import { parseLine } from "../../runners/parse-line.js";
 import { packageFile } from "../../workspace/package-file.js";
 import { readBytes } from "../../workspace/read-text.js";
 import type { GateRunOptions } from "../gates/gate.js";
@@ -26,8 +27,8 @@ export async function tryExamples(files: Written[], options: GateRunOptions): Pr
     for (const example of examples) {
       const [result, stated] = [values.get(example.call), values.get(example.stated)];
       if (!result || !stated || roundedLike(stated, result) === stated) continue;
-      const does = `gives ${plainLine(result, 300)}`;
-      misses.push(plainLine(`${written.file}: \`${example.call}\` ${does}, but its example says ${stated}`, 1000));
+      const miss = `\`${example.call}\` gives ${plainLine(result, 300)}, but its example says ${stated}`;
+      misses.push(plainLine(`${written.file}: ${miss}`, 1000));
     }
   }
   if (misses.length === 0) return [];
@@ -54,15 +55,7 @@ async function evaluate({ folder, file }: Written, expressions: string[], option
     writeFileSync(calls, JSON.stringify(expressions));
     const command = [caller.program, script, path.join(folder, file), calls, path.join(scratch, "results")];
     await exec(quote(command), { timeoutSeconds });
-    return new Map((readBytes(scratch, "results")?.toString() ?? "").split("\n").flatMap(readLine));
+    const lines = (readBytes(scratch, "results")?.toString() ?? "").split("\n");
+    return new Map(lines.map((line) => parseLine(noted, line)).filter((pair) => pair !== undefined));
   });
-}
-
-function readLine(text: string): z.infer<typeof noted>[] {
-  try {
-    return [noted.parse(JSON.parse(text))];
-  } catch {
-    // The last line is empty, or was cut off with its process.
-    return [];
-  }
 }
