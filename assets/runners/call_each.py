@@ -32,14 +32,11 @@ def give_up(*_):
 
 
 def result_of(call):
-    try:
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            value = eval(call, names)
-        if value is None and printed.getvalue():
-            raise Unknown
-        return shown(value)
-    except (Exception, SystemExit):
-        return None
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        value = eval(call, names)
+    if value is None and printed.getvalue():
+        raise Unknown
+    return shown(value)
 
 
 source, calls, results = map(Path, sys.argv[1:])
@@ -58,7 +55,7 @@ with results.open("w", buffering=1) as out:
             signal.setitimer(signal.ITIMER_REAL, 0.3)
             first, second = result_of(call), result_of(call)
             signal.setitimer(signal.ITIMER_REAL, 0)
-        except Unknown:
+        except (Unknown, Exception, SystemExit):
             signal.setitimer(signal.ITIMER_REAL, 0)
             continue
         if first and first == second and " at 0x" not in first:

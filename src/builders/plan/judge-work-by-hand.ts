@@ -7,7 +7,8 @@ import { recordJudgement, unlessAborted } from "../work-until-proven.js";
 import { versionOf } from "../write-output.js";
 import { linkSteps } from "./engine/link-steps.js";
 import type { PlanRun } from "./engine/plan-run.js";
-import { recordSteps, remarkOnExamples, remarkOnSkips } from "./engine/run-plan.js";
+import { remarkOnSteps } from "./engine/remark-on-steps.js";
+import { recordSteps } from "./engine/run-plan.js";
 import { noAmendment } from "./planner/amend-plan.js";
 
 /**
@@ -51,7 +52,7 @@ export async function judgeWorkByHand(job: Job, run?: PlanRun): Promise<BuildEnd
       : ({ status: "skipped", reason: `the sprint was finished by hand, and ${file} was left as it was` } as const);
     journal.append({ type: "step_ended", task: task.id, step: id, ...end });
   }
-  const judgement = await judge([...remarkOnSkips(task), ...(run ? await remarkOnExamples(run) : [])]);
+  const judgement = await judge(await remarkOnSteps(task, run));
   recordJudgement(journal, task.id, judgement);
   return { kind: "done", judgement };
 }

@@ -1,8 +1,5 @@
 import { type StepState, stepOf, type TaskState, taskOf } from "../../../journal/run-state.js";
-import { isTestFile } from "../../../languages/index.js";
 import { cancelsOthers, type Stop } from "../../../models/model.js";
-import { tryExamples } from "../../../proof/examples/try-examples.js";
-import type { Remark } from "../../../proof/judgement.js";
 import { drive } from "../../../schedule/drive.js";
 import { createSchedule, type JobOutcome } from "../../../schedule/schedule.js";
 import { type WorkResult, workUntilProven } from "../../work-until-proven.js";
@@ -10,6 +7,7 @@ import { materialGatherer } from "./gather-material.js";
 import { type LinkedStep, linkSteps } from "./link-steps.js";
 import { pickRepairs } from "./pick-repairs.js";
 import type { PlanRun } from "./plan-run.js";
+import { remarkOnSteps } from "./remark-on-steps.js";
 import { runStep } from "./run-step.js";
 
 /** Runs the steps, has the work judged, and repairs it while attempts last. It carries on from wherever the journal is. */
@@ -27,7 +25,7 @@ export async function runPlan(run: PlanRun, { repair = true }: { repair?: boolea
       const reason = (task.writes.length === written ? task.question : undefined) ?? whyUnfinished(task);
       return reason === undefined ? undefined : { kind: "failed", reason };
     },
-    judge: async () => run.judge([...remarkOnSkips(task), ...(await remarkOnExamples(run))]),
+    judge: async () => run.judge(await remarkOnSteps(task, run)),
     planRepair: (_failures, judgement) => (repair ? pickRepairs(run, steps, judgement) : undefined),
   });
 }
@@ -49,31 +47,6 @@ function whyUnfinished(task: TaskState): string | undefined {
   const causes = failed.length > 0 ? failed : steps;
   const lines = causes.slice(0, 10).map(({ id, status, reason }) => `step ${id} ${status}: ${reason}`);
   return [...lines, ...(causes.length > 10 ? [`and ${causes.length - 10} more`] : [])].join("\n");
-}
-
-/** A skipped step is work that was asked for and not done, whatever the gates say. */
-export function remarkOnSkips(task: TaskState): Remark[] {
-  const skipped = [...task.steps.values()].filter(({ status }) => status === "skipped");
-  if (skipped.length === 0) return [];
-  const evidence = skipped.map(({ id, reason }) => `step ${id} was skipped: ${reason}`).join("\n");
-  return [{ name: "steps_completed", status: "WARN", evidence }];
-}
-
-/** A small model's code often passes the tests and still contradicts the very examples that it was shown. */
-export function remarkOnExamples(run: PlanRun): Promise<Remark[]> {
-  const { folder, journal, plan, sprint, gates, signal } = run;
-  const asked = [plan.context.objective, ...(sprint?.criteria.map(({ text }) => text) ?? [])];
-  const done = [...taskOf(journal.run, run.taskId).steps.values()].filter(({ status }) => status === "completed");
-  const files = new Set(
-    done.flatMap(({ file, bySmallModel }) => (bySmallModel && file && !isTestFile(file) ? file : [])),
-  );
-  const written = [...files].map((file) => {
-    const writers = done.filter((step) => step.file === file);
-    const prompts = writers.map(({ id }) => plan.steps.find((step) => step.id === id)?.prompt);
-    const found = writers[0]?.found;
-    return { folder, file, before: found ? journal.blobs.text(found) : "", task: [...asked, ...prompts].join("\n") };
-  });
-  return tryExamples(written, { ...gates, root: journal.root, signal });
 }
 
 const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "accepted";
